@@ -4,7 +4,7 @@ import math
 from decimal import Context, Decimal
 
 from certbound.formula import to_decimal
-from certbound.formula.rounding import Direction
+from certbound.trusted.formulas.rounding import Direction
 
 
 def show(value: float, direction: Direction = "nearest", digits: int = 4) -> str:

@@ -42,8 +42,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from certbound.falsification.report import plot_format
     from certbound.testing import falsify
-    from certbound.testing.report import plot_format
 
     if args.plot:
         plot_format(args.plot)

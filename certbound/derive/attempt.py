@@ -15,8 +15,8 @@ from certbound.formula import ZERO, Expr, Relation
 from certbound.prover import Verdict, entails, prove
 from certbound.prover.deadline import DeadlineExceeded, check_timeout, run_with_deadline
 from certbound.prover.deciding import Outcome, Question
-from certbound.prover.goals import Region
-from certbound.prover.witness import Point
+from certbound.trusted.inequalities.goals import Region
+from certbound.trusted.inequalities.witness import Point
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ from certbound.derive.obligations import Obligation
 from certbound.derive.result import Result
 from certbound.formula import Expr, Relation, num, precision
 from certbound.prover import one_search_process
-from certbound.prover.goals import Region, region
-from certbound.prover.ring import Unproved
 from certbound.prover.search.sampling import has_totals, midpoint, value_at
+from certbound.trusted.inequalities.goals import Region, region
+from certbound.trusted.inequalities.ring import Unproved
 
 _BITS = 192
 

@@ -16,9 +16,9 @@ from certbound.derive.problem import Locus, Problem, endless, names_in
 from certbound.derive.result import Evidence, Result
 from certbound.derive.search import Candidate, Findings, NoEdge, search
 from certbound.formula import Expr, Max, Min, Relation, num, var
-from certbound.formula.domain import is_infinite
 from certbound.prover import Verdict, one_search_process
-from certbound.prover.goals import region
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.goals import region
 
 _MOST_CANDIDATES = 3
 _MOST_PIECES = 3

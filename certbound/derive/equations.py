@@ -6,12 +6,12 @@ from contextlib import suppress
 from flint import arb
 
 from certbound.formula import Expr, mul, precision
-from certbound.prover.goals import Goal, Region
-from certbound.prover.ring import Unproved
 from certbound.prover.search.sampling import has_totals, samples, value_at
 from certbound.prover.search.solving import roots
 from certbound.prover.search.summing import estimates
-from certbound.prover.totals import Estimate
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.sum_rules import Estimate
 
 Solver = Callable[[Region, Expr, str], Sequence[Expr]]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from certbound.formula import Expr, NotDifferentiable, Relation, derivative, fresh_name, log, oo, pi, var
-from certbound.formula.domain import is_infinite
-from certbound.prover.algebra import POSITIVE
-from certbound.prover.asymptotics import leading_coefficient, limit
-from certbound.prover.descent import successor
-from certbound.prover.goals import Region, region
-from certbound.prover.ring import Unproved
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.asymptotics import leading_coefficient, limit
+from certbound.trusted.inequalities.calculus_rules import successor
+from certbound.trusted.inequalities.goals import Region, region
+from certbound.trusted.inequalities.ring import Unproved
 
 
 def measures(where: Region, relation: Relation, far: str) -> Iterator[Expr]:

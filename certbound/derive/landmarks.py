@@ -26,9 +26,9 @@ from certbound.formula import (
     sqrt,
     var,
 )
-from certbound.formula.domain import is_integer
-from certbound.prover.goals import Region
 from certbound.prover.search.sampling import Numbers, allows, value_at
+from certbound.trusted.formulas.domain import is_integer
+from certbound.trusted.inequalities.goals import Region
 
 Landmarks = dict[str, list[Expr]]
 

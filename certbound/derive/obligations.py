@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from certbound.derive.eventually import measures
 from certbound.derive.problem import Locus, Problem, names_in
 from certbound.formula import ZERO, Expr, Relation, domain_conditions
-from certbound.formula.domain import is_integer
-from certbound.prover.goals import Region, region
+from certbound.trusted.formulas.domain import is_integer
+from certbound.trusted.inequalities.goals import Region, region
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, Relation, as_expr, call, evaluate, num, oo, to_decimal, var
-from certbound.formula.domain import is_infinite
 from certbound.prover import Verdict
-from certbound.prover.witness import truth
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.witness import truth
 
 if TYPE_CHECKING:
     import mpmath

@@ -29,12 +29,12 @@ from certbound.derive.problem import Locus, Problem, endless, names_in
 from certbound.derive.survey import Probe, Survey
 from certbound.errors import CertboundError
 from certbound.formula import Expr, enclose, num, oo, precision, var
-from certbound.formula.balls import to_number
-from certbound.prover.asymptotics import limit
-from certbound.prover.goals import Region, region
-from certbound.prover.ring import Unproved
 from certbound.prover.search.sampling import Choice, Numbers, has_totals, midpoint, sampler, value_at
-from certbound.prover.witness import Point
+from certbound.trusted.formulas.balls import to_number
+from certbound.trusted.inequalities.asymptotics import limit
+from certbound.trusted.inequalities.goals import Region, region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.witness import Point
 
 _RANDOM_POINTS = 80
 _MOST_TIGHT_LOCI = 12

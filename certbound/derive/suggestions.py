@@ -11,10 +11,10 @@ import sympy
 
 from certbound.errors import InputError
 from certbound.formula import Expr, var
-from certbound.formula.limits import check_shape
 from certbound.formula.symbolic import from_sympy, to_sympy
-from certbound.prover.algebra import NONNEGATIVE, POSITIVE
-from certbound.prover.goals import Region
+from certbound.trusted.formulas.limits import check_shape
+from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
+from certbound.trusted.inequalities.goals import Region
 
 _SIGNS = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", -POSITIVE: "negative", -NONNEGATIVE: "nonpositive"}
 

@@ -10,8 +10,8 @@ from flint import arb, fmpq
 
 from certbound.derive.problem import Locus, Problem
 from certbound.formula import Undecided, Undefined
-from certbound.formula.balls import compute
 from certbound.prover.search.sampling import Choice, Numbers, Sampler, allows, midpoint
+from certbound.trusted.formulas.balls import compute
 
 _CLIMBING_STEPS = 160
 _FURTHEST = 26  # in the sampler's logarithmic scale, and well short of where paths are probed

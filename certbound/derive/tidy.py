@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from certbound.derive.equations import simplified
 from certbound.formula import ONE, Expr, add, mul, num, sqrt
-from certbound.formula.domain import rational_constant
-from certbound.prover.algebra import POSITIVE
-from certbound.prover.goals import Region
 from certbound.prover.search.sampling import samples, signs
+from certbound.trusted.formulas.domain import rational_constant
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.goals import Region
 
 _SHORT = 16
 

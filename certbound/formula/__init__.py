@@ -1,9 +1,11 @@
 """Formulas: trees, the function table, parsing, mpmath values and Arb enclosures."""
 
-from certbound.formula.balls import Undecided, Undefined, enclose, exact_value, holds, precision
-from certbound.formula.calculus import NotDifferentiable, derivative
-from certbound.formula.domain import domain_conditions
-from certbound.formula.expr import (
+from certbound.formula.reading import as_expr, as_names, as_relations, declarations, parse, parse_relations
+from certbound.formula.values import evaluate, vectorize
+from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, exact_value, holds, precision
+from certbound.trusted.formulas.calculus import NotDifferentiable, derivative
+from certbound.trusted.formulas.domain import domain_conditions
+from certbound.trusted.formulas.expr import (
     ONE,
     ZERO,
     Expr,
@@ -21,7 +23,7 @@ from certbound.formula.expr import (
     var,
     variables,
 )
-from certbound.formula.functions import (
+from certbound.trusted.formulas.functions import (
     FUNCTIONS,
     Max,
     Min,
@@ -37,9 +39,7 @@ from certbound.formula.functions import (
     sqrt,
     tanh,
 )
-from certbound.formula.reading import as_expr, as_names, as_relations, declarations, parse, parse_relations
-from certbound.formula.rounding import lower_float, to_decimal, upper_float
-from certbound.formula.values import evaluate, vectorize
+from certbound.trusted.formulas.rounding import lower_float, to_decimal, upper_float
 
 __all__ = [
     "FUNCTIONS",

@@ -11,10 +11,16 @@ from flint import arb
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from certbound.errors import InputError
-from certbound.formula.balls import Undecided, Undefined, enclose
-from certbound.formula.expr import Expr, add, mul, num, oo, pi, var
-from certbound.formula.functions import FUNCTIONS, call, log
-from certbound.formula.limits import LONGEST_TEXT, MOST_DEPTH, MOST_LITERAL_DIGITS, MOST_NUMBER_DIGITS, check_shape
+from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
+from certbound.trusted.formulas.expr import Expr, add, mul, num, oo, pi, var
+from certbound.trusted.formulas.functions import FUNCTIONS, call, log
+from certbound.trusted.formulas.limits import (
+    LONGEST_TEXT,
+    MOST_DEPTH,
+    MOST_LITERAL_DIGITS,
+    MOST_NUMBER_DIGITS,
+    check_shape,
+)
 
 _GRAMMAR = r"""
     chain: sum (RELATION sum)*

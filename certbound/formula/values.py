@@ -1,6 +1,5 @@
 """Values in mpmath to any number of digits, and fast floating-point functions for searching."""
 
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
@@ -8,22 +7,14 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, fmpq
 
 from certbound.errors import InputError
-from certbound.formula.balls import Undecided, Values, enclose, precision, to_number
-from certbound.formula.expr import Expr
-from certbound.formula.functions import FUNCTIONS
+from certbound.trusted.formulas.balls import Undecided, Values, enclose, precision, to_number
+from certbound.trusted.formulas.expr import ARITHMETIC, Expr
+from certbound.trusted.formulas.functions import FUNCTIONS
 
 if TYPE_CHECKING:
     import mpmath
 
 MOST_DIGITS = 100_000
-
-ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "add": lambda *terms: reduce(operator.add, terms),
-    "mul": lambda *factors: reduce(operator.mul, factors),
-    "neg": operator.neg,
-    "div": operator.truediv,
-    "pow": operator.pow,
-}
 
 
 def _in_mpmath(node: Expr, point: Mapping[str, Any]) -> Any:

@@ -27,10 +27,9 @@ from certbound.formula import (
     to_decimal,
     var,
 )
-from certbound.formula.expr import COMPARISONS
-from certbound.formula.values import ARITHMETIC
 from certbound.prover.deadline import DeadlineExceeded, run_with_deadline
 from certbound.statements import rewrite
+from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS
 
 Point = dict[str, Fraction]
 

@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
-from certbound.formula.domain import rational_constant
 from certbound.latex.reading.claims import read_paper
 from certbound.latex.reading.document import MARKDOWN_SUFFIXES
 from certbound.latex.reading.relations import Claim
 from certbound.prover import one_search_process, prove
+from certbound.trusted.formulas.domain import rational_constant
 
 SUFFIXES = (".tex", ".ltx", *MARKDOWN_SUFFIXES)
 _NOTHING_MARKED = (

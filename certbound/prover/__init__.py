@@ -66,7 +66,11 @@ def _answer(question: Question, timeout: float, needs_example: bool) -> Verdict:
     timeout = check_timeout(timeout)
     if any(node.binds for relation in (*question.claims, *question.assumptions) for node in relation.gap.subterms()):
         # Loaded here once, and not again by each search process.
-        for module in ("certbound.formula.quadrature", "certbound.formula.symbolic", "sympy.integrals.manualintegrate"):
+        for module in (
+            "certbound.trusted.formulas.quadrature",
+            "certbound.formula.symbolic",
+            "sympy.integrals.manualintegrate",
+        ):
             import_module(module)
     with one_search_process() as worker:
         try:

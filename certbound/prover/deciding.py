@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from certbound.formula import Relation, Undefined, domain_conditions, holds, num, precision
-from certbound.prover.arithmetic import Effort
-from certbound.prover.checker import Proof, check
-from certbound.prover.goals import Goal, Region, is_algebraic, region
 from certbound.prover.hints import Hint, Lemma, hinted
-from certbound.prover.ring import Unproved
 from certbound.prover.search.engine import OutOfTime, Search
 from certbound.prover.search.refuting import Hunt
 from certbound.prover.search.sampling import BITS, has_totals
-from certbound.prover.witness import Point, satisfies, truth
+from certbound.trusted.inequalities.checker import Proof, check
+from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic, region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.witness import Point, satisfies, truth
+from certbound.trusted.inequalities.z3_problem import Effort
 
 _FALSE = num(0) > 0
 _ALLOWANCES = range(6)

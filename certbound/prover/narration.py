@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from certbound.formula import FUNCTIONS, ONE, Expr, Relation, add, num, var
-from certbound.prover.checker import Proof
-from certbound.prover.descent import Along, Concave, End, Induction, Monotone
-from certbound.prover.goals import CONVERGES, Goal
-from certbound.prover.rules import (
+from certbound.trusted.inequalities.calculus_rules import Along, Concave, End, Induction, Monotone
+from certbound.trusted.inequalities.checker import Proof
+from certbound.trusted.inequalities.goals import CONVERGES, Goal
+from certbound.trusted.inequalities.rules import (
     Apply,
     Arithmetic,
     Assume,
@@ -19,7 +19,7 @@ from certbound.prover.rules import (
     Product,
     Substitute,
 )
-from certbound.prover.totals import Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.sum_rules import Classical, Converges, Divide, Telescope
 
 _SMALL = 6
 

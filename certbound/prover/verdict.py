@@ -7,11 +7,11 @@ from typing import Any
 from flint import arb
 
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, exact_value, var
-from certbound.formula.balls import PRECISIONS
-from certbound.prover.checker import Proof
 from certbound.prover.deciding import Outcome, Question
 from certbound.prover.narration import Part, Step, listed, narrate, spelled, stated
-from certbound.prover.witness import Point
+from certbound.trusted.formulas.balls import PRECISIONS
+from certbound.trusted.inequalities.checker import Proof
+from certbound.trusted.inequalities.witness import Point
 
 _SHORT_FRACTION = 10**9
 _LEAST_DIGITS = 6

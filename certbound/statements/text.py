@@ -1,8 +1,8 @@
 """How terms print as text."""
 
 from certbound.formula import Expr
-from certbound.formula.text import TERM_PRINTERS
 from certbound.statements.terms import SCOPES
+from certbound.trusted.formulas.text import TERM_PRINTERS
 
 _TEMPLATES = {
     "member": "{label}",

@@ -7,12 +7,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from certbound.errors import InputError
+from certbound.falsification.laws import FiniteLaw, RegressionProblem, TablePredictor
+from certbound.falsification.outcomes import normalised
+from certbound.falsification.worlds.genome import Genome
+from certbound.falsification.worlds.truth import decide
+from certbound.falsification.worlds.world import World
 from certbound.statements import Statement
-from certbound.testing.laws import FiniteLaw, RegressionProblem, TablePredictor
-from certbound.testing.outcomes import normalised
-from certbound.testing.worlds.genome import Genome
-from certbound.testing.worlds.truth import decide
-from certbound.testing.worlds.world import World
 
 __all__ = ["finite_laws", "kraft_codes", "predictors", "regression_problems", "worlds"]
 

@@ -10,10 +10,9 @@ import z3
 
 from certbound import prove
 from certbound.formula import as_relations
-from certbound.formula.expr import COMPARISONS
 from certbound.formula.symbolic import to_sympy
-from certbound.formula.values import ARITHMETIC
 from certbound.prover.deadline import run_with_deadline
+from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS
 from tests.prover.cases import load
 
 TIMEOUT = 3

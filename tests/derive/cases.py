@@ -6,9 +6,9 @@ from flint import arb
 
 from certbound import derive
 from certbound.formula import enclose, parse
-from certbound.formula.domain import is_infinite
-from certbound.prover.goals import region
 from certbound.prover.search.sampling import samples, value_at
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.goals import region
 
 
 @dataclass(frozen=True)

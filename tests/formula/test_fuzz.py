@@ -18,10 +18,10 @@ from certbound.formula import (
     parse,
     parse_relations,
 )
-from certbound.formula.calculus import smoothness_conditions
-from certbound.formula.limits import LONGEST_TEXT
-from certbound.prover.goals import region
-from certbound.prover.ring import Unproved
+from certbound.trusted.formulas.calculus import smoothness_conditions
+from certbound.trusted.formulas.limits import LONGEST_TEXT
+from certbound.trusted.inequalities.goals import region
+from certbound.trusted.inequalities.ring import Unproved
 
 PIECES = [
     *"xy019.e()(),+-*/^<= |!\\\0²½π≤",

@@ -7,9 +7,9 @@ import pytest
 from flint import arb, ctx
 
 from certbound.formula import FUNCTIONS, Undecided, Undefined, enclose, parse, precision, var
-from certbound.formula.quadrature import enclose_integral, enclose_sum
-from certbound.formula.quadrature.asymptotics import expand
-from certbound.formula.quadrature.powers import Tail, rational
+from certbound.trusted.formulas.quadrature import enclose_integral, enclose_sum
+from certbound.trusted.formulas.quadrature.asymptotics import expand
+from certbound.trusted.formulas.quadrature.powers import Tail, rational
 
 
 def total(text, bits=64, **values):

@@ -10,8 +10,8 @@ import certbound as cb
 from certbound.cli.main import main
 from certbound.formula import holds, num, parse_relations
 from certbound.prover import entails
-from certbound.prover.checker import check
 from certbound.prover.deciding import Question, _Attempt
+from certbound.trusted.inequalities.checker import check
 from tests.prover.cases import load
 
 PATIENT = 60

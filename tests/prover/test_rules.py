@@ -6,15 +6,15 @@ import pytest
 
 from certbound import prove
 from certbound.formula import Integral, exp, num, oo, parse, parse_relations, var
-from certbound.prover.algebra import simplify
-from certbound.prover.arithmetic import Effort
-from certbound.prover.asymptotics import is_integrable, limit
-from certbound.prover.checker import Proof, check, premises
-from certbound.prover.descent import Concave, End, Induction, Monotone
-from certbound.prover.goals import CONVERGES, region
-from certbound.prover.ring import Unproved
-from certbound.prover.rules import Apply, Arithmetic, Assume, Boxes, Product, Substitute
-from certbound.prover.totals import IDENTITIES, Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.algebra import simplify
+from certbound.trusted.inequalities.asymptotics import is_integrable, limit
+from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone
+from certbound.trusted.inequalities.checker import Proof, check, premises
+from certbound.trusted.inequalities.goals import CONVERGES, region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import Apply, Arithmetic, Assume, Boxes, Product, Substitute
+from certbound.trusted.inequalities.sum_rules import IDENTITIES, Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.z3_problem import Effort
 
 Z3 = Arithmetic(Effort(100_000, tangents=True))
 

@@ -1,7 +1,8 @@
 import pytest
 
-from certbound.testing import budget, falsify
-from certbound.testing.functions import subject
+from certbound.falsification import budget
+from certbound.falsification.functions import subject
+from certbound.testing import falsify
 
 SECONDS_PER_CALL = 0.125
 

@@ -13,8 +13,8 @@ from flint import ctx
 
 import certbound as cb
 from certbound.certificates import METHODS
+from certbound.falsification.outcomes import likely_counts
 from certbound.testing import BoundError, assert_survives, failure_probability
-from certbound.testing.outcomes import likely_counts
 from tests.testing import further_bounds as further
 from tests.testing import known_bounds as known
 

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import Self
 
 from certbound.formula import Expr, Relation, as_names, num
-from certbound.formula.expr import COMPARISONS
 from certbound.kernel.trusted.arithmetic import Objection, objection
 from certbound.kernel.trusted.existence import check_exists
 from certbound.kernel.trusted.facts import (
@@ -25,6 +24,7 @@ from certbound.kernel.trusted.facts import (
 from certbound.kernel.trusted.linear import AVERAGES
 from certbound.kernel.trusted.syntax import REAL, members, sort, substitute
 from certbound.statements.terms import SAMPLE, depends, n, unfold
+from certbound.trusted.formulas.expr import COMPARISONS
 
 ARITHMETIC = "arithmetic"
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from certbound.bounds import CITED
 from certbound.formula import Expr, Operand, Relation, lift, var
-from certbound.formula.domain import is_integer
 from certbound.kernel.trusted.context import ARITHMETIC, Context
 from certbound.kernel.trusted.facts import Event, Fact, ProofError, require_free, require_issued, require_sure, sides
 from certbound.kernel.trusted.syntax import ANYTHING, MEMBER, REAL, sort, substitute
 from certbound.statements import Statement
 from certbound.statements.terms import INDICES, POINT, SAMPLE, Sup, depends, is_real, rewrite, unfold
+from certbound.trusted.formulas.domain import is_integer
 
 
 def _moved(events: Sequence[Event], change: Callable[[Expr], Expr]) -> list[Event]:

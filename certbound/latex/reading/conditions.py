@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from certbound.formula import Expr, Relation, num
-from certbound.formula.expr import COMPARISONS
 from certbound.latex.reading.lexemes import Lexeme, Lexemes, joined, names_in, split
 from certbound.latex.reading.tokens import Unreadable
+from certbound.trusted.formulas.expr import COMPARISONS
 
 _NUMBERS = re.compile(r"(?P<set>[NZR])(?:_bb|_bold|_rm)?(?P<range>.*)")
 # What each decoration of N, Z or R says for certain, and what only some authors mean by it.

@@ -11,7 +11,6 @@ from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from certbound.formula import Expr, Max, Min, binomial, call, exp, factorial, log, num, oo, sqrt
-from certbound.formula.limits import MOST_LITERAL_DIGITS
 from certbound.latex.reading.bars import pair_bars
 from certbound.latex.reading.lexemes import (
     SYMBOLS,
@@ -24,6 +23,7 @@ from certbound.latex.reading.lexemes import (
     with_depth,
 )
 from certbound.latex.reading.tokens import Unreadable
+from certbound.trusted.formulas.limits import MOST_LITERAL_DIGITS
 
 
 class Names(Protocol):

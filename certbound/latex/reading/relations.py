@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
-from certbound.formula.expr import COMPARISONS
 from certbound.latex.reading.chains import Chain, Condition, Step, lay_out
 from certbound.latex.reading.conditions import Conditions, read_conditions
 from certbound.latex.reading.document import Display
 from certbound.latex.reading.lexemes import Lexemes
 from certbound.latex.reading.scope import Scope
 from certbound.latex.reading.tokens import Place, Unreadable
+from certbound.trusted.formulas.expr import COMPARISONS
 
 _DEFINING = {":=", "=:", r"\equiv", r"\doteq"}
 

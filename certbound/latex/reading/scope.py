@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from certbound.errors import InputError
 from certbound.formula import Expr, exp, pi, var
-from certbound.formula.limits import check_shape
 from certbound.latex.reading.ambiguity import applied_symbols, bare_symbols, check_juxtapositions, lone_letters
 from certbound.latex.reading.conditions import Conditions, read_conditions, subjects
 from certbound.latex.reading.directives import Clause
@@ -13,6 +12,7 @@ from certbound.latex.reading.grammar import parse_side, with_differential_last
 from certbound.latex.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, names_in, split, variable_name
 from certbound.latex.reading.terms import check_term, replace_terms
 from certbound.latex.reading.tokens import Unreadable
+from certbound.trusted.formulas.limits import check_shape
 
 MOST_LEXEMES = 2_000  # in one side
 MOST_DEFINITION_DEPTH = 40

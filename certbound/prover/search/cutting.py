@@ -6,13 +6,13 @@ from fractions import Fraction
 from itertools import pairwise
 
 from certbound.formula import Expr, enclose, num, oo, to_decimal, var
-from certbound.formula.domain import is_infinite
-from certbound.formula.rounding import Direction
-from certbound.prover.goals import Goal
-from certbound.prover.rules import Boxes, Cases
 from certbound.prover.search.following import Form, anchors, forms
 from certbound.prover.search.sampling import Numbers, has_totals, samples, sign_of, signs, value_at
 from certbound.prover.search.shape import Move, difficulty, interval
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.formulas.rounding import Direction
+from certbound.trusted.inequalities.goals import Goal
+from certbound.trusted.inequalities.rules import Boxes, Cases
 
 _MOST_ENUMERATED = 200
 _MOST_BOX_SIDES = 3

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from certbound.formula import NotDifferentiable, Undecided, Undefined
-from certbound.prover.arithmetic import Effort
-from certbound.prover.checker import Proof, premises
-from certbound.prover.goals import CONVERGES, Goal, is_algebraic
-from certbound.prover.ring import Unproved
-from certbound.prover.rules import Arithmetic, Evident, Numeric, Rule
 from certbound.prover.search import cutting, following, rewriting, rounding, summing, transforming
 from certbound.prover.search.sampling import has_totals, samples
 from certbound.prover.search.shape import Move, is_plausible
-from certbound.prover.totals import Converges
+from certbound.trusted.inequalities.checker import Proof, premises
+from certbound.trusted.inequalities.goals import CONVERGES, Goal, is_algebraic
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import Arithmetic, Evident, Numeric, Rule
+from certbound.trusted.inequalities.sum_rules import Converges
+from certbound.trusted.inequalities.z3_problem import Effort
 
 Proposer = Callable[[Goal], Iterator[Move]]
 

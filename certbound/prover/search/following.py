@@ -7,16 +7,16 @@ from fractions import Fraction
 from functools import lru_cache
 
 from certbound.formula import ONE, Expr, NotDifferentiable, derivative, num, var
-from certbound.formula.domain import is_infinite
-from certbound.prover.algebra import POSITIVE
-from certbound.prover.descent import Concave, End, Induction, Monotone, successor
-from certbound.prover.goals import Goal, Region
-from certbound.prover.ring import Unproved
-from certbound.prover.rules import Cases, Product
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, value_at
 from certbound.prover.search.shape import Move, difficulty, functions_in, interval, is_plausible, moving_part, terms
 from certbound.prover.search.solving import roots
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone, successor
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import Cases, Product
 
 _MOST_FORMS = 5
 _MOST_VARIABLES = 5

@@ -22,9 +22,6 @@ from certbound.formula import (
     to_decimal,
     var,
 )
-from certbound.prover.arithmetic import Effort, Problem
-from certbound.prover.goals import Region, region
-from certbound.prover.ring import Unproved
 from certbound.prover.search.sampling import (
     LARGEST_IN_A_SUM,
     Choice,
@@ -38,7 +35,10 @@ from certbound.prover.search.sampling import (
     value_at,
 )
 from certbound.prover.search.solving import roots
-from certbound.prover.witness import Point
+from certbound.trusted.inequalities.goals import Region, region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.witness import Point
+from certbound.trusted.inequalities.z3_problem import Effort, Problem
 
 Test = Callable[[Point], bool]
 

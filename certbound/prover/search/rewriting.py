@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import combinations, islice
 
 from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, fresh_name, mul, num, var
-from certbound.formula.domain import is_infinite
-from certbound.prover.algebra import POSITIVE
-from certbound.prover.goals import Goal, Region, region
-from certbound.prover.ring import Unproved
-from certbound.prover.rules import Assume, Cases, Compare, Product, Substitute
 from certbound.prover.search.sampling import midpoint, samples, signs, value_at
 from certbound.prover.search.shape import Move, difficulty, functions_in, holds_on_samples, interval, terms
 from certbound.prover.search.solving import roots
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.goals import Goal, Region, region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import Assume, Cases, Compare, Product, Substitute
 
 _MOST_SUBSTITUTIONS = 10
 

@@ -12,10 +12,10 @@ from typing import TypeGuard
 from flint import arb, fmpq
 
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, num, oo, var
-from certbound.formula.balls import compare, compute, to_fraction
-from certbound.formula.functions import Number
-from certbound.prover.goals import Region, region
 from certbound.prover.search.solving import roots
+from certbound.trusted.formulas.balls import compare, compute, to_fraction
+from certbound.trusted.formulas.functions import Number
+from certbound.trusted.inequalities.goals import Region, region
 
 BITS = 192
 Numbers = dict[str, Number]

@@ -8,13 +8,13 @@ from functools import lru_cache
 from math import ceil, floor
 
 from certbound.formula import Expr, Relation, mul, num, oo, var
-from certbound.formula.domain import is_infinite, is_integer
-from certbound.prover.algebra import POSITIVE
-from certbound.prover.goals import CONVERGES, Goal, Region, region
-from certbound.prover.ring import Generator, is_arithmetic
-from certbound.prover.rules import Rule
 from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, surely_inside, value_at
 from certbound.prover.search.solving import generators_in, roots
+from certbound.trusted.formulas.domain import is_infinite, is_integer
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region, region
+from certbound.trusted.inequalities.ring import Generator, is_arithmetic
+from certbound.trusted.inequalities.rules import Rule
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, exp, log, num, sqrt, var
-from certbound.prover.goals import Region
-from certbound.prover.ring import Generator, Poly, Ring, Unproved, is_arithmetic
+from certbound.trusted.inequalities.goals import Region
+from certbound.trusted.inequalities.ring import Generator, Poly, Ring, Unproved, is_arithmetic
 
 Equation = tuple[Expr, Expr]
 

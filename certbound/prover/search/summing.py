@@ -8,16 +8,16 @@ from functools import lru_cache
 from typing import Any
 
 from certbound.formula import ONE, ZERO, Expr, NotDifferentiable, derivative, domain_conditions, log, mul, num, oo, var
-from certbound.formula.domain import is_infinite
-from certbound.prover.algebra import NONNEGATIVE, POSITIVE
-from certbound.prover.goals import Goal, Region
-from certbound.prover.ring import Unproved
-from certbound.prover.rules import Cases
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import has_totals, samples, signs, value_at
 from certbound.prover.search.shape import Move, functions_in
 from certbound.prover.search.solving import roots
-from certbound.prover.totals import IDENTITIES, Classical, Divide, Telescope
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import Cases
+from certbound.trusted.inequalities.sum_rules import IDENTITIES, Classical, Divide, Telescope
 
 _SYMPY_CPU_SECONDS = 1.0
 _MANY_TERMS = 8

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from certbound.formula import Expr, add
-from certbound.prover.checker import premises
-from certbound.prover.goals import Goal, Region
-from certbound.prover.ring import Unproved
-from certbound.prover.rules import Apply, Cases
 from certbound.prover.search.following import forms
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import samples, signs
 from certbound.prover.search.shape import Move, difficulty, functions_in, holds_on_samples, terms
 from certbound.prover.search.solving import coefficients, generators_in
+from certbound.trusted.inequalities.checker import premises
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import Apply, Cases
 
 
 def _is_steep(expr: Expr) -> bool:

@@ -1,0 +1,1 @@
+"""The search for a law on which a bound fails."""

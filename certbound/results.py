@@ -1,0 +1,26 @@
+"""What every result can do: say itself in a sentence, in full, and as data."""
+
+import json
+from abc import ABC, abstractmethod
+from typing import Any
+
+
+class Result(ABC):
+    """The base of every answer. A dataclass that extends it needs `repr=False`."""
+
+    @abstractmethod
+    def explain(self) -> str:
+        """The whole answer as text. It leads with the sentence that a reader will quote."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as plain data, which `--json` prints."""
+
+    def headline(self) -> str:
+        return self.explain().partition("\n")[0]
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+
+    def __repr__(self) -> str:
+        return self.explain()

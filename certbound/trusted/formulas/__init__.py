@@ -1,0 +1,1 @@
+"""Real formulas: trees, the function table, domains, derivatives and Arb enclosures."""

@@ -1,0 +1,291 @@
+"""Limits and orders of growth, from asymptotic expansions with a remainder of known order.
+
+The variable is written through t -> oo. An `Order` is exp(sum of c * t**a * log(t)**b * ...), stored as the pairs
+((a, b, ...), c) with the fastest first; so t**c is (((0, 1, 0, 0), c),). Other variables are held fixed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cmp_to_key, reduce
+from math import factorial
+from typing import TypeVar
+
+from certbound.trusted.formulas.calculus import derivative, smoothness_conditions
+from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, num, oo, var
+from certbound.trusted.formulas.functions import FUNCTIONS, exp, log
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.goals import Region
+from certbound.trusted.inequalities.ring import Unproved
+
+T = TypeVar("T")
+Growth = tuple[Fraction | int, ...]
+Order = tuple[tuple[Growth, Expr], ...]
+
+_LOGS: list[Growth] = [(0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]  # log t, log log t, log log log t
+_CONSTANT: Order = ()
+_LENGTHS = (1, 3, 7)
+
+
+class _Cancelled(Exception):
+    """Every term that was computed has cancelled."""
+
+
+def _t_to_the(power: int) -> Order:
+    return ((_LOGS[0], num(power)),)
+
+
+@dataclass(frozen=True)
+class _Series:
+    """The sum of `terms`, largest first, plus O(remainder). A coefficient may be zero for some parameters."""
+
+    terms: tuple[tuple[Order, Expr], ...]
+    remainder: Order | None = None
+
+    @property
+    def largest(self) -> Order | None:
+        return self.terms[0][0] if self.terms else self.remainder
+
+
+class _Expander:
+    def __init__(self, region: Region, name: str, point: Expr, side: int, length: int) -> None:
+        self.region, self.name, self.length = region, name, length
+        approach = (
+            [(_t_to_the(1), num(-side))] if is_infinite(point) else [(_CONSTANT, point), (_t_to_the(-1), num(side))]
+        )
+        self.known = {var(name): self.series(approach)}
+
+    def strict_sign(self, expr: Expr) -> int:
+        known = self.region.sign(expr)
+        if abs(known) != POSITIVE:
+            raise Unproved(f"a limit depends on the sign of {expr}")
+        return known // POSITIVE
+
+    def combine(self, a: Order, b: Order, weight: Expr = ONE) -> Order:
+        """a * b**weight."""
+        merged = dict(a)
+        for growth, scale in b:
+            merged[growth] = self.region.simplify(merged.get(growth, ZERO) + weight * scale)
+        return tuple((growth, merged[growth]) for growth in sorted(merged, reverse=True) if merged[growth] is not ZERO)
+
+    def compare(self, a: Order, b: Order = _CONSTANT) -> int:
+        ratio = self.combine(a, b, num(-1))
+        return self.strict_sign(ratio[0][1]) if ratio else 0
+
+    def series(self, terms: Iterable[tuple[Order, Expr]], remainders: Iterable[Order | None] = ()) -> _Series:
+        by_size = cmp_to_key(self.compare)
+        remainder = max((order for order in remainders if order is not None), key=by_size, default=None)
+        grouped: dict[Order, list[Expr]] = {}
+        for order, scale in terms:
+            grouped.setdefault(order, []).append(scale)
+        orders = sorted(grouped, key=by_size, reverse=True)
+        if not all(map(self.compare, orders, orders[1:])):
+            raise Unproved("a limit has one order of growth in two forms")
+        kept: list[tuple[Order, Expr]] = []
+        for order in orders:
+            if remainder is not None and self.compare(order, remainder) <= 0:
+                break
+            if (scale := self.region.simplify(add(*grouped[order]))) is not ZERO:
+                if len(kept) > self.length:
+                    return _Series(tuple(kept), order)
+                kept.append((order, scale))
+        return _Series(tuple(kept), remainder)
+
+    def plus(self, *parts: _Series) -> _Series:
+        return self.series((term for part in parts for term in part.terms), (part.remainder for part in parts))
+
+    def times(self, a: _Series, b: _Series) -> _Series:
+        terms = [(self.combine(p, q), x * y) for p, x in a.terms for q, y in b.terms]
+        pairs = ((a.remainder, b.largest), (b.remainder, a.largest))
+        return self.series(terms, (self.combine(p, q) for p, q in pairs if p is not None and q is not None))
+
+    def term(self, scale: Expr, order: Order = _CONSTANT) -> _Series:
+        return self.series([(order, scale)])
+
+    def taylor(self, function: Expr, centre: Expr, small: _Series) -> _Series:
+        """`function`, a formula in the variable that is smooth at `centre`, at centre + small, where small -> 0."""
+        parts, power = [], self.term(ONE)
+        for degree in range(self.length + 1):
+            parts.append(self.times(self.term(function.subs({self.name: centre}) / factorial(degree)), power))
+            function, power = derivative(function, self.name), self.times(power, small)
+        return self.plus(*parts, _Series((), power.largest))
+
+    def lead(self, whole: _Series) -> tuple[Order, Expr, _Series]:
+        """(order, scale, small) with whole = scale * order * (1 + small), where scale != 0 and small -> 0."""
+        if not whole.terms:
+            raise _Cancelled
+        order, scale = whole.terms[0]
+        self.strict_sign(scale)
+        inverse = self.term(1 / scale, self.combine(_CONSTANT, order, num(-1)))
+        return order, scale, self.times(_Series(whole.terms[1:], whole.remainder), inverse)
+
+    def parts(self, whole: _Series) -> tuple[list[tuple[Order, Expr]], Expr, _Series]:
+        """The terms that grow, the constant term, and the rest, which tends to 0."""
+        if whole.remainder is not None and self.compare(whole.remainder) >= 0:
+            raise _Cancelled
+        small = _Series(tuple(term for term in whole.terms if self.compare(term[0]) < 0), whole.remainder)
+        return (
+            [term for term in whole.terms if self.compare(term[0]) > 0],
+            dict(whole.terms).get(_CONSTANT, ZERO),
+            small,
+        )
+
+    def power(self, base: _Series, exponent: Expr) -> _Series:
+        whole = exponent.op == "num" and exponent.label.denominator == 1
+        if whole and 0 <= exponent.label <= 8:
+            return reduce(self.times, [base] * int(exponent.label), self.term(ONE))
+        order, scale, small = self.lead(base)
+        if not whole and self.strict_sign(scale) < 0:
+            raise Unproved("a limit takes a root of a negative number")
+        front = self.term(scale**exponent, self.combine(_CONSTANT, order, exponent))
+        return self.times(front, self.taylor(var(self.name) ** exponent, ONE, small))
+
+    def log(self, argument: _Series) -> _Series:
+        order, scale, small = self.lead(argument)
+        if self.strict_sign(scale) < 0 or any(growth[-1] for growth, _ in order):
+            raise Unproved("a limit takes a logarithm that has no expansion here")
+        growing = [
+            (tuple((level, num(power)) for level, power in zip(_LOGS, growth, strict=False) if power), weight)
+            for growth, weight in order
+        ]
+        rest = self.taylor(log(var(self.name)), ONE, small)
+        return self.plus(self.series([*growing, (_CONSTANT, log(scale))]), rest)
+
+    def exp(self, argument: _Series) -> _Series:
+        growing, constant, small = self.parts(argument)
+        if any(level not in _LOGS or power.op != "num" for order, _ in growing for level, power in order):
+            raise Unproved("a limit has an exponential that grows too fast to expand")
+        order = tuple(((*(dict(o).get(level, ZERO).label for level in _LOGS), 0), scale) for o, scale in growing)
+        return self.times(self.term(exp(constant), order), self.taylor(exp(var(self.name)), ZERO, small))
+
+    def exponential(self, base: Expr, exponent: Expr) -> _Series:
+        if self.name in base.free or self.region.sign(base) == POSITIVE:
+            return self.expand(exp(exponent * log(base)))
+        # A fixed base that may be negative or zero has no logarithm, so only the size of its power is known.
+        if self.region.sign(abs(base)) == POSITIVE:
+            rate = log(abs(base))
+        elif self.strict_sign(self.lead(self.expand(exponent))[1]) > 0:
+            rate = abs(base) - 1  # b <= exp(b - 1)
+        else:
+            raise Unproved(f"a limit depends on whether {base} is 0")
+        return _Series((), self.expand(exp(exponent * rate)).largest)
+
+    def function(self, node: Expr) -> _Series:
+        entry, argument = FUNCTIONS[node.op], self.expand(node.args[0])
+        if argument.terms and self.compare(argument.terms[0][0]) > 0:
+            rising = self.strict_sign(argument.terms[0][1]) > 0
+            if rising and entry.at_infinity:
+                return self.expand(entry.at_infinity(node.args[0], lambda size: Expr("O", (size,))))
+            if not rising and entry.reflection:
+                return self.expand(entry.reflection(node.with_args(-node.args[0])))
+        elif entry.derivative:
+            _, centre, small = self.parts(argument)
+            template = node.with_args(var(self.name))
+            if not entry.domain(centre) and not smoothness_conditions(template, self.name):
+                return self.taylor(template, centre, small)
+        raise Unproved(f"the limit of {node} is not known")
+
+    def expand(self, node: Expr) -> _Series:
+        if node not in self.known:
+            self.known[node] = self._expand(node)
+        return self.known[node]
+
+    def _expand(self, node: Expr) -> _Series:
+        args = node.args
+        if node.op == "O":
+            return _Series((), self.expand(args[0]).largest)
+        if self.name not in node.free and not any(inner.op == "O" for inner in node.subterms()):
+            return self.term(node)
+        match node.op:
+            case "add":
+                return self.plus(*map(self.expand, args))
+            case "mul":
+                return reduce(self.times, map(self.expand, args))
+            case "neg":
+                return self.times(self.term(num(-1)), self.expand(args[0]))
+            case "div":
+                return self.times(self.expand(args[0]), self.power(self.expand(args[1]), num(-1)))
+            case "pow" if self.name in args[1].free:
+                return self.exponential(*args)
+            case "pow":
+                return self.power(self.expand(args[0]), self.region.simplify(args[1]))
+            case "exp" | "log":
+                return (self.exp if node.op == "exp" else self.log)(self.expand(args[0]))
+            case "Abs":
+                return self.expand(self.strict_sign(self.lead(self.expand(args[0]))[1]) * args[0])
+        if node.op in FUNCTIONS and (definition := FUNCTIONS[node.op].definition):
+            return self.expand(definition(*args))
+        if node.op in FUNCTIONS and len(args) == 1:
+            return self.function(node)
+        raise Unproved(f"the limit of {node} is not known")
+
+
+def _expanded(
+    region: Region, expr: Expr, name: str, point: Expr, side: int, read: Callable[[_Expander, _Series], T]
+) -> T:
+    """What `read` makes of the expansion, with more terms for as long as too many cancel."""
+    for length in _LENGTHS:
+        expander = _Expander(region, name, point, side, length)
+        with suppress(_Cancelled):
+            return read(expander, expander.expand(expr))
+    raise Unproved("a limit cancels beyond the terms computed")
+
+
+def limit(region: Region, expr: Expr, name: str, point: Expr, side: int) -> Expr:
+    """The limit, which may be oo or -oo, as `name` tends to `point` from above (side 1) or below (side -1).
+
+    `region` says nothing of `name`, and at each of its points `expr` is defined arbitrarily near to `point`.
+    """
+
+    def read(expander: _Expander, whole: _Series) -> Expr:
+        if whole.terms and expander.compare(whole.terms[0][0]) > 0:
+            return oo if expander.strict_sign(whole.terms[0][1]) > 0 else -oo
+        return expander.parts(whole)[1]
+
+    try:
+        return _expanded(region, expr, name, point, side, read)
+    except Unproved:
+        # Orders such as t**-p and 1/t may not compare, yet each part can still have a finite limit.
+        if expr.op not in ("add", "mul", "neg", "log"):
+            raise
+        parts = [limit(region, part, name, point, side) for part in expr.args]
+        if any(map(is_infinite, parts)) or (expr.op == "log" and region.sign(parts[0]) != POSITIVE):
+            raise
+        return region.simplify(expr.with_args(*parts))
+
+
+def leading_coefficient(region: Region, expr: Expr, name: str) -> Expr:
+    """K such that `expr` is (K + o(1)) times something positive as `name` tends to oo."""
+
+    def read(_: _Expander, whole: _Series) -> Expr:
+        if not whole.terms and whole.remainder is not None:
+            raise _Cancelled
+        return whole.terms[0][1] if whole.terms else ZERO
+
+    return _expanded(region, expr, name, oo, -1, read)
+
+
+def is_integrable(region: Region, expr: Expr, name: str, point: Expr, side: int) -> bool:
+    """Whether `expr` is of an order whose integral, or sum, converges absolutely near `point`."""
+
+    def read(expander: _Expander, whole: _Series) -> bool:
+        if whole.largest is None:
+            return True
+        # Against dt/t, or dt/(t log t) where that is a tie.
+        order = expander.combine(whole.largest, _t_to_the(1 if is_infinite(point) else -1))
+        if order and order[0][0] < _LOGS[0]:
+            order = expander.combine(order, ((_LOGS[1], ONE),))
+        if order and order[0][0] >= _LOGS[1] and expander.compare(order) < 0:
+            return True
+        if not whole.terms:
+            raise _Cancelled
+        return False
+
+    try:
+        return _expanded(region, expr, name, point, side, read)
+    except Unproved:
+        return False

@@ -1,0 +1,165 @@
+"""What is to be proved: the sign of a formula throughout a region."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from weakref import WeakValueDictionary
+
+from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
+from certbound.trusted.formulas.domain import domain_conditions, is_infinite, open_binder
+from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation
+from certbound.trusted.formulas.functions import exp
+from certbound.trusted.formulas.limits import has_stray_infinity
+from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE, UNKNOWN, Algebra
+from certbound.trusted.inequalities.ring import Unproved, is_arithmetic
+from certbound.trusted.inequalities.z3_problem import Effort, Problem
+
+CONVERGES = "converges"
+_GLANCE = Effort(steps=15_000)
+
+
+@lru_cache(maxsize=8192)
+def is_algebraic(expr: Expr) -> bool:
+    """Whether the variables occur only in arithmetic, roots, Abs, Min and Max."""
+    return all(
+        is_arithmetic(node) or node.op in ("var", "Abs", "Min", "Max") or (node.op == "pow" and not node.args[1].free)
+        for node in expr.outer_subterms()
+        if node.free
+    )
+
+
+class Region(Algebra):
+    """The points at which every assumption is defined and true, and the named integers are whole."""
+
+    def __init__(self, assumptions: tuple[Relation, ...], integers: frozenset[str]) -> None:
+        super().__init__()
+        self.assumptions, self.integers = assumptions, integers
+        self.free: frozenset[str] = frozenset().union(*(relation.free for relation in assumptions))
+        self._signs: dict[Expr, int] = {}
+
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        return region, (self.assumptions, self.integers)
+
+    def given(self, *relations: Relation) -> Region:
+        return region((*self.assumptions, *relations), self.integers)
+
+    def without(self, name: str) -> Region:
+        """What is assumed of the other variables."""
+        return region((relation for relation in self.assumptions if name not in relation.free), self.integers - {name})
+
+    def relevant(self, names: frozenset[str], among: Iterable[Relation]) -> list[Relation]:
+        """The relations that are linked to `names` through shared variables."""
+        among = list(among)
+        while True:
+            found = [relation for relation in among if relation.free & names]
+            linked = names.union(*(relation.free for relation in found))
+            if linked == names:
+                return found
+            names = linked
+
+    def sign(self, expr: Expr) -> int:
+        if expr not in self._signs:
+            self._signs[expr] = UNKNOWN  # a question that comes up again while it is being answered stays open
+            try:
+                self._signs[expr] = super().sign(expr) or self._find_sign(expr)
+            except (Unproved, Undecided, Undefined):
+                return UNKNOWN
+        return self._signs[expr]
+
+    def _find_sign(self, expr: Expr) -> int:
+        if (simple := self.simplify(expr)) is not expr and simple.size <= expr.size:
+            return self.sign(simple)
+        if not simple.free:
+            ball = enclose(simple, bits=64 if any(node.binds for node in simple.subterms()) else 256)
+            return POSITIVE if ball > 0 else -POSITIVE if ball < 0 else UNKNOWN
+        # Assumptions are rewritten without the help of signs, or each would wait on the others.
+        functions = {node for node in simple.outer_subterms() if not is_algebraic(node)}
+        usable = [r for r in self.assumptions if is_algebraic(r.gap) or functions.intersection(r.gap.outer_subterms())]
+        known = self.relevant(simple.free, usable)
+        problem = Problem(_plain_algebra(self.integers), [*known, simple.eq(0)])
+        for side, violation in ((1, simple < 0), (-1, simple > 0)):
+            if problem.excludes([*known, violation], _GLANCE):
+                return side * (POSITIVE if problem.excludes([*known, simple.eq(0)], _GLANCE) else NONNEGATIVE)
+        if sum(node.op == "log" for node in simple.outer_subterms()) > 1:  # log(a) + log(b) has the sign of a*b - 1
+            product = self.simplify(exp(simple) - 1)
+            return self.sign(product) if is_algebraic(product) else UNKNOWN
+        return UNKNOWN
+
+    def goal(self, relation: Relation) -> Goal:
+        return Goal(self, relation.gap, relation.op.replace("<", ">"))
+
+    def inside(self, total: Expr, taken: frozenset[str]) -> tuple[str, Expr, Region]:
+        """For a Sum or an Integral: a new name for its variable, its body, and the region over which that runs."""
+        name, body, span = open_binder(total, taken | self.free | self.integers)
+        return name, body, region((*self.assumptions, *span), self.integers | ({name} if total.op == "Sum" else set()))
+
+    def defines(self, *formulas: Expr) -> list[Goal]:
+        """Goals which together show that the formulas are defined throughout the region."""
+        goals = []
+        for formula in formulas:
+            if has_stray_infinity(formula):
+                raise Unproved(f"{formula} has an infinity out of place")
+            for need in domain_conditions(formula, self.integers, self.free | self.integers):
+                goals.append(region((*self.assumptions, *need.given), self.integers | need.indices).goal(need.relation))
+            totals = [node for node in formula.subterms() if node.op == "Integral" or any(map(is_infinite, node.args))]
+            bodies = [node.args[0] for node in formula.subterms() if node.binds]
+            if any(inner in totals for body in bodies for inner in body.subterms()):
+                raise Unproved("the convergence of a sum or an integral inside another is not checked")
+            goals += [Goal(self, total, CONVERGES) for total in totals if total.binds]
+        return list(dict.fromkeys(goals))
+
+    def establishes(self, relation: Relation) -> list[Goal]:
+        """Goals which together show that the relation is defined and true throughout the region."""
+        return [*self.defines(relation.gap), self.goal(relation)]
+
+
+@lru_cache(maxsize=16)
+def _plain_algebra(integers: frozenset[str]) -> Algebra:
+    algebra = Algebra()
+    algebra.integers = integers
+    return algebra
+
+
+_REGIONS: WeakValueDictionary[tuple[tuple[Relation, ...], frozenset[str]], Region] = WeakValueDictionary()
+
+
+def region(assumptions: Iterable[Relation], integers: Iterable[str] = ()) -> Region:
+    key = (tuple(dict.fromkeys(assumptions)), frozenset(integers))
+    return _REGIONS.get(key) or _REGIONS.setdefault(key, Region(*key))
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`expr op 0` throughout the region. Whoever sets a goal must show that `expr` is defined there."""
+
+    region: Region
+    expr: Expr
+    op: str  # ">=", ">", "==", "!=" or CONVERGES
+
+    @property
+    def relation(self) -> Relation:
+        return Relation(self.expr, self.op, ZERO)
+
+    @property
+    def simple(self) -> Expr:
+        return self.region.simplify(self.expr)
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.expr.free | self.region.free
+
+    def is_evident(self) -> bool:
+        """Whether the goal needs no proof of its own: it is assumed, or z3 sees its sign at a glance."""
+        if self.op == CONVERGES:
+            return False
+        if any(self.region.goal(assumption) == self for assumption in self.region.assumptions):
+            return True
+        try:
+            if self.simple.op == "num":
+                return bool(COMPARISONS[self.op](self.simple.label, 0))
+        except Unproved:
+            return False
+        accepted = {">=": (NONNEGATIVE, POSITIVE), ">": (POSITIVE,), "!=": (POSITIVE, -POSITIVE)}.get(self.op, ())
+        return bool(accepted) and self.region.sign(self.simple) in accepted
