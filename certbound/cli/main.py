@@ -1,7 +1,6 @@
 """Dispatch to a command, and turn errors into messages and exit statuses."""
 
 import os
-import re
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from importlib import import_module
 from io import TextIOWrapper
 
 from certbound import __version__
+from certbound.cli.arguments import StoreOnce, with_signed_values
 from certbound.cli.output import BAD_INPUT, CUT_SHORT, INTERRUPTED
 from certbound.errors import CertboundError
 
@@ -40,8 +40,7 @@ def build_parser(command: str | None) -> ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == command:
             module = import_module(f"certbound.cli.{name}")
-            # argparse takes -1 for a value, but would take -1e3 or -x*log(x) for an option.
-            subparser._negative_number_matcher = re.compile(r"-(\.?\d|inf|[^-].*[()<>=*/^+])")
+            subparser.register("action", None, StoreOnce)
             module.configure(subparser)
             subparser.add_argument("--json", action="store_true", help="print the result as JSON")
             subparser.set_defaults(run=module.run)
@@ -49,7 +48,9 @@ def build_parser(command: str | None) -> ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = with_signed_values(sys.argv[1:] if argv is None else argv)
+    if sys.stdout is None:
+        return _refuse("standard output is closed, so the result would be lost. Redirect it to a file instead.")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -58,11 +59,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CUT_SHORT
     except (CertboundError, OSError) as error:
-        print(f"certbound: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("this needs more memory than the machine has. Give a smaller input.")
     except KeyboardInterrupt:
-        print("certbound: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return _refuse("interrupted", INTERRUPTED)
+    finally:
+        _drop_unwritable_output()
+
+
+def _refuse(message: str, status: int = BAD_INPUT) -> int:
+    print(f"certbound: {message}", file=sys.stderr)
+    return status
+
+
+def _drop_unwritable_output() -> None:
+    """Otherwise Python would try again as it exits, and replace the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -48,3 +48,29 @@ def test_the_demo_does_all_four_jobs(capsys):
 def test_a_slip_gets_its_remedy(words, message, capsys):
     assert main(words) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "twice",
+    [
+        ["--target", "0.9"],
+        ["--tar=0.9"],
+        ["--range", "0", "1", "--range", "0", "2"],
+        ["--delta", "0.05", "--delta", "0.5"],
+    ],
+)
+def test_no_option_overrides_an_earlier_one(twice, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["plan", "--target", "0.05", "--risk", "0", *twice])
+    assert "is given twice" in capsys.readouterr().err
+
+
+def test_a_repeated_value_and_a_signed_formula_are_read():
+    assert main(["prove", "-x**2 <= 0", "--timeout", "60", "--timeout", "60"]) == 0
+
+
+def test_a_closed_output_gets_a_message(monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", None)
+        assert main(["prove", "x**2 >= 0"]) == 2
+    assert "standard output is closed" in capsys.readouterr().err
