@@ -46,7 +46,7 @@ class CertifyingRegressor(RegressorMixin, BaseEstimator, ABC):
         check_delta(self.delta)
         rows, labels = self._read(X), read_labels(X, y, task)
         try:
-            provenance, leak = Provenance.of(rows, labels, held_out=self._holds_out), None
+            provenance, leak = Provenance.of(self, rows, labels, held_out=self._holds_out), None
         except LeakError as error:
             # The model is still of use, so it is only the certificate that is refused.
             provenance, leak = Provenance(), str(error)

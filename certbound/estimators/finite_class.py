@@ -35,7 +35,7 @@ def certify_finite_class(
     if task.loss.family is None:
         raise InputError(f'The loss "{task.loss}" is not a built-in regression loss. Use select() for it.')
     labels = read_labels(X, y, task)
-    rows = TrainingRows(labels, task, delta, Provenance.of(X, labels))
+    rows = TrainingRows(labels, task, delta, Provenance.of(None, X, labels))
     predictions = np.array(list(listed.predictions(X, labels, rows.y_range)))
     best = int(np.argmin([rows.clipped(row).empirical_risk for row in predictions]))
     values: dict[str, Any]

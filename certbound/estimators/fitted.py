@@ -72,7 +72,7 @@ def certify_fitted(
     if task.loss != own_loss and theorem != "rademacher":
         raise InputError(f'theorem={theorem!r} is about the loss "{own_loss}". Leave it out to certify "{task.loss}".')
     features, labels = read_features(model, X, reset=False), read_labels(X, y, task)
-    rows = TrainingRows(labels, task, delta, Provenance.of(features, labels))
+    rows = TrainingRows(labels, task, delta, Provenance.of(model, features, labels))
     function = _function(model, features, x_range, rows.midpoint, order=1 if family == "lasso" else 2)
     return certify_in_ball(function, OnArrays.like(model, function), features, rows, family, theorem, random_state)
 

@@ -1,6 +1,5 @@
 """Any regressor, trained on some rows and certified on the rest."""
 
-import warnings
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -73,9 +72,7 @@ class CertifiedRegressor(MetaEstimatorMixin, CertifyingRegressor):
             return model
 
         def trial(training: Integers, validation: Integers) -> LossSummary:
-            # These small fits are thrown away, and so is what they warn of.
-            with warnings.catch_warnings(action="ignore"):
-                predictions = train(training).predict(_safe_indexing(X, validation))
+            predictions = train(training).predict(_safe_indexing(X, validation))
             return LossSummary.from_predictions(y[validation], predictions, **self._loss_options())
 
         n, shares = len(y), provenance.shares

@@ -14,15 +14,16 @@ from certbound.certificates import Loss, Task, checked_labels
 from certbound.certificates.columns import check_indexes
 from certbound.errors import InputError
 from certbound.estimators.box import Floats
-from certbound.estimators.enclosing import settings_tried
+from certbound.estimators.call_stack import settings_tried
 from certbound.estimators.leaks import check_not_sample_range, premises_about
+from certbound.estimators.splitters import check_splitter, inner_splitters
 
 
 @contextmanager
 def as_input_error(advice: str = "") -> Iterator[None]:
     try:
         yield
-    except ValueError as error:
+    except (ValueError, MemoryError) as error:
         raise InputError(f"{error} {advice}".strip()) from None
 
 
@@ -66,9 +67,11 @@ class Provenance:
     premises: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, X: Any, y: Floats, *, held_out: bool = False) -> "Provenance":
-        """Raises LeakError if no certificate would be sound."""
-        return cls(settings_tried(), premises_about(X, y, held_out=held_out))
+    def of(cls, model: Any, X: Any, y: Floats, *, held_out: bool = False) -> "Provenance":
+        """Raises LeakError if no certificate of `model` would be sound."""
+        for splitter in inner_splitters(model):
+            check_splitter(splitter, grouped=False)
+        return cls(settings_tried(model), premises_about(X, y, held_out=held_out))
 
 
 class OnArrays(BaseEstimator):

@@ -34,6 +34,13 @@ def premises_about(X: Any, y: NDArray[np.float64], *, held_out: bool = False) ->
         if not held_out:
             _check_not_standardised(columns, "X")
         premises.append("scaling X on these same rows, which its mean of 0 suggests, did not affect the model")
+    if _is_min_max_scaled(columns):
+        if not held_out:
+            raise LeakError(
+                "X was scaled by the extremes of the rows being certified: each column runs from exactly 0 to exactly "
+                f"1. Scale by limits fixed in advance, or make the scaler part of the model. {WRAP_IT}"
+            )
+        premises.append("scaling X on these same rows, which its extremes of 0 and 1 suggest, did not affect the model")
     if _has_repeats(columns, y):
         premises.append("repeated rows arose by chance, not from resampling or copying")
     return tuple(premises)
@@ -71,6 +78,24 @@ def _check_not_standardised(columns: NDArray[Any], name: str) -> None:
                 f"{name} was standardised on the rows being certified: column {place} has mean 0 and variance 1. "
                 f"Scale the raw values by constants fixed in advance, or make the scaler part of the model. {WRAP_IT}"
             )
+
+
+def _is_min_max_scaled(columns: NDArray[Any]) -> bool:
+    """Whether every column spans [0, 1], and in two of them single rows among scattered values mark both ends."""
+    near = 1e-6 if columns.dtype == np.float32 else 1e-12
+    # The first column settles most cases at little cost.
+    for part in (columns[:, :1], columns):
+        low, high = part.min(axis=0).astype(float), part.max(axis=0).astype(float)
+        if not np.all((np.abs(low) < near) & ((np.abs(high - 1) < near) | (high == low))):
+            return False
+    marked = 0
+    for column in columns.T:
+        values, counts = np.unique(column, return_counts=True)
+        if len(values) > _MANY:
+            if np.allclose(np.diff(values), 1 / (len(values) - 1)) and counts.max() == 1:
+                return False  # a grid made by hand
+            marked += counts[0] == counts[-1] == 1
+    return marked > 1
 
 
 def _has_repeats(columns: NDArray[Any], y: NDArray[np.float64]) -> bool:

@@ -9,6 +9,7 @@ from sklearn.linear_model import Lasso, Ridge
 from sklearn.svm import SVR
 
 from certbound.certificates import Certificate, Loss, Task
+from certbound.errors import InputError
 from certbound.estimators.base import CertifyingRegressor
 from certbound.estimators.box import Box, Floats
 from certbound.estimators.functions import KernelFunction, LinearFunction
@@ -16,6 +17,8 @@ from certbound.estimators.inputs import OnArrays, Provenance, as_input_error, bo
 from certbound.estimators.kernel_choice import KernelChoice
 from certbound.estimators.norm_ball import STATEMENTS, certify_in_ball
 from certbound.estimators.training_rows import TrainingRows
+
+_MOST_KERNEL_ROWS = 30_000
 
 
 class _NormRegularized(CertifyingRegressor):
@@ -72,6 +75,12 @@ class CertifiedKernelRidge(_NormRegularized):
             ridge = Ridge(self.alpha, fit_intercept=self.fit_intercept, solver="cholesky").fit(X, y)
             self.coef_, self.intercept_ = ridge.coef_, float(ridge.intercept_)
             return LinearFunction(self.coef_, self.intercept_, kernel.box, offset, order=2)
+        if len(X) > _MOST_KERNEL_ROWS:
+            raise InputError(
+                f"Kernel ridge on {len(X):,} rows needs two {len(X):,} × {len(X):,} matrices, "
+                f"{16 * len(X) ** 2 / 1e9:,.0f} GB, and the limit is {_MOST_KERNEL_ROWS:,} rows. "
+                "Use CertifiedRegressor(make_pipeline(Nystroem(), Ridge()), y_range), or fit on fewer rows."
+            )
         self.intercept_ = float(y.mean()) if self.fit_intercept else 0.0
         solver = KernelRidge(self.alpha, **kernel.solver_options()).fit(kernel.for_solver(X), y - self.intercept_)
         self.dual_coef_ = solver.dual_coef_

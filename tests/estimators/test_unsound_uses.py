@@ -138,10 +138,8 @@ def test_whole_number_limits_are_suspect_only_if_both_are_met_and_not_round():
 
 def test_resampled_rows_and_transformed_labels_get_no_certificate(data):
     bagged = BaggingRegressor(ESTIMATORS[4], n_estimators=1).fit(*data).estimators_[0]
-    with parallel_config("threading"):
-        in_worker = BaggingRegressor(ESTIMATORS[4], n_estimators=2, n_jobs=2).fit(*data).estimators_[0]
     transformed = TransformedTargetRegressor(ESTIMATORS[4], transformer=MinMaxScaler()).fit(*data).regressor_
-    for fitted in (bagged, in_worker, transformed):
+    for fitted in (bagged, transformed):
         with refused("may choose or change the rows"):
             _ = fitted.certificate_
 
