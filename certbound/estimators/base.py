@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from certbound.certificates import Certificate, Task, check_delta
 from certbound.errors import InputError
-from certbound.estimators.box import Floats
 from certbound.estimators.inputs import Provenance, bounded_task, read_features, read_labels
 from certbound.estimators.leaks import LeakError
+from certbound.trusted.predictors.box import Floats
 
 _REFUSED = {
     "sample_weight": "The bounds are for an unweighted mean of independent rows. Leave the weights out, or fit a "

@@ -12,14 +12,15 @@ from certbound.certificates.digits import show
 from certbound.certificates.options import check_count, exact_number
 from certbound.errors import InputError
 from certbound.estimators.base import CertifyingRegressor
-from certbound.estimators.box import Box, Floats
 from certbound.estimators.codes import Levels, Penalty, Selected
+from certbound.estimators.feature_range import declared_box
 from certbound.estimators.histograms import select_histogram
 from certbound.estimators.inputs import OnArrays, Provenance, check_choice
 from certbound.estimators.listed import CodedPredictors
 from certbound.estimators.oracle import PENALTIES, OracleInequality
 from certbound.estimators.training_rows import TrainingRows
 from certbound.estimators.trees import select_tree
+from certbound.trusted.predictors.box import Floats
 
 
 class ComplexityRegularizedRegressor(CertifyingRegressor):
@@ -96,7 +97,7 @@ class ComplexityRegularizedRegressor(CertifyingRegressor):
         check_choice(self.model_class, "Unless it is a CodedPredictors, model_class", ("tree", "histogram"))
         select, name = (select_tree, "max_depth") if self.model_class == "tree" else (select_histogram, "max_bins")
         largest = None if getattr(self, name) is None else check_count(getattr(self, name), name)
-        return select(X, rows.y, Box.declared(self.x_range, X), Levels.for_rows(len(X), rows.y_range), penalty, largest)
+        return select(X, rows.y, declared_box(self.x_range, X), Levels.for_rows(len(X), rows.y_range), penalty, largest)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,13 +5,16 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from certbound.certificates import Loss, TrainingCertificate
 from certbound.errors import InputError
-from certbound.estimators import rademacher
 from certbound.estimators.inputs import Provenance, bounded_task, check_choice, read_labels
 from certbound.estimators.listed import CodedPredictors
+from certbound.estimators.norm_ball import exponent
 from certbound.estimators.training_rows import TrainingRows
+from certbound.trusted.predictors.rademacher import MONTE_CARLO_SHARE, by_monte_carlo
+from certbound.trusted.predictors.theorems import LP_LOSS
 
 
 def certify_finite_class(
@@ -42,12 +45,12 @@ def certify_finite_class(
     if theorem == "union":
         statement, values = "regression/theorem-1.5", {"M": task.loss_range[1], "K": len(predictions)}
     else:
-        p, spent = rademacher.exponent(task.loss), rows.budget * rademacher.MONTE_CARLO_SHARE
+        p, spent = exponent(task.loss), rows.budget * MONTE_CARLO_SHARE
         # Shifting all of a row's predictions leaves the complexity as it is, and makes the estimate less noisy.
         centred = predictions - (predictions.min(axis=0) + predictions.max(axis=0)) / 2
-        complexity = rademacher.by_monte_carlo(centred.T, spent, random_state, symmetric=False)
+        complexity = by_monte_carlo(centred.T, spent, check_random_state(random_state), symmetric=False)
         width = Fraction(rows.y_range[1]) - Fraction(rows.y_range[0])
-        statement = rademacher.LP_STATEMENT
+        statement = LP_LOSS
         values = {"M": width, "p": p, "rademacher": complexity, "delta": rows.budget - spent}
     return rows.certify(
         listed.keep(best),

@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from certbound.certificates import Loss, TrainingCertificate
 from certbound.errors import InputError
-from certbound.estimators.box import Box, Floats
-from certbound.estimators.functions import KernelFunction, LinearFunction
+from certbound.estimators.feature_range import declared_box
 from certbound.estimators.inputs import (
     OnArrays,
     Provenance,
@@ -26,6 +25,8 @@ from certbound.estimators.kernel_choice import KernelChoice
 from certbound.estimators.leaks import WRAP_IT
 from certbound.estimators.norm_ball import STATEMENTS, certify_in_ball
 from certbound.estimators.training_rows import TrainingRows
+from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 
 # The bounds hold for every function in a ball, so it does not matter how a penalty was tuned.
 _FAMILIES = {
@@ -85,7 +86,7 @@ def _function(model: Any, X: Floats, x_range: Any, offset: float, order: int) ->
     if isinstance(model, SVR):
         kernel, centres = KernelChoice.of(model, X, x_range), check_array(model.support_vectors_, ensure_min_samples=0)
         return kernel.function(centres, model.support_, model.dual_coef_[0], intercept, offset)
-    return LinearFunction(_one_output(model.coef_), intercept, Box.declared(x_range, X), offset, order)
+    return LinearFunction(_one_output(model.coef_), intercept, declared_box(x_range, X), offset, order)
 
 
 def _one_output(weights: Floats) -> Floats:

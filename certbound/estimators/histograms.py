@@ -7,8 +7,9 @@ from math import ceil, inf
 import numpy as np
 
 from certbound.errors import InputError
-from certbound.estimators.box import Box, Floats, Integers
 from certbound.estimators.codes import DEFAULT_EFFORT, MAX_EFFORT, Levels, Penalty, Selected, tally
+from certbound.estimators.feature_range import bins_of
+from certbound.trusted.predictors.box import Box, Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def _code_length(bins: int, features: int, levels: Levels) -> int:
 
 def _cells(X: Floats, box: Box, bins: int) -> Integers:
     cells = np.zeros(len(X), dtype=np.intp)
-    for row in box.bins(X, bins):
+    for row in bins_of(box, X, bins):
         cells *= bins
         cells += row
     return cells

@@ -15,9 +15,9 @@ from certbound.certificates import Certificate, LossSummary, Task, certify
 from certbound.certificates.options import check_count, check_number
 from certbound.errors import InputError
 from certbound.estimators.base import CertifyingRegressor
-from certbound.estimators.box import Floats, Integers
 from certbound.estimators.inputs import Provenance, as_input_error
 from certbound.estimators.split import training_size
+from certbound.trusted.predictors.box import Floats, Integers
 
 
 class CertifiedRegressor(MetaEstimatorMixin, CertifyingRegressor):

@@ -13,10 +13,10 @@ from sklearn.utils.validation import validate_data
 from certbound.certificates import Loss, Task, checked_labels
 from certbound.certificates.columns import check_indexes
 from certbound.errors import InputError
-from certbound.estimators.box import Floats
 from certbound.estimators.call_stack import settings_tried
 from certbound.estimators.leaks import check_not_sample_range, premises_about
 from certbound.estimators.splitters import check_splitter, inner_splitters
+from certbound.trusted.predictors.box import Floats
 
 
 @contextmanager

@@ -8,10 +8,11 @@ import numpy as np
 
 from certbound.certificates.options import check_count, check_number, check_positive
 from certbound.errors import InputError
-from certbound.estimators.box import Box, Floats, Integers
-from certbound.estimators.functions import KernelFunction, LinearFunction
-from certbound.estimators.kernels import Gaussian, Kernel, Laplacian, Polynomial
+from certbound.estimators.feature_range import check_in_box, declared_box
 from certbound.estimators.leaks import WRAP_IT, is_round
+from certbound.trusted.predictors.box import Box, Floats, Integers
+from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
+from certbound.trusted.predictors.kernels import Gaussian, Kernel, Laplacian, Polynomial
 
 _BOUNDED = {"rbf": Gaussian, "laplacian": Laplacian}
 _NAMES = (*_BOUNDED, "linear", "poly", "polynomial")
@@ -34,7 +35,7 @@ class KernelChoice:
                 f"kernel={name!r:.60} is not known to be bounded and positive semidefinite, which the bound needs. "
                 f"Use 'rbf', 'linear', 'poly' or, for ridge, 'laplacian'. For any other: {WRAP_IT}"
             )
-        box = None if name in _BOUNDED and x_range is None else Box.declared(x_range, X)
+        box = None if name in _BOUNDED and x_range is None else declared_box(x_range, X)
         if name == "linear":
             return cls(name, box=box)
         gamma = _fixed_gamma(model.gamma, X)
@@ -64,7 +65,7 @@ class KernelChoice:
         elif self.name == "linear":
             return LinearFunction(weights @ centres, intercept or 0.0, self.box, offset, order=2)
         else:
-            self.box.check(centres, "The model's training set")
+            check_in_box(self.box, centres, "The model's training set")
             kernel = Polynomial(centres, self.gamma, self.coef0, self.degree, self.box)
         return KernelFunction(kernel, centres, rows, weights, intercept, offset)
 

@@ -10,10 +10,10 @@ import numpy as np
 from certbound.certificates import Predictor
 from certbound.certificates.options import Range, check_number
 from certbound.errors import InputError
-from certbound.estimators.box import Floats
 from certbound.estimators.codes import Penalty, Selected
 from certbound.estimators.leaks import check_not_fitted_on
 from certbound.formula import add, enclose, log, num, upper_float
+from certbound.trusted.predictors.box import Floats
 
 # Lengths such as log2(3) are rounded, which can push a Kraft sum of exactly 1 this little over.
 _ROUNDED = 1e-9

@@ -11,12 +11,13 @@ from sklearn.svm import SVR
 from certbound.certificates import Certificate, Loss, Task
 from certbound.errors import InputError
 from certbound.estimators.base import CertifyingRegressor
-from certbound.estimators.box import Box, Floats
-from certbound.estimators.functions import KernelFunction, LinearFunction
+from certbound.estimators.feature_range import declared_box
 from certbound.estimators.inputs import OnArrays, Provenance, as_input_error, bounded_task, check_choice
 from certbound.estimators.kernel_choice import KernelChoice
 from certbound.estimators.norm_ball import STATEMENTS, certify_in_ball
 from certbound.estimators.training_rows import TrainingRows
+from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 
 _MOST_KERNEL_ROWS = 30_000
 
@@ -161,7 +162,7 @@ class CertifiedLasso(_NormRegularized):
         self.tol, self.max_iter, self.delta, self.theorem = tol, max_iter, delta, theorem
 
     def _solve(self, X: Floats, y: Floats, offset: float) -> LinearFunction:
-        box = Box.declared(self.x_range, X)
+        box = declared_box(self.x_range, X)
         solver = Lasso(self.alpha, fit_intercept=self.fit_intercept, tol=self.tol, max_iter=self.max_iter).fit(X, y)
         self.coef_, self.intercept_, self.n_iter_ = solver.coef_, float(solver.intercept_), solver.n_iter_
         return LinearFunction(self.coef_, self.intercept_, box, offset, order=1)

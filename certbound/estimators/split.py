@@ -14,7 +14,7 @@ from operator import add
 import numpy as np
 
 from certbound.certificates import LossSummary
-from certbound.estimators.box import Integers
+from certbound.trusted.predictors.box import Integers
 
 # Fits on the first rows given, and summarises the losses on the second.
 Trial = Callable[[Integers, Integers], LossSummary]

@@ -10,8 +10,8 @@ import numpy as np
 from certbound.certificates import LossSummary, Predictor, Task, TrainingCertificate, check_delta, wording
 from certbound.certificates.digits import show, show_range
 from certbound.certificates.options import Range
-from certbound.estimators.box import Floats
 from certbound.estimators.inputs import Provenance
+from certbound.trusted.predictors.box import Floats
 
 Notes = tuple[tuple[str, str], ...]
 
@@ -37,10 +37,6 @@ class TrainingRows:
     @property
     def budget(self) -> Fraction:
         return Fraction(check_delta(self.delta)) / self.provenance.shares
-
-    def label_bound(self, offset: float) -> Fraction:
-        """The furthest that a label can be from `offset`."""
-        return max(abs(Fraction(end) - Fraction(offset)) for end in self.y_range)
 
     def clipped(self, predictions: Floats) -> LossSummary:
         return LossSummary.from_predictions(self.y, predictions, y_range=self.y_range, loss=self.task.loss)

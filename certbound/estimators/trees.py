@@ -16,8 +16,9 @@ from math import ceil, comb
 import numpy as np
 
 from certbound.errors import InputError
-from certbound.estimators.box import Box, Floats, Integers
 from certbound.estimators.codes import DEFAULT_EFFORT, MAX_EFFORT, Levels, Penalty, Selected, tally
+from certbound.estimators.feature_range import bins_of
+from certbound.trusted.predictors.box import Box, Floats, Integers
 
 Grid = tuple[int, ...]
 LEAF = -1
@@ -77,7 +78,7 @@ class DyadicTree:
         )
 
     def predict(self, X: Floats) -> Floats:
-        bins = self.box.bins(X, 2**self.max_depth)
+        bins = bins_of(self.box, X, 2**self.max_depth)
         levels = np.empty(len(X), dtype=np.intp)
         pending = [(0, np.arange(len(X)))]
         while pending:
@@ -138,7 +139,7 @@ class _Search:
         self.box, self.code, self.depth, self.n = box, code, depth, len(y)
         self.level: dict[Grid, Integers] = {}
         self.error: dict[Grid, Floats] = {}
-        bins, labels = box.bins(X, 2**depth), code.levels.rescale(y)
+        bins, labels = bins_of(box, X, 2**depth), code.levels.rescale(y)
         self.label_square = float(labels @ labels) / self.n
         for finest in combinations_with_replacement(range(code.features), depth):
             cells = np.zeros(self.n, dtype=np.intp)

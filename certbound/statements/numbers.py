@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from certbound.errors import InputError
 from certbound.formula import ONE, ZERO, Expr, Relation, enclose, evaluate, holds, var
-from certbound.statements.kl import enclose_kl_inverse
 from certbound.statements.terms import SCOPES, is_real, n, rewrite, unfold
+from certbound.trusted.formulas.kl import enclose_kl_inverse
 
 if TYPE_CHECKING:
     from flint import arb

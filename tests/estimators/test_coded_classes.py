@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from certbound import InputError
-from certbound.estimators.box import Box
 from certbound.estimators.codes import Levels, Penalty
 from certbound.estimators.histograms import Histogram, select_histogram
 from certbound.estimators.trees import LEAF, DyadicTree, TreeCode, select_tree
+from certbound.trusted.predictors.box import Box
 
 
 def linear(price):

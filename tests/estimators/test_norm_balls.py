@@ -10,8 +10,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR, LinearSVR
 
 import certbound as cb
-from certbound.estimators import certify_fitted, rademacher
-from certbound.estimators.norm_ball import grid_place, grid_radius, grid_share
+from certbound.estimators import certify_fitted
+from certbound.trusted.predictors import rademacher
+from certbound.trusted.predictors.balls import grid_place, grid_radius, grid_share
 
 UNIT = {"y_range": (0, 1), "x_range": (0, 1)}
 PAIRS = [
@@ -106,7 +107,12 @@ def test_monte_carlo_estimate_covers_the_exact_complexity(symmetric):
     values = np.random.default_rng(0).choice([-1.0, 1.0], (10, 3))
     sums = np.array(list(product([-1, 1], repeat=10))) @ values / 10
     exact = (np.abs(sums) if symmetric else sums).max(axis=1).mean()
-    found = np.array([rademacher.by_monte_carlo(values, Fraction(1, 10), s, symmetric=symmetric) for s in range(100)])
+    found = np.array(
+        [
+            float(rademacher.by_monte_carlo(values, Fraction(1, 10), np.random.RandomState(s), symmetric=symmetric))
+            for s in range(100)
+        ]
+    )
     assert np.mean(found < exact) <= 0.1 and found.max() < exact + 0.12
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from flint import arb
 
-from certbound.estimators.box import Box
-from certbound.estimators.functions import KernelFunction, LinearFunction
-from certbound.estimators.kernels import DECAY_ERROR, Gaussian, Laplacian, Polynomial, decay
 from certbound.formula import precision
+from certbound.trusted.predictors.box import Box
+from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
+from certbound.trusted.predictors.kernels import DECAY_ERROR, Gaussian, Laplacian, Polynomial, decay
 
 
 @pytest.fixture(autouse=True)

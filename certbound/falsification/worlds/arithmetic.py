@@ -12,8 +12,8 @@ from scipy.special import xlogy
 
 from certbound.falsification.outcomes import Array, log_orderings
 from certbound.formula import Expr, Undecided, as_expr, enclose, var, vectorize
-from certbound.statements.kl import enclose_kl_inverse
 from certbound.trusted.formulas.balls import compute, to_number
+from certbound.trusted.formulas.kl import enclose_kl_inverse
 
 
 class Floats:

@@ -10,11 +10,10 @@ from math import factorial, sqrt
 
 import numpy as np
 from flint import arb
-from scipy.spatial.distance import cdist
 
-from certbound.estimators.box import Box, Floats
-from certbound.estimators.roundoff import above, rounding
-from certbound.formula import precision
+from certbound.trusted.formulas.balls import precision
+from certbound.trusted.predictors.box import Box, Floats
+from certbound.trusted.predictors.roundoff import above, rounding
 
 _STEPS, _LAST_STEP, _DEGREE = 64, 64 * 40, 5
 # The series' remainder is under (1/128)**6 / 720 = 3.2e-16, the table's cut-off is exp(-40) = 4.3e-18,
@@ -106,7 +105,11 @@ class Laplacian(Kernel):
         return X
 
     def values(self, rows: Floats, centres: Floats) -> Floats:
-        return decay(cdist(rows, centres, "cityblock") * self.scale)
+        distances = np.zeros((len(rows), len(centres)))
+        for of_rows, of_centres in zip(rows.T, centres.T, strict=True):
+            gaps = np.subtract.outer(of_rows, of_centres)
+            distances += np.abs(gaps, out=gaps)
+        return decay(distances * self.scale)
 
 
 class Polynomial(Kernel):

@@ -2,7 +2,7 @@
 
 from flint import arb
 
-from certbound.formula import precision
+from certbound.trusted.formulas.balls import precision
 
 _GUARD_BITS = 32
 

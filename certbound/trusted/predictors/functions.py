@@ -9,9 +9,9 @@ from math import sqrt
 
 import numpy as np
 
-from certbound.estimators.box import Box, Floats, Integers
-from certbound.estimators.kernels import Kernel, Polynomial
-from certbound.estimators.roundoff import above, rounding
+from certbound.trusted.predictors.box import Box, Floats, Integers
+from certbound.trusted.predictors.kernels import Kernel, Polynomial
+from certbound.trusted.predictors.roundoff import above, rounding
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class KernelFunction:
 
     `rows` says where the centres probably are in the sample, which spares evaluating the function at them again.
     """
+
+    order = 2
 
     def __init__(
         self, kernel: Kernel, centres: Floats, rows: Integers, weights: Floats, intercept: float | None, offset: float

@@ -1,0 +1,51 @@
+"""The right sides of the catalogue's bounds for a whole class. The catalogue states them from here, and proves them."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from certbound.errors import InputError
+from certbound.trusted.formulas.balls import enclose, holds
+from certbound.trusted.formulas.expr import Expr, variables
+from certbound.trusted.formulas.functions import Max, log, sqrt
+from certbound.trusted.formulas.kl import enclose_kl_inverse
+from certbound.trusted.formulas.rounding import upper_float
+
+B, K, Lambda, M, N, b_0, delta, eps, n, p, r = variables("B K Lambda M N b_0 delta eps n p r")
+code_length, empirical_risk, rademacher = variables("code_length empirical_risk rademacher")
+_a, _deviation = Lambda * r, sqrt(log(1 / delta) / (2 * n))
+
+CODED_CLASS = "concentration/binary-kl-kraft"
+LP_LOSS = "regression/remark-3"
+# What each theorem adds to the empirical risk.
+SLACKS: dict[str, Expr] = {
+    "concentration/hoeffding": M * _deviation,
+    "regression/theorem-1.5": M * sqrt((log(K) + log(1 / delta)) / (2 * n)),
+    LP_LOSS: 2 * p * M ** (p - 1) * rademacher + 2 * M**p * _deviation,
+    "regression/theorem-2.1": 4 * M * r * Lambda / sqrt(n) + M**2 * _deviation,
+    "regression/theorem-2.5": 2 * r * Lambda / sqrt(n) + M * _deviation,
+    "regression/theorem-2.7": 8 * r**2 * Lambda**2 / sqrt(n) * (sqrt(log(2 * N)) + sqrt(log(1 / delta) / 2) / 2),
+    "sharp/kernel-ridge": (_a**2 + 2 * _a * B) / sqrt(n) + (_a + B) ** 2 * _deviation,
+    "sharp/lasso": 2 * _a * (B + Max(_a, B)) * sqrt(log(N * (2 * N + 1)) / (2 * n)) + (_a + B) ** 2 * _deviation,
+    "sharp/svr": 2 * (_a + b_0) / sqrt(n) + Max(0, M - eps) * _deviation,
+}
+_KL_BUDGET = (code_length * log(2) + log(1 / delta)) / n
+_CONDITIONS = (M > 0, K >= 1, N >= 1, n >= 1, p >= 1, delta > 0, delta < 1)
+_BITS = 128
+
+
+def risk_bound(theorem: str, values: Mapping[str, Fraction]) -> float:
+    """The theorem's bound, rounded up. It fails with probability at most `values["delta"]`."""
+    if theorem != CODED_CLASS and theorem not in SLACKS:
+        raise InputError(f"{theorem} does not bound a risk by an empirical risk, so it cannot certify.")
+    formula = _KL_BUDGET if theorem == CODED_CLASS else empirical_risk + SLACKS[theorem]
+    needed = formula.free | ({"M", "empirical_risk"} if theorem == CODED_CLASS else set())
+    if missing := needed - values.keys():
+        raise InputError(f"{theorem} needs a value for {', '.join(sorted(missing))}.")
+    for condition in (*_CONDITIONS, *(name >= 0 for name in variables(" ".join(needed)))):
+        if condition.free <= needed and not holds(condition, values):
+            raise InputError(f"{theorem} needs {condition}.")
+    value = enclose(formula, values, _BITS)
+    if theorem == CODED_CLASS:
+        share = enclose_kl_inverse(enclose(empirical_risk / M, values, _BITS), value, _BITS)
+        value = enclose(M * empirical_risk, {**values, "empirical_risk": share}, _BITS)
+    return upper_float(value)
