@@ -1,5 +1,6 @@
 """Sharp constants, optima and closed forms. A search proposes each value, and only the prover confirms it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ def threshold(
     Any other variable is a parameter, on which the edge may depend. It is proved both that the claim holds on one
     side of the edge and that it fails on the other.
     """
+    claim = _kept(claim)
     claims, (assumptions, whole) = as_relations(claim), _context(claim, assume, integers)
     if not claims or any(link.op in ("==", "!=") for link in claims):
         raise InputError('A threshold needs an inequality, such as "log(cosh(x)) <= c*x**2".')
@@ -61,7 +63,13 @@ def _optimum(kind: str, op: str, expr: Any, over: Any, assume: Any, integers: An
     return find_edge(kind, problem.with_nonempty_ranges(), Attempt(timeout, whole))
 
 
+def _kept(formulas: Any) -> Any:
+    """An iterator can be read only once, and its SymPy symbols must be read again for what they declare."""
+    return list(formulas) if isinstance(formulas, Iterator) else formulas
+
+
 def _context(subject: Any, assume: Any, integers: Any) -> tuple[tuple[Relation, ...], frozenset[str]]:
+    assume = _kept(assume)
     assumptions = as_relations(assume)
     signs, declared = declarations(subject, assume)
     return (*assumptions, *signs), as_names(integers) | declared

@@ -67,7 +67,7 @@ def _answer(question: Question, timeout: float, needs_example: bool) -> Verdict:
     if any(node.binds for relation in (*question.claims, *question.assumptions) for node in relation.gap.subterms()):
         # Loaded here once, and not again by each search process.
         for module in (
-            "certbound.trusted.formulas.quadrature",
+            "certbound.trusted.formulas.quadrature.sums",
             "certbound.formula.symbolic",
             "sympy.integrals.manualintegrate",
         ):

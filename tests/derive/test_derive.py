@@ -117,6 +117,12 @@ def test_sympy_input_brings_its_declared_signs():
     assert derive.minimum(t + 4 / t, t, **PATIENT).value == 4
 
 
+def test_sympy_relations_from_a_generator_keep_their_declarations():
+    m = sympy.Symbol("m", integer=True)
+    assert derive.minimum("(m - 1/2)**2", "m", assume=iter([m >= 0]), **PATIENT).value == sympy.Rational(1, 4)
+    assert derive.threshold(iter([2 * m >= 1]), "m", **PATIENT).value == 1
+
+
 def test_an_enclosure_gives_only_the_digits_that_are_proved():
     k = derive.minimum("exp(x) + x**2", "x", **PATIENT)
     with mpmath.workdps(40):

@@ -7,14 +7,15 @@ import pytest
 from flint import arb, ctx
 
 from certbound.formula import FUNCTIONS, Undecided, Undefined, enclose, parse, precision, var
-from certbound.trusted.formulas.quadrature import enclose_integral, enclose_sum
+from certbound.trusted.formulas.balls import compute
+from certbound.trusted.formulas.numbers import to_rational
 from certbound.trusted.formulas.quadrature.asymptotics import expand
-from certbound.trusted.formulas.quadrature.powers import Tail, rational
+from certbound.trusted.formulas.quadrature.powers import Tail
+from certbound.trusted.formulas.quadrature.scope import Scope
 
 
 def total(text, bits=64, **values):
-    node = parse(text)
-    return (enclose_sum if node.op == "Sum" else enclose_integral)(node, values, bits)
+    return enclose(parse(text), values, bits)
 
 
 # (formula, its closed form, the bits of accuracy expected when 64 are asked for)
@@ -140,6 +141,24 @@ def test_what_is_not_certain_is_undecided(text):
         total(text)
 
 
+@pytest.mark.parametrize("huge", ["exp(exp(50))", "exp(-exp(50))", "-exp(exp(50))"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "Integral(1/sqrt(t), (t, 0, H))",
+        "Integral(exp(-t**2), (t, H, oo))",
+        "Integral(1/(t - H), (t, 0, 2*H))",
+        "Integral(1/sqrt(H - t), (t, 0, H))",
+        "Integral(t**H*exp(-t), (t, 0, oo))",
+        "Sum(1/k**2, (k, 1, floor(H)))",
+        "Sum(exp(-H*k), (k, 1, oo))",
+    ],
+)
+def test_a_number_too_long_to_write_out_does_not_abort_python(shape, huge):
+    with suppress(Undecided, Undefined):
+        assert total(shape, H=enclose(parse(huge))).is_finite()
+
+
 def test_a_ball_of_parameters_gives_a_ball_of_all_values():
     ball = total("Integral(exp(-a*t), (t, 0, oo))", a=arb(2, 0.01))
     assert ball.contains(1 / 1.995) and ball.contains(1 / 2.005) and ball.rad() < 0.1
@@ -176,13 +195,16 @@ def test_expansions_of_random_formulas_hold_their_values():
             body = parse(random_formula(rng, 3))
             tail = Tail(rng.choice([3, 16, 256]), rng.choice([2, 5]))
             try:
-                form = expand(body, "u", tail.term(1, (1, 0)), {})
+                form = expand(body, Scope("u", {}, compute), tail.term(1, (1, 0)))
             except (Undecided, Undefined):
                 continue
             expanded += 1
             for u in (arb(tail.start) * step for step in (1, 1.25, 3, 50, 10**4)):
                 exponent, factor = (
-                    sum((c * u ** rational(p) * u.log() ** rational(q) for (p, q), c in part.terms.items()), arb(0))
+                    sum(
+                        (c * u ** to_rational(p) * u.log() ** to_rational(q) for (p, q), c in part.terms.items()),
+                        arb(0),
+                    )
                     for part in (form.exponent, form.factor)
                 )
                 with suppress(Undecided):  # but never Undefined: an expansion promises a value
@@ -203,4 +225,4 @@ def random_formula(rng, depth):
 @pytest.mark.parametrize("name", ["share1", "some number in [0, 1]"])
 def test_no_name_of_a_parameter_is_taken_for_a_working_variable(name):
     series = parse("Sum(c/k**2, (k, 1, oo))").subs({"c": var(name)})
-    assert enclose_sum(series, {name: 600}, 64).overlaps(enclose(parse("100*pi**2")))
+    assert enclose(series, {name: 600}, 64).overlaps(enclose(parse("100*pi**2")))

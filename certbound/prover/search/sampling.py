@@ -281,4 +281,4 @@ def signs(expr: Expr, points: Iterable[Numbers]) -> set[int]:
 
 
 def midpoint(value: Number) -> Fraction:
-    return to_fraction(value if isinstance(value, fmpq) else value.mid().fmpq())
+    return to_fraction(value)

@@ -1,20 +1,18 @@
 """Rigorous values. The contract: the result is the exact value, or an Arb ball that holds it."""
 
 import operator
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
 from numbers import Integral as Whole
-from threading import RLock
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.formulas.expr import COMPARISONS, Expr, Relation, oo
 from certbound.trusted.formulas.functions import FUNCTIONS, Number, is_whole
+from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
 
 Value = Number | Expr | Fraction | int | float
 Values = Mapping[str, Value]
@@ -24,37 +22,6 @@ _MOST_TERMS_ADDED = 2_000
 _MOST_EXACT_BITS = 40_000
 _LARGEST_MADE_EXACT = 2**62
 _MOST_EXACT_SUM_BITS = 4_000
-
-_lock = RLock()
-if hasattr(os, "register_at_fork"):
-    # The thread that holds the lock does not exist in a forked child.
-    os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
-
-
-class Undefined(InputError):
-    """`term` certainly has no real value at the point."""
-
-    def __init__(self, term: Expr, reason: str = "has no real value") -> None:
-        super().__init__(term, reason)
-        self.term, self.reason = term, reason
-
-    def __str__(self) -> str:
-        return f"{self.term} {self.reason}"
-
-
-class Undecided(CertboundError):
-    """No finite ball was found; more precision may or may not help."""
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Arb's precision is global to the process, so hold a lock while it is ours."""
-    with _lock, ctx.workprec(bits):
-        yield
-
-
-def to_rational(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
 
 
 def to_number(value: Value) -> Number:
@@ -67,10 +34,6 @@ def to_number(value: Value) -> Number:
     except (AttributeError, ValueError, OverflowError):
         raise InputError(f"{value!r} is not a finite real number.") from None
     return to_rational(exact)
-
-
-def to_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def _whole_power(base: Number, exponent: int) -> Number:
@@ -155,10 +118,10 @@ def _total(node: Expr, point: Mapping[str, Number]) -> Number:
                 if isinstance(total, fmpq) and total.height_bits() > _MOST_EXACT_SUM_BITS:
                     total = arb(total)
             return total
-    from certbound.trusted.formulas import quadrature
+    from certbound.trusted.formulas.quadrature import integrals, scope, sums  # most formulas never need them
 
-    values = {name: to_fraction(value) if isinstance(value, fmpq) else value for name, value in point.items()}
-    return (quadrature.enclose_sum if node.op == "Sum" else quadrature.enclose_integral)(node, values, ctx.prec)
+    enclosure = sums.enclose_sum if node.op == "Sum" else integrals.enclose_integral
+    return enclosure(node, scope.Scope(str(node.binds), point, compute))
 
 
 def _picker(places: list[int]) -> Callable[[list[Number]], Sequence[Number]]:

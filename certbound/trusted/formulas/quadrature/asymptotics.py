@@ -6,16 +6,16 @@ An expansion exists only where the formula is defined: every rule checks its own
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from operator import add, mul
 
 from flint import arb, arb_series, fmpq
 
-from certbound.trusted.formulas.balls import Undecided, compute
 from certbound.trusted.formulas.expr import Expr, fresh_name, var
 from certbound.trusted.formulas.functions import FUNCTIONS, Number
-from certbound.trusted.formulas.quadrature.continuation import Point, unfolded
+from certbound.trusted.formulas.numbers import Undecided, to_rational
+from certbound.trusted.formulas.quadrature.continuation import unfolded
 from certbound.trusted.formulas.quadrature.powers import (
     CONSTANT,
     LOGARITHM,
@@ -24,8 +24,8 @@ from certbound.trusted.formulas.quadrature.powers import (
     Monomial,
     Powers,
     exponent_of,
-    rational,
 )
+from certbound.trusted.formulas.quadrature.scope import Scope
 
 _TAYLOR_SERIES = {"atan": arb_series.atan, "erfc": arb_series.erfc, "factorial": lambda x: (x + 1).gamma()}
 
@@ -82,7 +82,7 @@ class Expansion:
         return 1 if self.factor.leading > 0 else -1
 
     def power(self, exponent: Exponent) -> Expansion:
-        return Expansion(self.exponent * self.factor.tail.term(rational(exponent)), self.factor.power(exponent))
+        return Expansion(self.exponent * self.factor.tail.term(to_rational(exponent)), self.factor.power(exponent))
 
     def log(self) -> Expansion:
         return Expansion.of(self.exponent + self.factor.log())
@@ -116,15 +116,15 @@ def _degree(exponent: Powers) -> Exponent | None:
     return exponent_of((bound.max(-(2**40)) * 2**20).upper().ceil().fmpq() / 2**20)
 
 
-def expand(body: Expr, name: str, substitute: Powers, point: Point) -> Expansion:
-    """`body` with the variable `name` equal to `substitute`, and the others as at `point`."""
-    share = var(fresh_name("share", {name, *point}))  # some number in [0, 1]
-    variable, point = Expansion.of(substitute), {**point, share.label: UNIT}
+def expand(body: Expr, scope: Scope, substitute: Powers) -> Expansion:
+    """`body` with the running variable equal to `substitute`."""
+    share = var(fresh_name("share", {scope.name, *scope.point}))  # some number in [0, 1]
+    variable, scope = Expansion.of(substitute), replace(scope, point={**scope.point, share.label: UNIT})
 
     @cache
     def walk(node: Expr) -> Expansion:
-        if name not in node.free:
-            return variable.constant(compute(node, point))
+        if scope.name not in node.free:
+            return variable.constant(scope.value(node))
         if node.op == "var":
             return variable
         node = unfolded(node, _RULES)

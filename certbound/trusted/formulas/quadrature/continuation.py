@@ -7,11 +7,10 @@ from functools import partial, reduce
 
 from flint import acb, arb
 
-from certbound.trusted.formulas.balls import compute
 from certbound.trusted.formulas.expr import ARITHMETIC, Expr
-from certbound.trusted.formulas.functions import FUNCTIONS, Max, Number, call, factorial
+from certbound.trusted.formulas.functions import FUNCTIONS, Max, call, factorial
+from certbound.trusted.formulas.quadrature.scope import Scope
 
-Point = Mapping[str, Number]
 Analytic = Callable[[acb], acb]
 _NOT_ANALYTIC = acb(arb.nan())
 
@@ -43,12 +42,12 @@ _CONTINUATIONS: dict[str, Callable[..., acb]] = {
 }
 
 
-def continuation(body: Expr, name: str, point: Point) -> Analytic:
+def continuation(body: Expr, scope: Scope) -> Analytic:
     """`body` on complex balls around the real axis. The result is finite only where it is defined and analytic."""
 
     def build(node: Expr) -> Analytic:
-        if name not in node.free:
-            constant = acb(compute(node, point))
+        if scope.name not in node.free:
+            constant = acb(scope.value(node))
             return lambda z: constant
         if node.op == "var":
             return lambda z: z

@@ -3,38 +3,39 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from math import floor
 
 from flint import acb, arb, ctx, fmpq
 
-from certbound.trusted.formulas.balls import Undecided, Undefined, Values, compute, precision, to_fraction, to_number
-from certbound.trusted.formulas.expr import Expr, oo
+from certbound.trusted.formulas.expr import Expr, fresh_name, oo, var
 from certbound.trusted.formulas.functions import Number
+from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
 from certbound.trusted.formulas.quadrature.asymptotics import Expansion, expand
-from certbound.trusted.formulas.quadrature.continuation import Point, continuation
-from certbound.trusted.formulas.quadrature.poles import has_pole
-from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Exponent, Powers, Tail, rational
+from certbound.trusted.formulas.quadrature.continuation import continuation, unfolded
+from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Exponent, Powers, Tail
+from certbound.trusted.formulas.quadrature.scope import Scope
 
 CUTS = (2**4, 2**8, 2**12, 2**16, 2**24, 2**32, 2**64)
 GUARD_BITS = 48
 MOST_BOXES = 4000
 MOST_SPLITS = 8
+_FAR = Tail(CUTS[-1], 4)
 
 
-def enclose_integral(expr: Expr, values: Values, bits: int) -> arb:
+def enclose_integral(expr: Expr, scope: Scope) -> arb:
     """A ball that holds the value of an Integral node. Raises Undefined if it certainly has no real value."""
     body, *limits = expr.args
     if any(node.op == "Integral" and expr.binds in node.free for node in body.subterms()):
         raise Undecided("integrals inside integrals are not enclosed")
-    with precision(bits + GUARD_BITS):
-        point = {name: to_number(values[name]) for name in expr.free}
-        lower, upper = (_limit(limit, point) for limit in limits)
+    with precision(ctx.prec + GUARD_BITS):
+        lower, upper = (_limit(limit, scope) for limit in limits)
         if lower == upper and arb(lower).is_finite():
             return arb(0)
         if lower < upper or upper < lower:
-            integrand = _Integrand(body, str(expr.binds), point)
+            integrand = _Integrand(body, scope)
             return integrand.over(lower, upper) if lower < upper else -integrand.over(upper, lower)
         with suppress(Undefined):  # the range may be empty, and then the body needs no value
-            return (upper - lower) * arb(compute(body, {**point, str(expr.binds): arb(lower).union(arb(upper))}))
+            return (upper - lower) * arb(scope.value(body, arb(lower).union(arb(upper))))
         raise Undecided("the order of an integral's limits is not known")
 
 
@@ -42,19 +43,19 @@ def tail_integral(p: Exponent, q: Exponent, tail: Tail) -> arb:
     """The integral of u^p log(u)^q over the tail."""
     if (p, q) >= DIVERGENT:
         raise Undecided("the bound on the integrand is not integrable")
-    rate, order = arb(rational(-p - 1)), arb(rational(q + 1))
+    rate, order = arb(to_rational(-p - 1)), arb(to_rational(q + 1))
     if p == -1:
         return -(tail.log_start**order) / order
     return (rate * tail.log_start).gamma_upper(order) / rate**order
 
 
-def _limit(limit: Expr, point: Point) -> Number:
-    return arb.pos_inf() if limit is oo else arb.neg_inf() if limit is -oo else compute(limit, point)
+def _limit(limit: Expr, scope: Scope) -> Number:
+    return arb.pos_inf() if limit is oo else arb.neg_inf() if limit is -oo else scope.value(limit)
 
 
 def _simple_between(lower: Number, upper: Number) -> fmpq:
     """A rational near the middle, or at a fair distance from the only finite end."""
-    ends = [arb(end).mid().fmpq() for end in (lower, upper) if arb(end).is_finite()]
+    ends = [to_rational(to_fraction(arb(end))) for end in (lower, upper) if arb(end).is_finite()]
     if len(ends) == 2:
         return (ends[0] + ends[1]) / 2
     return ends[0] + (1 if arb(lower).is_finite() else -1) * (1 + abs(ends[0]) / 1024) if ends else fmpq(0)
@@ -69,9 +70,9 @@ class _Obstacle(Undecided):
 
 
 class _Integrand:
-    def __init__(self, body: Expr, name: str, point: Point) -> None:
-        self.body, self.name, self.point = body, name, point
-        self.analytic = continuation(body, name, point)
+    def __init__(self, body: Expr, scope: Scope) -> None:
+        self.body, self.scope = body, scope
+        self.analytic = continuation(body, scope)
         self.tolerance = arb(2) ** (GUARD_BITS - ctx.prec)
         self.splits = 0
 
@@ -81,7 +82,7 @@ class _Integrand:
         if value.is_finite():
             return value.real
         with suppress(Undecided, Undefined):
-            return arb(compute(self.body, {**self.point, self.name: ball}))
+            return arb(self.scope.value(self.body, ball))
         return arb.nan()
 
     def over(self, lower: Number, upper: Number) -> arb:
@@ -107,15 +108,29 @@ class _Integrand:
             ball = obstacle.lower.union(obstacle.upper) + shift * width
             if lower < ball < upper:
                 with suppress(Undecided):
-                    compute(self.body, {**self.point, self.name: ball})  # raises Undefined if it is nowhere real
+                    self.scope.value(self.body, ball)  # raises Undefined if it is nowhere real
         left, right = obstacle.lower - 2**10 * width, obstacle.upper + 2**10 * width
-        split = rational(to_fraction(obstacle.lower.mid().fmpq()).limit_denominator(10**6))
-        if lower < left and right < upper and has_pole(self.body, self.name, left, right, self.point):
+        split = to_rational(to_fraction(obstacle.lower).limit_denominator(10**6))
+        if lower < left and right < upper and self._has_pole(left, right):
             raise Undefined(self.body, f"has a pole near {float(split):.6g}, so its integral diverges")
         self.splits += 1
         if not (lower < split < upper and left < split < right) or self.splits > MOST_SPLITS:
             raise Undecided(str(obstacle))
         return self.over(lower, split) + self.over(split, upper)
+
+    def _has_pole(self, left: arb, right: arb) -> bool:
+        """Whether an analytic part g changes sign, so that |g| <= C |t - t0|, and |body| >= c/g as g falls to 0."""
+        scope, whole = self.scope, left.union(right)
+        body = self.body.replace({node: unfolded(node, {}) for node in self.body.outer_subterms() if node.op == "tan"})
+        size = fresh_name("size", {scope.name, *scope.point})
+        around = Scope(size, {**scope.point, scope.name: whole}, scope.compute)
+        for part in body.outer_subterms():
+            everywhere, *ends = (continuation(part, scope)(acb(ball)) for ball in (whole, left, right))
+            if everywhere.is_finite() and ends[0].real * ends[1].real < 0:
+                with suppress(Undecided, Undefined):
+                    if expand(body.replace({part: var(size)}), around, _FAR.term(1, (-1, 0))).outgrows((1, 0)):
+                        return True
+        return False
 
     def _towards(self, end: Number, start: fmpq, side: int) -> arb:
         """The integral between `start` and the `end` that lies on the given side of it."""
@@ -131,7 +146,7 @@ class _Integrand:
                 place, slope = tail.term(side, (1, 0)), tail.term(1)
                 position = arb(side * cut)
             else:  # t = end - step/u, with a step that is a power of 2 and stays inside the range
-                step = side * fmpq(2) ** int((abs(arb(end) - start).lower().log_base(2) - 1).mid().floor().fmpz())
+                step = side * fmpq(2) ** floor(to_fraction(abs(arb(end) - start).lower().log_base(2) - 1))
                 place, slope = tail.term(end) + tail.term(-step, (-1, 0)), tail.term(abs(step), (-2, 0))
                 position = arb(end - step / cut)
             try:
@@ -156,7 +171,7 @@ class _Integrand:
         return best
 
     def _beyond(self, place: Powers, slope: Powers) -> arb:
-        function = expand(self.body, self.name, place, self.point) * Expansion.of(slope)
+        function = expand(self.body, self.scope, place) * Expansion.of(slope)
         if function.outgrows(DIVERGENT):
             raise Undefined(self.body, "has a divergent integral")
         # Monomials are positive, so a ball coefficient can be taken outside its integral.

@@ -13,8 +13,8 @@ from functools import cached_property
 
 from flint import arb, arb_series, ctx, fmpq
 
-from certbound.trusted.formulas.balls import Undecided, to_fraction
 from certbound.trusted.formulas.functions import Number
+from certbound.trusted.formulas.numbers import Undecided, to_fraction, to_rational
 
 Exponent = int | Fraction
 Monomial = tuple[Exponent, Exponent]  # (p, q), so that tuples compare as the monomials grow
@@ -23,10 +23,6 @@ CONSTANT: Monomial = (0, 0)
 LOGARITHM: Monomial = (0, 1)
 DIVERGENT: Monomial = (-1, -1)  # the smallest monomial whose integral diverges
 UNIT = arb(0.5, 0.5)  # holds [0, 1]
-
-
-def rational(value: Exponent) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
 
 
 def exponent_of(value: fmpq) -> Exponent:
@@ -47,8 +43,8 @@ class Tail:
 
     def peak(self, p: Exponent, q: Exponent) -> arb:
         """The largest value of a monomial that tends to 0."""
-        where = self.log_start.max(-rational(q) / rational(p)) if q > 0 else self.log_start
-        return (where * rational(p)).exp() * where ** rational(q)
+        where = self.log_start.max(-to_rational(q) / to_rational(p)) if q > 0 else self.log_start
+        return (where * to_rational(p)).exp() * where ** to_rational(q)
 
     def term(self, coefficient: Number | int, monomial: Monomial = CONSTANT) -> Powers:
         return Powers(self, [(monomial, fmpq(1) * coefficient)])
@@ -125,14 +121,14 @@ class Powers:
         if isinstance(exponent, int) and abs(exponent) <= 1024:
             factor = scale**exponent
         else:
-            factor = _exact_if_possible(arb(scale) ** rational(exponent))
-        monomial = exponent_of(rational(p * exponent)), exponent_of(rational(q * exponent))
-        return self.tail.term(factor, monomial) * unit.compose(lambda x: x ** arb(rational(exponent)))
+            factor = _exact_if_possible(arb(scale) ** to_rational(exponent))
+        monomial = exponent_of(to_rational(p * exponent)), exponent_of(to_rational(q * exponent))
+        return self.tail.term(factor, monomial) * unit.compose(lambda x: x ** arb(to_rational(exponent)))
 
     def log(self) -> Powers:
         (p, q), scale, unit = self._factored()
-        log_log = self.tail.term(UNIT * 1.5 * rational(q), (0, Fraction(1, 4)))  # 0 <= log(L) <= 1.5 L^(1/4)
-        outer = self.tail.term(rational(p), LOGARITHM) + log_log + self.tail.term(arb(scale).log())
+        log_log = self.tail.term(UNIT * 1.5 * to_rational(q), (0, Fraction(1, 4)))  # 0 <= log(L) <= 1.5 L^(1/4)
+        outer = self.tail.term(to_rational(p), LOGARITHM) + log_log + self.tail.term(arb(scale).log())
         return outer + unit.compose(arb_series.log)
 
     def _factored(self) -> tuple[Monomial, Number, Powers]:
