@@ -26,6 +26,7 @@ def falsify(
     delta: float | tuple[float, float] | None = None,
     atoms: int | None = None,
     support: Sequence[float] | None = None,
+    clock: str = "wall",
 ) -> Report:
     """Search for `budget` seconds for a law on which `bound` fails more often than it claims.
 
@@ -34,26 +35,26 @@ def falsify(
     upper bound and a pair is an interval. `n` and `delta` are each one value or the ends of those to search. Laws have
     at most `atoms` values, taken from `support` if that is given. A Statement takes `n` and `delta` only.
     """
-    clock = Budget(budget)
+    allowance = Budget(budget, clock)
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"seed={seed!r} cannot seed a search. Give a whole number from 0 up.")
     options = {"range": range, "n": n, "delta": delta, "atoms": atoms, "support": support}
     space = Space.checked(**{name: option for name, option in options.items() if option is not None})
     if not isinstance(bound, Statement):
-        return falsify_function(bound, side, space, clock, int(seed))
+        return falsify_function(bound, side, space, allowance, int(seed))
     if any(option is not None for option in (side, range, atoms, support)):
         raise InputError("side, range, atoms and support do not apply to a Statement. Put limits in its hypotheses.")
     if delta is not None or (bound.failure is not None and "delta" in bound.failure.free):
         bound = replace(
             bound, hypotheses=(*bound.hypotheses, var("delta") >= space.delta[0], var("delta") <= space.delta[1])
         )
-    return falsify_statement(bound, None if n is None else space.n, clock, int(seed))
+    return falsify_statement(bound, None if n is None else space.n, allowance, int(seed))
 
 
 def assert_survives(bound: Any, budget: float = 5, seed: int = 0, **options: Any) -> Report:
     """`falsify` as a test: raises AssertionError with the shrunk witness if the bound is refuted."""
     __tracebackhide__ = True
-    report = falsify(bound, budget, seed, **options)
+    report = falsify(bound, budget, seed, **{"clock": "work", **options})
     if report.witness is not None:
         raise AssertionError(report.explain())
     return report

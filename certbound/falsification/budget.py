@@ -1,18 +1,29 @@
-"""The clock of a search: it stops the search on time, interrupts a call that overruns, and shows progress."""
+"""How long a search may go on, by the wall clock or by a count of its work, and how it is stopped."""
 
-import signal
-import threading
+import ctypes
+import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from math import isfinite
-from time import monotonic
-from typing import Any, SupportsFloat
+from threading import Thread
+from time import monotonic, thread_time
+from typing import Any, SupportsFloat, TypeVar
 
-from tqdm import tqdm
+import numpy as np
 
 from certbound.errors import InputError
+from certbound.progress import progress
 
-_GRACE = 0.1
+T = TypeVar("T")
+
+CLOCKS = ("wall", "work")
+_GRACE = 0.25
+_SECONDS_PER_LINE = 4e-7
+# Counting cannot see into compiled code, so a counted search also ends after this many budgets of processor time.
+_MOST_OVERRUN = 20
+_LONGEST_COUNTED_CALL = 120
 
 
 class OutOfTime(BaseException):
@@ -20,14 +31,18 @@ class OutOfTime(BaseException):
 
 
 class Budget:
-    def __init__(self, seconds: float) -> None:
+    """With `clock="work"` only `spend` and `call` pass the time, so the machine's load plays no part."""
+
+    def __init__(self, seconds: float, clock: str = "wall") -> None:
         if not (isinstance(seconds, SupportsFloat) and isfinite(seconds) and seconds > 0):
             raise InputError(f"budget={seconds!r} is not a time. Give a positive number of seconds.")
-        self.seconds = float(seconds)
-        self._start = monotonic()
-        self._end = self._start + self.seconds
-        self._in_call = self._interrupted = False
-        self._bar: tqdm | None = None
+        if clock not in CLOCKS:
+            raise InputError(f"clock={clock!r} is unknown. Choose from {', '.join(CLOCKS)}.")
+        self.seconds, self.is_counted = float(seconds), clock == "work"
+        self._start = self._last_check = monotonic()
+        self._end, self._work = self.seconds, 0.0
+        self._is_stopped = False
+        self._processor_end = float("inf")
 
     @classmethod
     def unlimited(cls) -> "Budget":
@@ -35,65 +50,92 @@ class Budget:
 
     @property
     def elapsed(self) -> float:
-        return monotonic() - self._start
+        return self._work if self.is_counted else monotonic() - self._start
 
     @property
     def remaining(self) -> float:
-        return self._end - monotonic()
+        return self._end - self.elapsed
+
+    @property
+    def quiet_seconds(self) -> float:
+        """The wall time since the search last looked at its budget."""
+        return monotonic() - self._last_check
 
     def check(self) -> None:
-        if self.remaining <= 0:
+        if self._is_stopped or self.remaining <= 0 or (self.is_counted and thread_time() > self._processor_end):
             raise OutOfTime
+        self._last_check = monotonic()
 
-    def call(self, function: Callable[..., Any], *args: Any) -> Any:
-        """`function(*args)`, or OutOfTime if the time is up before it starts or while it runs."""
+    def spend(self, seconds: float) -> None:
+        """Count work that takes about this long on an idle machine. Raises OutOfTime if the budget is used up."""
+        self._work += seconds
         self.check()
-        if self._bar is not None:
-            self._bar.update(min(self.elapsed, self.seconds) - self._bar.n)
-        self._in_call = True
-        try:
-            return function(*args)
-        finally:
-            self._in_call = False
-            # A bare `except:` may have swallowed the interruption, and then the function's answer means nothing.
-            if self._interrupted:
-                raise OutOfTime
+
+    def call(self, function: Callable[..., T], *args: Any, cost: float = 3e-4) -> T:
+        self.spend(cost)
+        return function(*args)
 
     @contextmanager
     def portion(self, seconds: float) -> Iterator[None]:
         """Leave the block quietly after `seconds`, or when the whole budget ends."""
         end = self._end
-        self._end = min(end, monotonic() + seconds)
+        self._end = min(end, self.elapsed + seconds)
         try:
             with suppress(OutOfTime):
                 yield
         finally:
             self._end = end
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        layout = "falsify {bar:30} {n:.0f} of {total:.0f} s"
-        self._bar = tqdm(total=self.seconds, delay=2, mininterval=1, miniters=0, leave=False, bar_format=layout)
-        with self._bar, self._alarm(), suppress(OutOfTime):
-            yield
-
-    @contextmanager
-    def _alarm(self) -> Iterator[None]:
-        # Only the main thread of a POSIX process can be interrupted; elsewhere a call that has begun runs to its end.
-        if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        handler = signal.signal(signal.SIGALRM, self._interrupt)
-        delay, interval = signal.setitimer(signal.ITIMER_REAL, max(self.remaining, 0) + _GRACE, _GRACE)
+    def run(self, search: Callable[[], object]) -> None:
+        """Run `search` until it returns or the budget ends. It has a thread, so a call that hangs can be left."""
+        done: Future[None] = Future()
+        worker = Thread(target=copy_context().run, args=(self._work_on, search, done), daemon=True)
+        worker.start()
         try:
-            yield
+            with progress(label="falsify", total=self.seconds, bar_format="{l_bar}{bar:30}|") as bar:
+                while not wait([done], _GRACE / 2).done and not self._is_stuck():
+                    bar.update(min(self.elapsed, self.seconds) - bar.n)
         finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, handler)
-            if delay:
-                signal.setitimer(signal.ITIMER_REAL, max(delay - self.elapsed, _GRACE), interval)
+            is_left = self._is_stopped = not done.done()
+            if is_left:
+                # This ends Python code at once, and compiled code as soon as it returns.
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(worker.ident or 0), ctypes.py_object(OutOfTime)
+                )
+        if not is_left:
+            done.result()
+        elif self.is_counted:
+            raise InputError(f"One call had not returned after {self.quiet_seconds:.0f} s. Narrow n, or mend the hang.")
 
-    def _interrupt(self, *_: object) -> None:
-        if self._in_call:
-            self._interrupted = True
-            raise OutOfTime
+    def _work_on(self, search: Callable[[], object], done: Future[None]) -> None:
+        self._processor_end = thread_time() + _MOST_OVERRUN * max(self.seconds, 0.5)
+        with suppress(OutOfTime):
+            try:
+                with suppress(OutOfTime), np.errstate(all="ignore"):
+                    search()
+            except BaseException as error:
+                done.set_exception(error)
+            else:
+                done.set_result(None)
+
+    def _is_stuck(self) -> bool:
+        if self.is_counted:
+            return self.quiet_seconds > max(_LONGEST_COUNTED_CALL, self.seconds)
+        return self.elapsed > self.seconds + _GRACE
+
+
+def counted_seconds(function: Callable[[], object]) -> float:
+    """The cost of a call, from the lines of Python that it runs. A power of two of them, so that it is steady."""
+    lines, tracer = 0, sys.gettrace()
+
+    def count(*_: object) -> Any:
+        nonlocal lines
+        lines += 1
+        return count
+
+    sys.settrace(count)
+    try:
+        function()
+    finally:
+        sys.settrace(tracer)
+    return _SECONDS_PER_LINE * 2 ** lines.bit_length()

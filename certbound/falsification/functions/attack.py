@@ -37,7 +37,9 @@ _INGREDIENTS = {
 def falsify_function(bound: Any, side: str | None, space: Space, budget: Budget, seed: int) -> Report:
     subject = _subject(bound, side, space, budget, seed)
     search, witness, comparison = Search(subject), None, list[dict[str, Any]]()
-    with budget.running():
+
+    def attack() -> None:
+        nonlocal witness, comparison
         with budget.portion(0.88 * budget.remaining):
             witness = search.find()
         if witness is None and subject.calls:
@@ -49,6 +51,8 @@ def falsify_function(bound: Any, side: str | None, space: Space, budget: Budget,
             with budget.portion(min(0.65 * budget.remaining, max(3, budget.seconds / 5))):
                 shrinker.run()
             witness = next(filter(None, map(search.judge.completed, reversed(shrinker.drafts))), witness)
+
+    budget.run(attack)
     if not subject.calls:
         raise InputError(f"{subject.name} did not return within {budget.seconds:g} s. Give a larger budget.")
     return describe.refuted(subject, witness, _source(bound)) if witness else describe.survived(search, comparison)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from enum import IntEnum
 from math import inf, isnan
-from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -61,15 +60,15 @@ class Subject:
         self._seconds: dict[int, float] = {}
 
     def __call__(self, x: Array, delta: float) -> Interval:
-        started = perf_counter()
+        started = self.budget.elapsed
         try:
             interval = self._evaluate(x, delta)
         except BoundError as error:
             raise self._smallest(error) from error.__cause__
         except OutOfTime:
-            self.interrupted = max(self.interrupted, (perf_counter() - started, len(x)))
+            self.interrupted = max(self.interrupted, (self.budget.elapsed - started, len(x)))
             raise
-        seconds = perf_counter() - started
+        seconds = self.budget.elapsed - started
         self.calls += 1
         self.sizes.add(len(x))
         # A pause of the machine must not look like a slow function, so the estimate rises slowly and falls at once.

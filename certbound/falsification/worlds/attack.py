@@ -154,8 +154,7 @@ class _Attack:
 
 def falsify_statement(statement: Statement, sizes: tuple[int, int] | None, budget: Budget, seed: int) -> Report:
     attack = _Attack(statement, Genome([statement], sizes), budget, seed)
-    with budget.running(), np.errstate(all="ignore"):
-        attack.shrink(attack.find())
+    budget.run(lambda: attack.shrink(attack.find()))
     if not attack.findings.admitted:
         raise InputError(
             f"None of {attack.findings.tried:,} worlds met the hypotheses of {statement.id} and gave it a value. "
