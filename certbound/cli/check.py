@@ -57,7 +57,7 @@ def _check_scripts(paths: list[Path], ids: list[str]) -> _Report:
 
 
 def _check_paper(path: Path, timeout: float) -> _Report:
-    from certbound.latex.paper import check_paper
+    from certbound.papers.paper import check_paper
 
     paper = check_paper(path, timeout=timeout)
     surprises = {result.status for result in paper.results} - {"proved"} if paper.results else {"unknown"}

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from certbound.formula import Expr, Relation, as_expr, as_relations, num
-from certbound.latex.names import name_to_latex, script, spelled_out
+from certbound.formula.latex_names import name_to_latex, script, spelled_out
 
 RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _FENCES = {"Abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}

@@ -1,6 +1,6 @@
 import pytest
 
-from certbound.latex.reading.claims import read_paper
+from certbound.papers.reading.claims import read_paper
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from certbound.formula import FUNCTIONS, Expr, Integral, Relation, Sum, add, call, mul, num, oo, parse, pi, var
 from certbound.latex import to_latex
-from certbound.latex.reading.claims import read_paper
+from certbound.papers.reading.claims import read_paper
 
 
 @pytest.mark.parametrize(

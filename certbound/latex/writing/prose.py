@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from certbound.latex.names import GREEK
+from certbound.formula.latex_names import GREEK
 
 _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from certbound.formula import ONE, Expr, Relation
-from certbound.latex.names import name_to_latex
+from certbound.formula.latex_names import name_to_latex
 from certbound.latex.printer import Binding, Piece, Printer, fenced
 from certbound.statements import depends, n
 from certbound.statements.terms import POINT

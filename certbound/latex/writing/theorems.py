@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from certbound.formula import Relation, var
+from certbound.formula.latex_names import GREEK, name_to_latex
 from certbound.kernel import Result, Step
-from certbound.latex.names import GREEK, name_to_latex
 from certbound.latex.printer import RELATIONS
 from certbound.latex.writing.notation import notation, polisher
 from certbound.latex.writing.page import Page

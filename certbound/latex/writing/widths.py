@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from certbound.latex.reading.tokens import Place, Tokens, tokenize
+from certbound.papers.reading.tokens import Place, Tokens, tokenize
 
 _WIDTHS = {
     **dict.fromkeys(("+", "-", r"\cdot", r"\otimes"), 12.3),

@@ -1,7 +1,7 @@
 """Which vertical bars open an absolute value, and which close one."""
 
-from certbound.latex.reading.lexemes import CLOSERS, OPENERS, SYMBOLS, Lexeme, Lexemes
-from certbound.latex.reading.tokens import Unreadable
+from certbound.papers.reading.lexemes import CLOSERS, OPENERS, SYMBOLS, Lexeme, Lexemes
+from certbound.papers.reading.tokens import Unreadable
 
 MOST_BARS = 200
 

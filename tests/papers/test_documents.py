@@ -3,7 +3,7 @@
 import pytest
 
 from certbound import InputError
-from certbound.latex.reading.claims import read_paper
+from certbound.papers.reading.claims import read_paper
 
 CHECK = "% certbound: check\n"
 

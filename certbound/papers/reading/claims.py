@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from certbound.errors import InputError
-from certbound.latex.reading.directives import Clause, Vocabulary, clauses
-from certbound.latex.reading.document import BEGINNING, BOUNDARY, Directive, Display, MissingFile, scan
-from certbound.latex.reading.lexemes import Lexemes, names_in, variable_name
-from certbound.latex.reading.lexer import lex
-from certbound.latex.reading.relations import Claim, display_claims
-from certbound.latex.reading.scope import Scope
+from certbound.papers.reading.directives import Clause, Vocabulary, clauses
+from certbound.papers.reading.document import BEGINNING, BOUNDARY, Directive, Display, MissingFile, scan
+from certbound.papers.reading.lexemes import Lexemes, names_in, variable_name
+from certbound.papers.reading.lexer import lex
+from certbound.papers.reading.relations import Claim, display_claims
+from certbound.papers.reading.scope import Scope
 
 MOST_CLAUSES = 300
 

@@ -2,7 +2,7 @@
 
 import re
 
-from certbound.latex.reading.tokens import DIRECTIVE
+from certbound.papers.reading.tokens import DIRECTIVE
 
 _PART = re.compile(
     rf"""^[ \t>]*(?P<fence>```+|~~~+)[ \t]*(?P<language>.*)(?P<code>(?s:.*?))(?:^[ \t>]*(?P=fence)|\Z)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
-from certbound.latex.reading.chains import Chain, Condition, Step, lay_out
-from certbound.latex.reading.conditions import Conditions, read_conditions
-from certbound.latex.reading.document import Display
-from certbound.latex.reading.lexemes import Lexemes
-from certbound.latex.reading.scope import Scope
-from certbound.latex.reading.tokens import Place, Unreadable
+from certbound.papers.reading.chains import Chain, Condition, Step, lay_out
+from certbound.papers.reading.conditions import Conditions, read_conditions
+from certbound.papers.reading.document import Display
+from certbound.papers.reading.lexemes import Lexemes
+from certbound.papers.reading.scope import Scope
+from certbound.papers.reading.tokens import Place, Unreadable
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _DEFINING = {":=", "=:", r"\equiv", r"\doteq"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
-from certbound.latex.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, kind_at, names_in, split, with_depth
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, kind_at, names_in, split, with_depth
 
 MOST_PARTS = 500
 

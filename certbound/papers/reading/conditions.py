@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from certbound.formula import Expr, Relation, num
-from certbound.latex.reading.lexemes import Lexeme, Lexemes, joined, names_in, split
-from certbound.latex.reading.tokens import Unreadable
+from certbound.papers.reading.lexemes import Lexeme, Lexemes, joined, names_in, split
+from certbound.papers.reading.tokens import Unreadable
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _NUMBERS = re.compile(r"(?P<set>[NZR])(?:_bb|_bold|_rm)?(?P<range>.*)")

@@ -2,14 +2,14 @@ r"""Tokens grouped into what the eye sees: `\hat{f}_n` is one name, and every ar
 
 import re
 
-from certbound.latex.names import ACCENTS, GREEK
-from certbound.latex.printer import RELATIONS
-from certbound.latex.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, names_in, split
-from certbound.latex.reading.tokens import Token, Tokens, Unreadable, spell
+from certbound.formula.latex_names import ACCENTS, GREEK
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, names_in, split
+from certbound.papers.reading.tokens import Token, Tokens, Unreadable, spell
 
 MOST_NESTING = 50
 
-_RELATIONS = {latex: op for op, latex in RELATIONS.items()} | {r"\coloneqq": ":=", r"\eqqcolon": "=:"}
+_RELATIONS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">=", "=": "==", r"\ne": "!="}
+_RELATIONS |= {r"\coloneqq": ":=", r"\eqqcolon": "=:"}
 FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc")}
 FUNCTIONS |= {f"{prefix}{name}": f"a{name}" for prefix in ("a", "ar", "arc") for name in ("sinh", "cosh", "tanh")}
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "atan": "atan", "abs": "Abs", "floor": "floor", "ceil": "ceiling"}

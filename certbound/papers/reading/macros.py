@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from certbound.errors import InputError
-from certbound.latex.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Token, Tokens, Unreadable, spell, tokenize
+from certbound.papers.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Token, Tokens, Unreadable, spell, tokenize
 
 MOST_MACROS = 5_000
 

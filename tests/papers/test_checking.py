@@ -9,7 +9,7 @@ import pytest
 from certbound import InputError
 from certbound.cli.main import main
 from certbound.latex import check_paper
-from certbound.latex.reading.claims import read_paper
+from certbound.papers.reading.claims import read_paper
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/paper.tex"
 

@@ -11,8 +11,8 @@ from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from certbound.formula import Expr, Max, Min, binomial, call, exp, factorial, log, num, oo, sqrt
-from certbound.latex.reading.bars import pair_bars
-from certbound.latex.reading.lexemes import (
+from certbound.papers.reading.bars import pair_bars
+from certbound.papers.reading.lexemes import (
     SYMBOLS,
     Lexeme,
     Lexemes,
@@ -22,7 +22,7 @@ from certbound.latex.reading.lexemes import (
     variable_name,
     with_depth,
 )
-from certbound.latex.reading.tokens import Unreadable
+from certbound.papers.reading.tokens import Unreadable
 from certbound.trusted.formulas.limits import MOST_LITERAL_DIGITS
 
 

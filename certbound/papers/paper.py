@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
-from certbound.latex.reading.claims import read_paper
-from certbound.latex.reading.document import MARKDOWN_SUFFIXES
-from certbound.latex.reading.relations import Claim
+from certbound.papers.reading.claims import read_paper
+from certbound.papers.reading.document import MARKDOWN_SUFFIXES
+from certbound.papers.reading.relations import Claim
 from certbound.prover import one_search_process, prove
 from certbound.trusted.formulas.domain import rational_constant
 

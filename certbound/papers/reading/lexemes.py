@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from certbound.latex.names import ACCENTS, MARKS
-from certbound.latex.reading.tokens import Place
+from certbound.formula.latex_names import ACCENTS, MARKS
+from certbound.papers.reading.tokens import Place
 
 OPENERS = {"(", "[", r"\{", "{", r"\lfloor", r"\lceil", r"\langle", "BEGIN"}
 CLOSERS = {")", "]", r"\}", "}", r"\rfloor", r"\rceil", r"\rangle", "END"}

@@ -3,8 +3,8 @@ r"""Terms such as `\widehat{R}(f)`, which a directive asks to have read as plain
 from collections.abc import Sequence
 from itertools import pairwise
 
-from certbound.latex.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, names_in, split, with_depth
-from certbound.latex.reading.tokens import Unreadable
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, names_in, split, with_depth
+from certbound.papers.reading.tokens import Unreadable
 
 _MAY_FOLLOW_OPEN_TERM = {"+", "-", ",", "RELATION", ")", "]", "}", r"\}", "&", "\\\\", r"\quad", ".", "CLOSE_BAR"}
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from certbound.errors import InputError
 from certbound.formula import Expr, exp, pi, var
-from certbound.latex.reading.ambiguity import applied_symbols, bare_symbols, check_juxtapositions, lone_letters
-from certbound.latex.reading.conditions import Conditions, read_conditions, subjects
-from certbound.latex.reading.directives import Clause
-from certbound.latex.reading.grammar import parse_side, with_differential_last
-from certbound.latex.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, names_in, split, variable_name
-from certbound.latex.reading.terms import check_term, replace_terms
-from certbound.latex.reading.tokens import Unreadable
+from certbound.papers.reading.ambiguity import applied_symbols, bare_symbols, check_juxtapositions, lone_letters
+from certbound.papers.reading.conditions import Conditions, read_conditions, subjects
+from certbound.papers.reading.directives import Clause
+from certbound.papers.reading.grammar import parse_side, with_differential_last
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, names_in, split, variable_name
+from certbound.papers.reading.terms import check_term, replace_terms
+from certbound.papers.reading.tokens import Unreadable
 from certbound.trusted.formulas.limits import check_shape
 
 MOST_LEXEMES = 2_000  # in one side

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Literal
 
 from certbound.errors import InputError
-from certbound.latex.names import GREEK, name_to_latex
-from certbound.latex.reading.document import Directive
-from certbound.latex.reading.lexemes import Lexeme, names_in, variable_name
-from certbound.latex.reading.lexer import FUNCTIONS, lex
-from certbound.latex.reading.macros import Expander
-from certbound.latex.reading.tokens import Place, Unreadable, tokenize
+from certbound.formula.latex_names import GREEK, name_to_latex
+from certbound.papers.reading.document import Directive
+from certbound.papers.reading.lexemes import Lexeme, names_in, variable_name
+from certbound.papers.reading.lexer import FUNCTIONS, lex
+from certbound.papers.reading.macros import Expander
+from certbound.papers.reading.tokens import Place, Unreadable, tokenize
 
 LONGEST_TEXT = 2_000
 

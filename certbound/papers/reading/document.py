@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from certbound.errors import InputError
-from certbound.latex.reading.macros import DEFINERS, Expander, Macros, standard_macros
-from certbound.latex.reading.markdown import markdown_to_tex
-from certbound.latex.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Token, Unreadable, spell, tokenize
+from certbound.papers.reading.macros import DEFINERS, Expander, Macros, standard_macros
+from certbound.papers.reading.markdown import markdown_to_tex
+from certbound.papers.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Token, Unreadable, spell, tokenize
 from certbound.textfiles import decode
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")

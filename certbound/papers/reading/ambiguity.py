@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Set
 
-from certbound.latex.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, joined, kind_at, variable_name
-from certbound.latex.reading.lexer import FUNCTIONS
-from certbound.latex.reading.tokens import Unreadable
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, joined, kind_at, variable_name
+from certbound.papers.reading.lexer import FUNCTIONS
+from certbound.papers.reading.tokens import Unreadable
 
 _BRACKETS = {"(", "[", r"\{"}
 _STARTS_FACTOR = {*SYMBOLS, *_BRACKETS, "FUNCTION", "|", "OPEN_BAR", r"\frac", r"\sqrt", r"\sum", r"\int", "{"}

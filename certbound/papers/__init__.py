@@ -1,0 +1,1 @@
+"""Check the derivations in a LaTeX or Markdown paper."""

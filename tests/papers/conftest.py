@@ -1,0 +1,1 @@
+from tests.latex.conftest import claims, read, write  # noqa: F401
