@@ -12,11 +12,10 @@ from certbound.derive.obligations import Obligation, Plan
 from certbound.derive.result import Evidence
 from certbound.derive.tidy import could_be_shorter, tidy
 from certbound.formula import ZERO, Expr, Relation
-from certbound.prover import Verdict, entails, prove
-from certbound.prover.deadline import DeadlineExceeded, check_timeout, run_with_deadline
-from certbound.prover.deciding import Outcome, Question
+from certbound.prover import Question, Verdict, entails, prove
 from certbound.trusted.inequalities.goals import Region
 from certbound.trusted.inequalities.witness import Point
+from certbound.workers import Stopped, check_timeout, run
 
 T = TypeVar("T")
 
@@ -45,8 +44,8 @@ class Attempt:
         if with_sympy and (self.seconds(1) > _SECONDS_TO_LOAD_SYMPY or "sympy" in sys.modules):
             import_module("certbound.derive.suggestions")  # once here, rather than in each process
         try:
-            return run_with_deadline(work, self.seconds(share))
-        except DeadlineExceeded:
+            return run(work, seconds=self.seconds(share))
+        except Stopped:
             return None
 
     def tidied(self, where: Region, formulas: Iterable[Expr]) -> dict[Expr, Expr]:
@@ -79,13 +78,13 @@ class Attempt:
     @property
     def counterexamples(self) -> list[Point]:
         """The points at which obligations were false or undefined, the latest first."""
-        points = (verdict.outcome.point for verdict in reversed(self._verdicts.values()) if not verdict)
-        return [point for point in points if point]
+        points = (verdict.point for verdict in reversed(self._verdicts.values()) if not verdict)
+        return [dict(point) for point in points if point]
 
     def give_up(self, claims: Iterable[Relation], reason: str) -> Verdict:
         """An "unknown" that shows where the prover last stopped."""
-        stuck = self.setback.outcome.stuck if self.setback is not None else None
-        return Verdict(Question(tuple(claims), (), self.integers), Outcome("unknown", stuck=stuck, note=reason))
+        stuck = self.setback.stuck if self.setback is not None else None
+        return Verdict(Question(tuple(claims), (), self.integers), None, reason, stuck)
 
     def establish(self, plans: Callable[[], Iterable[Plan]], share: float) -> Evidence | None:
         """The proofs of the first plan that succeeds."""

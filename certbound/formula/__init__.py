@@ -1,6 +1,14 @@
 """Formulas: trees, the function table, parsing, mpmath values and Arb enclosures."""
 
-from certbound.formula.reading import as_expr, as_names, as_relations, declarations, parse, parse_relations
+from certbound.formula.reading import (
+    as_expr,
+    as_names,
+    as_propositions,
+    as_relations,
+    declarations,
+    parse,
+    parse_relations,
+)
 from certbound.formula.values import evaluate, vectorize
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, exact_value, holds, precision
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative
@@ -58,6 +66,7 @@ __all__ = [
     "add",
     "as_expr",
     "as_names",
+    "as_propositions",
     "as_relations",
     "binomial",
     "call",

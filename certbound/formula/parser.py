@@ -1,5 +1,6 @@
 """Text to formulas. The text is parsed and never executed."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -12,7 +13,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from certbound.errors import InputError
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
-from certbound.trusted.formulas.expr import Expr, add, mul, num, oo, pi, var
+from certbound.trusted.formulas.expr import Expr, Relation, add, mul, num, oo, pi, var
 from certbound.trusted.formulas.functions import FUNCTIONS, call, log
 from certbound.trusted.formulas.limits import (
     LONGEST_TEXT,
@@ -21,18 +22,29 @@ from certbound.trusted.formulas.limits import (
     MOST_NUMBER_DIGITS,
     check_shape,
 )
+from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _GRAMMAR = r"""
-    chain: sum (RELATION sum)*
+    ?claim: implication (IFF implication)*
+    ?implication: disjunction (IMPLIES disjunction)*
+    ?disjunction: conjunction (OR conjunction)*
+    ?conjunction: negation (AND negation)*
+    ?negation: chain | NOT negation
+    ?chain: sum (RELATION sum)*
     ?sum: product ((PLUS | MINUS) product)*
     ?product: signed ((TIMES | OVER) signed)*
     ?signed: power | (PLUS | MINUS) signed
     ?power: atom | atom POWER signed -> raise_to
     ?atom: NUMBER -> number
          | NAME -> name
-         | "(" sum ")"
+         | "(" claim ")"
          | NAME "(" sum ("," sum)* ")" -> apply
          | NAME "(" sum "," "(" sum "," sum "," sum ")" ")" -> bind
+    IFF.3: /iff\b|<==?>|<->|[⇔⟺↔]/
+    IMPLIES.3: /implies\b|==>|->|[⇒⟹→]/
+    OR.3: /or\b|∨/
+    AND.3: /and\b|∧/
+    NOT.3: /not\b|¬/
     RELATION: /<=|>=|==|!=|[<>=≤≥≠]/
     POWER.2: "**" | "^"
     PLUS: "+"
@@ -46,6 +58,13 @@ _GRAMMAR = r"""
 _RELATIONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _CONSTANTS = {"pi": pi, "π": pi, "oo": oo}
 _SPELLINGS = {name.lower(): name for name in FUNCTIONS} | {"ln": "log", "ceil": "ceiling", "arctan": "atan"}
+_ADVICE = {
+    "|": "Write Abs(x) for |x|, and 'or' between relations.",
+    "&": "Write 'and'.",
+    "!": "Write factorial(n) for n!.",
+    "\\": "Use plain text, not LaTeX.",
+}
+_ORDERS = ("O", "o", "Omega", "Theta")
 _BINDERS = {"sum": "Sum", "integral": "Integral"}
 
 
@@ -65,10 +84,32 @@ def _estimate(constant: Expr) -> arb:
         return arb.nan()
 
 
-@v_args(inline=True)
-class _Builder(Transformer[Token, Any]):
-    def chain(self, *parts: Any) -> tuple[Any, ...]:
-        return parts
+def _joined(*parts: Any) -> Compound:
+    """Propositions with one connective among them."""
+    signs = [part for part in parts if isinstance(part, Token)]
+    op, joined = signs[0].type.lower(), [part for part in parts if not isinstance(part, Token)]
+    if term := next((part for part in joined if isinstance(part, Expr)), None):
+        raise _Misfit(signs[0].start_pos, f"{op!r} joins relations, and {term} is none. Compare it with something.")
+    if op in ("implies", "iff") and len(signs) > 1:
+        raise _Misfit(signs[1].start_pos, f"Two {op!r} in a row have two readings. Add brackets, or join two by 'and'.")
+    spread = (part.parts if op in ("and", "or") and part.op == op else [part] for part in joined)
+    return Compound(op, tuple(inner for group in spread for inner in group))
+
+
+def _on_numbers(build: Callable[..., Any], _: str, parts: list[Any], __: Any) -> Any:
+    """Brackets may hold a relation, which is no number."""
+    if any(isinstance(part, Relation | Compound) for part in parts):
+        place = next(part for part in parts if isinstance(part, Token)).start_pos
+        raise _Misfit(place, "A relation cannot stand for a number. Join relations with and, or, implies or iff.")
+    return build(*parts)
+
+
+@v_args(wrapper=_on_numbers)
+class _Numbers(Transformer[Token, Any]):
+    def chain(self, *parts: Any) -> Proposition:
+        signs = [_RELATIONS.get(sign, str(sign)) for sign in parts[1::2]]
+        links = tuple(map(Relation, parts[::2], signs, parts[2::2]))
+        return links[0] if len(links) == 1 else Compound("and", links)
 
     def sum(self, first: Expr, *rest: Any) -> Expr:
         terms = first.args if first.op == "add" else [first]
@@ -108,6 +149,8 @@ class _Builder(Transformer[Token, Any]):
     def apply(self, token: Token, *args: Expr) -> Expr:
         if token.lower() in _BINDERS:
             raise _Misfit(token.start_pos, f"Write {_BINDERS[token.lower()]}(term, (variable, lower, upper)).")
+        if token in _ORDERS and len(args) == 1:
+            return Expr(str(token), args)
         name = _SPELLINGS.get(token.lower(), str(token))
         if name == "log" and len(args) == 2:
             return log(args[0]) / log(args[1])
@@ -122,9 +165,16 @@ class _Builder(Transformer[Token, Any]):
         return Expr(_BINDERS[token.lower()], (body, lower, upper), binds=index.label)
 
 
+class _Builder(_Numbers):
+    def claim(self, parts: list[Any]) -> Compound:
+        return _joined(*parts)
+
+    implication = disjunction = conjunction = negation = claim
+
+
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, start="chain", parser="lalr", lexer="basic", transformer=_Builder())
+    return Lark(_GRAMMAR, start="claim", parser="lalr", lexer="basic", transformer=_Builder())
 
 
 def _syntax_error(text: str, position: int, message: str) -> InputError:
@@ -137,8 +187,8 @@ def _unexpected(text: str, token: Token) -> InputError:
     if token.type == "$END":
         advice = "Close the bracket." if text.count("(") > text.count(")") else "A term is missing."
         return _syntax_error(text, len(text.rstrip()), f"The formula ends too early. {advice}")
-    if token in ("and", "or", ","):
-        advice = "Give each relation separately, or as a chain such as 0 < p < 1."
+    if token == ",":
+        advice = "Join relations with 'and', or write a chain such as 0 < p < 1."
     elif token.type in ("NAME", "NUMBER", "LPAR"):
         advice = "Write * for a product."
     else:
@@ -146,20 +196,29 @@ def _unexpected(text: str, token: Token) -> InputError:
     return _syntax_error(text, token.start_pos or 0, f"{str(token)!r} is not expected here. {advice}")
 
 
-def parse_chain(text: str) -> tuple[list[Expr], list[str]]:
-    """The sides of a chain, and the relation signs between them."""
+def _depth(proposition: Proposition) -> int:
+    depth, level = 0, [proposition]
+    while level := [part for one in level if isinstance(one, Compound) for part in one.parts]:
+        depth += 1
+    return depth
+
+
+def parse_text(text: str) -> Expr | Proposition:
     if len(text) > LONGEST_TEXT:
         raise InputError(f"The formula has {len(text):,} characters; the limit is {LONGEST_TEXT:,}. Split it up.")
     if max(accumulate((letter == "(") - (letter == ")") for letter in text), default=0) > MOST_DEPTH:
         raise InputError(f"The brackets nest more than {MOST_DEPTH} deep. Name a part with a variable.")
     try:
-        parts: Any = _parser().parse(text)
+        read: Any = _parser().parse(text)
     except UnexpectedCharacters as error:
-        advice = {"|": "Write Abs(x) for |x|.", "!": "Write factorial(n) for n!.", "\\": "Use plain text, not LaTeX."}
-        remedy = advice.get(error.char, "Use numbers, names, + - * / ** and round brackets.")
+        remedy = _ADVICE.get(error.char, "Use numbers, names, + - * / ** and round brackets.")
         raise _syntax_error(text, error.pos_in_stream or 0, f"{error.char!r} has no meaning here. {remedy}") from None
     except UnexpectedToken as error:
         raise _unexpected(text, error.token) from None
     except _Misfit as error:
         raise _syntax_error(text, *error.args) from None
-    return [check_shape(side) for side in parts[::2]], [_RELATIONS.get(op, str(op)) for op in parts[1::2]]
+    if isinstance(read, Expr):
+        return check_shape(read)
+    if _depth(read) > MOST_DEPTH:
+        raise InputError(f"The logic nests more than {MOST_DEPTH} deep. Prove the parts separately.")
+    return read.map(check_shape)

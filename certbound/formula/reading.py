@@ -6,6 +6,7 @@ from typing import Any
 from certbound.errors import InputError
 from certbound.trusted.formulas.expr import Expr, Relation, lift
 from certbound.trusted.formulas.limits import check_shape
+from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
 
 
 def _is_sympy(value: object) -> bool:
@@ -19,25 +20,21 @@ def _items(formulas: Any) -> list[Any]:
     return list(formulas) if many else [formulas]
 
 
-def _parse_chain(text: str) -> tuple[list[Expr], list[str]]:
-    from certbound.formula.parser import parse_chain  # certifying parses nothing, so it need not load lark
+def _parse_text(text: str) -> Expr | Proposition:
+    from certbound.formula.parser import parse_text  # certifying parses nothing, so it need not load lark
 
-    return parse_chain(text)
+    return parse_text(text)
 
 
 def parse(text: str) -> Expr:
-    sides, relations = _parse_chain(text)
-    if relations:
-        raise InputError(f"{text!r} is a relation. Give an expression, without {relations[0]}.")
-    return sides[0]
+    if not isinstance(read := _parse_text(text), Expr):
+        raise InputError(f"{text!r} is a relation. Give an expression, without {relations_in(read)[0].op}.")
+    return read
 
 
 def parse_relations(text: str) -> tuple[Relation, ...]:
     """The links of a chain such as `0 < p < 1`."""
-    sides, relations = _parse_chain(text)
-    if not relations:
-        raise InputError(f"{text!r} states nothing. Compare it with something, using <, <=, ==, !=, >= or >.")
-    return tuple(map(Relation, sides, relations, sides[1:]))
+    return as_relations(text)
 
 
 def as_expr(formula: Any) -> Expr:
@@ -50,21 +47,35 @@ def as_expr(formula: Any) -> Expr:
     return check_shape(lift(formula))
 
 
-def as_relations(claims: Any) -> tuple[Relation, ...]:
-    """One claim or several, each a relation or a chain."""
-    found: list[Relation] = []
-    for claim in _items(claims):
-        if isinstance(claim, Relation):
-            found.append(claim)
-        elif isinstance(claim, str):
-            found += parse_relations(claim)
-        elif _is_sympy(claim):
-            from certbound.formula.symbolic import relations_from_sympy
+def _proposition(claim: Any) -> Proposition:
+    if isinstance(claim, Relation | Compound):
+        return claim
+    if isinstance(claim, str):
+        if isinstance(read := _parse_text(claim), Expr):
+            raise InputError(f"{claim!r} states nothing. Compare it with something, using <, <=, ==, !=, >= or >.")
+        return read
+    if _is_sympy(claim):
+        from certbound.formula.symbolic import proposition_from_sympy
 
-            found += relations_from_sympy(claim)
-        else:
-            raise InputError(f'{claim!r} is not a relation. Pass text such as "x > 0", or sympy.Eq(a, b) for a == b.')
-    return tuple(relation.map(check_shape) for relation in found)
+        return proposition_from_sympy(claim)
+    raise InputError(f'{claim!r} is not a relation. Pass text such as "x > 0", or sympy.Eq(a, b) for a == b.')
+
+
+def as_propositions(claims: Any) -> tuple[Proposition, ...]:
+    """One claim or several, as the parts that must all hold."""
+    found: list[Proposition] = []
+    for claim in map(_proposition, _items(claims)):
+        found += as_propositions(claim.parts) if isinstance(claim, Compound) and claim.op == "and" else [claim]
+    return tuple(claim.map(check_shape) for claim in found)
+
+
+def as_relations(claims: Any) -> tuple[Relation, ...]:
+    """One claim or several, each a relation, a chain, or those joined by `and`."""
+    found = as_propositions(claims)
+    for claim in found:
+        if isinstance(claim, Compound):
+            raise InputError(f"{claim} cannot stand here: only `prove` reads {claim.op!r}. Take one case at a time.")
+    return tuple(relations_in(*found))
 
 
 def as_names(names: Any) -> frozenset[str]:

@@ -12,8 +12,10 @@ from certbound.errors import InputError
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS, Expr, Relation, add, lift, mul, num, oo, pi, var
 from certbound.trusted.formulas.functions import FUNCTIONS, HALF, call, exp, sqrt
 from certbound.trusted.formulas.limits import MOST_DEPTH, MOST_LITERAL_DIGITS
+from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _CONSTANTS = {sympy.pi: pi, sympy.E: exp(1), sympy.oo: oo, -sympy.oo: -oo}
+_CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Implies: "implies", sympy.Equivalent: "iff"}
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 
 
@@ -94,14 +96,14 @@ def from_sympy(term: Any, depth: int = 0) -> Expr:
     raise InputError(f"{term} is not a real formula that certbound can read. Use arithmetic and the listed functions.")
 
 
-def relations_from_sympy(claim: Any) -> tuple[Relation, ...]:
-    if isinstance(claim, sympy.And):
-        return tuple(link for part in claim.args for link in relations_from_sympy(part))
+def proposition_from_sympy(claim: Any) -> Proposition:
+    symbols = claim.atoms(sympy.Symbol)
+    if len({str(symbol) for symbol in symbols}) < len(symbols):
+        raise InputError(f"Two different symbols in {claim} have the same name. Rename one.")
+    if type(claim) in _CONNECTIVES:
+        return Compound(_CONNECTIVES[type(claim)], tuple(map(proposition_from_sympy, claim.args)))
     if isinstance(claim, sympy.Rel) and claim.rel_op in COMPARISONS:
-        symbols = claim.atoms(sympy.Symbol)
-        if len({str(symbol) for symbol in symbols}) < len(symbols):
-            raise InputError(f"Two different symbols in {claim} have the same name. Rename one.")
-        return (Relation(from_sympy(claim.lhs), claim.rel_op, from_sympy(claim.rhs)),)
+        return Relation(from_sympy(claim.lhs), claim.rel_op, from_sympy(claim.rhs))
     raise InputError(
         f"{claim} is not a relation. If SymPy evaluated yours before certbound saw it, pass it as text"
         " or build it with evaluate=False; write sympy.Eq(a, b) for an equation."

@@ -12,7 +12,7 @@ from typing import Any
 
 import z3
 
-from certbound import prover
+from certbound import prover, workers
 from certbound.formula import (
     ONE,
     ZERO,
@@ -27,7 +27,6 @@ from certbound.formula import (
     to_decimal,
     var,
 )
-from certbound.prover.deadline import DeadlineExceeded, run_with_deadline
 from certbound.statements import rewrite
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS
 
@@ -97,9 +96,9 @@ def counterexample(relations: Sequence[Relation], parameters: frozenset[str], in
     point = dict(prover.entails(ZERO >= ONE, [*limits, *generic], integers, timeout=_SECONDS).witness or {})
     if point.keys() != fixed or not all(isinstance(value, Fraction) for value in point.values()):
         return None
-    with suppress(Undefined, Undecided, DeadlineExceeded):
+    with suppress(Undefined, Undecided, workers.Stopped):
         rest = [_rounded(relation, point) for relation in failure if not relation.free <= fixed]
-        point |= run_with_deadline(lambda: _solve(rest), _SECONDS)
+        point |= workers.run(_solve, rest, seconds=_SECONDS)
         if all(relation.free <= point.keys() and holds(relation, point) for relation in failure):
             return point
     return None

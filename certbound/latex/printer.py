@@ -44,6 +44,8 @@ def to_latex(formula: Any) -> str:
         return to_latex(as_expr(formula))
     links = as_relations(formula)
     printer = Printer(frozenset().union(*(link.free for link in links)))
+    if any(before.right is not after.left for before, after in pairwise(links)):
+        return r" \text{ and } ".join(map(printer.formula, links))
     rest = (f"{RELATIONS[link.op]} {printer.text(link.right)}" for link in links[1:])
     return " ".join([printer.formula(links[0]), *rest])
 

@@ -1,93 +1,133 @@
-"""Real inequalities: a search proposes a proof tree or a counterexample, and a small checker decides."""
+"""Real inequalities: a search proposes a proof or a counterexample, and the trusted checker decides."""
 
-import os
+import math
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
-from threading import get_ident
+from numbers import Real
 from typing import Any
 
+from certbound import workers
 from certbound.errors import InputError
-from certbound.formula import FUNCTIONS, as_names, as_relations, declarations
-from certbound.prover.deadline import DeadlineExceeded, Worker, check_timeout
-from certbound.prover.deciding import Outcome, Question, decide
+from certbound.formula import as_names, as_propositions, declarations
 from certbound.prover.hints import CaseSplit, Hint, Lemma, Substitution, check_hints
 from certbound.prover.narration import Step
-from certbound.prover.verdict import Verdict, side_values
+from certbound.prover.schedule import Findings, search
+from certbound.prover.search.budget import Budget
+from certbound.prover.verdict import Verdict, load_proof
+from certbound.trusted.formulas.propositions import relations_in
+from certbound.trusted.inequalities.checker import Proof
+from certbound.trusted.inequalities.question import Question
 
-__all__ = ["CaseSplit", "Lemma", "Step", "Substitution", "Verdict", "entails", "one_search_process", "prove"]
+__all__ = [
+    "CaseSplit",
+    "Lemma",
+    "Question",
+    "Step",
+    "Substitution",
+    "Verdict",
+    "entails",
+    "find_proof",
+    "load_proof",
+    "one_search_process",
+    "prove",
+    "settle",
+]
 
-_OPERATORS = {"num", "var", "pi", "oo", "add", "mul", "neg", "div", "pow", "Sum", "Integral", *FUNCTIONS}
+DEFAULT_SECONDS, DEFAULT_WORK = 10, 10_000
 _SHARE_FOR_SEARCH = 0.93
+# For a library call that counts no steps: CPU seconds, far more than counted work ever takes.
+_SECONDS_A_STEP, _SPARE_SECONDS = 0.005, 3
+_FOR_TOTALS = (
+    "certbound.trusted.formulas.quadrature.sums",
+    "certbound.formula.symbolic",
+    "sympy.integrals.manualintegrate",
+)
+_in_a_block = ContextVar("in one_search_process", default=False)
 
 
-def _question(claim: Any, assume: Any, integers: Any, hints: Iterable[Hint]) -> Question:
-    assume = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else assume
-    claims, assumptions = as_relations(claim), as_relations(assume)
-    if not claims:
-        raise InputError('There is no claim. Give one such as "log(1 + x) <= x".')
-    for node in (node for relation in (*claims, *assumptions) for node in relation.gap.subterms()):
-        if node.op not in _OPERATORS:
-            raise InputError(f"{node} is not a real formula. Put a variable in its place, or use the kernel.")
+def read_question(claim: Any, assume: Any, integers: Any, needs_example: bool = True) -> Question:
+    claim, assume = (list(part) if isinstance(part, Iterator) else part for part in (claim, assume))
+    claims, assumptions = as_propositions(claim), as_propositions(assume)
     signs, declared = declarations(claim, assume)
+    return Question(claims, (*assumptions, *signs), as_names(integers) | declared, needs_example)
+
+
+def _search(question: Question, work: float, deadline: float, hints: Sequence[Hint]) -> Findings:
+    return search(question, Budget(work, deadline), hints)
+
+
+def _findings(question: Question, work: float | None, timeout: float | None, hints: Sequence[Hint]) -> Findings:
+    if work is not None and not (isinstance(work, Real) and work > 0):
+        raise InputError(f"work must be a positive number of steps, such as {DEFAULT_WORK}, not {work!r}.")
+    seconds = None if timeout is None else workers.check_timeout(timeout)
+    relations = relations_in(*question.claims, *question.assumptions)
+    if workers.can_fork() and any(node.binds for relation in relations for node in relation.gap.subterms()):
+        for module in _FOR_TOTALS:  # loaded here once, and not again by each fork
+            import_module(module)
+    steps, allowed, started = work or math.inf, seconds or math.inf, time.monotonic()
+    arguments = (question, steps, started + _SHARE_FOR_SEARCH * allowed, hints)
+    try:
+        found = workers.run(_search, *arguments, seconds=seconds, cpu_seconds=_SPARE_SECONDS + _SECONDS_A_STEP * steps)
+    except workers.Stopped as error:
+        return Findings(None, str(error))
+    # The check runs in this process, where nothing could stop it.
+    return (
+        found if time.monotonic() + found.seconds_to_check <= started + allowed else Findings(None, "The time ran out.")
+    )
+
+
+def find_proof(
+    question: Question, work: float | None = DEFAULT_WORK, timeout: float | None = None, hints: Sequence[Hint] = ()
+) -> Proof | None:
+    """Unchecked evidence for a status, from a search in the worker process."""
+    return _findings(question, work, timeout, hints).proof
+
+
+def settle(
+    question: Question, work: float | None = None, timeout: float | None = None, hints: Iterable[Hint] = ()
+) -> Verdict:
+    """Searches, and checks what was found. With neither limit, the timeout is the default."""
     hints = (hints,) if isinstance(hints, Hint | str) else tuple(hints)
-    question = Question(claims, (*assumptions, *signs), as_names(integers) | declared, hints)
     check_hints(hints, question.names)
-    return question
+    found = _findings(question, work, DEFAULT_SECONDS if work is None and timeout is None else timeout, hints)
+    return Verdict(question, found.proof, found.note, found.stuck)
 
 
-def _work(question: Question, deadline: float, needs_example: bool) -> Verdict:
-    outcome = decide(question, deadline, needs_example)
-    sides = None if outcome.failed is None else side_values(outcome.failed, outcome.point or {})
-    return Verdict(question, outcome, sides)
+def prove(
+    claim: Any,
+    assume: Any = (),
+    integers: Any = (),
+    timeout: float | None = None,
+    hints: Iterable[Hint] = (),
+    *,
+    work: float | None = None,
+) -> Verdict:
+    """Prove or refute `claim` for all real values that meet `assume`; the names in `integers` take whole values.
+
+    Claims and assumptions are text, such as "0 < p < 1 or p == 2", or SymPy relations. "proved" means that the claim
+    is defined and true at every such point, and that there is one. The answer comes within `timeout` seconds, 10 by
+    default. Give `work` instead, in steps of about a millisecond, for an answer that a busy machine cannot change.
+    """
+    return settle(read_question(claim, assume, integers), work, timeout, hints)
 
 
-_shared: ContextVar[tuple[int, Worker[Verdict]] | None] = ContextVar("shared search process", default=None)
+def entails(
+    claim: Any, assume: Any = (), integers: Any = (), timeout: float | None = None, *, work: float | None = None
+) -> Verdict:
+    """Like `prove`, for a step of a longer argument: contradictory assumptions entail anything."""
+    return settle(read_question(claim, assume, integers, needs_example=False), work, timeout)
 
 
 @contextmanager
-def one_search_process() -> Iterator[Worker[Verdict]]:
-    """Within this, the calls of one thread share a search process, which saves starting one for each."""
-    owner, current = hash((os.getpid(), get_ident())), _shared.get()
-    if current is not None and current[0] == owner:
-        yield current[1]
-        return
-    with closing(Worker(_work)) as worker:
-        token = _shared.set((owner, worker))
-        try:
-            yield worker
-        finally:
-            _shared.reset(token)
-
-
-def _answer(question: Question, timeout: float, needs_example: bool) -> Verdict:
-    timeout = check_timeout(timeout)
-    if any(node.binds for relation in (*question.claims, *question.assumptions) for node in relation.gap.subterms()):
-        # Loaded here once, and not again by each search process.
-        for module in (
-            "certbound.trusted.formulas.quadrature.sums",
-            "certbound.formula.symbolic",
-            "sympy.integrals.manualintegrate",
-        ):
-            import_module(module)
-    with one_search_process() as worker:
-        try:
-            return worker.call(timeout, question, time.monotonic() + _SHARE_FOR_SEARCH * timeout, needs_example)
-        except DeadlineExceeded as error:
-            return Verdict(question, Outcome("unknown", note=f"{str(error).capitalize()}."))
-
-
-def prove(claim: Any, assume: Any = (), integers: Any = (), timeout: float = 10, hints: Iterable[Hint] = ()) -> Verdict:
-    """Prove or refute `claim` for all real values that meet `assume`; the names in `integers` take whole values.
-
-    Claims and assumptions are text, such as "0 < p < 1", or SymPy relations. "proved" means that the claim is
-    defined and true at every such point, and that there is one. The answer comes within `timeout` seconds.
-    """
-    return _answer(_question(claim, assume, integers, hints), timeout, needs_example=True)
-
-
-def entails(claim: Any, assume: Any = (), integers: Any = (), timeout: float = 10) -> Verdict:
-    """Like `prove`, for a step of a longer argument: contradictory assumptions entail anything."""
-    return _answer(_question(claim, assume, integers, ()), timeout, needs_example=False)
+def one_search_process() -> Iterator[None]:
+    """Calls share a search process anyway. This stops it at the end of the block, rather than when it falls idle."""
+    token = _in_a_block.set(True)
+    try:
+        yield
+    finally:
+        _in_a_block.reset(token)
+        if not _in_a_block.get() and workers.can_fork():  # a spawned one is too slow to start again
+            workers.stop_idle()

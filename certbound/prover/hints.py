@@ -6,8 +6,8 @@ from typing import Any
 
 from certbound.errors import InputError
 from certbound.formula import Relation, as_relations
+from certbound.prover.search.goal_features import Move
 from certbound.prover.search.rewriting import substitution, tidy
-from certbound.prover.search.shape import Move
 from certbound.prover.search.solving import roots
 from certbound.trusted.inequalities.goals import Goal
 from certbound.trusted.inequalities.rules import Assume, Cases

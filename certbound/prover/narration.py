@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from certbound.formula import FUNCTIONS, ONE, Expr, Relation, add, num, var
 from certbound.trusted.inequalities.calculus_rules import Along, Concave, End, Induction, Monotone
-from certbound.trusted.inequalities.checker import Proof
-from certbound.trusted.inequalities.goals import CONVERGES, Goal
+from certbound.trusted.inequalities.checker import Inference
+from certbound.trusted.inequalities.goals import CONVERGES, Sequent
 from certbound.trusted.inequalities.rules import (
     Apply,
     Arithmetic,
@@ -46,7 +46,7 @@ def listed(items: Iterable[Part]) -> list[Part]:
     return [*parts[:-2], " and ", parts[-1]] if len(parts) > 1 else parts
 
 
-def stated(goal: Goal) -> list[Part]:
+def stated(goal: Sequent) -> list[Part]:
     if goal.op == CONVERGES:
         return [goal.expr, " converges"]
     if goal.expr.op == "add" and goal.expr.args[-1].op == "neg" and all(t.op != "neg" for t in goal.expr.args[:-1]):
@@ -58,7 +58,7 @@ def _approach(name: str, end: End) -> list[Part]:
     return ["as ", var(name), " tends to ", end.at] if end.is_limit else ["at ", var(name).eq(end.at)]
 
 
-def _along(rule: Along, goal: Goal) -> list[Part]:
+def _along(rule: Along, goal: Sequent) -> list[Part]:
     name = var(rule.name)
     if isinstance(rule, Concave):
         shape: list[Part] = (
@@ -73,10 +73,10 @@ def _along(rule: Along, goal: Goal) -> list[Part]:
     return [*opening, " holds ", *start, ", and the difference of the sides ", trend, name, "."]
 
 
-def _arithmetic(rule: Arithmetic, goal: Goal) -> list[Part]:
+def _arithmetic(rule: Arithmetic, goal: Sequent) -> list[Part]:
     if not rule.effort.tangents:
         return ["This is real arithmetic (z3)."]
-    formulas = [goal.expr, *(assumption.gap for assumption in goal.region.assumptions)]
+    formulas = [goal.expr, *(assumption.gap for assumption in goal.assumptions)]
     terms = dict.fromkeys(node for formula in formulas for node in formula.outer_subterms() if node.free)
     known = [
         fact for node in terms if node.op in ("exp", "log") for fact in FUNCTIONS[node.op].tangents(node, *node.args)
@@ -87,7 +87,7 @@ def _arithmetic(rule: Arithmetic, goal: Goal) -> list[Part]:
     return ["This is real arithmetic (z3), given ", *facts, "."]
 
 
-def _reason(proof: Proof) -> list[Part]:
+def _reason(proof: Inference) -> list[Part]:
     match rule := proof.rule:
         case Numeric():
             return ["Interval arithmetic shows this."]
@@ -101,7 +101,7 @@ def _reason(proof: Proof) -> list[Part]:
         case Cases():
             return ["Take the cases ", rule.relation, " and ", rule.relation.negated(), "."]
         case Assume():
-            new = [relation for relation in rule.assumptions if relation not in proof.goal.region.assumptions]
+            new = [relation for relation in rule.assumptions if relation not in proof.goal.assumptions]
             return ["First show ", *listed(new), "."] if new else ["Fewer assumptions suffice."]
         case Substitute() if rule.new:
             return ["Put ", var(str(rule.new)).eq(rule.meaning), ", so that ", var(rule.name).eq(rule.value), "."]
@@ -145,7 +145,7 @@ def _reason(proof: Proof) -> list[Part]:
     return ["This is real arithmetic (z3)." if proof.goal.expr.op == "add" else "Its factors' signs show this."]
 
 
-def _labels(proof: Proof) -> list[list[Part]]:
+def _labels(proof: Inference) -> list[list[Part]]:
     """What each of the last children is for."""
     match rule := proof.rule:
         case Cases():
@@ -163,16 +163,19 @@ def _labels(proof: Proof) -> list[list[Part]]:
     return []
 
 
-def _goes_without_saying(proof: Proof, last: bool) -> bool:
+def _goes_without_saying(proof: Inference, last: bool) -> bool:
     return isinstance(proof.rule, Evident) and (not last or proof.goal.expr.size < _SMALL)
 
 
 def narrate(
-    proofs: Sequence[Proof], wording: Mapping[Goal, Relation], depth: int = 0, labels: Sequence[list[Part]] = ()
+    proofs: Sequence[Inference],
+    wording: Mapping[Sequent, list[Part]],
+    depth: int = 0,
+    labels: Sequence[list[Part]] = (),
 ) -> Iterator[Step]:
     """`wording` has the goals that the user wrote, as they were written."""
     for proof, label in zip(proofs, [*[[]] * (len(proofs) - len(labels)), *labels], strict=True):
         if label or not depth or not _goes_without_saying(proof, proof is proofs[-1]):
-            claim = [wording[proof.goal]] if proof.goal in wording else stated(proof.goal)
+            claim = wording.get(proof.goal) or stated(proof.goal)
             yield Step(depth, (*label, *claim, ". ", *_reason(proof)))
             yield from narrate(proof.children, wording, depth + 1, _labels(proof))

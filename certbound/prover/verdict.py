@@ -1,17 +1,27 @@
 """The prover's answer, and how it reads."""
 
+import json
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from flint import arb
 
+from certbound.errors import InputError
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, exact_value, var
-from certbound.prover.deciding import Outcome, Question
 from certbound.prover.narration import Part, Step, listed, narrate, spelled, stated
+from certbound.results import Result
 from certbound.trusted.formulas.balls import PRECISIONS
-from certbound.trusted.inequalities.checker import Proof
+from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
+from certbound.trusted.inequalities.checker import Inference, Proof
+from certbound.trusted.inequalities.goals import Sequent
+from certbound.trusted.inequalities.judgement import Judgement
+from certbound.trusted.inequalities.question import Question
+from certbound.trusted.inequalities.saved import check_proof, dump_proof
 from certbound.trusted.inequalities.witness import Point
+from certbound.trusted.status import Status
 
 _SHORT_FRACTION = 10**9
 _LEAST_DIGITS = 6
@@ -54,108 +64,137 @@ def _exact_number(value: Expr) -> Any:
     return to_sympy(value)
 
 
-@dataclass(frozen=True, repr=False)
-class Verdict:
-    """True only if `status` is "proved"; the others are "refuted", "undefined", "vacuous" and "unknown"."""
+def _bracketed(propositions: tuple[Proposition, ...], alone: bool) -> list[Part]:
+    return [f"({one})" if isinstance(one, Compound) and not alone else str(one) for one in propositions]
 
-    question: Question
-    outcome: Outcome
-    sides: tuple[str, str] | None = None  # of the link that fails, at the witness
+
+class Verdict(Judgement, Result):
+    """True only if `status` is "proved"; the others are "refuted", "undefined", "vacuous" and "unknown".
+
+    The status is the trusted Judgement's. This class adds only the words.
+    """
+
+    note: str  # why nothing was shown
+    stuck: Sequent | None  # the subgoal that the search left open
+
+    def __init__(self, question: Question, proof: Proof | None, note: str = "", stuck: Sequent | None = None) -> None:
+        super().__init__(question, proof)
+        if proof is not None and self.proof is None:
+            note = f"The checker rejected what the search found: {self.remark}."
+        vars(self).update(note=note, stuck=stuck)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Verdict, (self.question, self.proof, self.note, self.stuck)
 
     @property
-    def status(self) -> str:
-        return self.outcome.status
-
-    @property
-    def claims(self) -> tuple[Relation, ...]:
+    def claims(self) -> tuple[Proposition, ...]:
         """The links of the claim, which may be a chain."""
         return self.question.claims
 
     @property
-    def claim(self) -> Relation:
+    def claim(self) -> Proposition:
         """The link that fails, or else the first."""
-        return self.claims[0] if self.outcome.failed is None else self.outcome.failed
+        return self.failed[0] if len(self.failed) == 1 and self.failed[0] in self.claims else self.claims[0]
 
     @property
-    def assumptions(self) -> tuple[Relation, ...]:
+    def assumptions(self) -> tuple[Proposition, ...]:
         return self.question.assumptions
 
     @property
-    def proofs(self) -> tuple[Proof, ...]:
+    def proofs(self) -> tuple[Inference, ...]:
         """The trees that the checker accepted."""
-        return self.outcome.proofs
+        return self.proof.inferences if self.proof and not self.failed else ()
 
     @property
     def witness(self) -> dict[str, Any] | None:
         """Where the claim is false or undefined: Fractions, or SymPy numbers where a value must be irrational."""
-        if self.status not in ("refuted", "undefined"):
-            return None
-        return {name: _exact_number(value) for name, value in sorted((self.outcome.point or {}).items())}
+        return {name: _exact_number(value) for name, value in sorted(self.point.items())} if self.failed else None
 
-    def __bool__(self) -> bool:
-        return self.status == "proved"
+    @cached_property
+    def sides(self) -> tuple[str, str] | None:
+        """The values at the witness of the relation that fails; of the last, if there are several."""
+        return side_values(self.failed[-1], self.point) if self.status is Status.REFUTED else None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the proof or the counterexample as JSON, for `certbound verify` and `load_proof`."""
+        if self.proof is None:
+            raise InputError("An unknown verdict has no proof to save.")
+        Path(path).write_text(dump_proof(self), encoding="utf-8")
 
     def _at_point(self, opening: str) -> list[Part]:
-        values = [var(name).eq(value) for name, value in sorted((self.outcome.point or {}).items())]
+        values = [var(name).eq(value) for name, value in sorted(self.point.items())]
         return [opening, *listed(values)] if values else []
 
+    def _refutation(self, left: str, right: str) -> list[Part]:
+        at, (*others, last) = self._at_point("At "), self.failed
+        link: list[Part] = [] if self.claims == (last,) else [" of ", last]
+        if others:
+            true = listed(relation.negated() for relation in others)
+            at = [*at, ", ", *true, " hold" + "s" * (len(others) == 1)] if at else true
+        opening: list[Part] = [*at, ", but " if others else ", "] if at else []
+        if left == right:
+            return [*opening, "both" if at else "Both", " sides", *link, f" are {left}."]
+        return [*opening, "the" if at else "The", " left side", *link, f" is {left} and the right side is {right}."]
+
     def _finding(self) -> list[Part]:
-        at = self._at_point("At ")
         match self.status:
-            case "refuted" if self.sides:
-                link: list[Part] = [" of ", self.claim] if len(self.claims) > 1 else []
-                left, right = self.sides
-                if left == right:
-                    return [*at, ", both" if at else "Both", " sides", *link, f" are {left}."]
-                return [
-                    *at,
-                    ", the" if at else "The",
-                    " left side",
-                    *link,
-                    f" is {left} and the right side is {right}.",
-                ]
-            case "undefined":
-                return [*at, ", " if at else "", f"{self.outcome.note}."]
-            case "vacuous":
+            case Status.REFUTED if self.sides:
+                return self._refutation(*self.sides)
+            case Status.UNDEFINED:
+                at = self._at_point("At ")
+                return [*at, ", " if at else "", f"{self.remark}."]
+            case Status.VACUOUS:
                 return ["No point meets the assumptions, so the claim says nothing."]
-            case "proved":
+            case Status.PROVED:
                 return ["The claim is defined and true wherever the assumptions hold."]
-        return [self.outcome.note]
+        return [self.note]
 
     @property
     def reason(self) -> str:
         """The finding in one line."""
         return spelled(self._finding())
 
-    def _steps(self) -> Iterator[Step]:
-        if self.status != "proved":
-            yield Step(0, tuple(self._finding()))
-        elif not self.proofs:
-            yield Step(0, ("Exact and interval arithmetic show this.",))
-        yield from narrate(
-            self.proofs,
-            {p.goal: claim for p in self.proofs for claim in self.claims if p.goal == p.goal.region.goal(claim)},
-        )
-        if stuck := self.outcome.stuck:
-            given: list[Part] = [", given ", *listed(stuck.region.assumptions)] if stuck.region.assumptions else []
-            yield Step(0, ("Left open: ", *stated(stuck), *given, "."))
-        elif self.status == "unknown":
+    def _wording(self) -> dict[Sequent, list[Part]]:
+        """The goals that the user wrote, as they were written, with the case in which each is proved."""
+        chosen = self.proof.relations if self.proof else ()
+        written = {(last.gap, last.op.replace("<", ">")): last for *_, last in chosen}
+        always = frozenset.intersection(*map(frozenset, self.question.cases))
+        choices = {relation for case in self.question.cases for relation in case}
+        choices |= {relation.negated() for *others, _ in chosen for relation in others}
+        wording = {}
+        for goal in (inference.goal for inference in self.proofs):
+            case = [relation for relation in goal.assumptions if relation in choices and relation not in always]
+            claim: list[Part] = [written[key]] if (key := (goal.expr, goal.op)) in written else stated(goal)
+            wording[goal] = ["If ", *listed(case), ": ", *claim] if case else claim
+        return wording
+
+    def _advice(self) -> Iterator[Step]:
+        if self.stuck:
+            given: list[Part] = [", given ", *listed(self.stuck.assumptions)] if self.stuck.assumptions else []
+            yield Step(0, ("Left open: ", *stated(self.stuck), *given, "."))
+        elif self.status is Status.UNKNOWN:
             yield Step(0, ("Left open: the claim itself.",))
-        powers = (node for claim in self.claims for node in claim.gap.subterms() if node.op == "pow")
-        if self.status != "proved" and any(node.args[0] is var("e") and node.args[1].free for node in powers):
+        powers = (node for claim in relations_in(*self.claims) for node in claim.gap.subterms() if node.op == "pow")
+        if any(node.args[0] is var("e") and node.args[1].free for node in powers):
             yield Step(0, ("The letter e is a variable here. For the exponential function, write exp(x).",))
-        if self.status == "unknown":
+        if self.status is Status.UNKNOWN:
             yield Step(0, ("A lemma, a case split, a substitution or a longer timeout may help.",))
-        if self.status == "proved" and self.assumptions and self.outcome.point:
-            yield Step(0, (*self._at_point("The assumptions can be met, for instance at "), "."))
 
     def steps(self) -> list[Step]:
-        return list(self._steps())
+        proof = list(narrate(self.proofs, self._wording()))
+        if not self:
+            return [Step(0, tuple(self._finding())), *proof, *self._advice()]
+        proof = proof or [Step(0, ("Exact and interval arithmetic show this.",))]
+        example = self._at_point("The assumptions can be met, for instance at ") if self.assumptions else []
+        return [*proof, Step(0, (*example, "."))] if example else proof
 
     def __str__(self) -> str:
         whole = [f"{name} an integer" for name in sorted(self.question.integers & self.question.names)]
-        given: list[Part] = [*self.assumptions, *whole]
-        parts = [*listed(self.claims), *([", for ", *listed(given)] if given else [])]
+        given = [*_bracketed(self.assumptions, len(self.assumptions) + len(whole) == 1), *whole]
+        parts = [
+            *listed(_bracketed(self.claims, len(self.claims) == 1)),
+            *([", for ", *listed(given)] if given else []),
+        ]
         return f"{self.status}: {spelled(parts)}"
 
     def __repr__(self) -> str:
@@ -168,12 +207,19 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         return {
             "status": self.status,
-            "claim": " and ".join(map(str, self.claims)),
+            "claim": " and ".join(map(str, _bracketed(self.claims, len(self.claims) == 1))),
             "assume": [str(assumption) for assumption in self.assumptions],
             "integers": sorted(self.question.integers),
-            "witness": None
-            if self.witness is None
-            else {n: str(v) for n, v in sorted((self.outcome.point or {}).items())},
+            "witness": {name: str(value) for name, value in sorted(self.point.items())} if self.failed else None,
             "reason": self.reason,
             "steps": [str(step) for step in self.steps()],
         }
+
+
+def load_proof(path: str | os.PathLike[str]) -> Verdict:
+    """The verdict of a saved proof, checked again with no search. Raises if the file does not show what it says."""
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a saved proof: {error}. Save one with `certbound prove -o`.") from None
+    return check_proof(document, Verdict)

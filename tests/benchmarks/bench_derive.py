@@ -6,11 +6,11 @@ from statistics import median
 
 import sympy
 
+from certbound import workers
 from certbound.derive import Result
 from certbound.formula import as_names, as_relations, parse
 from certbound.formula.symbolic import from_sympy, to_sympy
 from certbound.prover import prove
-from certbound.prover.deadline import run_with_deadline
 from tests.derive.cases import NOTE, SECOND_BATCH, TEXTBOOK, THIRD_BATCH
 
 TIMEOUT = 10
@@ -56,7 +56,7 @@ def matches(case, value):
 
 def sympy_is_right(case):
     try:
-        return run_with_deadline(lambda: matches(case, sympy_answer(case)), SYMPY_TIMEOUT)
+        return workers.run(lambda: matches(case, sympy_answer(case)), seconds=SYMPY_TIMEOUT)
     except Exception:
         return False
 

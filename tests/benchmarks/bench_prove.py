@@ -8,10 +8,9 @@ from statistics import median
 import sympy
 import z3
 
-from certbound import prove
+from certbound import prove, workers
 from certbound.formula import as_relations
 from certbound.formula.symbolic import to_sympy
-from certbound.prover.deadline import run_with_deadline
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS
 from tests.prover.cases import load
 
@@ -66,7 +65,7 @@ def by_z3(case):
 
 def guarded(peer, case):
     try:
-        return run_with_deadline(partial(peer, case), TIMEOUT)
+        return workers.run(partial(peer, case), seconds=TIMEOUT)
     except Exception:
         return "unknown"
 

@@ -6,10 +6,11 @@ import pytest
 
 from certbound import prove
 from certbound.formula import Integral, exp, num, oo, parse, parse_relations, var
+from certbound.prover.search.budget import Budget
 from certbound.trusted.inequalities.algebra import simplify
 from certbound.trusted.inequalities.asymptotics import is_integrable, limit
 from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone
-from certbound.trusted.inequalities.checker import Proof, check, premises
+from certbound.trusted.inequalities.checker import Checker, Inference, premises
 from certbound.trusted.inequalities.goals import CONVERGES, region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Apply, Arithmetic, Assume, Boxes, Product, Substitute
@@ -25,15 +26,23 @@ def where(assumptions):
 
 def closed(goal):
     rule = Converges() if goal.op == CONVERGES else Z3
-    return [] if goal.is_evident() else [Proof(goal, rule)]
+    if goal.is_evident():
+        return []
+    premises(rule, goal)  # finds the signs that the step needs
+    return [Inference(goal.sequent, rule)]
 
 
 def accepted(claim, assumptions, rule):
     """Whether the checker takes this one step, with z3 for whatever it leaves."""
     try:
-        *domain, goal = where(assumptions).establishes(*parse_relations(claim))
-        step = Proof(goal, rule, tuple(proof for premise in premises(rule, goal) for proof in closed(premise)))
-        check([*domain, goal], [*(proof for need in domain for proof in closed(need)), step])
+        with (budget := Budget()).in_use():
+            *domain, goal = where(assumptions).establishes(*parse_relations(claim))
+            step = Inference(
+                goal.sequent, rule, tuple(proof for need in premises(rule, goal) for proof in closed(need))
+            )
+            steps = [*(proof for need in domain for proof in closed(need)), step]
+        with (checker := Checker(budget.signs)).in_use():
+            checker.check(where(assumptions).establishes(*parse_relations(claim)), steps)
     except Unproved:
         return False
     return True

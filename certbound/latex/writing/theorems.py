@@ -188,9 +188,10 @@ def _finding(result: Result, page: Page) -> str:
 def _in_words(verdict: "Verdict", page: Page) -> str:
     """The prover's steps, each indented below the one that it supports."""
     paragraphs: list[str] = []
+    claim = verdict.question.clauses[0][-1]
     for depth, parts in verdict.steps():
         indent = _LEVEL * min(depth, _DEEPEST)
-        said = ["the claim" if part in (verdict.claim, _turned(verdict.claim)) else part for part in parts]
+        said = ["the claim" if part in (claim, _turned(claim)) else part for part in parts]
         lead = [] if isinstance(parts[0], str) else ["We need " if depth else "We show that "]
         sentence = page.narrower(indent).sentence([*lead, *said]).strip()
         sentence = sentence.replace(": the claim.", ", we argue as follows.").replace("that the claim", "the claim")

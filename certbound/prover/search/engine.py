@@ -1,15 +1,16 @@
 """Depth-first search over moves, with a rising allowance for moves that are less likely to help."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from certbound.formula import NotDifferentiable, Undecided, Undefined
-from certbound.prover.search import cutting, following, rewriting, rounding, summing, transforming
+from certbound.prover.search import case_splits, monotonicity, rewriting, sharpen_constants, summing, transforming
+from certbound.prover.search.budget import Exhausted, spend
+from certbound.prover.search.goal_features import Move, is_plausible, premises_of
 from certbound.prover.search.sampling import has_totals, samples
-from certbound.prover.search.shape import Move, is_plausible
-from certbound.trusted.inequalities.checker import Proof, premises
-from certbound.trusted.inequalities.goals import CONVERGES, Goal, is_algebraic
+from certbound.trusted.inequalities.checker import Inference
+from certbound.trusted.inequalities.goals import CONVERGES, Goal, Sequent, is_algebraic
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Arithmetic, Evident, Numeric, Rule
 from certbound.trusted.inequalities.sum_rules import Converges
@@ -20,10 +21,6 @@ Proposer = Callable[[Goal], Iterator[Move]]
 _GOALS_A_TURN = 14
 _DEEPEST = 40
 _LARGEST = 3000
-
-
-class OutOfTime(Exception):
-    """The search stops itself a little before it would be killed, so that it can say where it was."""
 
 
 def _decisions(goal: Goal) -> Iterator[Move]:
@@ -61,22 +58,22 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
     if not samples(goal.region, goal.expr):
         yield from (_tangent_decisions, rewriting.contradictions, _long_decisions)
         return
-    yield rounding.roundings
+    yield sharpen_constants.roundings
     for lossless in (rewriting.eliminations, rewriting.kinks, rewriting.products):
         if next(lossless(goal), None):
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
     yield _tangent_decisions
     if goal.op != "!=" and has_totals(goal.simple):
-        yield from (following.descents, summing.estimates)
+        yield from (monotonicity.descents, summing.estimates)
     elif goal.op != "!=":
-        yield from (transforming.logarithms, transforming.squares, following.descents)
+        yield from (transforming.logarithms, transforming.squares, monotonicity.descents)
     if goal.op in ("==", "!="):
         yield rewriting.two_sides
     else:
-        yield from (rewriting.substitutions, rewriting.comparisons, cutting.touching_points, cutting.boxes)
-        yield from (following.concavities, cutting.cuts, rewriting.bystanders)
-    yield from (cutting.first_integers, cutting.rival_ends, _long_decisions)
+        yield from (rewriting.substitutions, rewriting.comparisons, case_splits.touching_points, case_splits.boxes)
+        yield from (monotonicity.concavities, case_splits.cuts, rewriting.bystanders)
+    yield from (case_splits.first_integers, case_splits.rival_ends, _long_decisions)
 
 
 @dataclass
@@ -97,31 +94,36 @@ class _Memo:
 
 
 class Search:
-    def __init__(self, deadline: float) -> None:
-        self.deadline = deadline
+    def __init__(self) -> None:
         self.give_way: Callable[[], None] = lambda: None  # called now and then, so that other work gets a turn
         self.stuck: Goal | None = None  # the first goal, deepest down, for which no move worked
-        self._proofs: dict[Goal, Proof] = {}
+        self._proofs: dict[Goal, Inference] = {}
         self._seen: set[Goal] = set()
         self._limit = 0
         self._allowed: dict[Goal, int] = {}
         self._moves: dict[tuple[Goal, Proposer], _Memo] = {}
         self._premises: dict[tuple[Goal, Rule], tuple[Goal, ...] | None] = {}
+        self._seconds: dict[tuple[Sequent, Rule], float] = {}
 
-    def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
+    def seconds_to_check(self, inferences: Iterable[Inference]) -> float:
+        """About how long a replay takes: as long as each of its rules took here."""
+        seen, waiting = set[Inference](), list(inferences)
+        while waiting:
+            if (inference := waiting.pop()) not in seen:
+                seen.add(inference)
+                waiting += inference.children
+        return sum(self._seconds.get((inference.goal, inference.rule), 0) for inference in seen)
 
     def begin_round(self, fuel: int) -> None:
         """A round visits at most `fuel` goals that are new."""
         self._allowed.clear()
         self._limit = len(self._seen) + fuel
 
-    def solve(self, goal: Goal, allowance: int, depth: int = 0) -> Proof | None:
+    def solve(self, goal: Goal, allowance: int, depth: int = 0) -> Inference | None:
         if goal in self._proofs or self._allowed.get(goal, -1) >= allowance or depth > _DEEPEST:
             return self._proofs.get(goal)
         if goal.is_evident():
-            return Proof(goal, Evident())
+            return Inference(goal.sequent, Evident())
         if goal not in self._seen and len(self._seen) >= self._limit:
             return None
         self._allowed[goal] = allowance
@@ -136,13 +138,13 @@ class Search:
                         return proof
         except Unproved:
             pass
-        except OutOfTime:
+        except Exhausted:
             self.stuck = self.stuck or goal
             raise
         self.stuck = self.stuck or goal
         return None
 
-    def _rationed(self, goal: Goal, move: Move, allowance: int, depth: int) -> Proof | None:
+    def _rationed(self, goal: Goal, move: Move, allowance: int, depth: int) -> Inference | None:
         """One move may use most of the fuel but not all, so that a blind alley leaves some for the next."""
         limit = self._limit
         self._limit -= (limit - len(self._seen)) // 6
@@ -154,9 +156,11 @@ class Search:
     def _open_premises(self, goal: Goal, rule: Rule) -> tuple[Goal, ...] | None:
         """The premises, or None if the rule does not apply or one of them is false at a sample."""
         if (goal, rule) not in self._premises:
-            self.check_time()
+            spend(0.5 + goal.expr.size / 20)
             try:
-                found = premises(rule, goal)
+                started = time.monotonic()
+                found = premises_of(rule, goal)
+                self._seconds[goal.sequent, rule] = time.monotonic() - started
                 hopeful = all(
                     need.expr.size < _LARGEST and (_is_minor(need) or is_plausible(need)) for need in reversed(found)
                 )
@@ -165,7 +169,7 @@ class Search:
             self._premises[goal, rule] = found if hopeful else None
         return self._premises[goal, rule]
 
-    def attempt(self, goal: Goal, move: Move, allowance: int, depth: int = 0) -> Proof | None:
+    def attempt(self, goal: Goal, move: Move, allowance: int, depth: int = 0) -> Inference | None:
         if (needs := self._open_premises(goal, move.rule)) is None:
             return None
         children = []
@@ -180,7 +184,7 @@ class Search:
             if child is None:
                 return None
             children.append(child)
-        return Proof(goal, move.rule, tuple(children))
+        return Inference(goal.sequent, move.rule, tuple(children))
 
 
 def _is_minor(goal: Goal) -> bool:

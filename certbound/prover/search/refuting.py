@@ -22,6 +22,7 @@ from certbound.formula import (
     to_decimal,
     var,
 )
+from certbound.prover.search.budget import ask_z3
 from certbound.prover.search.sampling import (
     LARGEST_IN_A_SUM,
     Choice,
@@ -122,7 +123,8 @@ class Hunt:
     def _confirm(self, values: Numbers, exact: dict[str, Expr]) -> None:
         if self.found is None and self.confirmations < _MOST_CONFIRMATIONS:
             self.confirmations += 1
-            self.found = shorten(values, exact, self.works, thorough=not self.slow)
+            with suppress(Undecided):  # a value may be too large to write out
+                self.found = shorten(values, exact, self.works, thorough=not self.slow)
 
     def score(self, choices: Sequence[Choice], largest_integer: float | None = None) -> float:
         """The log of the room that the claim has, relative to its sides. Confirms the point if there is none."""
@@ -176,8 +178,8 @@ class Hunt:
         relations = [*self.where.assumptions, self.target.negated()]
         with suppress(Unproved):
             problem = Problem(self.where, relations)
-            solver = problem.solve(relations, effort)
-            if solver.answer == z3.sat:
+            answer, solver = ask_z3(problem, relations, effort)
+            if answer == z3.sat:
                 values = _model(problem, solver.model(), [axis.name for axis in self.sampler.axes])
                 self._confirm(values, {})
         return self.found

@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import combinations, islice
 
 from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, fresh_name, mul, num, var
+from certbound.prover.search.goal_features import Move, difficulty, functions_in, holds_on_samples, interval, terms
 from certbound.prover.search.sampling import midpoint, samples, signs, value_at
-from certbound.prover.search.shape import Move, difficulty, functions_in, holds_on_samples, interval, terms
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.algebra import POSITIVE

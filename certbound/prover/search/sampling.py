@@ -12,12 +12,12 @@ from typing import TypeGuard
 from flint import arb, fmpq
 
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, num, oo, var
+from certbound.prover.search.budget import spend
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.balls import compare, compute, to_fraction
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.inequalities.goals import Region, region
 
-BITS = 192
 Numbers = dict[str, Number]
 
 _FURTHEST = 5000
@@ -42,6 +42,7 @@ def _without_totals(expr: Expr) -> tuple[Expr, list[Expr]]:
 def estimate(expr: Expr, point: Mapping[str, Number]) -> Number:
     """Like `compute`, but sums and integrals, which are slow, are rough and remembered."""
     plain, totals = _without_totals(expr)
+    spend(0.01 + plain.size / 1000 + (len(totals) and (5 if is_slow(expr) else 0.2)))
     for place, total in enumerate(totals):
         value = _rough_total(total, tuple((name, midpoint(point[name])) for name in sorted(total.free)))
         if isinstance(value, Exception):
@@ -195,6 +196,7 @@ class Sampler:
         self, choices: Sequence[Choice], largest_integer: float = math.inf
     ) -> tuple[Numbers, dict[str, Expr]] | None:
         """The point, and the formula for each variable that sits exactly on an anchor; None if it is outside."""
+        spend(0.03 * len(self.axes))
         point: Numbers = {}
         exact: dict[str, Expr] = {}
         for axis, choice in zip(self.axes, choices, strict=True):

@@ -1,16 +1,17 @@
 """Moves for sums and integrals. SymPy suggests primitives; the rules differentiate them back."""
 
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from certbound import workers
 from certbound.formula import ONE, ZERO, Expr, NotDifferentiable, derivative, domain_conditions, log, mul, num, oo, var
+from certbound.prover.search.budget import spend
+from certbound.prover.search.goal_features import Move, functions_in
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import has_totals, samples, signs, value_at
-from certbound.prover.search.shape import Move, functions_in
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
@@ -25,34 +26,30 @@ _HIGHEST_MOMENT = 4
 _FINITE = ("the binomial theorem", "Euler's gamma integral in logarithms")
 
 
-class _Interrupted(BaseException):
-    """Not an Exception, or SymPy would swallow it."""
-
-
-def _interrupt(*_: object) -> None:
-    raise _Interrupted
-
-
 def _suggest(where: Region, body: Expr, name: str, method: Callable[[Any, Any], Any]) -> Expr | None:
-    """What `method` makes of the body and its variable in SymPy, if it answers in time. Runs in the search process."""
+    """What `method` makes of the body and its variable in SymPy, if it answers in time."""
+    spend(50)
+    try:
+        return workers.run(_ask_sympy, where, body, name, method, cpu_seconds=_SYMPY_CPU_SECONDS)
+    except workers.Stopped:
+        spend(1000 * _SYMPY_CPU_SECONDS)
+        return None
+
+
+def _ask_sympy(where: Region, body: Expr, name: str, method: Callable[[Any, Any], Any]) -> Expr | None:
     import sympy
 
     from certbound.formula.symbolic import from_sympy, to_sympy
 
     kinds = {POSITIVE: "positive", NONNEGATIVE: "positive", -POSITIVE: "negative"}
     symbols = {n: sympy.Symbol(n, **{kinds.get(where.sign(var(n)), "real"): True}) for n in sorted(body.free | {name})}
-    signal.signal(signal.SIGVTALRM, _interrupt)
     try:
-        try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, _SYMPY_CPU_SECONDS)
-            result = method(to_sympy(body, symbols), symbols[name])
-            generic = result.replace(
-                sympy.Piecewise, lambda *cases: next(v for v, when in cases if not isinstance(when, sympy.Eq))
-            )
-            suggestion = from_sympy(generic)
-        finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    except (Exception, _Interrupted):  # SymPy fails in many ways, all of which mean "no suggestion"
+        result = method(to_sympy(body, symbols), symbols[name])
+        generic = result.replace(
+            sympy.Piecewise, lambda *cases: next(v for v, when in cases if not isinstance(when, sympy.Eq))
+        )
+        suggestion = from_sympy(generic)
+    except Exception:  # SymPy fails in many ways, all of which mean "no suggestion"
         return None
     return None if any(node.binds or node is oo for node in suggestion.subterms()) else suggestion
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from certbound.formula import Expr, add
-from certbound.prover.search.following import forms
+from certbound.prover.search.goal_features import Move, difficulty, functions_in, holds_on_samples, premises_of, terms
+from certbound.prover.search.monotonicity import forms
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import samples, signs
-from certbound.prover.search.shape import Move, difficulty, functions_in, holds_on_samples, terms
 from certbound.prover.search.solving import coefficients, generators_in
-from certbound.trusted.inequalities.checker import premises
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Apply, Cases
@@ -62,7 +61,7 @@ def logarithms(goal: Goal) -> Iterator[Move]:
                 continue
             if holds_on_samples(where, smaller > 0):
                 rule = Apply("log", larger, smaller)
-                found.append((_prospect(premises(rule, goal)[-1]), rule))
+                found.append((_prospect(premises_of(rule, goal)[-1]), rule))
             elif not functions_in(smaller) and (split := settle_sign(where, smaller)):
                 yield Move(split, cost=int(len(functions_in(goal.simple)) > 1 and difficulty(where, goal.simple) < 30))
     for rank, (prospect, rule) in enumerate(sorted(found, key=lambda option: option[0])):

@@ -14,9 +14,16 @@ from certbound.trusted.formulas.expr import Expr
 _LONGEST_SHIFT = 2**22  # in bits; Arb aborts the process if it cannot write a number out
 
 _lock = RLock()
+
+
+def _renew_lock() -> None:
+    """The thread that holds the lock does not exist in a forked child."""
+    global _lock
+    _lock = RLock()
+
+
 if hasattr(os, "register_at_fork"):
-    # The thread that holds the lock does not exist in a forked child.
-    os.register_at_fork(after_in_child=_lock._at_fork_reinit)  # type: ignore[attr-defined]
+    os.register_at_fork(after_in_child=_renew_lock)
 
 
 class Undefined(InputError):

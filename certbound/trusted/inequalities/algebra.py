@@ -35,9 +35,8 @@ def _product(powers: Iterable[tuple[Expr, Fraction]]) -> Expr:
 class Algebra:
     """Rewrites formulas as arithmetic on canonical atoms. Subclasses know more signs, and so rewrite more."""
 
-    integers: frozenset[str] = frozenset()
-
-    def __init__(self) -> None:
+    def __init__(self, integers: frozenset[str] = frozenset()) -> None:
+        self.integers = integers
         self._expanded: dict[Expr, Expr] = {}
         self._simplified: dict[Expr, Expr] = {}
 

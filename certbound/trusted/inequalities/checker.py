@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, fields, is_dataclass, replace
+from fractions import Fraction
 
+from certbound.trusted.formulas.expr import Expr, Relation
+from certbound.trusted.formulas.limits import check_real
+from certbound.trusted.formulas.propositions import Group
+from certbound.trusted.inequalities.algebra import UNKNOWN, Algebra
 from certbound.trusted.inequalities.calculus_rules import Concave, Induction, Monotone
-from certbound.trusted.inequalities.goals import Goal
-from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.goals import GLANCE, SIGNS, Goal, Sequent, Session
 from certbound.trusted.inequalities.rules import (
     Apply,
     Arithmetic,
@@ -24,7 +27,10 @@ from certbound.trusted.inequalities.rules import (
     require,
 )
 from certbound.trusted.inequalities.sum_rules import Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.z3_problem import Effort, Problem
+from certbound.trusted.status import Status
 
+_PATIENCE = 20  # z3's count of steps varies with what it did before
 RULES = (
     Evident,
     Numeric,
@@ -47,29 +53,75 @@ RULES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Proof:
+class Inference:
     """`rule` reduces `goal` to premises, each of which is evident or is the goal of one of `children`."""
 
-    goal: Goal
+    goal: Sequent
     rule: Rule
-    children: tuple[Proof, ...] = ()
+    children: tuple[Inference, ...] = ()
 
 
-@lru_cache(maxsize=4096)
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """The evidence for a status. It is only data, and counts for nothing until a Judgement has checked it."""
+
+    status: Status
+    # To prove: for each case and clause, the relations to use, in order. To refute: the one clause that fails.
+    relations: tuple[Group, ...] = ()
+    inferences: tuple[Inference, ...] = ()
+    signs: tuple[Sequent, ...] = ()  # every sign that a normal form or an evident goal relies on
+    point: tuple[tuple[str, Expr], ...] = ()  # where the claim fails, or else where the assumptions hold
+
+
 def premises(rule: Rule, goal: Goal) -> tuple[Goal, ...]:
-    """What suffices for the goal by this rule. Remembered, so that checking a proof just found costs little."""
+    """What suffices for the goal by this rule."""
     require(type(rule) in RULES and goal.op in rule.applies_to, "the rule does not apply to this kind of goal")
     return tuple(rule.premises(goal))
 
 
-def check(goals: Iterable[Goal], proofs: Sequence[Proof], checked: set[Proof] | None = None) -> None:
-    """Raises Unproved unless every goal is evident or has a correct proof among `proofs`."""
-    checked = set() if checked is None else checked
-    offered = {proof.goal: proof for proof in proofs}
-    for goal in goals:
-        if goal not in offered:
-            if not goal.is_evident():
-                raise Unproved(f"{goal.expr} {goal.op} 0 has no proof")
-        elif offered[goal] not in checked:
-            check(premises(offered[goal].rule, goal), offered[goal].children, checked)
-            checked.add(offered[goal])
+def _check_data(value: object) -> None:
+    """A rule may hold real formulas and exact constants, and nothing else."""
+    if isinstance(value, Expr | Relation):
+        check_real(value)
+    elif is_dataclass(value):
+        _check_data(tuple(getattr(value, field.name) for field in fields(value)))
+    elif isinstance(value, tuple):
+        for part in value:
+            _check_data(part)
+    else:
+        require(value is None or isinstance(value, str | int | Fraction), f"{value!r} cannot stand in a rule")
+
+
+class Checker(Session):
+    """A session that looks for nothing: it knows a sign only if the proof names it and z3 confirms it."""
+
+    def __init__(self, signs: Iterable[Sequent] = ()) -> None:
+        super().__init__()
+        self._named = {(sign.assumptions, sign.integers, sign.expr): sign.op for sign in signs}
+        self.signs_used: dict[Sequent, None] = {}
+        self._proved: set[Goal] = set()
+
+    def excludes(self, problem: Problem, relations: Iterable[Relation], effort: Effort) -> bool:
+        return super().excludes(problem, relations, replace(effort, steps=_PATIENCE * max(1, effort.steps)))
+
+    def sign(self, given: tuple[Relation, ...], integers: frozenset[str], expr: Expr) -> int:
+        if (op := self._named.get((given, integers, expr))) not in SIGNS:
+            return UNKNOWN
+        if (sign := Sequent(given, integers, expr, op)) not in self.signs_used:
+            relations = [*given, sign.relation.negated()]
+            require(self.excludes(Problem(Algebra(integers), relations), relations, GLANCE), "a sign is wrong")
+            self.signs_used[sign] = None
+        return SIGNS[op]
+
+    def check(self, goals: Iterable[Goal], inferences: Sequence[Inference]) -> None:
+        """Raises Unproved unless every goal is evident or follows by one of the inferences."""
+        offered = {inference.goal: inference for inference in inferences}
+        for goal in goals:
+            if goal in self._proved:
+                continue
+            if (inference := offered.get(goal.sequent)) is None:
+                require(goal.is_evident(), f"{goal.relation} has no proof")
+            else:
+                _check_data(inference.rule)
+                self.check(premises(inference.rule, goal), inference.children)
+            self._proved.add(goal)

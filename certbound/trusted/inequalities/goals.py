@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, MutableMapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
+import z3
+
+from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, precision
 from certbound.trusted.formulas.domain import domain_conditions, is_infinite, open_binder
 from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation
 from certbound.trusted.formulas.functions import exp
@@ -17,7 +21,22 @@ from certbound.trusted.inequalities.ring import Unproved, is_arithmetic
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
 
 CONVERGES = "converges"
-_GLANCE = Effort(steps=15_000)
+GLANCE = Effort(steps=15_000)
+SIGNS = {">": POSITIVE, ">=": NONNEGATIVE, "<": -POSITIVE, "<=": -NONNEGATIVE}
+
+
+@dataclass(frozen=True)
+class Sequent:
+    """A goal as inert data: `expr op 0` wherever the assumptions hold."""
+
+    assumptions: tuple[Relation, ...]
+    integers: frozenset[str]
+    expr: Expr
+    op: str
+
+    @property
+    def relation(self) -> Relation:
+        return Relation(self.expr, self.op, ZERO)
 
 
 @lru_cache(maxsize=8192)
@@ -33,11 +52,13 @@ def is_algebraic(expr: Expr) -> bool:
 class Region(Algebra):
     """The points at which every assumption is defined and true, and the named integers are whole."""
 
-    def __init__(self, assumptions: tuple[Relation, ...], integers: frozenset[str]) -> None:
-        super().__init__()
-        self.assumptions, self.integers = assumptions, integers
+    def __init__(self, session: Session, assumptions: tuple[Relation, ...], integers: frozenset[str]) -> None:
+        super().__init__(integers)
+        self.session, self.assumptions = session, assumptions
         self.free: frozenset[str] = frozenset().union(*(relation.free for relation in assumptions))
-        self._signs: dict[Expr, int] = {}
+        self._signs = {
+            relation.gap: POSITIVE for relation in assumptions if relation.strict and relation.gap.op == "var"
+        }
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         return region, (self.assumptions, self.integers)
@@ -77,11 +98,8 @@ class Region(Algebra):
         # Assumptions are rewritten without the help of signs, or each would wait on the others.
         functions = {node for node in simple.outer_subterms() if not is_algebraic(node)}
         usable = [r for r in self.assumptions if is_algebraic(r.gap) or functions.intersection(r.gap.outer_subterms())]
-        known = self.relevant(simple.free, usable)
-        problem = Problem(_plain_algebra(self.integers), [*known, simple.eq(0)])
-        for side, violation in ((1, simple < 0), (-1, simple > 0)):
-            if problem.excludes([*known, violation], _GLANCE):
-                return side * (POSITIVE if problem.excludes([*known, simple.eq(0)], _GLANCE) else NONNEGATIVE)
+        if known := self.session.sign(tuple(self.relevant(simple.free, usable)), self.integers, simple):
+            return known
         if sum(node.op == "log" for node in simple.outer_subterms()) > 1:  # log(a) + log(b) has the sign of a*b - 1
             product = self.simplify(exp(simple) - 1)
             return self.sign(product) if is_algebraic(product) else UNKNOWN
@@ -115,19 +133,44 @@ class Region(Algebra):
         return [*self.defines(relation.gap), self.goal(relation)]
 
 
-@lru_cache(maxsize=16)
-def _plain_algebra(integers: frozenset[str]) -> Algebra:
-    algebra = Algebra()
-    algebra.integers = integers
-    return algebra
+class Session:
+    """All that one search or one check remembers, and its dealings with z3. Sessions share no regions."""
+
+    def __init__(self) -> None:
+        self.regions: MutableMapping[tuple[tuple[Relation, ...], frozenset[str]], Region] = {}
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Within this, `region` gives this session's regions."""
+        token = _session.set(self)
+        try:
+            yield
+        finally:
+            _session.reset(token)
+            self.regions.clear()
+
+    def excludes(self, problem: Problem, relations: Iterable[Relation], effort: Effort) -> bool:
+        """Whether z3 shows that no point satisfies the relations."""
+        with precision(64):  # for its lock: z3's context serves one thread at a time
+            return bool(problem.solver(relations, effort).check() == z3.unsat)
+
+    def sign(self, given: tuple[Relation, ...], integers: frozenset[str], expr: Expr) -> int:
+        """The sign of `expr` wherever it is defined and the relations hold, if z3 sees it at a glance."""
+        problem = Problem(Algebra(integers), [*given, expr.eq(0)])
+        for side, violation in ((1, expr < 0), (-1, expr > 0)):
+            if self.excludes(problem, [*given, violation], GLANCE):
+                return side * (POSITIVE if self.excludes(problem, [*given, expr.eq(0)], GLANCE) else NONNEGATIVE)
+        return UNKNOWN
 
 
-_REGIONS: WeakValueDictionary[tuple[tuple[Relation, ...], frozenset[str]], Region] = WeakValueDictionary()
+_STANDING = Session()
+_STANDING.regions = WeakValueDictionary()
+_session = ContextVar("session", default=_STANDING)
 
 
 def region(assumptions: Iterable[Relation], integers: Iterable[str] = ()) -> Region:
-    key = (tuple(dict.fromkeys(assumptions)), frozenset(integers))
-    return _REGIONS.get(key) or _REGIONS.setdefault(key, Region(*key))
+    session, key = _session.get(), (tuple(dict.fromkeys(assumptions)), frozenset(integers))
+    return session.regions.get(key) or session.regions.setdefault(key, Region(session, *key))
 
 
 @dataclass(frozen=True)
@@ -143,6 +186,10 @@ class Goal:
         return Relation(self.expr, self.op, ZERO)
 
     @property
+    def sequent(self) -> Sequent:
+        return Sequent(self.region.assumptions, self.region.integers, self.expr, self.op)
+
+    @property
     def simple(self) -> Expr:
         return self.region.simplify(self.expr)
 
@@ -151,7 +198,7 @@ class Goal:
         return self.expr.free | self.region.free
 
     def is_evident(self) -> bool:
-        """Whether the goal needs no proof of its own: it is assumed, or z3 sees its sign at a glance."""
+        """Whether the goal needs no proof of its own: it is assumed, or the session knows its sign."""
         if self.op == CONVERGES:
             return False
         if any(self.region.goal(assumption) == self for assumption in self.region.assumptions):

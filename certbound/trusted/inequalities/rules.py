@@ -60,9 +60,8 @@ class Arithmetic(Rule):
 
     def premises(self, goal: Goal) -> list[Goal]:
         relations = [*goal.region.assumptions, goal.relation.negated()]
-        require(
-            Problem(goal.region, relations, self.effort.tangents).excludes(relations, self.effort), "z3 did not show it"
-        )
+        problem = Problem(goal.region, relations, self.effort.tangents)
+        require(goal.region.session.excludes(problem, relations, self.effort), "z3 did not show it")
         return []
 
 

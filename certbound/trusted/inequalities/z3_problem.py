@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
-from typing import Any
 
 import z3
 from flint import fmpq
@@ -160,8 +159,8 @@ class Problem:
         above, below = self._polynomial(top), self._polynomial(bottom)
         return f"(or (and (> {below} 0.0) ({op} {above} 0.0)) (and (< {below} 0.0) ({op} 0.0 {above})))"
 
-    def solve(self, relations: Iterable[Relation], effort: Effort) -> Any:
-        """z3's solver after it has looked for a point that satisfies `relations`, which use only the given formulas."""
+    def solver(self, relations: Iterable[Relation], effort: Effort) -> z3.Solver:
+        """Ready to look for a point that satisfies `relations`, which use only the given formulas."""
         lines = [
             f"(declare-const n{place} Int) (define-fun g{place} () Real (to_real n{place}))"
             if effort.linearize and self._is_whole(generator)
@@ -171,19 +170,11 @@ class Problem:
         lines += [f"(assert {fact})" for fact in [*map(self.translate, relations), *self._facts]]
         solver = (_GENERAL if effort.linearize else _NONLINEAR).solver()
         solver.set("rlimit", effort.steps)
-        solver.set("timeout", 400 + effort.steps // 200)  # milliseconds, for the few loops in which z3 counts no steps
         solver.from_string("\n".join(lines))
-        solver.answer = solver.check()
         return solver
 
-    def excludes(self, relations: Iterable[Relation], effort: Effort) -> bool:
-        return bool(self.solve(relations, effort).answer == z3.unsat)
 
-
-def _tactic(*names: str) -> Any:
-    return z3.Then(*names, ctx=_CONTEXT)
-
-
-# Made on import, so that search processes inherit them; a context of our own is free of the user's z3 settings.
+# Made on import, so that forked workers inherit them; a context of our own is free of the user's z3 settings.
 _CONTEXT = z3.Context()
-_GENERAL, _NONLINEAR = _tactic("simplify", "smt"), _tactic("simplify", "propagate-values", "tseitin-cnf", "nlsat")
+_GENERAL = z3.Then("simplify", "smt", ctx=_CONTEXT)
+_NONLINEAR = z3.Then("simplify", "propagate-values", "tseitin-cnf", "nlsat", ctx=_CONTEXT)

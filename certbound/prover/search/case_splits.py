@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from certbound.formula import Expr, enclose, num, oo, to_decimal, var
-from certbound.prover.search.following import Form, anchors, forms
+from certbound.prover.search.goal_features import Move, difficulty, interval
+from certbound.prover.search.monotonicity import Form, anchors, forms
 from certbound.prover.search.sampling import Numbers, has_totals, samples, sign_of, signs, value_at
-from certbound.prover.search.shape import Move, difficulty, interval
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.rounding import Direction
 from certbound.trusted.inequalities.goals import Goal

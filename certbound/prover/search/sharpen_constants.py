@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from certbound.formula import ZERO, Expr, num
-from certbound.prover.search.shape import Move, holds_on_samples, is_plausible
+from certbound.prover.search.goal_features import Move, holds_on_samples, is_plausible
 from certbound.trusted.formulas.domain import is_infinite, rational_constant
 from certbound.trusted.inequalities.goals import Goal, region
 from certbound.trusted.inequalities.rules import Assume, Compare

@@ -7,9 +7,17 @@ from fractions import Fraction
 from functools import lru_cache
 
 from certbound.formula import ONE, Expr, NotDifferentiable, derivative, num, var
+from certbound.prover.search.goal_features import (
+    Move,
+    difficulty,
+    functions_in,
+    interval,
+    is_plausible,
+    moving_part,
+    terms,
+)
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, value_at
-from certbound.prover.search.shape import Move, difficulty, functions_in, interval, is_plausible, moving_part, terms
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.algebra import POSITIVE

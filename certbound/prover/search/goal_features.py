@@ -12,6 +12,7 @@ from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, s
 from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.checker import premises
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region, region
 from certbound.trusted.inequalities.ring import Generator, is_arithmetic
 from certbound.trusted.inequalities.rules import Rule
@@ -24,6 +25,9 @@ class Move:
     rule: Rule
     cost: int = 0
     then: tuple[Move | Callable[[Goal], Move | None] | None, ...] = ()
+
+
+premises_of = lru_cache(maxsize=4096)(premises)
 
 
 def functions_in(expr: Expr) -> list[Expr]:
