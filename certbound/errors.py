@@ -7,3 +7,11 @@ class CertboundError(Exception):
 
 class InputError(CertboundError, ValueError):
     """Bad input. The command line exits with status 2."""
+
+
+class ProofError(CertboundError):
+    """A step that does not follow."""
+
+
+class UndecidedStep(ProofError):
+    """A step that can be neither proved nor refuted within the work allowed."""

@@ -3,7 +3,6 @@
 from certbound.logic import text as text
 from certbound.logic.notation import (
     AlmostSurely,
-    And,
     Between,
     Exists,
     Inf,
@@ -24,6 +23,7 @@ from certbound.logic.notation import (
 from certbound.trusted.logic.definitions import (
     TRUE,
     All,
+    And,
     Argmin,
     Below,
     Bind,
@@ -31,6 +31,7 @@ from certbound.trusted.logic.definitions import (
     Coin,
     Dirac,
     E,
+    HasSup,
     If,
     Image,
     Implies,
@@ -42,6 +43,7 @@ from certbound.trusted.logic.definitions import (
     Minimises,
     Pr,
     Product,
+    Rademacher,
     Run,
     Sign,
     Sum,
@@ -83,6 +85,7 @@ __all__ = [
     "E",
     "Exists",
     "Fn",
+    "HasSup",
     "If",
     "Image",
     "Implies",
@@ -100,6 +103,7 @@ __all__ = [
     "Pair",
     "Pr",
     "Product",
+    "Rademacher",
     "Real",
     "Run",
     "Set",

@@ -8,13 +8,13 @@ from typing import Any
 from certbound.errors import InputError
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.functions import FUNCTIONS
+from certbound.trusted.logic import terms
 from certbound.trusted.logic.definitions import TRUE, Operator, Whp, operator
 from certbound.trusted.logic.sorts import Real, Sort
-from certbound.trusted.logic.terms import A, Term, abstract, build, lift, make, named, num, parameters, var
+from certbound.trusted.logic.terms import A, Term, abstract, build, lift, make, named, parameters, var
 
 exp, log, sqrt = operator("exp"), operator("log"), operator("sqrt")
 first, second, tensor = operator("first"), operator("second"), operator("tensor")
-COMPARISONS = {"<=": "le", "<": "lt", ">=": "ge", ">": "gt", "==": "eq", "!=": "ne"}
 
 
 def variables(names: str, sort: Sort = Real) -> tuple[Term, ...]:
@@ -34,10 +34,6 @@ def call(name: str, *values: Any) -> Term:
 
 
 Min, Max = partial(call, "Min"), partial(call, "Max")
-
-
-def And(*formulas: Term) -> Term:
-    return reduce(partial(make, "and"), formulas) if formulas else TRUE
 
 
 def Between(low: Any, value: Any, high: Any) -> Term:
@@ -70,8 +66,8 @@ def abbreviation(latex: str) -> Callable[[Operator], Operator]:
         @wraps(function)
         def abbreviated(*values: Any) -> Term:
             sorts = (default if isinstance(default, Sort) else A for default in defaults)
-            terms = [lift(value, sort) for value, sort in zip(values, sorts, strict=True)]
-            return named(function.__name__, latex, function(*terms), *terms)
+            given = [lift(value, sort) for value, sort in zip(values, sorts, strict=True)]
+            return named(function.__name__, latex, function(*given), *given)
 
         return abbreviated
 
@@ -80,13 +76,5 @@ def abbreviation(latex: str) -> Callable[[Operator], Operator]:
 
 def from_formula(formula: Expr | Relation, values: Mapping[str, Term] | None = None) -> Term:
     """A formula in real numbers as a term. A variable is real unless it is in `values`."""
-    if isinstance(formula, Relation):
-        return build(COMPARISONS[formula.op], from_formula(formula.left, values), from_formula(formula.right, values))
-    if formula.op in ("var", "num"):
-        return (
-            num(formula.label) if formula.op == "num" else real((values or {}).get(formula.label, var(formula.label)))
-        )
-    if formula.op not in ("add", "mul", "neg", "div", "pow", "pi", *FUNCTIONS):
-        raise InputError(f"{formula} cannot stand in a proof step. Prove claims about sums and integrals with prove().")
-    args = [from_formula(arg, values) for arg in formula.args]
-    return reduce(partial(make, formula.op), args) if len(args) > 2 else make(formula.op, *args)
+    given = {name: real(value) for name, value in (values or {}).items()}
+    return terms.from_formula(formula, lambda part: given.get(part.label) if part.op == "var" else None)

@@ -6,19 +6,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-from certbound.errors import CertboundError
+from certbound.errors import ProofError as ProofError
+from certbound.errors import UndecidedStep as UndecidedStep
 from certbound.formula import Expr, Relation, add
 from certbound.statements import depends, unfold
 
 _MEANINGS = {"S": "the sample", "X": "the test point", "Y": "the test point", "f": "f"}
-
-
-class ProofError(CertboundError):
-    """A step that does not follow."""
-
-
-class UndecidedStep(ProofError):
-    """A step that the prover can neither prove nor refute."""
 
 
 @dataclass(frozen=True)

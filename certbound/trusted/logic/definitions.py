@@ -26,7 +26,7 @@ X, W = Set("X"), Set("W")
 F, P, Seq = Fn(X, Real), Fn(X, Bool), Fn(Nat, X)
 DEFINITIONS: dict[str, Term] = {}
 # These are reasoned about through lemmas. The others are expanded on sight.
-OPAQUE = frozenset({"Sum", "Product", "Image", "Joint", "Run", "Coin", "Counting", "Total", "Summable", "Argmin"})
+OPAQUE = {"Sum", "Product", "HasSup", "Argmin", "Image", "Joint", "Coin", "Run", "Rademacher", "Total", "Summable"}
 
 
 def operator(op: str) -> Operator:
@@ -67,6 +67,10 @@ def Implies(*formulas: Term) -> Term:
     return reduce(lambda claim, premise: make("implies", premise, claim), reversed(formulas))
 
 
+def And(*formulas: Term) -> Term:
+    return reduce(partial(make, "and"), formulas) if formulas else TRUE
+
+
 def Sup(values: Any, where: Any = None) -> Term:
     return build("Sup", values, where if where is not None else lambda x: TRUE)
 
@@ -88,6 +92,7 @@ Sign = _define("Sign", lambda p=Bool: If(p, 1, -1))
 Sum = _define("Sum", lambda n=Nat, f=Fn(Nat, Real): Iterate(num(0), lambda i, total: total + f(i), n))
 Product = _define("Product", lambda n=Nat, f=Fn(Nat, Real): Iterate(num(1), lambda i, total: total * f(i), n))
 _define("Inf", lambda f=F, p=P: -Sup(lambda x=X: -f(x), p))
+HasSup = _define("HasSup", lambda f=F, p=P: Exists(p) & All(lambda x=X: Implies(p(x), f(x) <= Sup(f, p))))
 Minimises = _define("Minimises", lambda f=F, x=X: All(lambda y=X: f(x) <= f(y)))
 # A minimiser: `guess` if it is one. With a variable there, a theorem holds however ties are broken.
 Argmin = _define("Argmin", lambda f=F, guess=X: If(Minimises(f, guess), guess, Choose(lambda x=X: Minimises(f, x))))
@@ -109,15 +114,19 @@ Run = _define(
 )
 independent = _define("independent", lambda laws=Fn(Nat, Law(X)), n=Nat: Run(lambda t=Nat, s=Seq: laws(t), n))
 iid = _define("iid", lambda mu=Law(X), n=Nat: Run(lambda t=Nat, s=Seq: mu, n))
+Rademacher = _define(
+    "Rademacher",
+    lambda n=Nat, g=Fn(X, Nat, Real): E(
+        iid(Coin, n), lambda w: Sup(lambda h=X: Mean(n, lambda i: Sign(w(i)) * g(h, i)))
+    ),
+)
 
 # A set is countable if some law gives each member a positive mass. A sum over it is an average under that law.
 mass = _define("mass", lambda mu=Law(X), x=X: Pr(mu, lambda y: y.eq(x)))
-Counting = _define("Counting", lambda mu=Law(X): All(lambda x=X: mass(mu, x) > 0))
-COUNTING = Choose(lambda mu=Law(X): Counting(mu))
-Total = _define("Total", lambda f=F: E(COUNTING, lambda x: f(x) / mass(COUNTING, x)))
-Summable = _define(
-    "Summable", lambda f=F: Counting(COUNTING) & Integrable(COUNTING, lambda x: f(x) / mass(COUNTING, x))
-)
+Spreads = _define("Spreads", lambda mu=Law(X): All(lambda x=X: mass(mu, x) > 0))
+SPREAD = Choose(lambda mu=Law(X): Spreads(mu))
+Total = _define("Total", lambda f=F: E(SPREAD, lambda x: f(x) / mass(SPREAD, x)))
+Summable = _define("Summable", lambda f=F: Spreads(SPREAD) & Integrable(SPREAD, lambda x: f(x) / mass(SPREAD, x)))
 
 entry = _define("entry", lambda v=Vec(X), axis=X: inner(v, unit(axis)))
 norm = _define("norm", lambda v=Vec(X): build("sqrt", inner(v, v)))

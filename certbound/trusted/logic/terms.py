@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, partialmethod, reduce
+from functools import cache, partial, partialmethod, reduce
 from inspect import signature
 from itertools import count
 from typing import Any, NoReturn
@@ -49,6 +49,7 @@ SIGNATURES: dict[str, tuple[Sort, ...]] = {
     "tensor": (Vec(A), Vec(C), Vec(Pair(A, C))),
     "gaffke": (Nat, Fn(Nat, Real), Real, Real, Real),
 }
+COMPARISONS = {"<=": "le", "<": "lt", ">=": "ge", ">": "gt", "==": "eq", "!=": "ne"}
 _KINDS = {"add": ("R", "N", "Vec"), "mul": ("R", "N"), "neg": ("R", "Vec")}
 
 
@@ -253,6 +254,20 @@ def fit(wanted: Sequence[Sort], values: Sequence[Any]) -> tuple[list[Term], Sort
         terms[place] = lift(values[place], put_sorts(sort, found))
         match_sort(sort, terms[place].sort, found)
     return terms, found
+
+
+def from_formula(formula: expr.Expr | expr.Relation, other: Callable[[expr.Expr], Term | None]) -> Term:
+    """A formula in real numbers as a term. `other` may give any part a meaning; a variable is otherwise a real one."""
+    if isinstance(formula, expr.Relation):
+        return build(COMPARISONS[formula.op], from_formula(formula.left, other), from_formula(formula.right, other))
+    if (given := other(formula)) is not None:
+        return given
+    if formula.op in ("var", "num"):
+        return num(formula.label) if formula.op == "num" else var(formula.label)
+    if formula.op not in (*expr.ARITHMETIC, "pi", "kl_inverse", *FUNCTIONS):
+        raise InputError(f"{formula} cannot stand in a proof step. Prove claims about sums and integrals with prove().")
+    args = [from_formula(arg, other) for arg in formula.args]
+    return reduce(partial(make, formula.op), args) if len(args) > 2 else make(formula.op, *args)
 
 
 def build(op: str, *values: Any) -> Term:

@@ -1,0 +1,87 @@
+"""Formulas as a problem for z3. It sees arithmetic, connectives and equality; each lambda is an opaque constant."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+
+import z3
+
+from certbound.trusted.logic.definitions import plain
+from certbound.trusted.logic.sorts import Bool, Nat, Real, Sort
+from certbound.trusted.logic.terms import Term
+
+_TEMPLATES = {
+    "add": "(+ {0} {1})",
+    "mul": "(* {0} {1})",
+    "neg": "(- {0})",
+    "le": "(<= {0} {1})",
+    "eq": "(= {0} {1})",
+    "not": "(not {0})",
+    "and": "(and {0} {1})",
+    "implies": "(=> {0} {1})",
+    "If": "(ite {0} {1} {2})",
+    "real": "(to_real {0})",
+    "floor": "(to_real (to_int {0}))",
+    "Abs": "(ite (<= 0 {0}) {0} (- {0}))",
+    "Min": "(ite (<= {0} {1}) {0} {1})",
+    "Max": "(ite (<= {0} {1}) {1} {0})",
+}
+# The work of z3 is counted. The clock only stops it where it fails to count.
+_LONGEST_MILLISECONDS = 60_000
+_ENGINES: dict[str, tuple[Callable[..., z3.Solver], dict[str, int]]] = {
+    "linear": (z3.SimpleSolver, {"arith.nl": False}),
+    "general": (z3.SimpleSolver, {"timeout": _LONGEST_MILLISECONDS}),
+    "polynomial": (partial(z3.SolverFor, "QF_NRA"), {"timeout": _LONGEST_MILLISECONDS}),
+}
+
+
+class Problem:
+    """Whether `formulas` can all hold. The same formulas give the same text, and so the same answer, in every run."""
+
+    def __init__(self, formulas: Sequence[Term]) -> None:
+        self.names: dict[Hashable, str] = {Real: "Real", Nat: "Int", Bool: "Bool"}
+        self._lines: list[str] = []
+        self.claims = [self._name(plain(formula)) for formula in formulas]
+
+    def solver(self, engine: str, work: int, claims: Iterable[str]) -> z3.Solver:
+        start, options = _ENGINES[engine]
+        solver = start(ctx=z3.Context())
+        solver.set(rlimit=work, **options)
+        solver.from_string("\n".join([*self._lines, *(f"(assert {claim})" for claim in claims)]))
+        return solver
+
+    def _declared(self, key: Hashable, declaration: str) -> str:
+        if key not in self.names:
+            self.names[key] = f"t{len(self.names)}"
+            self._lines.append(declaration.replace("@", self.names[key]))
+        return self.names[key]
+
+    def _sort(self, sort: Sort) -> str:
+        return self._declared(sort, "(declare-sort @ 0)")
+
+    def _name(self, term: Term) -> str:
+        if term in self.names:
+            return self.names[term]
+        sort = self._sort(term.sort)
+        if term.op in ("var", "lambda", "pi"):
+            name = self._declared(term, f"(declare-const @ {sort})")
+        else:
+            name = self._declared(term, f"(define-fun @ () {sort} {self._value(term)})")
+        if term.sort == Nat:
+            self._lines.append(f"(assert (<= 0 {name}))")
+        return name
+
+    def _value(self, term: Term) -> str:
+        if term.op == "num":
+            size = f"(/ {abs(term.label.numerator)}.0 {term.label.denominator}.0)"
+            return str(term.label) if term.sort == Nat else size if term.label >= 0 else f"(- {size})"
+        args = [self._name(arg) for arg in term.args]
+        if term.op in _TEMPLATES and (term.op == "If" or term.sort.kind != "Vec"):
+            return _TEMPLATES[term.op].format(*args)
+        if term.op == "pow" and term.args[1].op == "num" and term.args[1].label in range(1, 9):
+            return f"(* 1 {' '.join(args[:1] * int(term.args[1].label))})"
+        if term.op == "div":
+            told = f"(assert (ite (= {args[1]} 0) (= @ 0) (= (* @ {args[1]}) 1)))"
+            return f"(* {args[0]} {self._declared(('inverse', args[1]), '(declare-const @ Real)' + told)})"
+        sorts = " ".join(self._sort(arg.sort) for arg in term.args)
+        function = self._declared((term.op, sorts, term.sort), f"(declare-fun @ ({sorts}) {self._sort(term.sort)})")
+        return f"({function} {' '.join(args)})" if args else function
