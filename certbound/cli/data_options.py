@@ -10,9 +10,10 @@ from certbound.certificates import LOSS_NAMES, Task, certify_losses, certify_pre
 from certbound.certificates.rows import KEY_ROLES, is_numeric
 from certbound.errors import InputError
 
-FILES_HELP = "CSV, TSV, Parquet or xlsx, or - for standard input; several files are read as one table"
+FILES_HELP = "CSV, TSV, JSON, Parquet, xlsx, a folder, or - for standard input; several are read as one table"
 # Fewer rows than this are summarised by NumPy in less time than it takes to load Narwhals.
 _FEW_ROWS = 100_000
+_FORMAT_CHOICES = ("sheet", "header_row", "decimal", "quotes", "summary_rows", "hidden_rows", "copies")
 _FLAGS = {
     "y_range=(low, high)": "--range LO HI",
     "loss_range=(low, high)": "--loss-range LO HI",
@@ -61,8 +62,13 @@ def add_loss_options(parser: ArgumentParser) -> None:
 
 def add_format_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("needed only when a file is ambiguous")
-    group.add_argument("--sheet", metavar="NAME", help="the worksheet to read")
+    group.add_argument("--sheet", metavar="NAME", help="the worksheet to read, or the key of the table in a JSON file")
+    group.add_argument("--header-row", type=int, metavar="N", help="the header's row; all above it is a title")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' for 1,234.5 or ',' for 1.234,5")
+    group.add_argument("--quotes", choices=["enclose", "text"], help="whether quotation marks enclose cells")
+    group.add_argument("--summary-rows", choices=["keep", "drop"], help="first or last rows that sum up the others")
+    group.add_argument("--hidden-rows", choices=["keep", "drop"], help="the rows that a worksheet hides")
+    group.add_argument("--copies", choices=["keep", "drop"], help="files that hold the same rows as an earlier one")
 
 
 def loss_options(args: Namespace) -> dict[str, Any]:
@@ -106,10 +112,10 @@ def open_columns(args: Namespace, files: Sequence[str], task: Task, columns: Map
         classes=[] if numeric else values,
         names=[name for role, name in named.items() if role in KEY_ROLES],
         ranges={name: ends for role, name in named.items() if (ends := limits.get(role))},
-        sheet=args.sheet,
-        decimal=args.decimal,
+        **{choice: getattr(args, choice) for choice in _FORMAT_CHOICES},
     ) as table:
-        head = table.limit(_FEW_ROWS).fetchnumpy()
+        # DuckDB would rename one of two columns that differ only in case.
+        head = dict(zip(table.columns, table.limit(_FEW_ROWS).fetchnumpy().values(), strict=True))
         yield head if len(head[table.columns[0]]) < _FEW_ROWS else table
 
 

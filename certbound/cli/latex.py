@@ -8,7 +8,7 @@ from pathlib import Path
 
 from certbound.cli.output import FAILS, HOLDS, emit, exit_status
 from certbound.errors import InputError
-from certbound.textfiles import write_atomically
+from certbound.textfiles import decode, write_atomically
 
 _PARTS = {
     "macros": "a macro for each constant, exact and as a safely rounded decimal (the default)",
@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
     if args.check and args.output is None:
         raise InputError("--check needs the file to compare with. Add -o FILE.")
     # Git and editors may change line ends, which changes nothing for TeX.
-    old = args.output.read_text("utf-8-sig", "replace") if args.output and args.output.is_file() else None
+    old = decode(args.output.read_bytes(), str(args.output)) if args.output and args.output.is_file() else None
     is_source = old is not None and args.output.resolve() in (Path(source).resolve() for source in args.sources)
     if old and not args.check and HEADER not in old and (is_source or re.search(r"\\(begin|section)\b", old)):
         raise InputError(f"{args.output} holds someone's own work. Choose another file, or delete it first.")

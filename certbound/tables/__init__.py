@@ -1,5 +1,5 @@
 """Users' files of labels and predictions, read so that no row is dropped or misread in silence."""
 
-from certbound.tables.table import open_table
+from certbound.tables.table import Table, open_table, read_table
 
-__all__ = ["open_table"]
+__all__ = ["Table", "open_table", "read_table"]

@@ -3,28 +3,17 @@
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import duckdb
 
 from certbound.errors import InputError
+from certbound.keys import MISSING, PLAIN, TRUTH, WHOLE_NUMBER
+from certbound.tables.request import Column
 from certbound.tables.source import Source, literal
 
-ANY_NUMBER = (-sys.float_info.max, sys.float_info.max)
 _GROUPING = ".,'’ \u00a0\u202f"
 _FRACTIONS = {mark: rf"[+−-]?[\d{_GROUPING.replace(mark, '')}]*[{mark}]\d+([eE][+-]?\d+)?" for mark in ".,"}
 _AMBIGUOUS = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"
-_WHOLE_NUMBER = r"[+-]?(0|[1-9]\d*)([.,]0*|(\.\d+)?[eE][+-]\d+)?"
-_PLAIN_CLASS = r"0|[1-9]\d{0,14}|[A-Za-z]([ -~]*[!-~])?"
-_NO_CLASS = r"|na|n/a|-?nan|null|<na>|[+-]?inf(inity)?|#(n/a|value!|ref!|div/0!|name\?|num!)"
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Literal["number", "name", "class"]
-    limits: tuple[float, float] = ANY_NUMBER
 
 
 class Cells:
@@ -34,18 +23,30 @@ class Cells:
         self, engine: duckdb.DuckDBPyConnection, source: Source, columns: Sequence[Column], decimal: str | None
     ) -> None:
         self.engine, self.source = engine, source
-        self.columns = list(zip(columns, (f"c{at}" for at in source.positions), source.types, strict=True))
+        self.columns = list(zip(columns, source.cells, source.types, strict=True))
         self.truth_values = self._start_with_truth_values()
         self.decimal_declared = decimal is not None
         self.decimal = decimal or self._evident_decimal()
 
     def query(self) -> str:
-        values = ", ".join(f"{self._value(*about)} AS v{at}" for at, about in enumerate(self.columns))
+        values = ", ".join(f"{value} AS v{at}" for at, value in enumerate(self.values()))
         guarded = ", ".join(
             f"CASE WHEN {_valid(column, f'v{at}')} THEN v{at} ELSE error('bad cell') END AS {_quoted(column.name)}"
             for at, (column, _, _) in enumerate(self.columns)
         )
         return f"SELECT {guarded} FROM (SELECT {values} FROM {self.source.scan})"
+
+    def values(self) -> list[str]:
+        """The meaning of each cell, unchecked."""
+        return [self._value(*about) for about in self.columns]
+
+    def as_numbers(self) -> dict[str, str]:
+        """Each cell of a number or a class, with its value if it is a number."""
+        return {
+            cell: f"coalesce({self._number(cell, sql_type)}, {_truth(cell)})"
+            for column, cell, sql_type in self.columns
+            if column.kind != "name"
+        }
 
     def first_fault(self) -> InputError | None:
         """The first bad cell. This takes a scan in file order, so it is looked for only once a query has failed."""
@@ -94,24 +95,26 @@ class Cells:
 
     def _value(self, column: Column, cell: str, sql_type: str) -> str:
         """The cell's meaning, or NULL."""
-        if column.kind == "name":
-            return f"nullif({_text(cell)}, 'nan')" if sql_type in ("FLOAT", "DOUBLE") else _text(cell)
-        number = self._number(cell, sql_type)
-        if column.kind == "number":
-            return _truth(cell) if cell in self.truth_values and sql_type == "VARCHAR" else number
-        # 1, 1.0 and TRUE are one class, as they are in Python, but codes such as 01, or 1.1 and 1.10, stay apart.
+        if column.kind != "number":
+            return self._key(column, f"{cell}::DOUBLE" if sql_type == "FLOAT" else cell)
+        return _truth(cell) if cell in self.truth_values and sql_type == "VARCHAR" else self._number(cell, sql_type)
+
+    def _key(self, column: Column, cell: str) -> str:
+        """What `certbound.keys.key_of` gives."""
         text = _text(cell)
-        whole = f"CASE WHEN regexp_full_match({text}, '{_WHOLE_NUMBER}') THEN {number} END"
-        spelling = rf"regexp_replace(coalesce({_truth(cell)}, {whole})::VARCHAR, '^-(0)\.0$|\.0$', '\1')"
-        missing = f"regexp_full_match({text}, '{_NO_CLASS}', 'i') OR {self._repeats_header()}"
-        meaning = f"if({missing}, NULL, coalesce({spelling}, {text}))"
+        number = f"replace({text}, ',', '.')" if self.decimal == "," else text
+        is_whole = f"regexp_full_match({number}, '{WHOLE_NUMBER}') AND TRY_CAST({number} AS DOUBLE) % 1 = 0"
+        whole = f"coalesce({_truth(cell)}::HUGEINT, CASE WHEN {is_whole} THEN TRY_CAST({number} AS HUGEINT) END)"
+        missing = f"regexp_full_match({text}, '{MISSING}') OR {self._repeats_header()}"
         # The usual cases need no work.
         usual = (
-            f"regexp_full_match({cell}::VARCHAR, '{_PLAIN_CLASS}') "
-            f"AND NOT regexp_full_match({cell}::VARCHAR, 'true|false|{_NO_CLASS}', 'i') "
+            f"regexp_full_match({cell}::VARCHAR, '{PLAIN}') "
+            f"AND NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}') "
             f"AND lower({cell}::VARCHAR) <> lower({literal(column.name)})"
         )
-        return f"if({usual}, {cell}::VARCHAR, {meaning})"
+        return (
+            f"CASE WHEN {usual} THEN {cell}::VARCHAR WHEN NOT ({missing}) THEN coalesce({whole}::VARCHAR, {text}) END"
+        )
 
     def _repeats_header(self) -> str:
         """Among classes that are words, the header of an appended file would pass for a row."""

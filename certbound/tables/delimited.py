@@ -1,156 +1,194 @@
-"""CSV and TSV. DuckDB reads the file, or a copy without blank lines; failing that, it is copied row by row."""
+"""Text with a separator between its cells, read in one strict scan that accounts for every line."""
 
-import codecs
 import csv
 import re
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, filterfalse, islice
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from io import StringIO
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
-
-import duckdb
+from typing import Literal, TextIO
 
 from certbound.errors import InputError
-from certbound.tables.header import NUMBER, SEARCHED_ROWS, Header, Row
-from certbound.tables.rows import copy_rows, first_filled, names_a_total
-from certbound.tables.source import Source, csv_scan
-from certbound.textfiles import decode
+from certbound.progress import progress
+from certbound.tables.header import NUMBER, SEARCHED_ROWS, Header, Row, is_blank
+from certbound.tables.request import Choices, Column
+from certbound.tables.rows import RowFile
+from certbound.tables.source import Source
 
-_DELIMITERS = ",;\t|"
-_BLOCK_BYTES = 1 << 20
-_BATCH_ROWS = 2048
+# A space comes last, since it also stands inside names and titles.
+_DELIMITERS = ",;\t| "
+_BLOCK_CHARACTERS = 1 << 16
 _LONGEST_CELL = 2_000_000  # DuckDB's limit on a line
+_ROWS_BELOW = 20
 
 
-class _Layout(NamedTuple):
+@dataclass(frozen=True)
+class _Dialect:
     delimiter: str
-    width: int
-    positions: list[int]
+    quotes: str | None
 
+    def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        if self.delimiter == " ":
+            lines = (line.strip() + "\n" for line in lines)
+        quoting: Literal[0, 3] = csv.QUOTE_NONE if self.quotes == "text" else csv.QUOTE_MINIMAL
+        return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=True)
 
-def read_delimited(engine: duckdb.DuckDBPyConnection, path: Path, name: str, wanted: Sequence[str]) -> Source:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    path = _in_utf8(path, name)
-    headers = {delimiter: Header.among(_top_rows(path, delimiter), wanted) for delimiter in _DELIMITERS}
-    delimiter, header = max(headers.items(), key=lambda candidate: candidate[1].likelihood())
-    layout = _Layout(delimiter, len(header.row.cells), header.positions(name))
-    skip, decimal = header.row.number, "." if delimiter == "," and layout.width > 1 else None
+    def split(self, line: str) -> list[str]:
+        """The cells of a line if no quotation mark in it encloses anything."""
+        return [cell.strip('"\n') for cell in line.split(None if self.delimiter == " " else self.delimiter)]
 
-    def row_number(index: int) -> int:
-        filled = (number for number, cells in _rows(path, name, layout, skip) if first_filled(cells))
-        return next(islice(filled, index, None), skip + index + 1)
-
-    def source(scan: str) -> Source:
-        return Source(name, scan, layout.positions, ["VARCHAR"] * len(wanted), row_number, decimal)
-
-    if scan := _faithful_scan(engine, path, layout, skip, may_have_blanks=True):
-        return source(scan)
-    # With a single column, a blank line may be an empty cell.
-    if layout.width > 1 and (scan := _faithful_scan(engine, _without_blank_lines(path, delimiter, skip), layout)):
-        return source(scan)
-    return copy_rows(_rows(path, name, layout, skip), header, name, path.parent, decimal)
-
-
-def _in_utf8(path: Path, name: str) -> Path:
-    """A UTF-8 file is streamed from where it is. Any other is decoded in memory."""
-    with suppress(UnicodeDecodeError):
-        deque(codecs.iterdecode(_blocks(path), "utf-8"), maxlen=0)
-        return path
-    copy = path.with_name("utf8.csv")
-    copy.write_bytes(decode(path.read_bytes(), name).encode())
-    return copy
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as stream:
-        yield from iter(lambda: stream.read(_BLOCK_BYTES), b"")
-
-
-def _count_lines(path: Path) -> tuple[int, str]:
-    """The number of lines up to the last that is not empty, and that line."""
-    breaks, previous, final = 0, b"", b""
-    for block in _blocks(path):
-        breaks += block.count(b"\n")
-        previous, final = final, block
-    tail = previous + final
-    filled = tail.rstrip(b"\r\n")
-    return breaks - tail.count(b"\n", len(filled)) + 1, filled.rpartition(b"\n")[2].decode(errors="replace")
-
-
-def _faithful_scan(
-    engine: duckdb.DuckDBPyConnection, path: Path, layout: _Layout, skip: int = 0, may_have_blanks: bool = False
-) -> str | None:
-    """DuckDB's scan of the file, if its rows account for every line and none needs a closer look."""
-    lines, last_line = _count_lines(path)
-    if names_a_total(first_filled(last_line.replace('"', "").split(layout.delimiter))):
-        return None
-    scan, cell = csv_scan(path, layout.width, layout.delimiter, skip), f"c{layout.positions[0]}"
-    # Between these bounds lies no white space, so the usual cell needs no pattern.
-    blank = rf"CASE WHEN {cell} BETWEEN '!' AND '~' THEN false ELSE regexp_full_match({cell}, '[\pZ\pC]*') END"
-    try:
-        [(rows, blanks)] = engine.sql(f"SELECT count(*), count_if({blank}) FROM {scan}").fetchall()
-        if blanks and may_have_blanks:
-            return None
-        missing = lines - skip - rows
-        if missing:
-            spanning = engine.execute(f"FROM {scan} WHERE contains(concat(*COLUMNS(*)), chr(10))")
-            for cells in chain.from_iterable(iter(lambda: spanning.fetchmany(_BATCH_ROWS), [])):
-                if _swallows_rows(cells, layout) or any("\n" in cells[at] for at in layout.positions):
-                    return None
-                missing -= "".join(cells).count("\n")
-    except duckdb.InvalidInputException:
-        return None
-    return None if missing else scan
-
-
-def _without_blank_lines(path: Path, delimiter: str, skip: int) -> Path:
-    """A copy of the lines below the header, with one kind of line end."""
-    space = rf"[^\S{delimiter}]*+"
-    empty_cell = f'{space}(?:"{space}"{space})?'
-    is_blank = re.compile(f"{empty_cell}(?:[{delimiter}]{empty_cell})*").fullmatch
-    copy = path.with_name("filled.csv")
-    with path.open(encoding="utf-8") as lines, copy.open("w", encoding="utf-8", newline="") as stream:
-        stream.writelines(filterfalse(is_blank, islice(lines, skip, None)))
-    return copy
-
-
-def _top_rows(path: Path, delimiter: str) -> Iterator[Row]:
-    """Each line is split alone, so that a stray quote in a title cannot swallow the header."""
-    with path.open(encoding="utf-8-sig", newline="") as stream:
-        for number, line in enumerate(islice(iter(lambda: stream.readline(_LONGEST_CELL), ""), SEARCHED_ROWS), 1):
-            yield Row(number, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-
-
-def _rows(path: Path, name: str, layout: _Layout, skip: int) -> Iterator[tuple[int, list[str]]]:
-    number = skip + 1
-    with path.open(encoding="utf-8-sig", newline="") as stream:
-        lines = islice(stream, skip, None)
-        reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
+    def record(self, lines: Sequence[str]) -> list[str]:
+        """The cells that start on the first line. A title is not held to the rules for quotes."""
         try:
-            for cells in reader:
-                following = skip + reader.line_num + 1
-                if following > number + 1 and _swallows_rows(cells, layout):
-                    raise csv.Error(f"the cell runs on to row {following - 1}")
-                yield number, cells
-                number = following
+            return next(self.reader(lines), [])
+        except csv.Error:
+            return self.split(lines[0])
+
+
+def read_delimited(stream: TextIO, folder: Path, name: str, columns: Sequence[Column], choices: Choices) -> Source:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    top = list(islice(stream, (choices.header_row or SEARCHED_ROWS) + _ROWS_BELOW))
+    dialect, header = _find_header(top, columns, choices)
+    height = 1 + "".join(header.row.cells).count("\n")
+    start = header.row.number + height
+    below = top[start - 1 :]
+    dialect, header = _fit_to_rows(dialect, header, [line for line in below if line.strip()][:_ROWS_BELOW])
+    scan = _Scan(RowFile(folder, name, header, dialect.delimiter), dialect, columns)
+    scan.check_header(top[header.row.number - 1 : start - 1], header.row.number)
+    scan.read("".join(below), stream, start)
+    return scan.rows.source("." if dialect.delimiter == "," and len(header.row.cells) > 1 else None)
+
+
+def _find_header(top: list[str], columns: Sequence[Column], choices: Choices) -> tuple[_Dialect, Header]:
+    """The delimiter is what stands between the wanted names."""
+    tried = []
+    for delimiter in _DELIMITERS:
+        dialect = _Dialect(delimiter, choices.quotes)
+        rows = (Row(at + 1, dialect.record(top[at : at + _ROWS_BELOW])) for at in range(len(top)))
+        header = Header.among(rows, columns, choices.header_row)
+        if header.complete:
+            # In "Results, final" the comma is punctuation, unless the header is spaced in the same way.
+            prose = re.compile(rf"[{delimiter}] [^\W\d]").search
+            if header.above and not prose(top[header.row.number - 1]):
+                above = [Row(n, [top[n - 1]] if prose(top[n - 1]) else cells) for n, cells in header.above]
+                header = replace(header, above=above)
+            return dialect, header
+        tried.append((dialect, header))
+    separated = [pair for pair in tried[:-1] if len(pair[1].row.cells) > 1]
+    return max(separated or tried, key=lambda pair: pair[1].likelihood())
+
+
+def _fit_to_rows(dialect: _Dialect, header: Header, below: list[str]) -> tuple[_Dialect, Header]:
+    """NumPy's header is a comment, with any separator. R's has no name for the column of row names."""
+    names = header.row.cells
+    if not below or not names:
+        return dialect, header
+    if names[0].startswith("#"):
+        names = names[1:] if names[0] == "#" and dialect.delimiter == " " else names
+        dialects = [dialect, *(replace(dialect, delimiter=delimiter) for delimiter in _DELIMITERS)]
+        dialect = next((fit for fit in dialects if len(fit.record(below)) == len(names)), dialect)
+    elif len(names) == 1 and (row_name := re.match(r'"[^"]*"([ \t;])', below[0])):
+        dialect = replace(dialect, delimiter=row_name[1])
+    rows = [dialect.record([line]) for line in below]
+    if all(len(cells) == len(names) + 1 for cells in rows[:2]) and any(cells[-1].strip() for cells in rows if cells):
+        first = [cells[0] for cells in rows if len(cells) == len(names) + 1]
+        measured = any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in first)
+        if len(set(first)) == len(first) and (below[0][0] == '"' or dialect.delimiter in " \t") and not measured:
+            names = ["", *names]
+    return dialect, replace(header, row=Row(header.row.number, names))
+
+
+class _Scan:
+    """Goes through the text in blocks of lines. Only a block with something irregular is taken row by row."""
+
+    def __init__(self, rows: RowFile, dialect: _Dialect, columns: Sequence[Column]) -> None:
+        self.rows, self.dialect, self.columns = rows, dialect, columns
+        mark, width = dialect.delimiter, len(rows.names)
+        self._skeleton = (mark * (width - 1) + "\n").encode()
+        self._flesh = bytes(set(range(256)) - set(f'{mark}"\n'.encode()))
+        cell = rf'(?:"[^"\n]*+(?:""[^"\n]*+)*+"|[^{mark}"\n]*+)'
+        self._quoted_rows = re.compile(rf"(?:{cell}(?:[{mark}]{cell}){{{width - 1}}}\n)*+")
+        self._blank_line = re.compile(rf'\n[\s{mark}"]*?\n')
+
+    def read(self, block: str, stream: TextIO, number: int) -> None:
+        self._number = number
+        with progress(label="Reading", unit=" lines", unit_scale=True) as bar:
+            while block:
+                count = block.count("\n") + (not block.endswith("\n"))
+                if self._is_regular(block, count):
+                    self.rows.add_regular(block, self._number, count)
+                    self._number += count
+                else:
+                    self.rows.add(self._records(chain(StringIO(block), stream), self._number + count))
+                bar.update(count)
+                block = stream.read(_BLOCK_CHARACTERS) + stream.readline()
+
+    def check_header(self, lines: list[str], number: int) -> None:
+        alone = len(self.dialect.split(lines[0])) == len(self.rows.names)
+        if self.dialect.quotes is None and alone and any(map(self._could_be_row, lines[1:])):
+            raise self._two_readings(number, len(lines))
+
+    def _is_regular(self, block: str, count: int) -> bool:
+        """Whether each line is one full row, in a form that every reader of CSV splits alike."""
+        if self._blank_line.search("\n" + block):
+            return False
+        if self.dialect.delimiter == " " and (block[0] == " " or any(gap in block for gap in ("  ", " \n", "\n "))):
+            return False
+        if '"' in block:
+            return self.dialect.quotes != "text" and bool(self._quoted_rows.fullmatch(block))
+        return block.encode().translate(None, self._flesh) == self._skeleton * count
+
+    def _records(self, lines: Iterator[str], end: int) -> Iterator[Row]:
+        """The rows that start before line `end`. The last may run past it."""
+        taken: list[str] = []
+
+        def taking() -> Iterator[str]:
+            for line in lines:
+                taken.append(line)
+                yield line
+
+        try:
+            for cells in self.dialect.reader(taking()):
+                if len(taken) > 1 and self.dialect.quotes is None and self._could_be_rows(taken):
+                    raise self._two_readings(self._number, len(taken))
+                yield Row(self._number, [] if is_blank(taken) else cells)
+                self._number += len(taken)
+                taken.clear()
+                if self._number >= end:
+                    return
         except csv.Error as error:
             raise InputError(
-                f"{name}, row {number} has a quotation mark that is not closed where its cell ends ({error}). "
-                'Remove it, or put the cell in quotes and double the marks inside: "5"" disk".'
+                f"{self.rows.name}, row {self._number} has a quotation mark that is not closed where its cell ends "
+                f'({error}). Put the cell in quotes and double the marks inside, as in "5"" disk", '
+                "or give --quotes text if no cell of the file is in quotes."
             ) from None
 
+    def _could_be_rows(self, lines: list[str]) -> bool:
+        """Whether a row that spans lines may be several: two stray quotes make one cell of all between them."""
+        filled = [line for line in lines if line.strip()]
+        rows = list(filter(self._could_be_row, filled))
+        # One line of prose can have just as many commas as a row, but it has spaces after them.
+        if len(rows) == 2 and self.dialect.delimiter == "," and ", " in rows[1] and ", " not in rows[0]:
+            return False
+        return len(rows) >= 2 and 2 * len(rows) > len(filled)
 
-def _swallows_rows(cells: Sequence[str], layout: _Layout) -> bool:
-    """Whether a row that spans lines is really several: two stray quotes make one cell of all between them."""
-    delimiter, width, positions = layout
-    text = delimiter.join(cells)
-    if len(cells) != width or text.count(delimiter) < 2 * (width - 1):
-        return False
-    lines = [line.split(delimiter) for line in text.splitlines()]
-    like_rows = sum(
-        len(line) == width and any(NUMBER.fullmatch(line[at]) or line[at] == cells[at] for at in positions)
-        for line in lines
-    )
-    return like_rows > 1
+    def _could_be_row(self, line: str) -> bool:
+        cells = self.dialect.split(line)
+        wanted = zip(self.columns, self.rows.positions, strict=True)
+        return len(cells) == len(self.rows.names) and all(_admits(column, cells[at]) for column, at in wanted)
+
+    def _two_readings(self, number: int, height: int) -> InputError:
+        return InputError(
+            f"{self.rows.name}, row {number} has a quotation mark that closes in row {number + height - 1}. "
+            "Give --quotes enclose if all between is one cell, or --quotes text if these lines are separate rows."
+        )
+
+
+def _admits(column: Column, cell: str) -> bool:
+    if column.kind != "number" or cell.strip().lower() in ("true", "false"):
+        return bool(cell.strip())
+    try:
+        return column.limits[0] <= float(cell.replace(",", ".")) <= column.limits[1]
+    except ValueError:
+        return bool(NUMBER.fullmatch(cell))

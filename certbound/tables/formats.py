@@ -1,11 +1,12 @@
 """Telling a file's format from its first bytes, and handing it to the reader for that format."""
 
 import gzip
-import os
+import re
 import shutil
 import sys
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -13,40 +14,79 @@ import duckdb
 
 from certbound.errors import InputError
 from certbound.tables.delimited import read_delimited
-from certbound.tables.header import find_columns
+from certbound.tables.folders import STANDARD_INPUT, Part
+from certbound.tables.json_records import read_json
+from certbound.tables.parquet import read_parquet
+from certbound.tables.request import Choices, Column
 from certbound.tables.source import Source, literal
+from certbound.textfiles import open_text
 
-STANDARD_INPUT = "-"
-_GZIP, _PARQUET, _XLSX, _XLS = b"\x1f\x8b", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SUPPORTED = "CSV, TSV, JSON, JSON Lines, Parquet or xlsx"
+_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*,))')
+_START = 4096
+_UNSUPPORTED = {
+    rb"ARROW1|FEA1|\xff\xff\xff\xff": "an Arrow or Feather file",
+    rb"\x93NUMPY": "a NumPy .npy file",
+    rb"PK\x03\x04.{26}[^\0]*?\.npy": "a NumPy .npz file",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"\x89HDF": "an HDF5 file",
+    rb"SQLite format": "an SQLite database",
+    rb".{8}DUCK[^ -~]": "a DuckDB database",
+    rb"Obj\x01": "an Avro file",
+    rb"ORC[\0-\x08\n\x11]": "an ORC file",
+    rb"(RD[AX]\d\n)?X\n\0": "an R data file",
+    rb"<stata_dta>": "a Stata file",
+    rb"\$FL[23]": "an SPSS file",
+    rb"\0{12}\xc2\xea\x81\x60": "a SAS file",
+    rb"MATLAB \d\.\d MAT": "a MATLAB file",
+    rb"%PDF-": "a PDF file",
+    rb"\s*<(?i:\?xml|!doctype|html|table)": "an HTML or XML file",
+    rb"BZh\d1AY": "a bzip2 archive",
+    rb"\xfd7zXZ": "an xz archive",
+    rb"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    rb".{257}ustar[\0 ]": "a tar archive",
+    rb"version https://git-lfs": "a Git LFS pointer",
+}
 
 
 def read_source(
-    engine: duckdb.DuckDBPyConnection,
-    file: str,
-    wanted: Sequence[str],
-    sheet: str | None,
-    decimal: str | None,
-    folder: Path,
+    engine: duckdb.DuckDBPyConnection, part: Part, columns: Sequence[Column], choices: Choices, folder: Path
 ) -> Source:
-    name = "standard input" if file == STANDARD_INPUT else file
-    if file != STANDARD_INPUT and os.path.isdir(file):
-        raise InputError(f"{file} is a folder. Give the files in it, as in {os.path.join(file, '*.parquet')}.")
+    name = "standard input" if part.file == STANDARD_INPUT else part.file
     try:
-        path = _bring_into(folder, file)
-        if _signature(path).startswith(_GZIP):
+        path = _bring_into(folder, part.file)
+        if _start(path).startswith(_GZIP):
             with gzip.open(path) as stream:
                 path = _copy(stream, folder / "unpacked")
-        signature = _signature(path)
     except (OSError, ValueError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {name}: {cause}. Give the path of a CSV, TSV, Parquet or xlsx file.") from None
-    if signature in (_XLSX, _XLS):
+        raise InputError(f"Cannot read {name}: {cause}. Give the path of a {_SUPPORTED} file.") from None
+    stored = [column for column in columns if column.name not in part.partition]
+    source = _read(engine, path, name, stored, choices)
+    found = dict(zip((column.name for column in stored), zip(source.cells, source.types, strict=True), strict=True))
+    constants = {key: (literal(value), "VARCHAR") for key, value in part.partition.items()}
+    cells, types = zip(*((found | constants)[column.name] for column in columns), strict=True)
+    return replace(source, cells=cells, types=types)
+
+
+def _read(
+    engine: duckdb.DuckDBPyConnection, path: Path, name: str, columns: Sequence[Column], choices: Choices
+) -> Source:
+    start = _start(path)
+    for signature, description in _UNSUPPORTED.items():
+        if re.match(signature, start, re.DOTALL):
+            raise InputError(f"{name} is {description}, which is not supported. Save the table as {_SUPPORTED}.")
+    if start.startswith(_PARQUET):
+        return read_parquet(engine, path, name, columns)
+    if start.startswith(_WORKBOOKS):
         from certbound.tables.workbook import read_workbook
 
-        return read_workbook(path, name, wanted, sheet, decimal)
-    if signature == _PARQUET:
-        return _read_parquet(engine, path, name, wanted)
-    return read_delimited(engine, path, name, wanted)
+        return read_workbook(path, name, columns, choices)
+    with open_text(path, name) as stream:
+        read = read_json if _JSON.match(stream.read(_START)) else read_delimited
+        stream.seek(0)
+        return read(stream, path.parent, name, columns, choices)
 
 
 def _bring_into(folder: Path, file: str) -> Path:
@@ -70,28 +110,6 @@ def _copy(stream: IO[bytes] | gzip.GzipFile, path: Path) -> Path:
     return path
 
 
-def _signature(path: Path) -> bytes:
+def _start(path: Path) -> bytes:
     with path.open("rb") as stream:
-        return stream.read(4)
-
-
-def _read_parquet(engine: duckdb.DuckDBPyConnection, path: Path, name: str, wanted: Sequence[str]) -> Source:
-    # Parquet statistics leave NaN out; unless told so, DuckDB trusts them and skips the checks that would catch one.
-    scan = f"read_parquet({literal(path)}, hive_partitioning = false, can_have_nan = true)"
-    table = engine.sql(f"FROM {scan}")
-    positions = find_columns(_stored_names(engine, path), wanted, name)
-    aliases = ", ".join(f"c{at}" for at in range(len(table.columns)))
-    types = [str(table.types[at]) for at in positions]
-    return Source(name, f"{scan} AS file({aliases})", positions, types, lambda index: index + 1)
-
-
-def _stored_names(engine: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
-    """The columns' own names. A scan renames those that differ only in case, so asking for Y would find y."""
-    names, nested = [], 0
-    for name, children in engine.sql(f"SELECT name, num_children FROM parquet_schema({literal(path)})").fetchall()[1:]:
-        if nested:
-            nested -= 1
-        else:
-            names.append(name)
-        nested += children or 0
-    return names
+        return stream.read(_START)

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from certbound.errors import InputError
+from certbound.keys import key_of
+from certbound.tables.request import Column
 
 SEARCHED_ROWS = 100
 _LISTED_NAMES = 50
@@ -26,43 +29,79 @@ class Header:
 
     row: Row
     above: list[Row]
-    wanted: Sequence[str]
+    columns: Sequence[Column]
+    declared: bool = False
 
     @classmethod
-    def among(cls, rows: Iterable[Row], wanted: Sequence[str]) -> "Header":
-        top = list(islice(rows, SEARCHED_ROWS)) or [Row(0, [])]
-        candidates = [cls(row, top[:index], wanted) for index, row in enumerate(top)]
-        # Below a complete header everything is data, even a better header.
-        return next((header for header in candidates if header.complete), None) or max(candidates, key=cls.likelihood)
+    def among(cls, rows: Iterable[Row], columns: Sequence[Column], number: int | None) -> "Header":
+        """The row with that number, or else the first to name every column: below it all is data."""
+        nothing = cls(Row(0, []), [], columns)
+        if number:
+            *above, row = list(islice(rows, number)) or [nothing.row]
+            return cls(row, above, columns, declared=True) if row.number == number else nothing
+        candidates: list[Header] = []
+        for row in islice(rows, SEARCHED_ROWS):
+            candidates.append(cls(row, [earlier.row for earlier in candidates], columns))
+            if candidates[-1].complete:
+                return candidates[-1]
+        return max(candidates, key=cls.likelihood, default=nothing)
 
-    @property
+    @cached_property
     def found(self) -> int:
         keys = set(map(_key, self.row.cells))
-        return sum(_key(name) in keys for name in self.wanted)
+        return sum(_key(column.name) in keys for column in self.columns)
 
     @property
     def complete(self) -> bool:
-        return self.found == len(self.wanted)
+        return self.found == len(self.columns)
 
     def likelihood(self) -> tuple[int, int, int]:
+        """Of the rows that lack a column, the likeliest is the one whose names the error lists."""
         filled = [cell for cell in self.row.cells if cell.strip()]
         words = sum(not NUMBER.fullmatch(cell) for cell in filled)
         return self.found, len(filled) if words else 0, words
 
     def positions(self, file: str) -> list[int]:
         """Where the wanted columns are. Whatever stands above the header must be a title, not data."""
-        if not any(cell.strip() for cell in self.row.cells):
-            raise InputError(f"{file} is empty, or its first {SEARCHED_ROWS} rows are. It needs a header and rows.")
+        if is_blank(self.row.cells):
+            raise InputError(f"{file} is empty where its header should be. It needs a header and rows.")
         if not self.complete and any("\0" in cell for cell in self.row.cells):
             raise InputError(f"{file} is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8 CSV.")
-        positions = find_columns(self.row.cells, self.wanted, file)
-        for number, cells in self.above:
-            if len(cells) > max(positions) and all(NUMBER.fullmatch(cells[at]) for at in positions):
-                raise InputError(
-                    f"{file}, row {number} looks like data, but the header is below it, in row {self.row.number}. "
-                    "Move the header to the top, or delete the rows above it."
-                )
+        positions = find_columns(self.row.cells, [column.name for column in self.columns], file)
+        if not self.declared and (data := self._data_above(positions)):
+            raise InputError(
+                f"{file}, row {data[0].number} looks like data, but the header is below it, in row {self.row.number}. "
+                f"Move the header to the top, or give --header-row {self.row.number} if all above it is a title."
+            )
         return positions
+
+    def _data_above(self, positions: Sequence[int]) -> list[Row]:
+        rows = [row for row in self.above if len(row.cells) > max(positions, default=0)]
+        values = [at for at, column in zip(positions, self.columns, strict=True) if column.kind != "name"] or positions
+        numeric = [row for row in rows if _holds_numbers([row.cells[at] for at in values])]
+        if numeric or any(column.kind == "number" for column in self.columns):
+            return numeric
+        # Any words could be classes. A title stands apart from the header and, unlike classes, does not repeat itself.
+        full = [
+            row for row in rows if len(row.cells) == len(self.row.cells) and all(row.cells[at].strip() for at in values)
+        ]
+        words = [row.cells[at] for row in full for at in values]
+        last_blank = max((row.number for row in self.above if is_blank(row.cells)), default=0)
+        return full if len(set(words)) < len(words) else [row for row in full if row.number > last_blank]
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    """Whether they are numbers, but for gaps."""
+    filled = [cell for cell in cells if key_of(cell) is not None]
+    return bool(filled) and all(NUMBER.fullmatch(cell) or cell.strip().lower() in ("true", "false") for cell in filled)
+
+
+def has_columns(names: Sequence[str], columns: Sequence[Column]) -> bool:
+    return Header(Row(0, list(names)), [], columns).complete
 
 
 def find_columns(names: Sequence[str], wanted: Sequence[str], file: str) -> list[int]:
@@ -84,7 +123,7 @@ def find_columns(names: Sequence[str], wanted: Sequence[str], file: str) -> list
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s_\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_\ufeff]", "", unicodedata.normalize("NFKC", name).casefold()).removeprefix("#")
 
 
 def _listing(names: Sequence[str]) -> str:

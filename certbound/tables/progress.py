@@ -1,22 +1,17 @@
-"""Progress bars on standard error, shown if that is a terminal and the work takes a while."""
+"""Progress bars for queries, on standard error, shown if that is a terminal and the work takes a while."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
-from typing import Any
 
 import duckdb
+
+from certbound.progress import progress
 
 _QUIET_SECONDS = 0.5
 _REFRESH_SECONDS = 0.1
 # DuckDB counts the scan, which takes nearly all the time, as the first half of a grouped query.
 _SCAN_PERCENT = 50
-
-
-def bar(*items: Any, **options: Any) -> Any:
-    from tqdm import tqdm
-
-    return tqdm(*items, desc="Reading", delay=_QUIET_SECONDS, position=0, leave=False, disable=None, **options)
 
 
 @contextmanager
@@ -36,6 +31,11 @@ def watching(engine: duckdb.DuckDBPyConnection) -> Iterator[None]:
 def _watch(engine: duckdb.DuckDBPyConnection, done: Event) -> None:
     while not done.wait(_QUIET_SECONDS):
         if engine.query_progress() >= 0:
-            with bar(total=_SCAN_PERCENT, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as shown:
+            with progress(
+                label="Reading",
+                delay=_QUIET_SECONDS,
+                total=_SCAN_PERCENT,
+                bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
+            ) as shown:
                 while not done.wait(_REFRESH_SECONDS) and (percent := engine.query_progress()) >= shown.n:
                     shown.update(min(percent, _SCAN_PERCENT) - shown.n)

@@ -1,67 +1,110 @@
-"""Reading a table row by row: slower than DuckDB, but it sees every irregularity and knows where it is."""
+"""The account of a file's lines. Each is copied to a regular CSV file for DuckDB, or counted as skipped."""
 
 import csv
 from array import array
-from collections import Counter
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+from itertools import islice
 from pathlib import Path
 
 from certbound.errors import InputError
-from certbound.tables.header import Header, Row
-from certbound.tables.progress import bar
-from certbound.tables.source import Source, csv_scan
+from certbound.tables.header import Header, Row, is_blank
+from certbound.tables.source import TAIL_ROWS, Source, literal, other_positions
 
-_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "overall"}
+_BATCH_ROWS = 1000
 
 
-def copy_rows(
-    rows: Iterable[tuple[int, list[str]]], header: Header, name: str, folder: Path, decimal: str | None
-) -> Source:
-    """Write the wanted cells of the rows below the header to a regular file. Only blank rows are left out."""
-    positions, width = header.positions(name), len(header.row.cells)
-    copy = folder / "rows.csv"
-    numbers, totals, opening, gap = array("q"), Counter[str](), "", 0
-    with copy.open("w", encoding="utf-8", newline="") as stream, bar(rows, unit=" rows", unit_scale=True) as counted:
-        write = csv.writer(stream, quoting=csv.QUOTE_ALL, lineterminator="\n").writerow
-        for number, cells in counted:
-            first = first_filled(cells)
-            if not first and (width > 1 or not cells):
-                gap = gap or number
-                continue
-            if gap and width == 1:  # With a single column, a blank row between values is an empty cell.
-                write([""])
-                numbers.append(gap)
-            if len(cells) != width:
-                raise _ragged(Row(number, cells), header.row, name)
-            write([cells[at] for at in positions])
-            numbers.append(number)
-            if names_a_total(opening := first):
-                totals[opening] += 1
-    # A word such as "average" that also opens other rows is a category.
-    if totals[opening] == 1:
-        raise InputError(
-            f"{name}, row {numbers[-1]} starts with {opening!r}, so it seems to sum up the rows above it. "
-            "Delete it, or rename it if it is an observation."
+class RowFile:
+    def __init__(self, folder: Path, name: str, header: Header, delimiter: str = ",") -> None:
+        self.name, self.names, self.delimiter = name, header.row.cells, delimiter
+        self.positions = header.positions(name)
+        self.skipped = Counter("blank" if is_blank(row.cells) else "title" for row in header.above)
+        self._path = folder / "rows.csv"
+        self._path.touch()
+        self._count = 0
+        self._first_blank: int | None = None
+        self._latest: deque[str] = deque(maxlen=TAIL_ROWS)
+        # From the row with each of these indexes on, its number in the user's file is that much higher.
+        self._indexes, self._shifts = array("q", [0]), array("q", [0])
+
+    def add(self, rows: Iterable[Row]) -> None:
+        checked = self._checked(rows)
+        while batch := list(islice(checked, _BATCH_ROWS)):
+            text = StringIO()
+            csv.writer(text, delimiter=self.delimiter, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(batch)
+            self._write(text.getvalue())
+
+    def add_regular(self, text: str, number: int, count: int) -> None:
+        """Lines that are known to be one full row each."""
+        self._note(number, count)
+        self._write(text)
+
+    def source(self, decimal: str | None) -> Source:
+        tail = self._path.with_name("tail.csv")
+        latest = ""
+        while self._latest and latest.count("\n") < _BATCH_ROWS:
+            latest = self._latest.pop() + latest
+        tail.write_bytes(latest.encode())
+        return Source(
+            self.name,
+            self._scan(self._path),
+            self._scan(tail),
+            self._count,
+            [f"c{at}" for at in self.positions],
+            ["VARCHAR"] * len(self.positions),
+            [f"c{at}" for at in other_positions(len(self.names), self.positions)],
+            lambda index: index + self._shifts[bisect_right(self._indexes, index) - 1],
+            decimal,
+            self.skipped,
         )
-    count = len(positions)
-    return Source(name, csv_scan(copy, count), range(count), ["VARCHAR"] * count, numbers.__getitem__, decimal)
 
+    def _checked(self, rows: Iterable[Row]) -> Iterator[Sequence[str]]:
+        for number, cells in rows:
+            # In a single column, "" is a cell that was left empty.
+            if is_blank(cells) and not len(cells) == len(self.names) == 1:
+                self.skipped["blank"] += 1
+                self._first_blank = self._first_blank or number
+            elif len(cells) != len(self.names):
+                raise self._ragged(number, cells)
+            else:
+                self._note(number, 1)
+                yield cells
 
-def names_a_total(cell: str) -> bool:
-    return cell.strip(" :").lower() in _TOTALS
+    def _note(self, number: int, count: int) -> None:
+        if self._first_blank and len(self.names) == 1:
+            raise InputError(
+                f"{self.name}, row {self._first_blank}, column {self.names[0].strip()!r} is empty. "
+                "Fill it in, or delete the line if it is only a blank one."
+            )
+        if number - self._count != self._shifts[-1]:
+            self._indexes.append(self._count)
+            self._shifts.append(number - self._count)
+        self._count += count
 
+    def _write(self, text: str) -> None:
+        with self._path.open("ab") as stream:
+            # JSON can hold half of a surrogate pair.
+            stream.write(text.encode(errors="backslashreplace"))
+        self._latest.append(text)
 
-def first_filled(cells: list[str]) -> str:
-    return next(filter(str.strip, cells), "")
+    def _scan(self, path: Path) -> str:
+        """A scan that guesses nothing: DuckDB's defaults round cells and skip rows as comments."""
+        columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(self.names)))
+        return (
+            f"read_csv({literal(path)}, columns = {{{columns}}}, delim = {literal(self.delimiter)}, header = false, "
+            "auto_detect = false, quote = '\"', escape = '\"', comment = '', new_line = '\\n', strict_mode = true, "
+            "nullstr = '\n', allow_quoted_nulls = false, hive_partitioning = false)"
+        )
 
-
-def _ragged(row: Row, header: Row, name: str) -> InputError:
-    count, width = len(row.cells), len(header.cells)
-    if count < width:
-        fault = f"it stops before column {header.cells[count].strip() or count + 1!r}. Complete the row or delete it"
-    else:
-        fault = f"column {width + 1} has no name. Put quotes around any cell that contains the separator"
-    return InputError(
-        f"{name}, row {row.number} has {count} cell{'s' * (count != 1)} (the first is {row.cells[0][:40]!r}) "
-        f"but the header has {width}: {fault}."
-    )
+    def _ragged(self, number: int, cells: Sequence[str]) -> InputError:
+        count, width = len(cells), len(self.names)
+        if count < width:
+            fault = f"it stops before column {self.names[count].strip() or count + 1!r}. Complete the row or delete it"
+        else:
+            fault = f"column {width + 1} has no name. Put quotes around any cell that contains the separator"
+        return InputError(
+            f"{self.name}, row {number} has {count} cell{'s' * (count != 1)} (the first is {cells[0][:40]!r}) "
+            f"but the header has {width}: {fault}."
+        )

@@ -1,8 +1,12 @@
 """What every file format is reduced to: a SQL scan of the wanted cells, not yet interpreted."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+TAIL_ROWS = 100
+_OTHER_COLUMNS = 8
 
 
 @dataclass(frozen=True)
@@ -10,27 +14,27 @@ class Source:
     name: str
     """The file, as messages call it."""
     scan: str
-    """What follows FROM. Its columns are c0, c1, ..., whatever the file calls them."""
-    positions: Sequence[int]
-    """Of the wanted columns, in the scan."""
+    """What follows FROM."""
+    tail: str
+    """A quick scan that ends with the same TAIL_ROWS rows."""
+    count: int
+    cells: Sequence[str]
+    """The wanted columns, as expressions over the scan."""
     types: Sequence[str]
     """Of the wanted columns."""
+    others: Sequence[str]
+    """A few more columns, which help to tell a summary from a row and a copy from a file with the same values."""
     row_number: Callable[[int], int]
     """The number by which the user would find the scan's row with that index."""
     decimal: str | None = None
     """The mark in 1.234 or 1,234 when no other cell settles it, if the format does."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many lines of each kind are neither rows nor the header."""
+
+
+def other_positions(width: int, wanted: Sequence[int]) -> list[int]:
+    return [at for at in range(width) if at not in wanted][:_OTHER_COLUMNS]
 
 
 def literal(text: str | Path) -> str:
     return "'" + str(text).replace("'", "''") + "'"
-
-
-def csv_scan(path: Path, width: int, delimiter: str = ",", skip: int = 0) -> str:
-    """A scan that guesses nothing: DuckDB's defaults round cells, skip rows as comments and forgive ragged ones."""
-    columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(width))
-    # No unquoted cell equals a line break, so none is NULL, and a surplus empty cell counts as ragged too.
-    return (
-        f"read_csv({literal(path)}, columns = {{{columns}}}, delim = {literal(delimiter)}, skip = {skip}, "
-        "auto_detect = false, header = false, quote = '\"', escape = '\"', comment = '', strict_mode = true, "
-        "nullstr = '\n', allow_quoted_nulls = false, hive_partitioning = false)"
-    )

@@ -2,55 +2,93 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 
 from certbound.errors import InputError
-from certbound.tables.cells import ANY_NUMBER, Cells, Column
-from certbound.tables.formats import STANDARD_INPUT, read_source
+from certbound.tables.cells import Cells
+from certbound.tables.copies import without_copies
+from certbound.tables.folders import Part, distinct_parts
+from certbound.tables.formats import read_source
 from certbound.tables.progress import watching
+from certbound.tables.request import ANY_NUMBER, Choices, Column
+from certbound.tables.scratch import scratch_folder
 from certbound.tables.source import literal
+from certbound.tables.summaries import without_summaries
 
 File = str | os.PathLike[str]
 
 
+@dataclass(frozen=True)
+class Table:
+    rows: duckdb.DuckDBPyRelation
+    skipped: dict[str, int]
+    """How many lines were left out as "blank", "title", "summary", "hidden" or "copy", where any were."""
+
+
 @contextmanager
-def open_table(
+def read_table(
     *files: File,
     numbers: Sequence[str] = (),
     classes: Sequence[str] = (),
     names: Sequence[str] = (),
     ranges: Mapping[str, tuple[float, float]] | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
-) -> Iterator[duckdb.DuckDBPyRelation]:
-    """The given columns of CSV, TSV, Parquet or xlsx files ("-" is standard input), as one DuckDB relation.
+    **choices: Any,
+) -> Iterator[Table]:
+    """The given columns of files or folders ("-" is standard input) as one DuckDB relation, and what was skipped.
 
-    `numbers` become finite doubles, within `ranges` where one is given; `classes` become text in which 1, 1.0 and
-    TRUE are the same; `names` (of groups or clusters) stay text. The rows are streamed when the relation is queried
-    inside the `with` block, and a bad cell then raises an InputError with its row and column.
+    `numbers` become finite doubles, within `ranges` where one is given; `classes` and `names` (of groups or clusters)
+    become text in which 1 and 1.0 are the same. The rows are streamed when the relation is queried inside the `with`
+    block, and a bad cell then raises an InputError with its row and column.
+
+    `choices` settle a file that has two readings: `sheet`, `header_row`, `decimal`, `quotes` ("enclose" or "text"),
+    and `summary_rows`, `hidden_rows` and `copies` ("keep" or "drop").
     """
     numbers, classes, names = ([given] if isinstance(given, str) else given for given in (numbers, classes, names))
-    columns = _columns(numbers, classes, names, ranges or {})
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark is '.' or ',', not {decimal!r}.")
-    paths = _distinct(files)
-    with TemporaryDirectory(prefix="certbound-") as folder, _connect(folder) as engine, watching(engine):
-        parts: list[Cells] = []
-        for index, path in enumerate(paths):
-            scratch = Path(folder, str(index))
-            scratch.mkdir()
-            with _explained([path], []):
-                source = read_source(engine, path, [column.name for column in columns], sheet, decimal, scratch)
-                parts.append(Cells(engine, source, columns, decimal))
-        with _explained(paths, parts):
-            if not any(engine.sql(f"SELECT 1 FROM {part.source.scan} LIMIT 1").fetchall() for part in parts):
-                raise InputError(f"{parts[0].source.name} has a header but no rows.")
-            yield engine.sql(" UNION ALL ".join(part.query() for part in parts))
+    columns, chosen = _columns(numbers, classes, names, ranges or {}), Choices(**choices)
+    paths = [os.fspath(file) for file in files]
+    parts = distinct_parts(paths)
+    with scratch_folder() as folder, _connect(folder) as engine, watching(engine):
+        read = [(part, _read(engine, part, columns, chosen, folder / str(at))) for at, part in enumerate(parts)]
+        with _explained(paths, [cells for _, cells in read]):
+            kept = without_copies(read, chosen.copies)
+            count = sum(cells.source.count for cells in kept)
+            if not count:
+                raise InputError(f"{kept[0].source.name} has a header but no rows.")
+            copied = Counter(copy=sum(cells.source.count for _, cells in read) - count)
+            skipped = sum((cells.source.skipped for cells in kept), copied)
+            yield Table(engine.sql(_union([cells.query() for cells in kept])), dict(skipped))
+
+
+@contextmanager
+def open_table(*files: File, **options: Any) -> Iterator[duckdb.DuckDBPyRelation]:
+    """The rows of `read_table`, which takes the same arguments."""
+    with read_table(*files, **options) as table:
+        yield table.rows
+
+
+def _read(
+    engine: duckdb.DuckDBPyConnection, part: Part, columns: Sequence[Column], choices: Choices, folder: Path
+) -> Cells:
+    folder.mkdir()
+    with _explained([part.file], []):
+        cells = Cells(engine, read_source(engine, part, columns, choices, folder), columns, choices.decimal)
+        # Where the parts of a partitioned table begin and end means nothing.
+        if not part.partition:
+            cells.source = without_summaries(cells, choices.summary_rows)
+    return cells
+
+
+def _union(queries: Sequence[str]) -> str:
+    """Nested by halves, since DuckDB limits the depth of a query."""
+    half = len(queries) // 2
+    return f"({_union(queries[:half])}) UNION ALL ({_union(queries[half:])})" if half else queries[0]
 
 
 def _columns(
@@ -63,33 +101,10 @@ def _columns(
         columns[name] = Column(name, "number", (max(float(low), ANY_NUMBER[0]), min(float(high), ANY_NUMBER[1])))
     if not columns or not all(name.strip() for name in columns):
         raise InputError("Give the name of each column to read.")
-    if len({name.lower() for name in columns}) < len(columns):
-        raise InputError(f"Two of the columns {list(columns)} differ only in case. Rename one of them in the file.")
     return [columns[name] for name in dict.fromkeys([*numbers, *classes, *names])]
 
 
-def _distinct(files: Sequence[File]) -> list[str]:
-    if not files:
-        raise InputError("Give at least one file to read.")
-    paths: dict[object, str] = {}
-    for file in [os.fspath(file) for file in files]:
-        identity = _identity(file)
-        if identity in paths:
-            raise InputError(f"{file} is given twice, so its rows would count twice. Give each file once.")
-        paths[identity] = file
-    return list(paths.values())
-
-
-def _identity(file: str) -> object:
-    """The same under any link or spelling of the name."""
-    try:
-        status = os.stat(0 if file == STANDARD_INPUT else file)
-    except (OSError, ValueError):
-        return file
-    return status.st_dev, status.st_ino or file
-
-
-def _connect(folder: str) -> duckdb.DuckDBPyConnection:
+def _connect(folder: Path) -> duckdb.DuckDBPyConnection:
     """An engine that fetches no extension, and spills to `folder` rather than to the working directory."""
     engine = duckdb.connect(
         config={

@@ -112,7 +112,7 @@ def test_given_losses_and_text_classes_reach_the_known_bound(figures):
         (f"{CERTIFY} --max-cluster-size 3", 2, "--max-cluster-size needs --cluster"),
         (f"{CERTIFY} --loss-range 0 1", 2, "not a mix"),
         (CERTIFY.replace("test.csv", "missing.csv"), 2, "missing.csv: No such file"),
-        (CERTIFY.replace("test.csv", "."), 2, "is a folder"),
+        (CERTIFY.replace("test.csv", "."), 2, "no column 'y'"),
         (f"{COMPARE} good poor --max-gap 0.001", 2, "data row 1, which is beyond --max-gap"),
         ("verify c.json --label y", 2, "Add --data"),
         (f"{COMPARE} good", 2, "two things"),

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import random
 import re
 import sys
@@ -9,35 +10,23 @@ import zipfile
 from decimal import Decimal
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from certbound import InputError
-from certbound.tables import open_table
+from certbound.tables import open_table, read_table
 
 CLEAN = "site,y,p\nKöln,0.5,0.25\nBern,3,-2.125\n#7,1.5,1e-3\n"
 ROWS = [(0.5, 0.25, "Köln"), (3.0, -2.125, "Bern"), (1.5, 0.001, "#7")]
+FRAME = pd.DataFrame(ROWS, columns=["y", "p", "site"])
+RECORDS = FRAME.to_dict("records")
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def read(*files, **options):
     with open_table(*files, **({"numbers": ["y", "p"]} | options)) as table:
         return table.fetchall()
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data.csv"):
-        path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        if isinstance(content, dict):
-            pq.write_table(pa.table(content), path)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 def workbook(**sheets):
@@ -83,6 +72,20 @@ FORMS = {
     "decomposed accents": CLEAN.replace("ö", "o\u0308"),
     "typographic minus": CLEAN.replace("-2", "−2"),
     "line break in a cell": CLEAN.replace("\n", ',"a\nb,c,d,e"\n').replace('"a\nb,c,d,e"', "note", 1),
+    "line break in the header": CLEAN.replace("\n", ",1\n").replace("p,1", 'p,"two\nlines"'),
+    "write.table": '"site" "y" "p"\n"1" "Köln" 0.5 0.25\n"2" "Bern" 3 -2.125\n"3" "#7" 1.5 0.001\n',
+    "write.table with tabs": "site\ty\tp\n7\tKöln\t0.5\t0.25\n2\tBern\t3\t-2.125\n9\t#7\t1.5\t0.001\n",
+    "aligned columns": "  site    y      p\n  Köln  0.5   0.25 \n  Bern    3 -2.125\n    #7  1.5   1e-3\n",
+    "savetxt": "# Run 3\n# " + CLEAN.replace(",", " "),
+    "savetxt with commas": "# " + CLEAN,
+    "savetxt with commas in the header only": "# " + CLEAN.replace(",", " ").replace(" ", ", ", 2),
+    "savetxt with spaces in the header only": "# " + CLEAN.replace(",", " ", 2),
+    "JSON Lines": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-16"),
+    "JSON under a key": json.dumps(
+        {"model": "m", "summary": {"y": 1, "p": 2, "site": "all"}, "rows": RECORDS}, indent=1
+    ),
+    "JSON lists": json.dumps({"model": "m", "sizes": [1] * 5, **FRAME.to_dict("list")}),
+    **{f"JSON {it}": FRAME.to_json(orient=it) for it in ("split", "records", "index", "columns", "table")},
     "gzip": gzip.compress(CLEAN.encode()),
     "xlsx": workbook(notes=[["Read me"]], data=[["Title"], [], [None, "Y", "p", "site"], *([None, *r] for r in ROWS)]),
     "Parquet": {"x": [{"a": [1], "y": 2}] * 3, **dict(zip(["Y", "p", "site"], zip(*ROWS, strict=True), strict=True))},
@@ -108,7 +111,7 @@ FAULTS = [
     ("y,p,note\n1,2,a\n3,4\n", "row 3 has 2 cells.*column 'note'"),
     ('y,p,note\n1,2,"a\n3,4,b\n', "row 2 has a quotation mark"),
     ('y,p,note\n1,2,"\n3,4,"\n5,6,c\n', "row 2 has a quotation mark.*row 3"),
-    ("id,y,p\na,1,2\nb,1,1\nTotal,2,3\n", "row 4 starts with 'Total'"),
+    ("id,y,p\na,1,2\nb,1,1\nTotal,2,3\n", r"row 4 \(total\).*--summary-rows"),
     ("1,2\ny,p\n3,4\n", "row 1 looks like data"),
     ("y,p\n1,2\ny,p\n3,4\n", "row 3, column 'y' holds 'y'"),
     ("y;p\n0,5;1.234\n", "row 2, column 'p'.*--decimal"),
@@ -119,7 +122,6 @@ FAULTS = [
     ('y,p\n0.5,"9,007,199,254,740,993"\n', "row 2, column 'p' holds '9,007"),
     ('y,p,note\n1,2,"a\nb"\n\n,,\n3,,c\n', "row 6, column 'p' is empty"),
     ('y,p,note\n1,2,"\n \n3,4,x\n5,6,"\n', "row 2 has a quotation mark.*row 5"),
-    ("id,y,p\na,1,2\nTotal,1,2\nMean,1,2\n,,\n", "row 4 starts with 'Mean'"),
     ("y,p\n1,2\ny,p,note\n3,4,a\n", "row 3 has 3 cells"),
     ("1,2\ny,p,note\n3,4,a\n", "row 1 looks like data"),
     ("y,p\n1,2\n".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
@@ -141,6 +143,28 @@ FAULTS = [
     ({"y": [1.0, 2.0], "p": [1.0, float("nan")]}, "row 2, column 'p' holds 'nan'"),
     ({"y": [1, 2**53 + 1], "p": [1, 2]}, "row 2, column 'y'.*more digits"),
     ({"y": [[1.0]], "p": [1.0]}, "row 1, column 'y'"),
+    ("1,NA\ny,p\n3,4\n", "row 1 looks like data.*--header-row 2"),
+    ("y,p\n1,2,\n3,4,\n", "row 2 has 3 cells"),
+    ("y p\n0.5 1 2\n0.7 1 2\n", "row 2 has 3 cells"),
+    ("id y p\na 1 2\n 1 2\n", "row 3 has 2 cells"),
+    ('y,p,"note\n1,2,a\n3,4,b"\n5,6,c\n', "row 1 has a quotation mark that closes in row 3"),
+    ('{"y": 1, "p": 2}\n\n{"y": 1}\n', "row 3, column 'p' is empty"),
+    ('{"y": 1, "p": 2}\n{"accuracy": 1}\n', "row 2, column 'y' is empty"),
+    ('{"y": 1, "p": 2}\n{"y": NaN, "p": 2}\n', "row 2, column 'y' holds 'NaN'"),
+    ('{"y": 1, "p": 2}\n{"y": 1, "p": 2, "p": 3}\n', "row 2 does not hold one value"),
+    ('{"y": 1, "p": 2}\n{"y": 1, "p"', "line 2, character 13 is not valid JSON"),
+    ('[{"y": 9007199254740993, "p": 2}]', "row 1, column 'y'.*more digits"),
+    ('[{"y": 1, "p": 2}, null]', "row 2 does not hold"),
+    ('{"y": [1, 2], "p": [1]}', "row 2, column 'p' is empty"),
+    ('{"columns": ["y", "p"], "data": [[1, 2], [1, 2, 3]]}', "row 2 does not hold"),
+    ('{"columns": ["y", "p", "y"], "data": [[1, 2, 3]]}', "more than one column named 'y'"),
+    ('{"a": [{"y": 1, "p": 2}], "b": [{"y": 1, "p": 2}]}', "keys 'a', 'b'.*--sheet"),
+    ('{"label": {"0": 1, "1": 2}, "q": {"0": 1, "1": 2}}', "no column 'y'.*'label', 'q'"),
+    ("[[1, 2], [3, 4]]", "no column 'y'.*add a header"),
+    ("[]", "holds no records"),
+    ("[" * 100_000, "nested too deeply"),
+    (b"ARROW1\0\0", "Feather file, which is not supported"),
+    (b"\x93NUMPY\1\0", "npy file, which is not supported"),
     (b"PAR1 and nothing more", "damaged"),
     (gzip.compress(CLEAN.encode())[:-9], "Cannot read"),
 ]
@@ -188,11 +212,19 @@ def test_computed_formulas_count_by_their_values(saved):
     assert read(saved(workbook(data=[["y", "p", "error"], [1, 2, "=A2-B2"]]))) == [(1, 2)]
 
 
-def test_hidden_rows_count(saved):
-    book = openpyxl.load_workbook(io.BytesIO(workbook(data=[["y", "p"], [1, 2], [3, 4]])))
-    book["data"].row_dimensions[3].hidden = True
+def test_hidden_rows_need_a_choice(saved):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(data=[["Title"], ["y", "p"], [1, 2], [3, 4], [], [5, 7]])))
+    for row in (1, 5):
+        book["data"].row_dimensions[row].hidden = True
     book.save(file := saved("", "data.xlsx"))
-    assert read(file) == [(1, 2), (3, 4)]
+    assert len(read(file)) == 3
+    book["data"].row_dimensions[4].hidden = True
+    book.save(file)
+    with pytest.raises(InputError, match=r"first row 4.*--hidden-rows"):
+        read(file)
+    assert read(file, hidden_rows="keep") == [(1, 2), (3, 4), (5, 7)]
+    with read_table(file, numbers=["y"], hidden_rows="drop") as table:
+        assert (table.rows.fetchall(), table.skipped) == ([(1,), (5,)], {"title": 1, "blank": 1, "hidden": 1})
 
 
 def test_two_names_do_not_share_a_column(saved):
@@ -291,7 +323,7 @@ def test_damaged_text_is_refused_or_read_line_for_line(saved):
     assert accepted > 5
 
 
-@pytest.mark.parametrize("form", ["xlsx", "Parquet", "gzip", "UTF-16"])
+@pytest.mark.parametrize("form", ["xlsx", "Parquet", "gzip", "UTF-16", "JSON split", "JSON columns"])
 def test_damaged_bytes_give_no_traceback(saved, form):
     chance, intact, refused = random.Random(0), saved(FORMS[form]).read_bytes(), 0
     for _ in range(10):

@@ -1,32 +1,42 @@
-"""Formulas in an xlsx file that no program has computed. The reader would give them as blanks or zeros."""
+"""What the reader of xlsx files does not tell: hidden rows, and formulas that it would give as blanks or zeros."""
 
 import re
 import zlib
-from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from certbound.errors import InputError
 
 _WORKBOOK, _RELATIONS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+_TRUE = ("1", "true")
+_SIGNS = (rb"<f[\s>/]", rb":f[\s>/]", rb"hidden=.[1t]", rb"ht=.0")
 
 
-def uncomputed_formulas(path: Path, name: str, title: str) -> Iterator[tuple[int, int]]:
-    """Their rows, counted from 1, and columns, counted from 0, on the sheet with that title."""
+class Unseen(NamedTuple):
+    """Rows are counted from 1, and columns from 0."""
+
+    hidden_rows: set[int]
+    uncomputed_formulas: list[tuple[int, int]]
+
+
+def unseen(path: Path, name: str, title: str) -> Unseen | None:
+    """On the sheet with that title, or None for a workbook of another format."""
     if not is_zipfile(path):
-        return
+        return None
     try:
         with ZipFile(path) as archive:
             if _WORKBOOK not in archive.namelist():
-                return
+                return None
             book = ElementTree.fromstring(archive.read(_WORKBOOK))
             sheet = archive.read(_member(book, ElementTree.fromstring(archive.read(_RELATIONS)), title))
-        if re.search(rb"<f[\s>/]", sheet) or re.search(rb":f[\s>/]", sheet):
-            # A library that stores 0 for every formula asks for the workbook to be recalculated when it is opened.
-            stale = any(part.get("fullCalcOnLoad") in ("1", "true") for part in book.iterfind("{*}calcPr"))
-            yield from _search(sheet, placeholders=("", "0") if stale else ("",))
+        if not any(re.search(sign, sheet) for sign in _SIGNS):
+            return Unseen(set(), [])
+        # A library that stores 0 for every formula asks for the workbook to be recalculated when it is opened.
+        stale = any(part.get("fullCalcOnLoad") in _TRUE for part in book.iterfind("{*}calcPr"))
+        return _search(sheet, placeholders=("", "0") if stale else ("",))
     except (BadZipFile, zlib.error, ElementTree.ParseError, LookupError, ValueError, NotImplementedError) as error:
         raise InputError(f"{name} is damaged ({error}). Save it again as xlsx or CSV.") from None
 
@@ -38,20 +48,23 @@ def _member(book: ElementTree.Element, relations: ElementTree.Element, title: st
     return "xl/" + target.removeprefix("/").removeprefix("xl/")
 
 
-def _search(sheet: bytes, placeholders: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-    number = 0
+def _search(sheet: bytes, placeholders: tuple[str, ...]) -> Unseen:
+    number, found = 0, Unseen(set(), [])
     for _, row in ElementTree.iterparse(BytesIO(sheet)):
         if not row.tag.endswith("}row"):
             continue
         number, column, space = int(row.get("r", number + 1)), -1, row.tag.removesuffix("row")
+        if row.get("hidden") in _TRUE or float(row.get("ht", 1)) == 0:
+            found.hidden_rows.add(number)
         for cell in row:
             column = _column(cell.attrib["r"]) if "r" in cell.attrib else column + 1
             if cell.find(space + "f") is not None:
                 value = cell.findtext(space + "v")
                 # Text may have been computed to be empty.
                 if value is None or (value in placeholders and cell.get("t") != "str"):
-                    yield number, column
+                    found.uncomputed_formulas.append((number, column))
         row.clear()
+    return found
 
 
 def _column(address: str) -> int:

@@ -1,0 +1,39 @@
+"""A temporary folder for copies of users' data, which is deleted even if the process is told to stop."""
+
+import shutil
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+_STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
+_folders: set[str] = set()
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    # A handler that the program has set is its own way to stop, and only the main thread may set one.
+    is_main = threading.current_thread() is threading.main_thread()
+    handled = [stop for stop in _STOPS if is_main and signal.getsignal(stop) == signal.SIG_DFL]
+    for stop in handled:
+        signal.signal(stop, _delete_and_stop)
+    temporary = TemporaryDirectory(prefix="certbound-")
+    _folders.add(temporary.name)
+    try:
+        yield Path(temporary.name)
+    finally:
+        temporary.cleanup()
+        _folders.discard(temporary.name)
+        for stop in handled:
+            if signal.getsignal(stop) is _delete_and_stop:
+                signal.signal(stop, signal.SIG_DFL)
+
+
+def _delete_and_stop(stop: int, _: object) -> None:
+    for folder in list(_folders):
+        shutil.rmtree(folder, ignore_errors=True)
+    signal.signal(stop, signal.SIG_DFL)
+    signal.raise_signal(stop)
+    raise SystemExit(128 + stop)  # a container's first process is not stopped by default

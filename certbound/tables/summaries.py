@@ -1,0 +1,195 @@
+"""Rows at either end of a file that sum up the others, told by their values and their place.
+
+A row is a summary if its numbers are a statistic of the other rows, to its last digit, and chance does not explain
+that. The less the row looks like the others in the rest of its cells, the less of a coincidence it has to be.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from certbound.errors import InputError
+from certbound.tables.cells import Cells
+from certbound.tables.source import TAIL_ROWS, Source
+from certbound.tables.statistics import Body, Match, last_digit
+
+_MOST_SUMMARIES = 12
+_SAMPLED_ROWS = 20_000
+_FEW_ROWS = 5
+
+# The largest chance of a coincidence at which a row is still taken for a summary.
+_IF_ODD = 0.1
+_IF_ODD_PER_ROW = 5e-3
+_IF_ODD_BUT_NUMBERED_PER_ROW = 2e-4
+_IF_PLAIN = 1e-4
+_IF_NUMBERED = 1e-8
+
+
+@dataclass(frozen=True)
+class _Row:
+    texts: Sequence[str]
+    """Of the columns of numbers or classes."""
+    labels: Sequence[str]
+    """Of the other columns."""
+
+    @cached_property
+    def units(self) -> list[float]:
+        return [last_digit(text) for text in self.texts]
+
+
+def without_summaries(cells: Cells, choice: str | None) -> Source:
+    source = cells.source
+    if choice == "keep" or source.count < 3 or not cells.as_numbers():
+        return source
+    ends = _Ends(cells)
+    top, bottom = ends.summaries(at_top=True), ends.summaries(at_top=False)
+    found = top | bottom
+    if not found or len(found) >= source.count:
+        return source
+    if choice is None:
+        rows = ", ".join(f"row {source.row_number(at)}{f' ({it})' if it else ''}" for at, it in sorted(found.items()))
+        raise InputError(
+            f"{source.name} seems to sum up its other rows in {rows}. "
+            "Give --summary-rows drop to leave that out, or --summary-rows keep if every row is an observation."
+        )
+    count = source.count - len(found)
+    return replace(
+        source,
+        scan=f"(FROM {source.scan} LIMIT {count} OFFSET {len(top)})",
+        count=count,
+        row_number=lambda index: source.row_number(index + len(top)),
+        skipped=source.skipped + Counter(summary=len(found)),
+    )
+
+
+class _Ends:
+    """The first and last rows of a file in full, and its numbers."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells, self.count = cells, cells.source.count
+        source, measured = cells.source, list(cells.as_numbers())
+        labels = [*source.others, *(cell for cell in source.cells if cell not in measured)]
+        texts = ", ".join(f"coalesce(trim({cell}::VARCHAR), '')" for cell in measured + labels)
+        head = cells.engine.sql(f"SELECT {texts} FROM {source.scan} LIMIT {TAIL_ROWS}").fetchall()
+        tail = cells.engine.sql(f"SELECT {texts} FROM {source.tail}").fetchall()[-TAIL_ROWS:]
+        places = dict(enumerate(head)) | dict(enumerate(tail, self.count - len(tail)))
+        self.rows = {at: _Row(row[: len(measured)], row[len(measured) :]) for at, row in places.items()}
+        self.most = min(_MOST_SUMMARIES, self.count - 2)
+        self.sample = self._numbers(f"{source.scan} LIMIT {_SAMPLED_ROWS}")
+
+    @cached_property
+    def numbers(self) -> NDArray[np.float64]:
+        return self.sample if self.count <= _SAMPLED_ROWS else self._numbers(self.cells.source.scan)
+
+    def summaries(self, at_top: bool) -> dict[int, str]:
+        """The index of each summary at that end, with the name of its statistic if that is known."""
+        inwards = range(self.count) if at_top else range(self.count - 1, -1, -1)
+        if self.count > _SAMPLED_ROWS and not self._is_worth_a_scan(inwards[0]):
+            return {}
+        best: tuple[tuple[int, int], dict[int, str]] = (0, 0), {}
+        for beyond in {0, self._labelled_run(inwards[::-1])}:
+            for size in range(1, min(self.most, self.count - beyond - 2) + 1):
+                rest = inwards[size : self.count - beyond]
+                candidate = self._judge(inwards[:size], rest if at_top else rest[::-1])
+                if candidate[0][0] and candidate[0] > best[0]:
+                    best = candidate
+        return best[1]
+
+    def _judge(self, block: range, rest: range) -> tuple[tuple[int, int], dict[int, str]]:
+        """How many of the block's rows are surely summaries of the rest, and how many are labelled as no row is."""
+        usual = _Usual([row for at, row in self.rows.items() if at in rest])
+        body = Body(self.numbers[:, rest.start : rest.stop], usual.units)
+        sure, labelled, names = 0, 0, {}
+        for at in block:
+            row = self.rows[at]
+            has_label = usual.is_labelled_apart(row)
+            match = body.match(self.numbers[:, at], row.units, may_mix=has_label)
+            if not (match or has_label):
+                return (0, 0), {}
+            sure += bool(match and _is_no_coincidence(match, row, usual, len(rest)))
+            labelled += has_label
+            names[at] = match.statistic if match else ""
+        return (sure, labelled), names
+
+    def _labelled_run(self, inwards: range) -> int:
+        usual = self._middle
+        return next(
+            (size for size, at in enumerate(inwards[: self.most]) if not usual.is_labelled_apart(self.rows[at])), 0
+        )
+
+    @cached_property
+    def _middle(self) -> "_Usual":
+        margin = min(self.most, self.count // 3)
+        return _Usual([row for at, row in self.rows.items() if margin <= at < self.count - margin])
+
+    def _is_worth_a_scan(self, at: int) -> bool:
+        """Whether the outermost row of a large file could be a summary, going by a sample."""
+        values = self.sample[:, 0] if at == 0 else self._numbers(self.cells.source.tail)[:, -1]
+        body = Body(self.sample[:, self.most :], self._middle.units)
+        return self._middle.is_labelled_apart(self.rows[at]) or body.foreshadows(values)
+
+    def _numbers(self, scan: str) -> NDArray[np.float64]:
+        """A row for each column, with NaN for what is no finite number."""
+        values = enumerate(self.cells.as_numbers().values())
+        wanted = ", ".join(f"coalesce({value}, 'nan') AS v{at}" for at, value in values)
+        numbers = np.array(list(self.cells.engine.sql(f"SELECT {wanted} FROM {scan}").fetchnumpy().values()))
+        numbers[np.isinf(numbers)] = np.nan
+        return numbers
+
+
+class _Usual:
+    """What the ordinary rows have in common."""
+
+    def __init__(self, rows: Sequence[_Row]) -> None:
+        self.labels = list(zip(*(row.labels for row in rows), strict=True))
+        self._units = list(zip(*(row.units for row in rows), strict=True))
+        self.units = list(map(min, self._units))
+        first = self.labels[0] if self.labels else ()
+        self.has_ids = len(set(first)) == len(rows) and "" not in first
+        self.kinds = set(map(_kind, first))
+
+    def is_labelled_apart(self, row: _Row) -> bool:
+        """Whether the first label is of a kind that no other is: a word among numbers or codes, or none at all."""
+        return bool(self.labels) and _kind(row.labels[0]) not in self.kinds
+
+    def is_numbered(self, row: _Row) -> bool:
+        return self.has_ids and not self.is_labelled_apart(row) and _kind(row.labels[0]) in ("number", "code")
+
+    def is_rounded(self, row: _Row) -> bool:
+        return all(unit > 100 * max(usual) for unit, usual in zip(row.units, self._units, strict=True))
+
+    def is_odd(self, row: _Row) -> bool:
+        finer = any(unit < usual for unit, usual in zip(row.units, self.units, strict=True))
+        return finer or any(map(_stands_out, row.labels, self.labels))
+
+
+def _is_no_coincidence(match: Match, row: _Row, usual: _Usual, count: int) -> bool:
+    if match.is_computed and usual.has_ids and usual.is_labelled_apart(row):
+        return True
+    if count < _FEW_ROWS and match.statistic not in ("mean", "total"):
+        return False
+    numbered = usual.is_numbered(row)
+    if usual.is_odd(row) or (match.is_computed and usual.is_rounded(row)):
+        # That the one odd row is at an end is a coincidence too.
+        per_row = _IF_ODD_BUT_NUMBERED_PER_ROW if numbered else _IF_ODD_PER_ROW
+        return match.chance <= min(_IF_ODD, per_row * (count + 1))
+    return match.chance <= (_IF_NUMBERED if numbered or count < _FEW_ROWS else _IF_PLAIN)
+
+
+def _kind(label: str) -> str:
+    if not re.search(r"\d", label) or "%" in label:
+        return "word" if label else "empty"
+    return "number" if re.fullmatch(r"[\d.,eE+-]+", label) else "code"
+
+
+def _stands_out(label: str, usual: Sequence[str]) -> bool:
+    """Whether it lacks a trait that all the usual labels share, or is a new category."""
+    traits = (_kind, lambda text: text[:1].isupper(), lambda text: len(re.sub(r"\d", "", text)))
+    if any(len(shared := set(map(trait, usual))) == 1 and trait(label) not in shared for trait in traits):
+        return True
+    return label not in usual and min(Counter(usual).values()) > 1

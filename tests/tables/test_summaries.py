@@ -1,0 +1,90 @@
+"""Rows that sum up the others are found by their values, and honest rows are left alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from certbound import InputError
+from certbound.tables import read_table
+
+Y, P = np.random.default_rng(0).uniform(0, 4, (2, 60)).round(2)
+FRAME = pd.DataFrame({"y": Y, "p": P}, index=[f"s{at}" for at in range(60)])
+ROWS = FRAME.to_csv(header=False)
+MEANS = f"{Y.mean():.3f},{P.mean():.3f}\n"
+
+
+def read(file, **options):
+    with read_table(file, **({"numbers": ["y", "p"]} | options)) as table:
+        return table.rows.fetchall(), table.skipped
+
+
+def summary(*statistics, digits=2):
+    return FRAME.agg(list(statistics)).round(digits).to_csv(header=False)
+
+
+SUMMED_UP = {
+    "no label": ROWS + "," + MEANS,
+    "another language": ROWS + "合計," + f"{Y.sum():.1f},{P.sum():.1f}\n",
+    "first": "Average," + MEANS + ROWS,
+    "both ends": summary("mean") + ROWS + summary("sum"),
+    "two": ROWS + summary("mean", "std"),
+    "median": ROWS + summary("median", digits=3),
+    "extremes": ROWS + summary("min", "max"),
+    "count": ROWS + summary("count"),
+    "mixed": ROWS + f"All,{Y.sum():.2f},{P.mean():.2f}\n",
+    "one column": ROWS + f"Mean,,{P.mean():.2f}\n",
+    "describe": ROWS + FRAME.describe().to_csv(header=False),
+    "with one that is not known": ROWS + summary("mean") + "RMSE,1.5,1.5\n",
+    "numbered like a row": ROWS + f"s60,{Y.mean()},{P.mean()}\n",
+}
+
+
+@pytest.mark.parametrize("form", SUMMED_UP)
+def test_summaries_can_be_dropped(saved, form):
+    rows, skipped = read(saved("id,y,p\n" + SUMMED_UP[form]), summary_rows="drop")
+    assert (rows, skipped) == (list(zip(Y, P, strict=True)), {"summary": SUMMED_UP[form].count("\n") - 60})
+
+
+@pytest.mark.parametrize("writer", ["to_csv", "to_json", "to_parquet", "to_excel"])
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_summary_needs_a_choice_in_every_format(tmp_path, writer, labelled):
+    frame = pd.concat([FRAME, FRAME.agg(["mean"]).round(2)])
+    options = {"index": False} | ({"orient": "records"} if writer == "to_json" else {})
+    getattr(frame, writer)(file := tmp_path / "table.xlsx", **({} if labelled else options))
+    with pytest.raises(InputError, match=r"row 6[12] \(mean\).*--summary-rows"):
+        read(file)
+    assert len(read(file, summary_rows="keep")[0]) == 61
+
+
+def test_the_mean_of_classes_or_of_errors_is_a_summary(saved):
+    for file, options in [
+        (saved("y,p\n" + "0,1\n1,1\n0,0\n0,0\n" * 20 + "0.25,0.5\n"), {"numbers": [], "classes": ["y", "p"]}),
+        (saved("y\n" + "0\n1\n0\n0\n0\n" * 20 + "0.2\n", "b.csv"), {"numbers": ["y"]}),
+    ]:
+        assert read(file, **options, summary_rows="drop")[1] == {"summary": 1}
+
+
+@pytest.mark.parametrize("statistic", ["mean", "sum"])
+def test_a_summary_is_found_below_many_rows(saved, statistic):
+    frame = pd.DataFrame(np.random.default_rng(0).random((30_000, 2)), columns=["y", "p"])
+    with pytest.raises(InputError, match="row 30001 "):
+        read(saved(pd.concat([frame, frame.agg([statistic])]).to_dict("list")))
+
+
+HONEST = {
+    "constant": "y,p\n" + "1,1\n" * 50,
+    "zeros with ids": "id,y,p\n" + "".join(f"{at},0,0\n" for at in range(50)),
+    "one error at each end": "y,p\n1,0\n" + "0,0\n" * 500 + "1,0\n",
+    "tiny": "y,p\n1,1\n3,3\n2,2\n",
+    "tiny with names": "id,y,p\nAnn,1,2\nBo,1,1\nCarla,2,3\n",
+    "counting": "y,p\n" + "".join(f"{at},{at}\n" for at in range(5000)),
+    "a numbered row at the mean": f"id,y,p\n{ROWS}s60,{Y.mean():.2f},{P.mean():.2f}\n",
+    "a row called Total": f"id,y,p\n{ROWS}Total,1.25,3.5\n",
+    "a note on the last row": "y,p,note\n" + "0,0,\n" * 50 + "0,0,checked\n",
+    "an odd id among 0s and 1s": "id,y,p\n" + "".join(f"{at},{at % 2},0\n" for at in range(50)) + "extra,0,0\n",
+}
+
+
+@pytest.mark.parametrize("form", HONEST)
+def test_honest_rows_are_all_read(saved, form):
+    assert len(read(saved(HONEST[form]))[0]) == HONEST[form].count("\n") - 1
