@@ -1,4 +1,4 @@
-"""Closed forms of sums, integrals and untidy formulas."""
+"""The search for a closed form of a sum, an integral or an untidy formula, and for its proof."""
 
 from __future__ import annotations
 
@@ -8,54 +8,59 @@ from fractions import Fraction
 from functools import partial
 
 from certbound.derive.attempt import Attempt
-from certbound.derive.enclosures import Ends, narrowest
-from certbound.derive.equations import agree, evaluations
-from certbound.derive.landmarks import recognise
-from certbound.derive.obligations import Obligation
-from certbound.derive.result import Result
-from certbound.formula import Expr, Relation, num, precision
-from certbound.prover import one_search_process
+from certbound.derive.enclosures import narrowest
+from certbound.derive.formulas import agree, evaluations
+from certbound.derive.special_points import recognise
+from certbound.formula import Expr, Relation, precision
+from certbound.prover.search.asking_sympy import simplest, values
 from certbound.prover.search.sampling import has_totals, midpoint, value_at
+from certbound.trusted.constants.thresholds import Ends, equalling
 from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.status import Status
 
 _BITS = 192
+_ELEMENTARY = ("var", "add", "mul", "neg", "div", "exp")
 
 
-@one_search_process()
-def find_closed_form(expr: Expr, assumptions: tuple[Relation, ...], attempt: Attempt) -> Result:
-    where = region(assumptions, attempt.integers)
-    result = partial(Result, str(expr), "closed_form", conditions=assumptions)
-    if not (start := attempt.consistent(assumptions)):
-        return result(start)
-    guess = None
-    for value in _candidates(expr, where, attempt):
-        guess = value if guess is None else guess
-        if evidence := attempt.prove(Obligation("The two are equal", (expr.eq(value),), assumptions), 0.7):
-            return result(evidence[0][1], evidence, value, direction="==")
-        if attempt.objection is not None and attempt.objection.status == "undefined":
-            break
+class ValueSearch:
+    def __init__(self, expr: Expr, given: tuple[Relation, ...], integers: frozenset[str], attempt: Attempt) -> None:
+        self.expr, self.given, self.integers, self.attempt = expr, given, integers, attempt
+        self.guess: Expr | None = None  # the first candidate, if none was proved
 
-    def enclosed(ends: Ends, share: float) -> Result | None:
-        low, high = (num(Fraction(end)) for end in ends)
-        evidence = attempt.prove(Obligation("It lies between the ends", (low <= expr, expr <= high), ()), share)
-        return result(evidence[0][1], evidence, enclosure=ends, direction="==", guess=guess) if evidence else None
+    def run(self) -> Expr | Ends | None:
+        for value in self._candidates():
+            if self._confirms(value, 0.7):
+                self.guess = None
+                return value
+            self.guess = self.guess or value
+            if (objection := self.attempt.objection) is not None and objection.status is Status.UNDEFINED:
+                break
+        estimate = None if self.expr.free else self.attempt.run(partial(_estimate, self.expr), 0.4)
+        return narrowest(estimate, lambda ends, share: ends if self._confirms(ends, share) else None, False)
 
-    if not expr.free and (bracketed := narrowest(attempt.run(partial(_estimate, expr), 0.4), enclosed, False)):
-        return bracketed
-    if (defined := attempt.defined([expr], assumptions)).status == "undefined":
-        return result(defined)
-    reason = "No closed form was found." if guess is None else "The prover could not confirm the search's guess."
-    return result(attempt.give_up([expr.eq(expr if guess is None else guess)], reason), guess=guess)
+    def _confirms(self, answer: Expr | Ends, share: float) -> bool:
+        return self.attempt.prove(equalling(self.expr, answer, self.given, self.integers), self.attempt.seconds(share))
+
+    def _candidates(self) -> Iterator[Expr]:
+        seen, where = set(), region(self.given, self.integers)
+        # SymPy is quick on an elementary integral, and can take seconds on one that the prover's rules know.
+        sources = (values, evaluations) if _is_elementary(self.expr) else (evaluations, values)
+        for propose in (*sources, _by_digits):
+            value = self.attempt.run(partial(_agreeing, propose, self.expr, where), 0.4)
+            if value is not None and value not in seen:
+                seen.add(value)
+                yield self.attempt.run(partial(simplest, where, value), 0.25) or value
 
 
-def _candidates(expr: Expr, where: Region, attempt: Attempt) -> Iterator[Expr]:
-    seen = set()
-    for propose in (evaluations, _by_sympy, _by_digits):
-        value = attempt.run(partial(_agreeing, propose, expr, where), 0.4, with_sympy=has_totals(expr))
-        if value is not None and (value := attempt.tidied(where, {value}).get(value, value)) not in seen:
-            seen.add(value)
-            yield value
+def _is_elementary(expr: Expr) -> bool:
+    """Whether its only totals are integrals of polynomials and of exponentials of a multiple of the variable."""
+    for total in (node for node in expr.subterms() if node.binds):
+        moving = [node for node in total.args[0].subterms() if total.binds in node.free]
+        below_the_line = any(node.op == "div" and total.binds in node.args[1].free for node in moving)
+        if total.op == "Sum" or below_the_line or any(node.op not in _ELEMENTARY for node in moving):
+            return False
+    return True
 
 
 def _agreeing(propose: Callable[[Expr, Region], Iterator[Expr]], expr: Expr, where: Region) -> Expr | None:
@@ -65,12 +70,6 @@ def _agreeing(propose: Callable[[Expr, Region], Iterator[Expr]], expr: Expr, whe
             (value for value in propose(expr, where) if not has_totals(value) and agree(where, expr, value)), None
         )
     return None
-
-
-def _by_sympy(expr: Expr, where: Region) -> Iterator[Expr]:
-    from certbound.derive.suggestions import values
-
-    return values(expr, where)
 
 
 def _by_digits(expr: Expr, where: Region) -> Iterator[Expr]:

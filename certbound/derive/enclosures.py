@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
-from certbound.derive.result import Result
 from certbound.formula import to_decimal
+from certbound.trusted.constants.thresholds import Ends
 
-Ends = tuple[Decimal, Decimal]
+T = TypeVar("T")
 
 _DIGITS = (13, 7, 3)
 _MANY_DIGITS = 51
@@ -15,9 +16,7 @@ _PERHAPS_ZERO = 1e-30
 _NEAR_ZERO = Decimal("1e-13")
 
 
-def narrowest(
-    estimate: Fraction | None, confirm: Callable[[Ends, float], Result | None], precise: bool
-) -> Result | None:
+def narrowest(estimate: Fraction | None, confirm: Callable[[Ends, float], T | None], precise: bool) -> T | None:
     """`confirm` takes the ends and a share of the time. If the estimate is `precise`, many more digits are tried."""
     if estimate is None:
         return None

@@ -3,75 +3,111 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
+from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from textwrap import indent
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import mpmath
+import sympy
+
+from certbound import results
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, Relation, as_expr, call, evaluate, num, oo, to_decimal, var
+from certbound.formula.symbolic import to_sympy
 from certbound.prover import Verdict
+from certbound.trusted.constants.thresholds import Ends, Finding
 from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.witness import truth
-
-if TYPE_CHECKING:
-    import mpmath
-
-Evidence = tuple[tuple[str, Verdict], ...]  # each proof, after what it is for
+from certbound.trusted.status import Status
 
 
 class NotDerived(CertboundError):
     """A value was asked of a derivation that proved none."""
 
 
+class Kind(StrEnum):
+    THRESHOLD = "threshold"
+    MINIMUM = "minimum"
+    MAXIMUM = "maximum"
+    CLOSED_FORM = "closed_form"
+    SUFFICIENT = "sufficient"
+
+
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(results.Result):
     """True only if a value or an enclosure is proved. Without one, `value` is None and at most `guess` is set."""
 
     subject: str  # the unknown, or the formula whose optimum or closed form is wanted
-    kind: str  # "threshold", "minimum", "maximum" or "closed_form"
-    verdict: Verdict  # the proof that the value works, or why there is no value
-    evidence: Evidence = ()
-    expr: Expr | None = None
-    enclosure: tuple[Decimal, Decimal] | None = None
-    direction: str | None = None  # of the subject to the value
-    attained: bool | None = None  # None if that is not proved either way
-    point: Mapping[str, Expr] = field(default_factory=dict)  # where the claim is tight or the optimum is reached
+    kind: Kind
+    setting: Verdict  # that the assumptions can be met, or else why there is no value
+    finding: Finding | None = None  # the checker's
+    judgements: tuple[tuple[str, Judgement], ...] = ()  # what it rests on, each after its purpose
     guess: Expr | None = None
     conditions: tuple[Relation, ...] = ()  # the assumptions about the value's own variables
+    implied: tuple[Relation, ...] = ()  # those of them that keep a range from being empty
 
     @property
-    def status(self) -> str:
-        return self.verdict.status
+    def status(self) -> Status:
+        if self.finding is not None:
+            return Status.PROVED
+        return Status.UNKNOWN if self.setting else self.setting.status
 
     def __bool__(self) -> bool:
-        return bool(self.verdict)
+        return self.finding is not None
+
+    @property
+    def expr(self) -> Expr | None:
+        return self.finding.value if self.finding else None
+
+    @property
+    def enclosure(self) -> Ends | None:
+        return self.finding.enclosure if self.finding else None
+
+    @property
+    def direction(self) -> str | None:
+        return self.finding.direction if self.finding else None
+
+    @property
+    def attained(self) -> bool | None:
+        return self.finding.attained if self.finding else None
+
+    @property
+    def point(self) -> Mapping[str, Expr]:
+        return self.finding.point if self.finding else {}
 
     @property
     def is_infinite(self) -> bool:
         return self.expr is not None and is_infinite(self.expr)
+
+    @cached_property
+    def evidence(self) -> tuple[tuple[str, Verdict], ...]:
+        return tuple((purpose, Verdict(one.question, one.proof)) for purpose, one in self.judgements if purpose)
 
     @property
     def proofs(self) -> tuple[Verdict, ...]:
         return tuple(verdict for _, verdict in self.evidence)
 
     @property
-    def value(self) -> Any:
-        """In SymPy: the closed form, or else a Float with the digits that the enclosure supports, or else None."""
-        import sympy
+    def verdict(self) -> Verdict:
+        """The first of the proofs that the value works, or why there is no value."""
+        return self.proofs[0] if self.proofs else self.setting
 
-        from certbound.formula.symbolic import to_sympy
-
+    @property
+    def value(self) -> sympy.Expr | None:
+        """In SymPy: the closed form, or else a Float from the enclosure, or else None."""
         if self.enclosure:
-            return sympy.Float(str(self._middle()), self._proved_digits())
+            digits = max(15, self._proved_digits() + 2)
+            return sympy.Float(self._from_enclosure(self.enclosure, digits), digits)
         return None if self.expr is None else to_sympy(self.expr)
 
     @property
-    def argument(self) -> dict[str, Any]:
+    def argument(self) -> dict[str, sympy.Expr]:
         """`point`, in SymPy."""
-        from certbound.formula.symbolic import to_sympy
-
         return {name: to_sympy(value) for name, value in self.point.items()}
 
     @property
@@ -80,49 +116,58 @@ class Result:
 
         if self.enclosure:
             return rf"\left[{self.enclosure[0]:f}, {self.enclosure[1]:f}\right]"
-        return to_latex(self._proved())
+        return to_latex(self.proved_value())
 
     def evaluate(self, digits: int = 50, **values: Any) -> mpmath.mpf:
         """The value at the given parameters, to `digits` digits or to as many as an enclosure supports."""
-        from mpmath import mp
-
         if self.enclosure:
-            return evaluate(num(Fraction(self._middle())), digits=min(digits, self._proved_digits()))
-        expr = self._proved()
+            return self._from_enclosure(self.enclosure, digits)
+        expr, point = self.proved_value(), self.allowed_point(values)
+        return mpmath.inf * (1 if expr is oo else -1) if is_infinite(expr) else evaluate(expr, point, digits)
+
+    def allowed_point(self, values: Mapping[str, Any]) -> dict[str, Expr]:
+        """The parameters as formulas, if they are such as the value was derived for."""
         point = {name: as_expr(value) for name, value in values.items()}
         for name, value in point.items():
             if value.free:
                 raise InputError(f"{name} needs a number, not {value}.")
-            if name in self.verdict.question.integers and truth(call("floor", value).eq(value), {}) is False:
-                raise InputError(f"{expr} was derived for whole values of {name}, not for {value}.")
+            if name in self.setting.question.integers and truth(call("floor", value).eq(value), {}) is False:
+                raise InputError(f"{self.expr} was derived for whole values of {name}, not for {value}.")
         for condition in self.conditions:
             if condition.free <= point.keys() and truth(condition, point) is False:
-                raise InputError(f"{expr} was derived assuming {condition}, which these values do not meet.")
-        return mp.inf * (1 if expr is oo else -1) if is_infinite(expr) else evaluate(expr, point, digits)
+                raise InputError(f"{self.expr} was derived assuming {condition}, which these values do not meet.")
+        return point
 
-    def _proved(self) -> Expr:
+    def proved_value(self) -> Expr:
         if self.expr is None:
             raise NotDerived(f"No value was proved. {self.verdict.reason}")
         return self.expr
 
-    def _middle(self) -> Decimal:
-        low, high = map(Fraction, self.enclosure or ())
-        return to_decimal(0 if low <= 0 <= high else (low + high) / 2, self._proved_digits(), "nearest")
+    def _from_enclosure(self, ends: Ends, digits: int) -> mpmath.mpf:
+        """A number on the side where the claim holds, or that bounds the formula; for a closed form, the middle."""
+        low, high = ends
+        if self.kind is Kind.CLOSED_FORM:
+            middle = 0 if low <= 0 <= high else (Fraction(low) + Fraction(high)) / 2
+            digits = min(digits, self._proved_digits())
+            return evaluate(num(Fraction(to_decimal(middle, digits, "nearest"))), digits=digits)
+        upwards = self.kind is Kind.MAXIMUM or (self.kind is Kind.THRESHOLD and ">" in str(self.direction))
+        end = to_decimal(Fraction(high), digits, "up") if upwards else to_decimal(Fraction(low), digits, "down")
+        return mpmath.mpf(str(end), dps=max(digits, 15), rounding="c" if upwards else "f")
 
     def _proved_digits(self) -> int:
         """So many that the rounded middle is off by less than a unit in its last place."""
         low, high = self.enclosure or (Decimal(0), Decimal(1))
         return max(1, min(abs(low), abs(high)).adjusted() - (high - low).adjusted())
 
-    def __str__(self) -> str:
-        if not self:
-            return f"{self.status}: {self.verdict.reason}"
+    def _sentence(self) -> str:
         value = f"between {self.enclosure[0]} and {self.enclosure[1]}" if self.enclosure else str(self.expr)
-        if self.kind == "closed_form":
+        if self.kind is Kind.CLOSED_FORM:
             return f"{self.subject} {'is' if self.enclosure else '='} {value}"
+        if self.kind is Kind.SUFFICIENT:
+            return f"The claim holds whenever {self.subject} >= {value}"
         at = ", ".join(f"{name} = {where}" for name, where in self.point.items())
-        if self.kind != "threshold":
-            name = self.kind if self.attained else {"minimum": "infimum", "maximum": "supremum"}[self.kind]
+        if self.kind is not Kind.THRESHOLD:
+            name = self.kind if self.attained else {Kind.MINIMUM: "infimum", Kind.MAXIMUM: "supremum"}[self.kind]
             return f"The {name} of {self.subject} is {value}{at and f', at {at}'}"
         if self.is_infinite:
             return f"The claim holds for no allowed value of {self.subject}"
@@ -131,6 +176,12 @@ class Result:
             return f"The claim holds exactly when {edge}{at and f'; it is tight at {at}'}"
         side = "above" if ">" in str(self.direction) else "below"
         return f"The claim holds for {self.subject} {side} an edge, and fails beyond it; the edge is {value}"
+
+    def __str__(self) -> str:
+        if not self:
+            return f"{self.status}: {self.verdict.reason}"
+        provided = " and ".join(map(str, self.implied))
+        return self._sentence() + (provided and f", provided that {provided}")
 
     def __repr__(self) -> str:
         return f"<proved: {self}>" if self else f"<{self}>"

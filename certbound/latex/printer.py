@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from certbound.formula import Expr, Relation, as_expr, as_relations, num
+from certbound.formula.display import without_sign
 from certbound.formula.latex_names import name_to_latex, script, spelled_out
 
 RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
@@ -170,17 +171,6 @@ class Printer:
 
 def _spread(factors: tuple[Expr, ...]) -> tuple[Expr, ...]:
     return tuple(part for factor in factors for part in (_spread(factor.args) if factor.op == "mul" else [factor]))
-
-
-def without_sign(node: Expr) -> Expr | None:
-    """`node` without the minus sign it starts with, if it has one."""
-    if node.op == "neg":
-        return node.args[0]
-    if node.op == "num" and node.label < 0:
-        return num(-node.label)
-    if node.op in ("mul", "div") and (first := without_sign(node.args[0])) is not None:
-        return node.with_args(first, *node.args[1:])
-    return None
 
 
 def _joint(left: str, right: str) -> str:

@@ -40,11 +40,7 @@ DEFAULT_SECONDS, DEFAULT_WORK = 10, 10_000
 _SHARE_FOR_SEARCH = 0.93
 # For a library call that counts no steps: CPU seconds, far more than counted work ever takes.
 _SECONDS_A_STEP, _SPARE_SECONDS = 0.005, 3
-_FOR_TOTALS = (
-    "certbound.trusted.formulas.quadrature.sums",
-    "certbound.formula.symbolic",
-    "sympy.integrals.manualintegrate",
-)
+_FOR_TOTALS = ("certbound.trusted.formulas.quadrature.sums", "certbound.prover.search.asking_sympy")
 _in_a_block = ContextVar("in one_search_process", default=False)
 
 

@@ -11,6 +11,7 @@ from certbound.derive import Result
 from certbound.formula import as_names, as_relations, parse
 from certbound.formula.symbolic import from_sympy, to_sympy
 from certbound.prover import prove
+from certbound.trusted.constants.thresholds import Finding
 from tests.derive.cases import NOTE, SECOND_BATCH, TEXTBOOK, THIRD_BATCH
 
 TIMEOUT = 10
@@ -51,7 +52,7 @@ def sympy_answer(case):
 
 def matches(case, value):
     conditions = tuple(r for r in as_relations(case.assumptions) if r.free <= parse(case.expected).free | value.free)
-    return case.grade(Result("", case.job, prove("0 == 0"), expr=value, conditions=conditions)) == "right"
+    return case.grade(Result("", case.job, prove("0 == 0"), Finding("==", value), conditions=conditions)) == "right"
 
 
 def sympy_is_right(case):

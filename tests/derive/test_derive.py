@@ -123,6 +123,19 @@ def test_sympy_relations_from_a_generator_keep_their_declarations():
     assert derive.threshold(iter([2 * m >= 1]), "m", **PATIENT).value == 1
 
 
+@pytest.mark.parametrize(("claim", "side"), [("exp(c) + c >= 3", 1), ("exp(c) + c <= 3", -1)])
+def test_the_number_from_an_enclosure_is_one_at_which_the_claim_holds(claim, side):
+    k = derive.threshold(claim, "c", **PATIENT)
+    with mpmath.workdps(80):
+        for value in (mpmath.mpf(k.value), k.evaluate(), k.evaluate(digits=2), k.evaluate(digits=3)):
+            assert 0 < side * (mpmath.exp(value) + value - 3) < 0.05
+
+
+def test_what_keeps_a_range_from_being_empty_is_said():
+    k = derive.maximum("x", "x", assume="a <= x <= b", **PATIENT)
+    assert str(k) == "The maximum of x is b, at x = b, provided that a <= b"
+
+
 def test_an_enclosure_gives_only_the_digits_that_are_proved():
     k = derive.minimum("exp(x) + x**2", "x", **PATIENT)
     with mpmath.workdps(40):

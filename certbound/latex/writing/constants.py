@@ -1,11 +1,12 @@
 """Derived constants as macros, exact and rounded the safe way, and as a table."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 
 from certbound.errors import InputError
-from certbound.formula import ONE, Expr, enclose, exact_value, mul, num, to_decimal
+from certbound.formula import Expr, enclose, exact_value, num, to_decimal
+from certbound.formula.display import factors, quotient
 from certbound.kernel import Constant, Result
 from certbound.latex.writing.prose import comment, tabular
 from certbound.latex.writing.terms import term_to_latex
@@ -47,28 +48,11 @@ def macros(results: Iterable[Result], digits: int) -> str:
     return "\n".join(lines)
 
 
-def _factors(node: Expr, above: bool = True) -> Iterator[tuple[Expr, bool]]:
-    """Each factor, and whether it stands above the fraction bar."""
-    if node.op in ("mul", "div"):
-        for place, arg in enumerate(node.args):
-            yield from _factors(arg, above != (node.op == "div" and place == 1))
-    elif node.op == "neg":
-        yield from [(num(-1), above), *_factors(node.args[0], above)]
-    else:
-        yield node, above
-
-
-def _quotient(factors: Iterable[tuple[Expr, bool]]) -> Expr:
-    listed = list(factors)
-    top, bottom = (mul(*(factor for factor, above in listed if above == side)) for side in (True, False))
-    return top if bottom is ONE else top / bottom
-
-
 def _rounded(constant: Constant, result: Result, digits: int) -> Expr:
     """The constant with its numeric factor as a decimal. It stays exact where the safe direction cannot be shown."""
-    factors = list(_factors(unfold(constant.value)))
-    symbolic = [(factor, above) for factor, above in factors if factor.free or not is_real(factor)]
-    number, rest = _quotient(pair for pair in factors if pair not in symbolic), _quotient(symbolic)
+    parts = list(factors(unfold(constant.value)))
+    symbolic = [(factor, above) for factor, above in parts if factor.free or not is_real(factor)]
+    number, rest = quotient(pair for pair in parts if pair not in symbolic), quotient(symbolic)
     exact = exact_value(number)
     decimal = to_decimal(enclose(number, bits=64 + 4 * digits) if exact is None else exact, digits, constant.rounding)
     hypotheses = [h.map(unfold) for h in result.statement.hypotheses if is_real(h.left) and is_real(h.right)]
@@ -76,7 +60,7 @@ def _rounded(constant: Constant, result: Result, digits: int) -> Expr:
         return constant.value
     mantissa, _, exponent = f"{decimal.copy_abs():{'f' if -6 < decimal.adjusted() < 9 else 'e'}}".partition("e")
     shown = [named("decimal", mantissa, 0), *([num(10) ** int(exponent)] if exponent else [])]
-    value = _quotient([*((part, True) for part in shown), *symbolic])
+    value = quotient([*((part, True) for part in shown), *symbolic])
     return -value if decimal < 0 else value
 
 

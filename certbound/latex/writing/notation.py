@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from certbound.formula import ONE, Expr, Relation, mul
-from certbound.latex.printer import without_sign
+from certbound.formula import Expr, Relation
+from certbound.formula.display import without_leftovers
 from certbound.latex.writing.terms import GLOSSARY, term_to_latex
 from certbound.statements import depends, f, named, rewrite, unfold
 from certbound.statements.terms import MEMBERS
@@ -24,25 +24,9 @@ def polisher(formulas: Iterable[Relation]) -> Callable[[Relation], Relation]:
     def polished(node: Expr) -> Expr:
         if node in primes:
             return named(node.label[0], "{" + node.label[1] + "}" + "'" * primes[node], polished(node.args[0]))
-        return _tidy(node.with_args(*map(polished, node.args)))
+        return without_leftovers(node.with_args(*map(polished, node.args)))
 
     return lambda relation: relation.map(polished)
-
-
-def _tidy(node: Expr) -> Expr:
-    """The same value without what substitution leaves behind: 1x, -(-x), 1/(a/b), |2| and max{a, a}."""
-    match node.op, node.args:
-        case "mul", factors if ONE in factors:
-            return mul(*(factor for factor in factors if factor is not ONE))
-        case "neg", (inner,) if (positive := without_sign(inner)) is not None:
-            return positive
-        case "div", (top, bottom) if top is ONE and bottom.op == "div":
-            return bottom.args[1] if bottom.args[0] is ONE else bottom.args[1] / bottom.args[0]
-        case "Abs", (inner,) if inner.op == "num" and inner.label >= 0:
-            return inner
-        case "Min" | "Max", (first, second) if first is second:
-            return first
-    return node
 
 
 def notation(formulas: Iterable[Relation]) -> list[Relation | str]:

@@ -1,10 +1,9 @@
 """Moves for sums and integrals. SymPy suggests primitives; the rules differentiate them back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from certbound import workers
 from certbound.formula import ONE, ZERO, Expr, NotDifferentiable, derivative, domain_conditions, log, mul, num, oo, var
@@ -14,7 +13,7 @@ from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import has_totals, samples, signs, value_at
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.domain import is_infinite
-from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
+from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Cases
@@ -26,52 +25,28 @@ _HIGHEST_MOMENT = 4
 _FINITE = ("the binomial theorem", "Euler's gamma integral in logarithms")
 
 
-def _suggest(where: Region, body: Expr, name: str, method: Callable[[Any, Any], Any]) -> Expr | None:
-    """What `method` makes of the body and its variable in SymPy, if it answers in time."""
+@lru_cache(maxsize=64)
+def _suggest(where: Region, body: Expr, name: str, method: str) -> Expr | None:
+    """What SymPy's function of that name makes of the body, if it answers in time."""
+    from certbound.prover.search.asking_sympy import primitive
+
     spend(50)
     try:
-        return workers.run(_ask_sympy, where, body, name, method, cpu_seconds=_SYMPY_CPU_SECONDS)
+        return workers.run(primitive, where, body, name, method, cpu_seconds=_SYMPY_CPU_SECONDS)
     except workers.Stopped:
         spend(1000 * _SYMPY_CPU_SECONDS)
         return None
 
 
-def _ask_sympy(where: Region, body: Expr, name: str, method: Callable[[Any, Any], Any]) -> Expr | None:
-    import sympy
-
-    from certbound.formula.symbolic import from_sympy, to_sympy
-
-    kinds = {POSITIVE: "positive", NONNEGATIVE: "positive", -POSITIVE: "negative"}
-    symbols = {n: sympy.Symbol(n, **{kinds.get(where.sign(var(n)), "real"): True}) for n in sorted(body.free | {name})}
-    try:
-        result = method(to_sympy(body, symbols), symbols[name])
-        generic = result.replace(
-            sympy.Piecewise, lambda *cases: next(v for v, when in cases if not isinstance(when, sympy.Eq))
-        )
-        suggestion = from_sympy(generic)
-    except Exception:  # SymPy fails in many ways, all of which mean "no suggestion"
-        return None
-    return None if any(node.binds or node is oo for node in suggestion.subterms()) else suggestion
-
-
-@lru_cache(maxsize=64)
 def _antiderivative(inside: Region, body: Expr, name: str) -> Expr | None:
-    import sympy
-    from sympy.integrals.manualintegrate import manualintegrate
-
-    for method in (manualintegrate, sympy.integrate):
-        if (found := _suggest(inside, body, name, method)) is not None:
-            return found
-    return None
+    return _suggest(inside, body, name, "manualintegrate") or _suggest(inside, body, name, "integrate")
 
 
 def _antidifference(inside: Region, body: Expr, name: str) -> Expr | None:
-    from sympy.concrete.gosper import gosper_term
-
     growth = inside.simplify(body.subs({name: var(name) + 1}) / body)
     if name not in growth.free and growth is not ONE:  # geometric, which Gosper's algorithm misses with parameters
         return body / (growth - 1)
-    ratio = _suggest(inside, body, name, gosper_term)
+    ratio = _suggest(inside, body, name, "gosper_term")
     return None if ratio is None else inside.simplify(ratio * body)
 
 

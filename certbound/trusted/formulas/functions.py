@@ -217,6 +217,7 @@ FUNCTIONS: dict[str, Function] = {
         "floor",
         ball=lambda x: fmpq(x.floor()) if isinstance(x, fmpq) else x.floor(),
         facts=lambda y, x: [y <= x, y > x - 1],
+        at_infinity=lambda x, part: x - part(num(1)),
     ),
     "ceiling": _named(
         "ceiling",
@@ -224,6 +225,7 @@ FUNCTIONS: dict[str, Function] = {
         mpmath=lambda mp, x: mp.ceil(x),
         numpy="ceil",
         facts=lambda y, x: [y >= x, y < x + 1],
+        at_infinity=lambda x, part: x + part(num(1)),
     ),
     "factorial": _named(
         "factorial",

@@ -269,6 +269,30 @@ def leading_coefficient(region: Region, expr: Expr, name: str) -> Expr:
     return _expanded(region, expr, name, oo, -1, read)
 
 
+def leading_term(region: Region, expr: Expr, name: str) -> tuple[Order, Expr]:
+    """An order of which `expr` is at most a multiple as `name` tends to oo, and its coefficient where that is known."""
+    for length in _LENGTHS:
+        with suppress(_Cancelled):
+            whole = _Expander(region, name, oo, -1, length).expand(expr)
+            if whole.terms or length == _LENGTHS[-1]:
+                return whole.terms[0] if whole.terms else (whole.remainder or _CONSTANT, ONE)
+    raise Unproved("a limit cancels beyond the terms computed")
+
+
+def is_bounded(region: Region, expr: Expr, name: str) -> bool:
+    """Whether the expansion shows that `expr` stays bounded as `name` tends to oo."""
+
+    def read(expander: _Expander, whole: _Series) -> bool:
+        small = whole.largest is None or expander.compare(whole.largest) <= 0
+        if not (small or whole.terms):
+            raise _Cancelled
+        return small
+
+    with suppress(Unproved):
+        return _expanded(region, expr, name, oo, -1, read)
+    return False
+
+
 def is_integrable(region: Region, expr: Expr, name: str, point: Expr, side: int) -> bool:
     """Whether `expr` is of an order whose integral, or sum, converges absolutely near `point`."""
 

@@ -7,8 +7,7 @@ from itertools import combinations
 from math import exp as float_exp
 from math import log as float_log
 
-from certbound.derive.equations import Solver, factors, simplified, solve_quickly
-from certbound.derive.problem import Locus, Problem
+from certbound.derive.formulas import factors, normal_forms, zeros
 from certbound.formula import (
     ONE,
     ZERO,
@@ -21,16 +20,19 @@ from certbound.formula import (
     derivative,
     exp,
     log,
+    mul,
     num,
     pi,
     sqrt,
     var,
 )
 from certbound.prover.search.sampling import Numbers, allows, value_at
+from certbound.prover.search.solving import roots
+from certbound.trusted.constants.problem import Locus, Problem
 from certbound.trusted.formulas.domain import is_integer
 from certbound.trusted.inequalities.goals import Region
 
-Landmarks = dict[str, list[Expr]]
+SpecialPoints = dict[str, list[Expr]]
 
 _MOST_LOCI = 4000
 _MOST_FORMULAS = 6
@@ -49,10 +51,10 @@ _DISGUISES: list[tuple[Callable[[float], float], Callable[[Expr], Expr]]] = [
 def edges(where: Region, problem: Problem, name: str) -> list[Expr]:
     """Where an assumption starts to hold, or the claim starts to be defined."""
     needs = problem.needs(*(claim.gap for claim in problem.claims))
-    return _zeros(where, [relation.gap for relation in (*problem.assumptions, *needs)], name)
+    return _crossings(where, [relation.gap for relation in (*problem.assumptions, *needs)], name)
 
 
-def plain_landmarks(where: Region, problem: Problem, name: str) -> list[Expr]:
+def plain_points(where: Region, problem: Problem, name: str) -> list[Expr]:
     """Edges, kinks, the usual points of equality, and the diagonal."""
     switches: list[Expr] = []
     for node in (node for claim in problem.claims for node in claim.gap.outer_subterms()):
@@ -61,35 +63,34 @@ def plain_landmarks(where: Region, problem: Problem, name: str) -> list[Expr]:
         elif node.op in ("Abs", "log"):
             switches.append(node.args[0] - (1 if node.op == "log" else 0))
     usual = [ZERO, ONE, num(Fraction(1, 2)), *(var(other) for other in problem.quantified if other != name)]
-    return list(dict.fromkeys([*edges(where, problem, name), *usual, *_zeros(where, switches, name)]))
+    return list(dict.fromkeys([*edges(where, problem, name), *usual, *_crossings(where, switches, name)]))
 
 
-def _zeros(where: Region, formulas: Sequence[Expr], name: str) -> list[Expr]:
-    return list(
-        dict.fromkeys(root for formula in formulas for root in simplified(where, solve_quickly(where, formula, name)))
-    )
+def _crossings(where: Region, formulas: Sequence[Expr], name: str) -> list[Expr]:
+    numerators = (mul(*factors(where, formula)) for formula in formulas)
+    return normal_forms(where, (root for numerator in numerators for root in roots(where, numerator, name)))
 
 
 def pointwise_edges(where: Region, problem: Problem) -> list[Expr]:
     """The values of the unknown at which a claim is an equality, as formulas in the quantified variables."""
-    if problem.objective is not None:
-        return [problem.objective]
-    return _zeros(where, [claim.gap for claim in problem.claims], problem.unknown)
+    if problem.is_optimum:
+        return [problem.claims[0].left]
+    return list(dict.fromkeys(root for claim in problem.claims for root in zeros(where, claim.gap, problem.unknown)))
 
 
-def stationary_points(where: Region, problem: Problem, order: Sequence[str], solve: Solver) -> Landmarks:
+def stationary_points(where: Region, problem: Problem, order: Sequence[str], thorough: bool) -> SpecialPoints:
     """Zeros of the partial derivatives, with the later variables at such zeros or at their edges."""
     explicit = pointwise_edges(where, problem)
     formulas = explicit or [claim.gap for claim in problem.claims]
-    found: Landmarks = {}
+    found: SpecialPoints = {}
     for name in reversed(order):
         found[name], reduced = [], []
         for formula in formulas[:_MOST_FORMULAS]:
             with suppress(NotDifferentiable):
-                roots = solve(where, derivative(formula, name), name)
-                found[name] += roots
+                level = zeros(where, derivative(formula, name), name, thorough)
+                found[name] += level
                 ends = [end for end in edges(where, problem, name) if end.free]
-                reduced += simplified(where, (formula.subs({name: at}) for at in (*roots, *ends) if name != order[0]))
+                reduced += normal_forms(where, (formula.subs({name: at}) for at in (*level, *ends) if name != order[0]))
         # A gap is tight where it is both 0 and stationary, which is then true of one of its factors.
         formulas = [*(reduced if explicit else [part for gap in reduced for part in factors(where, gap)]), *formulas]
     return found
@@ -115,12 +116,12 @@ def recognise(value: float, tolerance: float, largest_denominator: int) -> Itera
 
 
 def loci(
-    problem: Problem, landmarks: Landmarks, relations: Sequence[Relation], known: Numbers
+    problem: Problem, special: SpecialPoints, relations: Sequence[Relation], known: Numbers
 ) -> list[tuple[Locus, Numbers]]:
-    """Each way to put the variables at or near their landmarks that the relations allow, with the point it gives."""
+    """Each way to put the variables at or near their special points that the relations allow, with its numbers."""
     found: list[tuple[Locus, Numbers]] = [({}, known)]
     settled = set(known)
-    for name, marks in landmarks.items():
+    for name, marks in special.items():
         options = _approaches(problem, name, [mark for mark in marks if mark.free <= settled])
         settled.add(name)
         checks = [relation for relation in relations if name in relation.free and relation.free <= settled]

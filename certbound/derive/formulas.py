@@ -1,22 +1,23 @@
-"""Suggested solutions of equations, and values of sums and integrals. They may be spurious or incomplete."""
+"""What the search does with formulas: it puts equations to SymPy, and values in place of sums and integrals."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from flint import arb
 
-from certbound.formula import Expr, mul, precision
+from certbound.formula import Expr, precision
+from certbound.prover.search.asking_sympy import solutions
+from certbound.prover.search.goal_features import functions_in
 from certbound.prover.search.sampling import has_totals, samples, value_at
-from certbound.prover.search.solving import roots
 from certbound.prover.search.summing import estimates
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.sum_rules import Estimate
 
-Solver = Callable[[Region, Expr, str], Sequence[Expr]]
+_INVERTIBLE = {"exp", "log", "sin", "cos", "atan"}
 
 
-def simplified(where: Region, formulas: Iterable[Expr]) -> list[Expr]:
+def normal_forms(where: Region, formulas: Iterable[Expr]) -> list[Expr]:
     """The distinct normal forms of those formulas that have one."""
     found = []
     for formula in formulas:
@@ -32,14 +33,19 @@ def factors(where: Region, expr: Expr) -> list[Expr]:
     return []
 
 
-def solve_quickly(where: Region, expr: Expr, name: str) -> Sequence[Expr]:
-    return roots(where, mul(*factors(where, expr)), name)
+def zeros(where: Region, expr: Expr, name: str, thorough: bool = False) -> list[Expr]:
+    """SymPy's solutions. Unless `thorough`, it is spared the factors that mix functions, on which it is slow."""
+    equations = [part for part in factors(where, expr) if name in part.free and (thorough or _is_plain(part, name))]
+    return normal_forms(where, (root for equation in equations for root in solutions(where, equation, name)))
 
 
-def solve_with_sympy(where: Region, expr: Expr, name: str) -> Sequence[Expr]:
-    from certbound.derive.suggestions import solutions
-
-    return simplified(where, [*solve_quickly(where, expr, name), *solutions(where, expr, name)])
+def _is_plain(equation: Expr, name: str) -> bool:
+    """Whether the unknown occurs in no function, or only within functions of one kind."""
+    functions = [node for node in functions_in(equation) if name in node.free]
+    outermost = [node for node in functions if not any(node in other.args[0].subterms() for other in functions)]
+    elsewhere = name in equation.replace(dict.fromkeys(outermost, Expr("pi"))).free
+    kinds = {node.op for node in outermost}
+    return not functions or (not elsewhere and len(kinds) == 1 and kinds <= _INVERTIBLE)
 
 
 def evaluations(expr: Expr, where: Region) -> Iterator[Expr]:

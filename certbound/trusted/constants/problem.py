@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from certbound.formula import Expr, Relation, domain_conditions, fresh_name, oo
+from certbound.trusted.formulas.domain import domain_conditions
+from certbound.trusted.formulas.expr import Expr, Relation, fresh_name, var
 
 # Values for the quantified variables. One that mentions `Problem.far` is a path, followed as that variable grows.
 Locus = Mapping[str, Expr]
@@ -20,11 +21,6 @@ def unused_name(stem: str, taken: frozenset[str]) -> str:
     return fresh_name(stem, taken) if stem in taken else stem
 
 
-def endless(side: int) -> Expr:
-    """The edge of a claim that holds for no value."""
-    return oo if side > 0 else -oo
-
-
 @dataclass(frozen=True)
 class Problem:
     """The claims are to hold for all values of the `quantified` variables that the assumptions allow."""
@@ -34,7 +30,7 @@ class Problem:
     quantified: tuple[str, ...]
     assumptions: tuple[Relation, ...]
     integers: frozenset[str]
-    objective: Expr | None = None  # for an optimum, whose one claim compares this with the unknown
+    is_optimum: bool = False  # its one claim then compares a formula, on the left, with the unknown
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -52,37 +48,24 @@ class Problem:
     @cached_property
     def ranges(self) -> tuple[Relation, ...]:
         """The assumptions that say where the quantified variables lie."""
-        return tuple(relation for relation in self.assumptions if not relation.free.isdisjoint(self.quantified))
+        return tuple(relation for relation in self.assumptions if relation not in self.standing)
 
-    def admits(self, side: int) -> bool:
-        """Whether the claims could hold above an edge (side 1) or below it (side -1). An optimum has only one side."""
-        return self.objective is None or side == (1 if self.claims[0].op == "<=" else -1)
-
-    def can_be_edge(self, value: Expr, side: int) -> bool:
-        """An edge depends on the parameters alone; an infinite one is that of a claim which holds nowhere."""
-        return self.admits(side) and value.free <= set(self.parameters) and value is not endless(-side)
-
-    def with_nonempty_ranges(self) -> Problem:
-        """From a <= x <= b it follows that a <= b; a result is not asked to cover parameters that leave x no value."""
-        ordered = [
-            (r.left, r.right, r.strict) if "<" in r.op else (r.right, r.left, r.strict)
-            for r in self.ranges
-            if r.op[0] in "<>"
-        ]
-        implied = [
-            Relation(low, "<" if first or second else "<=", high)
-            for low, middle, first in ordered
-            for same, high, second in ordered
-            if same is middle and (names := low.free | high.free) and names <= set(self.parameters)
-        ]
-        return replace(self, assumptions=tuple(dict.fromkeys([*self.assumptions, *implied])))
+    def edge(self, side: int, value: Expr, strict: bool = False) -> Relation:
+        """The unknown is above the value (side 1) or below it (side -1)."""
+        return Relation(var(self.unknown), (">" if side > 0 else "<") + ("" if strict else "="), value)
 
     def fixed_at(self, name: str, value: Expr) -> Problem:
         """With the unknown or a parameter replaced by a value."""
-        change = {name: value}
-        claims, assumptions = (tuple(r.subs(change) for r in group) for group in (self.claims, self.assumptions))
-        objective = None if self.objective is None else self.objective.subs(change)
-        return replace(self, claims=claims, assumptions=assumptions, objective=objective)
+        claims, assumptions = (tuple(r.subs({name: value}) for r in part) for part in (self.claims, self.assumptions))
+        return replace(self, claims=claims, assumptions=assumptions)
+
+    def opened(self, closed: Relation) -> Problem:
+        """With one assumption made strict."""
+        return replace(self, assumptions=tuple(replace(r, op=r.op[0]) if r == closed else r for r in self.assumptions))
+
+    def relaxed(self) -> Problem:
+        """A whole edge that depends on parameters is found among the reals, and then rounded."""
+        return replace(self, integers=self.integers - {self.unknown}) if self.parameters else self
 
     def needs(self, *formulas: Expr) -> tuple[Relation, ...]:
         """Relations without which the formulas are undefined."""

@@ -1,31 +1,54 @@
-"""What SymPy suggests: solutions, values of sums and integrals, and other forms of a formula. None of it is trusted.
+"""What SymPy derives: solutions, primitives, values of sums and integrals, and simpler forms. All are checked later.
 
-Importing SymPy takes longer than most derivations, so this module is loaded only when cheaper means have failed.
+A call can hang, so it belongs in a worker with a limit.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import sympy
+from sympy.concrete.gosper import gosper_term
+from sympy.integrals.manualintegrate import manualintegrate
 
 from certbound.errors import InputError
 from certbound.formula import Expr, var
+from certbound.formula.display import length, oriented, under_one_root
 from certbound.formula.symbolic import from_sympy, to_sympy
+from certbound.prover.search.sampling import has_totals, samples, signs
 from certbound.trusted.formulas.limits import check_shape
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
 from certbound.trusted.inequalities.goals import Region
+from certbound.trusted.inequalities.ring import Unproved
 
 _SIGNS = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", -POSITIVE: "negative", -NONNEGATIVE: "nonpositive"}
-
+_SHORT = 16
+_PRIMITIVES = {"manualintegrate": manualintegrate, "integrate": sympy.integrate, "gosper_term": gosper_term}
 
 # SymPy loads more of itself on its first sum, which each forked process would otherwise do again.
 sympy.factor(sympy.Dummy() + 1)
 
 
+@lru_cache(maxsize=1024)
 def solutions(where: Region, expr: Expr, name: str) -> list[Expr]:
-    unknown = _symbols(where, [name])[name]
-    return list(_ask(where, expr, lambda term: sympy.solve(term, unknown, check=False, simplify=False)))
+    """Values of `name` at which `expr` may vanish."""
+
+    def solved(term: Any) -> Iterator[Any]:
+        unknown = _symbols(where, [name])[name]
+        for root in sympy.solve(
+            term, unknown, check=False, simplify=False, rational=False, cubics=False, quartics=False
+        ):
+            yield _generic(root)
+
+    return [root for root in _ask(where, expr, solved) if "lambertw" not in (node.op for node in root.subterms())]
+
+
+def primitive(where: Region, body: Expr, name: str, method: str) -> Expr | None:
+    def found(term: Any) -> list[Any]:
+        return [_generic(_PRIMITIVES[method](term, _symbols(where, [name], "positive")[name]))]
+
+    return next((answer for answer in _ask(where, body, found, "positive") if not has_totals(answer)), None)
 
 
 def values(expr: Expr, where: Region) -> Iterator[Expr]:
@@ -40,29 +63,60 @@ def values(expr: Expr, where: Region) -> Iterator[Expr]:
     return _ask(where, expr, carried_out)
 
 
-def rewritings(where: Region, expr: Expr) -> list[Expr]:
-    return list(_ask(where, expr, _forms))
+@lru_cache(maxsize=256)
+def simplest(where: Region, expr: Expr) -> Expr:
+    """The shortest of SymPy's forms, among those with the fewest denominators that might vanish."""
+
+    def is_negative(part: Expr) -> bool:
+        return signs(part, samples(where, part)) == {-1}
+
+    def cost(form: Expr) -> tuple[int, int]:
+        holes = sum(abs(where.sign(node.args[1])) != POSITIVE for node in form.subterms() if node.op == "div")
+        return holes, length(form)
+
+    def best(forms: Iterable[Expr]) -> Expr:
+        return min((oriented(under_one_root(form), is_negative) for form in (*forms, expr)), key=cost)
+
+    if expr.size <= 2:
+        return expr
+    decided = []
+    with suppress(Unproved):  # SymPy knows only the signs of the variables, which seldom settle a Min or a Max
+        decided = [where.simplify(expr)] if any(node.op in ("Min", "Max") for node in expr.subterms()) else []
+    plain = best([*_ask(where, expr, _plain_forms), *decided])
+    functions = [node for node in plain.subterms() if node.op in ("exp", "log", "sqrt", "pow") and node.free]
+    hidden_power = any(node.op == "exp" and "log" in (part.op for part in node.subterms()) for node in functions)
+    if hidden_power or (functions and length(plain) > _SHORT):
+        return best([plain, *_ask(where, expr, _further_forms)])
+    return plain
 
 
-def _ask(where: Region, expr: Expr, question: Callable[[Any], Iterable[Any]]) -> Iterator[Expr]:
+def _ask(
+    where: Region, expr: Expr, question: Callable[[Any], Iterable[Any]], nonnegative: str = "nonnegative"
+) -> Iterator[Expr]:
     """Those of SymPy's answers that are formulas of ours."""
     with suppress(Exception):  # SymPy gives up with errors of many kinds
-        for answer in question(to_sympy(expr, _symbols(where, expr.free))):
+        for answer in question(to_sympy(expr, _symbols(where, expr.free, nonnegative))):
             with suppress(InputError):
                 yield check_shape(from_sympy(answer))
 
 
-def _symbols(where: Region, names: Iterable[str]) -> dict[str, Any]:
+def _symbols(where: Region, names: Iterable[str], nonnegative: str = "nonnegative") -> dict[str, Any]:
     """SymPy symbols that know what the assumptions say of their signs."""
-    return {
-        name: sympy.Symbol(
-            name, **{_SIGNS.get(where.sign(var(name)), "real"): True}, integer=name in where.integers or None
-        )
-        for name in names
-    }
+    kinds = _SIGNS | {NONNEGATIVE: nonnegative}
+    return {name: sympy.Symbol(name, **{kinds.get(where.sign(var(name)), "real"): True}) for name in names}
 
 
-def _forms(term: Any) -> list[Any]:
+def _generic(term: Any) -> Any:
+    """Of a piecewise answer, the first case that is not about one special value."""
+    return term.replace(sympy.Piecewise, lambda *cases: next(v for v, when in cases if not isinstance(when, sympy.Eq)))
+
+
+def _plain_forms(term: Any) -> list[Any]:
+    is_fraction = term.free_symbols and term.is_rational_function()
+    return [sympy.factor(term), sympy.cancel(term)] if is_fraction else [term, sympy.factor_terms(term)]
+
+
+def _further_forms(term: Any) -> list[Any]:
     term = term.replace(lambda part: part.is_Mul, _under_one_root).replace(
         lambda part: part.is_Pow and not part.exp.is_Integer, lambda root: sympy.factor(root.base) ** root.exp
     )

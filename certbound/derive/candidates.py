@@ -12,25 +12,27 @@ from random import Random
 
 from flint import arb, fmpq
 
-from certbound.derive.equations import Solver, evaluations, simplified, solve_quickly
-from certbound.derive.eventually import measures
-from certbound.derive.landmarks import (
-    Landmarks,
+from certbound.derive.formulas import evaluations, normal_forms, zeros
+from certbound.derive.numeric_estimate import Estimate, Probe
+from certbound.derive.special_points import (
+    SpecialPoints,
     clipped,
     complexity,
     edges,
     loci,
-    plain_landmarks,
+    plain_points,
     pointwise_edges,
     recognise,
     stationary_points,
 )
-from certbound.derive.problem import Locus, Problem, endless, names_in
-from certbound.derive.survey import Probe, Survey
 from certbound.errors import CertboundError
-from certbound.formula import Expr, enclose, num, oo, precision, var
+from certbound.formula import Expr, Relation, enclose, num, oo, precision, var
+from certbound.prover.search.primitives_at_infinity import primitive_choices
 from certbound.prover.search.sampling import Choice, Numbers, has_totals, midpoint, sampler, value_at
+from certbound.trusted.constants.problem import Locus, Problem, names_in
+from certbound.trusted.constants.sign_at_infinity import Far
 from certbound.trusted.formulas.balls import to_number
+from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.asymptotics import limit
 from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.ring import Unproved
@@ -62,14 +64,19 @@ class Findings:
     worst: Sequence[Locus] = ()  # places at which the claim fails just beyond the estimate
 
 
-def search(problem: Problem, solve: Solver, at: Point | None = None) -> Findings:
+def endless(side: int) -> Expr:
+    """The edge of a claim that holds for no value."""
+    return oo if side > 0 else -oo
+
+
+def search(problem: Problem, thorough: bool, at: Point | None = None) -> Findings:
     """With the parameters as in `at`, or else at typical values."""
     where = region(problem.assumptions, problem.integers)
     claims = tuple(claim.map(partial(_evaluated, where)) for claim in problem.claims)
-    problem = replace(problem, claims=claims, objective=problem.objective and claims[0].left)
+    problem = replace(problem, claims=claims)
     slow = any(node.op == "Integral" or node is oo for claim in problem.claims for node in claim.gap.subterms())
     with precision(96 if slow else 768):
-        return _Search(problem, solve, slow, at or {}).run()
+        return _Search(problem, thorough, slow, at or {}).run()
 
 
 def _evaluated(where: Region, expr: Expr) -> Expr:
@@ -79,8 +86,8 @@ def _evaluated(where: Region, expr: Expr) -> Expr:
 
 
 class _Search:
-    def __init__(self, problem: Problem, solve: Solver, slow: bool, at: Point) -> None:
-        self.problem, self.solve, self.random = problem, solve, Random(0)
+    def __init__(self, problem: Problem, thorough: bool, slow: bool, at: Point) -> None:
+        self.problem, self.thorough, self.random = problem, thorough, Random(0)
         self.where = region(problem.assumptions, problem.integers)
         self.standing = region(problem.standing, problem.integers)
         needs = problem.needs(*(claim.gap for claim in problem.claims))
@@ -108,25 +115,25 @@ class _Search:
         source = sampler(region((r.subs(fixed) for r in self.inner), problem.integers), frozenset(problem.quantified))
         plans = ([Choice(self.random.gauss(0, 1 + n % 3)) for _ in source.axes] for n in range(self.cloud_size))
         cloud = [Probe({**self.parameters, **at[0]}, choices=plan) for plan in plans if (at := source.realize(plan))]
-        landmarks = {axis.name: plain_landmarks(self.where, problem, axis.name) for axis in source.axes}
-        side, survey = self._orient([*cloud[:20], *self._probes(landmarks)[:60]])
+        special = {axis.name: plain_points(self.where, problem, axis.name) for axis in source.axes}
+        side, estimate = self._orient([*cloud[:20], *self._probes(special)[:60]])
         for probe in cloud:
-            survey.visit(probe)
-        survey.climb(source)
-        summit, landmarks = survey.worst, self._with_stationary_points(landmarks)
-        tight = self._tight(survey, side, landmarks)
+            estimate.visit(probe)
+        estimate.climb(source)
+        summit, special = estimate.worst, self._with_stationary_points(special)
+        tight = self._tight(estimate, side, special)
         if summit and not tight:
-            near = {name: [*marks, *self._recognised(name, summit)] for name, marks in landmarks.items()}
-            tight = self._tight(survey, side, near)
-        if survey.hopeless:
-            return Findings(side, [Candidate(endless(side), self._simplest(survey.hopeless)[:_LOCI_PER_VALUE])])
-        if survey.worst is None:
+            near = {name: [*marks, *self._recognised(name, summit)] for name, marks in special.items()}
+            tight = self._tight(estimate, side, near)
+        if estimate.hopeless:
+            return Findings(side, [Candidate(endless(side), self._simplest(estimate.hopeless)[:_LOCI_PER_VALUE])])
+        if estimate.worst is None:
             raise NoEdge(f"the claim held at every value of {problem.unknown} that was tried")
-        edge = midpoint(survey.edge)
-        worst: Locus = {name: num(midpoint(survey.worst.point[name])) for name in problem.quantified}
+        edge = midpoint(estimate.edge)
+        worst: Locus = {name: num(midpoint(estimate.worst.point[name])) for name in problem.quantified}
         if whole:
             return Findings(side, [Candidate(num(round(edge)), [*tight[:_LOCI_PER_VALUE], worst])])
-        candidates = self._candidates(tight, side, survey.edge)
+        candidates = self._candidates(tight, side, estimate.edge)
         if problem.parameters:
             return Findings(side, candidates)
         for value in [] if candidates else [*recognise(float(edge), 1e-12, 1000)][:1]:
@@ -134,37 +141,37 @@ class _Search:
             candidates.append(Candidate(value, places))
         return Findings(side, candidates, edge, [*tight[:1], worst])
 
-    def _tight(self, survey: Survey, side: int, landmarks: Landmarks) -> list[Locus]:
+    def _tight(self, estimate: Estimate, side: int, special: SpecialPoints) -> list[Locus]:
         """The loci that reach the edge, after they have had the chance to move it."""
-        probes = self._probes(landmarks)
+        probes = self._probes(special)
         for probe in probes:
-            survey.visit(probe)
+            estimate.visit(probe)
         tight = []
         for path, error in ((False, self.tolerance * 2**8), (True, arb(1e-9))):
-            step = 1 if self.problem.unknown in self.problem.integers else (abs(survey.edge) + error) * error
+            step = 1 if self.problem.unknown in self.problem.integers else (abs(estimate.edge) + error) * error
             chosen = (probe for probe in probes if self.problem.is_path(probe.locus) == path)
-            tight += survey.failing(chosen, survey.edge - side * step)
+            tight += estimate.failing(chosen, estimate.edge - side * step)
         return self._simplest(tight)
 
     def _simplest(self, probes: Sequence[Probe]) -> list[Locus]:
         found = (probe.locus for probe in probes if not probe.choices)
         return sorted(found, key=partial(complexity, self.problem))
 
-    def _probes(self, landmarks: Landmarks) -> list[Probe]:
-        probes = [Probe(point, locus) for locus, point in loci(self.problem, landmarks, self.inner, self.known)]
+    def _probes(self, special: SpecialPoints) -> list[Probe]:
+        probes = [Probe(point, locus) for locus, point in loci(self.problem, special, self.inner, self.known)]
         self.random.shuffle(probes)  # so that few of them move the edge
         return probes
 
-    def _orient(self, probes: Sequence[Probe]) -> tuple[int, Survey]:
+    def _orient(self, probes: Sequence[Probe]) -> tuple[int, Estimate]:
         """The side on which the claim holds, judged at the two ends of the unknown's range."""
         problem, unknown = self.problem, self.problem.unknown
         known = {**self.parameters, problem.far: fmpq(_EXTREME)}
         marks = [*edges(self.standing, problem, unknown), num(midpoint(self.known[unknown]))]
         values = [arb(point[unknown]).mid() for _, point in loci(problem, {unknown: marks}, self.outer, known)]
         low, high = min(values, default=arb(0)), max(values, default=arb(0))
-        rising, falling = Survey(problem, low, high, self.tolerance), Survey(problem, high, low, self.tolerance)
-        if problem.objective is not None:
-            return (1, rising) if problem.admits(1) else (-1, falling)
+        rising, falling = Estimate(problem, low, high, self.tolerance), Estimate(problem, high, low, self.tolerance)
+        if problem.is_optimum:
+            return (1, rising) if problem.claims[0].op == "<=" else (-1, falling)
         at_low, at_high = (len(rising.failing(probes, end)) for end in (low, high))
         if at_low == at_high:
             raise NoEdge(
@@ -173,17 +180,17 @@ class _Search:
             )
         return (1, rising) if at_low > at_high else (-1, falling)
 
-    def _with_stationary_points(self, landmarks: Landmarks) -> Landmarks:
+    def _with_stationary_points(self, special: SpecialPoints) -> SpecialPoints:
         problem = self.problem
         # Away from the ends, x**k is a power of a positive number, which the normal form can take apart.
         opened = (replace(r, op=r.op[0]) if r.op in ("<=", ">=") else r for r in self.inner)
         inside = self.where.given(*(r for r in opened if r.free.isdisjoint(problem.integers)))
-        found = stationary_points(inside, problem, list(landmarks), self.solve)
-        if len(landmarks) == 1 and problem.parameters:
+        found = stationary_points(inside, problem, list(special), self.thorough)
+        if len(special) == 1 and problem.parameters:
             for name, points in found.items():
                 ends = edges(self.where, problem, name)
                 points += clipped([*points, *ends[:1]], ends)
-        return {name: list(dict.fromkeys([*marks, *found[name]])) for name, marks in landmarks.items()}
+        return {name: list(dict.fromkeys([*marks, *found[name]])) for name, marks in special.items()}
 
     def _recognised(self, name: str, summit: Probe) -> list[Expr]:
         """Simple constants near one coordinate of the worst random point."""
@@ -214,18 +221,26 @@ class _Search:
                     yield limit(self.standing, value, problem.far, oo, -1)
                 else:
                     yield self._normal(value)
-        signs = [list(measures(self.standing, relation, problem.far)) for relation in tight]
+        signs = [self._measures(relation) for relation in tight]
         leading = [found[0] for found in signs if found]
         if leading and unknown not in names_in(*leading) and problem.is_path(locus):
             yield endless(side)
-        for solve in dict.fromkeys([solve_quickly, self.solve]):
-            for measure in chain(*signs):
-                yield from solve(self.standing, _evaluated(self.standing, measure), unknown)
+        for measure in chain(*signs):
+            yield from zeros(self.standing, _evaluated(self.standing, measure), unknown, self.thorough)
+
+    def _measures(self, relation: Relation) -> list[Expr]:
+        far = self.problem.far
+        where = region(self.problem.standing, self.problem.integers | {far})
+        for primitives in primitive_choices(where, relation.gap, far):
+            with suppress(Unproved):
+                if found := list(Far(where, far, primitives).measures(relation)):
+                    return found
+        return []
 
     def _normal(self, formula: Expr) -> Expr:
         """The normal form, unless that would write Min and Max in terms of Abs."""
         piecewise = any(node.op in ("Min", "Max") and node.free for node in formula.subterms())
-        return formula if piecewise else next(iter(simplified(self.standing, [formula])), formula)
+        return formula if piecewise else next(iter(normal_forms(self.standing, [formula])), formula)
 
     def _fitting(self, locus: Locus, side: int, edge: arb) -> Expr | None:
         """The value that matches the estimate. A path may be short of its limit, so else the nearest past it."""
@@ -233,7 +248,8 @@ class _Search:
         for value in self._values(locus, side):
             if value is endless(side):
                 return value
-            if self.problem.can_be_edge(value, side) and (number := value_at(value, self.parameters)) is not None:
+            is_fixed = value.free <= set(self.problem.parameters) and not is_infinite(value)
+            if is_fixed and (number := value_at(value, self.parameters)) is not None:
                 excess = side * (number - edge) / (abs(edge) + 1e-9)
                 if abs(excess) < 1e-8:
                     return value

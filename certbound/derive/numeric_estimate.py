@@ -8,9 +8,9 @@ from itertools import combinations
 
 from flint import arb, fmpq
 
-from certbound.derive.problem import Locus, Problem
 from certbound.formula import Undecided, Undefined
 from certbound.prover.search.sampling import Choice, Numbers, Sampler, allows, midpoint
+from certbound.trusted.constants.problem import Locus, Problem
 from certbound.trusted.formulas.balls import compute
 
 _CLIMBING_STEPS = 160
@@ -28,7 +28,7 @@ class Probe:
     choices: Sequence[Choice] = ()  # how the sampler arrived at a random point
 
 
-class Survey:
+class Estimate:
     """Keeps `edge`, the nearest value to `bad` at which the claims hold on all the probes seen, and `worst`."""
 
     def __init__(self, problem: Problem, bad: arb, good: arb, tolerance: arb) -> None:

@@ -1,0 +1,1 @@
+"""What must be proved of a threshold, an optimum, a sample size or a rate, and the replay of those proofs."""

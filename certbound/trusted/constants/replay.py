@@ -1,0 +1,68 @@
+"""A statement is reduced to questions for the inequality checker, and holds once their proofs are replayed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from certbound.trusted.formulas.expr import Expr, Relation
+from certbound.trusted.formulas.propositions import Proposition
+from certbound.trusted.inequalities.checker import Proof
+from certbound.trusted.inequalities.judgement import Judgement
+from certbound.trusted.inequalities.question import Question
+from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.rules import require
+
+Plan = list[tuple[str, Question]]  # each question after its purpose, which is only shown
+Proofs = tuple[tuple[Question, Proof], ...]
+
+
+def plan(purpose: str, claims: Iterable[Proposition], given: Iterable[Relation], integers: frozenset[str]) -> Plan:
+    wanted = tuple(dict.fromkeys(claims))
+    return [(purpose, Question(wanted, tuple(given), integers, needs_example=False))] if wanted else []
+
+
+def defined(*formulas: Expr) -> list[Relation]:
+    """The checker shows that a claim is defined, even one that says nothing else."""
+    return [formula.eq(formula) for formula in formulas if formula.op not in ("num", "var")]
+
+
+class Replay:
+    """Replays the proofs that it is offered, and keeps those that it needed."""
+
+    def __init__(self, proofs: Proofs) -> None:
+        self._proofs = dict(proofs)
+        self.evidence: list[tuple[str, Judgement]] = []
+
+    def one_of(self, plans: Iterable[Plan]) -> None:
+        """Raises Unproved unless every question of some plan is proved."""
+        for steps in plans:
+            if all(question in self._proofs for _, question in steps):
+                judged = [(purpose, Judgement(question, self._proofs[question])) for purpose, question in steps]
+                if all(judgement for _, judgement in judged):
+                    self.evidence += judged
+                    return
+        raise Unproved("a part of the statement has no proof")
+
+
+@dataclass(frozen=True)
+class Link:
+    """A lemma, used with `values` for its variables. What it is given must be known by then."""
+
+    claims: tuple[Proposition, ...]
+    given: tuple[Relation, ...]
+    values: tuple[tuple[str, Expr], ...] = ()
+
+
+def chain(
+    links: Iterable[Link], claims: Iterable[Proposition], given: Iterable[Relation], integers: frozenset[str]
+) -> Iterator[Plan]:
+    """The claims follow from what is given, by the links in turn."""
+    known: set[Proposition] = set(given)
+    steps: Plan = []
+    for link in links:
+        values = dict(link.values)
+        require(known.issuperset(relation.subs(values) for relation in link.given), "a lemma assumes too much")
+        require(known.issuperset(defined(*values.values())), "a lemma is used at a value that may be undefined")
+        steps += plan("", link.claims, link.given, integers - values.keys())
+        known.update(claim.subs(values) for claim in link.claims)
+    require(known.issuperset(claims), "the lemmas do not reach the claim")
+    yield steps

@@ -1,0 +1,111 @@
+"""Whatever the search proposes, a wrong value or a wrong place must not be confirmed."""
+
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from certbound import derive
+from certbound.derive import attempt, closed_forms, questions, thresholds
+from certbound.derive.candidates import Candidate, Findings
+from certbound.formula import as_relations, oo, parse
+from certbound.prover import find_proof, read_question, settle
+from certbound.prover.search.primitives_at_infinity import primitive_choices
+from certbound.trusted.constants.obligations import Barrier, _failing
+from certbound.trusted.constants.problem import Problem
+from certbound.trusted.constants.thresholds import Split
+from certbound.trusted.inequalities.goals import region
+from certbound.trusted.inequalities.ring import Unproved
+
+PATIENT = {"timeout": 120}
+
+
+def shown_to_fail(claim, beyond, place, assume=(), integers=""):
+    problem = Problem(as_relations(claim), "c", ("x",), as_relations(assume), frozenset(integers.split()))
+    locus = {"x": parse(place)}
+    for primitives in primitive_choices(region((), ["u"]), problem.claims[0].gap.subs(locus), "u"):
+        with suppress(Unproved):
+            plans = _failing(problem, as_relations(beyond), Barrier(parse("0"), locus, primitives))
+            if any(all(settle(question, work=5000) for _, question in plan) for plan in plans):
+                return True
+    return False
+
+
+@pytest.mark.parametrize(
+    ("claim", "beyond", "place", "options", "expected"),
+    [
+        ("log(cosh(x)) <= c*x**2", "c < 1/2", "1/u", {}, True),
+        ("log(cosh(x)) <= c*x**2", "c <= 1/2", "1/u", {}, False),
+        ("x <= c", "c < 2", "2", {"assume": "x < 2"}, False),
+        ("x <= c", "c < 2", "2 + 1/u", {"assume": "x < 2"}, False),
+        ("x <= c", "c < 2", "2 - 1/u", {"assume": "x < 2"}, True),
+        ("x <= c", "c < 2", "2 - 1/u", {"assume": "x < 2", "integers": "x"}, False),
+        ("x <= c", "c < 2", "u", {"assume": "sqrt(1 - x)**2 < 9"}, False),
+        ("x <= c", "c < 2", "u", {"assume": "x == 1/x"}, False),
+        ("x <= c", "c < 2", "sqrt(-u)**2 + 2*u", {}, False),
+        ("c <= exp(-x)", "c < 1", "u", {}, False),
+        ("Sum(1/k, (k, 1, x)) <= c", (), "u", {"assume": "x >= 1", "integers": "x"}, True),
+        ("Sum(1/k**2, (k, 1, x)) <= c", (), "u", {"assume": "x >= 1", "integers": "x"}, False),
+        ("Sum(1/2**k, (k, 1, x)) <= c", "c < 1", "u", {"integers": "x"}, True),
+        ("Sum(1/2**k, (k, 1, x)) <= c", "c <= 1", "u", {"integers": "x"}, False),
+        ("floor(Sum(1/2**k, (k, 1, x))) <= c", "0 < c < 1", "u", {"integers": "x"}, False),
+        ("x*Integral(exp(-t), (t, 0, 1/x)) <= c", "c < 2", "u", {}, False),
+        ("Integral(exp(-t), (t, 0, 1 - 1/x)) <= c", "c < 1", "u", {}, False),
+    ],
+)
+def test_failure_needs_a_real_point_of_the_range(claim, beyond, place, options, expected):
+    assert shown_to_fail(claim, beyond, place, **options) == expected
+
+
+@pytest.mark.parametrize(
+    ("side", "value"), [(1, parse("1/3")), (1, parse("1/5")), (-1, parse("1/4")), (1, parse("sqrt(-1)")), (1, oo)]
+)
+def test_a_lying_search_is_not_believed(monkeypatch, side, value):
+    lie = Findings(side, [Candidate(value, [{"x": parse("1/2")}])])
+    monkeypatch.setattr(thresholds, "search", lambda *_: lie)
+    k = derive.threshold("x*(1 - x) <= c", "c", for_all="x", **PATIENT)
+    assert k.status == "unknown" and k.value is None
+
+
+@pytest.mark.parametrize(("side", "value", "place"), [(1, "-1", "0"), (-1, "x**2", "x"), (-1, "-1", "0")])
+def test_a_mere_bound_is_not_taken_for_a_minimum(monkeypatch, side, value, place):
+    lie = Findings(side, [Candidate(parse(value), [{"x": parse(place)}])])
+    monkeypatch.setattr(thresholds, "search", lambda *_: lie)
+    assert derive.minimum("x**2", "x", **PATIENT).status == "unknown"
+
+
+def _moved(edge, by):
+    return replace(edge, barriers=tuple(replace(barrier, value=barrier.value + by) for barrier in edge.barriers))
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda edge: _moved(edge, 1),
+        lambda edge: _moved(edge, -1),
+        lambda edge: replace(edge, side=-1),
+        lambda edge: replace(edge, barriers=(Barrier(oo, edge.barriers[0].locus),)),
+        lambda edge: replace(edge, strict=False, excluded=False),
+        lambda edge: replace(edge, ends=(Decimal(2), Decimal(3))),
+        lambda edge: Split(parse("a") >= 0, "a", parse("0"), edge, edge),
+    ],
+)
+def test_an_answer_that_is_changed_after_its_proofs_is_not_believed(monkeypatch, fault):
+    honest = thresholds.EdgeSearch.run
+    monkeypatch.setattr(questions.EdgeSearch, "run", lambda self: fault(honest(self)))
+    assert derive.threshold("x < c", "c", for_all="x", assume="0 < x <= 1", **PATIENT).status == "unknown"
+
+
+def test_the_proof_of_another_question_is_not_believed(monkeypatch):
+    other = find_proof(read_question("x**2 >= 0", (), ()))
+    monkeypatch.setattr(attempt, "find_proof", lambda *_: other)
+    monkeypatch.setattr(closed_forms.ValueSearch, "_candidates", lambda _: [parse("2/a")])
+    monkeypatch.setattr(thresholds, "search", lambda *_: Findings(1, [Candidate(parse("1/5"), [{"x": parse("1/2")}])]))
+    assert derive.closed_form("Integral(exp(-a*t), (t, 0, oo))", "a > 0", **PATIENT).status == "unknown"
+    assert derive.maximum("x*(1 - x)", "x", **PATIENT).status == "unknown"
+
+
+def test_a_wrong_simplification_is_not_believed(monkeypatch):
+    monkeypatch.setattr(thresholds, "_simplified", lambda _, found: replace(found, value=found.value * 2))
+    assert derive.threshold("19*b**2*eps < 6", "eps", assume="b > 0", **PATIENT).status == "unknown"
