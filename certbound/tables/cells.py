@@ -95,6 +95,8 @@ class Cells:
 
     def _value(self, column: Column, cell: str, sql_type: str) -> str:
         """The cell's meaning, or NULL."""
+        if column.kind != "number" and sql_type.endswith(("INT", "INTEGER")):
+            return f"{cell}::VARCHAR"
         if column.kind != "number":
             return self._key(column, f"{cell}::DOUBLE" if sql_type == "FLOAT" else cell)
         return _truth(cell) if cell in self.truth_values and sql_type == "VARCHAR" else self._number(cell, sql_type)
@@ -109,9 +111,10 @@ class Cells:
         # The usual cases need no work.
         usual = (
             f"regexp_full_match({cell}::VARCHAR, '{PLAIN}') "
-            f"AND NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}') "
-            f"AND lower({cell}::VARCHAR) <> lower({literal(column.name)})"
+            f"AND NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}')"
         )
+        if column.kind == "class":
+            usual += f" AND lower({cell}::VARCHAR) <> lower({literal(column.name)})"
         return (
             f"CASE WHEN {usual} THEN {cell}::VARCHAR WHEN NOT ({missing}) THEN coalesce({whole}::VARCHAR, {text}) END"
         )

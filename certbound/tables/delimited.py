@@ -18,7 +18,7 @@ from certbound.tables.source import Source
 
 # A space comes last, since it also stands inside names and titles.
 _DELIMITERS = ",;\t| "
-_BLOCK_CHARACTERS = 1 << 16
+_BLOCK_CHARACTERS = 1 << 17
 _LONGEST_CELL = 2_000_000  # DuckDB's limit on a line
 _ROWS_BELOW = 20
 

@@ -17,7 +17,7 @@ _Path = tuple[str | int, ...]
 _LISTED_ITEMS = 10
 _DEEPEST_TABLE = 3
 _BLANK_LINE = object()
-_REPEATED = "(a key that the record repeats)"
+_LONGEST_LABEL = 100
 
 
 class _Table(NamedTuple):
@@ -49,8 +49,7 @@ def read_json(stream: TextIO, folder: Path, name: str, columns: Sequence[Column]
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
-        seen: dict[str, Any] = {}
-        record.update((key, _REPEATED) for key, value in pairs if seen.setdefault(key, value) != value)
+        record |= {key: [] for key, value in pairs if record[key] != value}  # a key with two values has none
     return record
 
 
@@ -192,10 +191,14 @@ def _copy(table: _Table, folder: Path, name: str, columns: Sequence[Column]) -> 
         if record is _BLANK_LINE:
             return []
         values = [_at(record, path) for path in paths]
-        if any(value is _REPEATED or type(value) in (list, dict) for value in values[: len(wanted)]) or not record:
-            raise InputError(f"{name}, row {number} does not hold one value for each of {names[: len(wanted)]}.")
-        texts = ["" if value is None else str(value) for value in values]
-        return [*texts[: len(wanted)], *(text[:100] for text in texts[len(wanted) :]), "-"]
+        for at, value in enumerate(values):
+            if type(value) is not str:
+                if at < len(wanted) and (isinstance(value, list | dict) or not record):
+                    raise InputError(f"{name}, row {number} does not hold one value for {names[at]!r}.")
+                values[at] = "" if value is None else str(value)
+            if at >= len(wanted):
+                values[at] = values[at][:_LONGEST_LABEL]
+        return [*values, "-"]
 
     with progress(table.records, "Reading", unit=" rows", unit_scale=True) as records:
         rows.add(Row(number, cells(number, record)) for number, record in records)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TAIL_ROWS = 100
+TAIL_ROWS = 60
 _OTHER_COLUMNS = 8
 
 

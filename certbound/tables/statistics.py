@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 Numbers = NDArray[np.float64]
 _COMPUTED = ("mean", "total", "standard deviation", "variance", "standard error", "count")
 _PICKED = {"minimum": 0, "lower quartile": 0.25, "median": 0.5, "upper quartile": 0.75, "maximum": 1}
+_DIGITS = re.compile(r"(?:.*[.,](\d*)|[^eE]*)(?:[eE]([+-]?\d{1,2}))?$")
 _SINGLE_PRECISION = 3e-7
 # Rounding that blurs more than this share of the standard deviation would make a mean of every 0 among 0s and 1s.
 _COARSEST = 0.2
+_LARGEST = 1e100
 _USUAL_SHARE = 0.1
 _SAMPLING_ERROR = 0.03
 # Rows that are repeated, or sorted, put equal values at an end more often than their share says.
@@ -33,7 +35,7 @@ class Match(NamedTuple):
 
 def last_digit(text: str) -> float:
     """The place value of a number's last digit."""
-    written = re.search(r"(?:[.,](\d*?)(?:(?<=[.,])0)?)?(?:[eE]([+-]?\d{1,2}))?$", text[-100:])
+    written = _DIGITS.match(text.removesuffix(".0"))
     return 10.0 ** (int(written[2] or 0) - len(written[1] or "")) if written else 1.0
 
 
@@ -45,7 +47,7 @@ class Body:
 
     def match(self, values: Numbers, units: Sequence[float], may_mix: bool) -> Match | None:
         """The statistic that every number in the row equals. With `may_mix`, each may equal another."""
-        cells = [cell for cell in zip(self._columns, values.tolist(), units, strict=True) if not np.isnan(cell[1])]
+        cells = [cell for cell in zip(self._columns, values.tolist(), units, strict=True) if abs(cell[1]) < _LARGEST]
         names = [column.statistics_equal_to(value, unit) for column, value, unit in cells]
         if not names or not all(names):
             return None
@@ -60,7 +62,7 @@ class Body:
 
     def foreshadows(self, values: Numbers) -> bool:
         """Whether the row could be a statistic of a much larger file of which this is a sample."""
-        cells = [(column, value) for column, value in zip(self._columns, values, strict=True) if not np.isnan(value)]
+        cells = [(column, value) for column, value in zip(self._columns, values, strict=True) if abs(value) < _LARGEST]
         return bool(cells) and all(column.foreshadows(value) for column, value in cells)
 
 
@@ -69,7 +71,7 @@ class _Column:
         self.values = values
         self.blur = unit / sqrt(len(values)) if unit < 1 else 0
         # A column with gaps or words has only a count, and one that overflows has no use.
-        self.is_numeric = bool((np.abs(values) < 1e100).all())
+        self.is_numeric = bool((np.abs(values) < _LARGEST).all())
         self.mean, self.deviation = (float(values.mean()), float(values.std())) if self.is_numeric else (0.0, 0.0)
 
     @cached_property

@@ -1,22 +1,24 @@
-"""Rows at either end of a file that sum up the others, told by their values and their place.
+"""Rows that sum up the others, told by their values and their place.
 
 A row is a summary if its numbers are a statistic of the other rows, to its last digit, and chance does not explain
 that. The less the row looks like the others in the rest of its cells, the less of a coincidence it has to be.
 """
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from textwrap import shorten
 
 import numpy as np
-from numpy.typing import NDArray
 
 from certbound.errors import InputError
 from certbound.tables.cells import Cells
-from certbound.tables.source import TAIL_ROWS, Source
-from certbound.tables.statistics import Body, Match, last_digit
+from certbound.tables.source import TAIL_ROWS
+from certbound.tables.statistics import Body, Match, Numbers, last_digit
+from certbound.tables.subtotals import subtotals
 
 _MOST_SUMMARIES = 12
 _SAMPLED_ROWS = 20_000
@@ -32,8 +34,9 @@ _IF_NUMBERED = 1e-8
 
 @dataclass(frozen=True)
 class _Row:
+    numbers: Numbers
+    """Of the columns of numbers or classes, with NaN for what is no number."""
     texts: Sequence[str]
-    """Of the columns of numbers or classes."""
     labels: Sequence[str]
     """Of the other columns."""
 
@@ -42,49 +45,92 @@ class _Row:
         return [last_digit(text) for text in self.texts]
 
 
-def without_summaries(cells: Cells, choice: str | None) -> Source:
-    source = cells.source
-    if choice == "keep" or source.count < 3 or not cells.as_numbers():
-        return source
-    ends = _Ends(cells)
-    top, bottom = ends.summaries(at_top=True), ends.summaries(at_top=False)
-    found = top | bottom
-    if not found or len(found) >= source.count:
-        return source
+def leave_out_summaries(cells: Cells, choice: str | None) -> None:
+    if choice == "keep" or cells.source.count < 3 or not cells.as_numbers():
+        return
+    sample = _Sample.of(cells, _SAMPLED_ROWS)
+    inside = sample.subtotals()
+    # A single one near the end is judged with the other summaries there.
+    if len(inside) > 1 or any(at < cells.source.count - _MOST_SUMMARIES for at in inside):
+        _leave_out(_Sample.of(cells, cells.source.count).subtotals(), cells, choice)
+        sample = _Sample.of(cells, _SAMPLED_ROWS)
+    ends = _Ends(cells, sample)
+    _leave_out(ends.summaries(at_top=True) | ends.summaries(at_top=False), cells, choice)
+
+
+def _leave_out(found: dict[int, str], cells: Cells, choice: str | None) -> None:
+    source, indexes = cells.source, sorted(found)
+    if not found:
+        return
     if choice is None:
-        rows = ", ".join(f"row {source.row_number(at)}{f' ({it})' if it else ''}" for at, it in sorted(found.items()))
+        rows = [f"row {source.row_number(at)}" + (f" ({found[at]})" if found[at] else "") for at in indexes]
         raise InputError(
-            f"{source.name} seems to sum up its other rows in {rows}. "
-            "Give --summary-rows drop to leave that out, or --summary-rows keep if every row is an observation."
+            f"{source.name} seems to sum up other rows in {shorten(', '.join(rows), 300)}. "
+            "Give --summary-rows drop to leave summaries out, or --summary-rows keep if every row is an observation."
         )
-    count = source.count - len(found)
-    return replace(
+    scan = f"(FROM {source.scan} QUALIFY row_number() OVER () - 1 NOT IN {tuple(indexes)})"
+    kept_before = [at - dropped for dropped, at in enumerate(indexes)]
+    cells.source = replace(
         source,
-        scan=f"(FROM {source.scan} LIMIT {count} OFFSET {len(top)})",
-        count=count,
-        row_number=lambda index: source.row_number(index + len(top)),
+        scan=scan,
+        tail=f"(FROM {scan} OFFSET {max(source.count - len(found) - TAIL_ROWS, 0)})",
+        count=source.count - len(found),
+        row_number=lambda index: source.row_number(index + bisect_right(kept_before, index)),
         skipped=source.skipped + Counter(summary=len(found)),
     )
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """Consecutive rows, column by column."""
+
+    numbers: Numbers
+    texts: list[list[str]]
+    labels: list[list[str]]
+
+    @classmethod
+    def of(cls, cells: Cells, count: int, scan: str | None = None) -> "_Sample":
+        source, measured = cells.source, cells.as_numbers()
+        labels = [*source.others, *(cell for cell in source.cells if cell not in measured)]
+        texts = [f"left(coalesce(trim({cell}::VARCHAR), ''), 60)" for cell in (*measured, *labels)]
+        wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate([*_numbers(cells), *texts]))
+        columns = list(
+            cells.engine.sql(f"SELECT {wanted} FROM {scan or source.scan} LIMIT {count}").fetchnumpy().values()
+        )
+        width = len(measured)
+        written = [column.tolist() for column in columns[width:]]
+        return cls(np.array(columns[:width]), written[:width], written[width:])
+
+    def row(self, at: int) -> _Row:
+        return _Row(self.numbers[:, at], [column[at] for column in self.texts], [column[at] for column in self.labels])
+
+    def subtotals(self) -> dict[int, str]:
+        """They interrupt either the names of groups, or the kind of label that ids are."""
+        kinds = [list(map(_kind, column)) for column in self.labels[:1]]
+        return next(filter(None, (subtotals(it, self.texts, self.numbers) for it in kinds + self.labels)), {})
+
+
+def _numbers(cells: Cells) -> list[str]:
+    return [f"coalesce({value}, 'nan')" for value in cells.as_numbers().values()]
 
 
 class _Ends:
     """The first and last rows of a file in full, and its numbers."""
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells, self.count = cells, cells.source.count
-        source, measured = cells.source, list(cells.as_numbers())
-        labels = [*source.others, *(cell for cell in source.cells if cell not in measured)]
-        texts = ", ".join(f"coalesce(trim({cell}::VARCHAR), '')" for cell in measured + labels)
-        head = cells.engine.sql(f"SELECT {texts} FROM {source.scan} LIMIT {TAIL_ROWS}").fetchall()
-        tail = cells.engine.sql(f"SELECT {texts} FROM {source.tail}").fetchall()[-TAIL_ROWS:]
-        places = dict(enumerate(head)) | dict(enumerate(tail, self.count - len(tail)))
-        self.rows = {at: _Row(row[: len(measured)], row[len(measured) :]) for at, row in places.items()}
+    def __init__(self, cells: Cells, sample: _Sample) -> None:
+        self.cells, self.sample, self.count = cells, sample, cells.source.count
         self.most = min(_MOST_SUMMARIES, self.count - 2)
-        self.sample = self._numbers(f"{source.scan} LIMIT {_SAMPLED_ROWS}")
+        tail = sample if self.count <= _SAMPLED_ROWS else _Sample.of(cells, self.count, cells.source.tail)
+        places = range(min(TAIL_ROWS, self.count))
+        self.rows = {at: sample.row(at) for at in places} | {self.count - 1 - at: tail.row(-1 - at) for at in places}
 
     @cached_property
-    def numbers(self) -> NDArray[np.float64]:
-        return self.sample if self.count <= _SAMPLED_ROWS else self._numbers(self.cells.source.scan)
+    def numbers(self) -> Numbers:
+        if self.count <= _SAMPLED_ROWS:
+            return self.sample.numbers
+        wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate(_numbers(self.cells)))
+        columns = self.cells.engine.sql(f"SELECT {wanted} FROM {self.cells.source.scan}").fetchnumpy()
+        return np.array(list(columns.values()))
 
     def summaries(self, at_top: bool) -> dict[int, str]:
         """The index of each summary at that end, with the name of its statistic if that is known."""
@@ -108,7 +154,7 @@ class _Ends:
         for at in block:
             row = self.rows[at]
             has_label = usual.is_labelled_apart(row)
-            match = body.match(self.numbers[:, at], row.units, may_mix=has_label)
+            match = body.match(row.numbers, row.units, may_mix=has_label)
             if not (match or has_label):
                 return (0, 0), {}
             sure += bool(match and _is_no_coincidence(match, row, usual, len(rest)))
@@ -129,17 +175,8 @@ class _Ends:
 
     def _is_worth_a_scan(self, at: int) -> bool:
         """Whether the outermost row of a large file could be a summary, going by a sample."""
-        values = self.sample[:, 0] if at == 0 else self._numbers(self.cells.source.tail)[:, -1]
-        body = Body(self.sample[:, self.most :], self._middle.units)
-        return self._middle.is_labelled_apart(self.rows[at]) or body.foreshadows(values)
-
-    def _numbers(self, scan: str) -> NDArray[np.float64]:
-        """A row for each column, with NaN for what is no finite number."""
-        values = enumerate(self.cells.as_numbers().values())
-        wanted = ", ".join(f"coalesce({value}, 'nan') AS v{at}" for at, value in values)
-        numbers = np.array(list(self.cells.engine.sql(f"SELECT {wanted} FROM {scan}").fetchnumpy().values()))
-        numbers[np.isinf(numbers)] = np.nan
-        return numbers
+        body = Body(self.sample.numbers[:, self.most :], self._middle.units)
+        return self._middle.is_labelled_apart(self.rows[at]) or body.foreshadows(self.rows[at].numbers)
 
 
 class _Usual:

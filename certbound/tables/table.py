@@ -20,7 +20,7 @@ from certbound.tables.progress import watching
 from certbound.tables.request import ANY_NUMBER, Choices, Column
 from certbound.tables.scratch import scratch_folder
 from certbound.tables.source import literal
-from certbound.tables.summaries import without_summaries
+from certbound.tables.summaries import leave_out_summaries
 
 File = str | os.PathLike[str]
 
@@ -81,7 +81,7 @@ def _read(
         cells = Cells(engine, read_source(engine, part, columns, choices, folder), columns, choices.decimal)
         # Where the parts of a partitioned table begin and end means nothing.
         if not part.partition:
-            cells.source = without_summaries(cells, choices.summary_rows)
+            leave_out_summaries(cells, choices.summary_rows)
     return cells
 
 

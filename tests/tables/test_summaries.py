@@ -71,10 +71,28 @@ def test_a_summary_is_found_below_many_rows(saved, statistic):
         read(saved(pd.concat([frame, frame.agg([statistic])]).to_dict("list")))
 
 
+@pytest.mark.parametrize("statistic", ["mean", "sum"])
+@pytest.mark.parametrize("ids", [True, False])
+def test_subtotals_are_summaries(saved, statistic, ids):
+    text = "id,y,p\n"
+    for at, site in enumerate(["north", "south", "east"]):
+        run = FRAME[20 * at : 20 * at + 20]
+        text += (run if ids else run.set_axis([site] * 20)).to_csv(header=False)
+        text += f"{site} all,{run.y.agg(statistic):.2f},{run.p.agg(statistic):.2f}\n"
+    file = saved(text + summary(statistic))
+    with pytest.raises(InputError, match=r"row 22 .*row 43 .*row 64 "):
+        read(file)
+    assert read(file, summary_rows="drop") == (list(zip(Y, P, strict=True)), {"summary": 4})
+    with pytest.raises(InputError, match=f"row {2 + Y.argmax() + Y.argmax() // 20}, column 'y'"):
+        read(file, summary_rows="drop", ranges={"y": (0, Y.max() - 0.001)})
+
+
 HONEST = {
     "constant": "y,p\n" + "1,1\n" * 50,
     "zeros with ids": "id,y,p\n" + "".join(f"{at},0,0\n" for at in range(50)),
     "one error at each end": "y,p\n1,0\n" + "0,0\n" * 500 + "1,0\n",
+    "small clusters": "id,y,p\n"
+    + "".join(f"{at},{(at + row) % 7 // 6},0\n" for at in range(300) for row in range(at % 2 * 3 + 1)),
     "tiny": "y,p\n1,1\n3,3\n2,2\n",
     "tiny with names": "id,y,p\nAnn,1,2\nBo,1,1\nCarla,2,3\n",
     "counting": "y,p\n" + "".join(f"{at},{at}\n" for at in range(5000)),
