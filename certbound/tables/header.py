@@ -48,8 +48,8 @@ class Header:
 
     @cached_property
     def found(self) -> int:
-        keys = set(map(_key, self.row.cells))
-        return sum(_key(column.name) in keys for column in self.columns)
+        keys = set(map(name_key, self.row.cells))
+        return sum(name_key(column.name) in keys for column in self.columns)
 
     @property
     def complete(self) -> bool:
@@ -79,6 +79,7 @@ class Header:
         rows = [row for row in self.above if len(row.cells) > max(positions, default=0)]
         values = [at for at, column in zip(positions, self.columns, strict=True) if column.kind != "name"] or positions
         numeric = [row for row in rows if _holds_numbers([row.cells[at] for at in values])]
+        numeric += [row for row in self.above if _holds_numbers(row.cells)]
         if numeric or any(column.kind == "number" for column in self.columns):
             return numeric
         # Any words could be classes. A title stands apart from the header and, unlike classes, does not repeat itself.
@@ -100,16 +101,12 @@ def _holds_numbers(cells: Sequence[str]) -> bool:
     return bool(filled) and all(NUMBER.fullmatch(cell) or cell.strip().lower() in ("true", "false") for cell in filled)
 
 
-def has_columns(names: Sequence[str], columns: Sequence[Column]) -> bool:
-    return Header(Row(0, list(names)), [], columns).complete
-
-
 def find_columns(names: Sequence[str], wanted: Sequence[str], file: str) -> list[int]:
     """The position of each wanted name: its exact spelling if present, or else ignoring case and spacing."""
     positions: list[int] = []
     for name in wanted:
         exact = [at for at, other in enumerate(names) if other.strip() == name.strip()]
-        matches = exact or [at for at, other in enumerate(names) if _key(other) == _key(name)]
+        matches = exact or [at for at, other in enumerate(names) if name_key(other) == name_key(name)]
         if not matches:
             raise InputError(f"{file} has no column {name!r}. {_listing(names)}")
         if len(matches) > 1:
@@ -122,7 +119,8 @@ def find_columns(names: Sequence[str], wanted: Sequence[str], file: str) -> list
     return positions
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, spacing, underscores or a comment sign."""
     return re.sub(r"[\s_\ufeff]", "", unicodedata.normalize("NFKC", name).casefold()).removeprefix("#")
 
 

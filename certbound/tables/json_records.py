@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TextIO
 
 from certbound.errors import InputError
 from certbound.progress import progress
-from certbound.tables.header import SEARCHED_ROWS, Header, Row, find_columns, has_columns
+from certbound.tables.header import SEARCHED_ROWS, Header, Row, find_columns, name_key
 from certbound.tables.request import Choices, Column
 from certbound.tables.rows import RowFile
 from certbound.tables.source import Source, other_positions
@@ -121,14 +121,14 @@ def _indexed(key: str, records: dict[Any, Any]) -> _Table:
 
 
 def _with_index(fields: list[tuple[str, _Path]]) -> list[tuple[str, _Path]]:
-    return [("" if has_columns([name for name, _ in fields], [Column("index", "name")]) else "index", (0,)), *fields]
+    return [("" if any(name_key(name) == "index" for name, _ in fields) else "index", (0,)), *fields]
 
 
 def _transposed(document: dict[str, Any], columns: Sequence[Column]) -> dict[str, dict[str, Any]]:
     """Records from columns. Beside the wanted ones, a list of another length is not a column."""
     lists = {name: values for name, values in document.items() if isinstance(values, list | dict)}
-    heads = [Column(head, "name") for column in columns for head in (column.name, column.name.partition(".")[0])]
-    lengths = {len(values) for name, values in lists.items() if any(has_columns([name], [head]) for head in heads)}
+    heads = {name_key(head) for column in columns for head in (column.name, column.name.partition(".")[0])}
+    lengths = {len(values) for name, values in lists.items() if name_key(name) in heads}
     records: dict[str, dict[str, Any]] = {}
     for name, values in lists.items():
         if len(values) in lengths or not lengths:
@@ -160,7 +160,7 @@ def _at(value: Any, path: _Path) -> Any:
 
 
 def _is_complete(table: _Table, columns: Sequence[Column]) -> bool:
-    return has_columns([name for name, _ in table.fields], columns)
+    return _nearness(table, columns)[0] == len(columns)
 
 
 def _choose(tables: list[_Table], name: str, columns: Sequence[Column], key: str | None) -> _Table:

@@ -25,7 +25,7 @@ class RowFile:
         self._path.touch()
         self._count = 0
         self._first_blank: int | None = None
-        self._latest: deque[str] = deque(maxlen=TAIL_ROWS)
+        self._latest: deque[tuple[int, bytes]] = deque()
         # From the row with each of these indexes on, its number in the user's file is that much higher.
         self._indexes, self._shifts = array("q", [0]), array("q", [0])
 
@@ -34,23 +34,21 @@ class RowFile:
         while batch := list(islice(checked, _BATCH_ROWS)):
             text = StringIO()
             csv.writer(text, delimiter=self.delimiter, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(batch)
-            self._write(text.getvalue())
+            self._write(text.getvalue(), len(batch))
 
     def add_regular(self, text: str, number: int, count: int) -> None:
         """Lines that are known to be one full row each."""
         self._note(number, count)
-        self._write(text)
+        self._write(text, count)
 
     def source(self, decimal: str | None) -> Source:
         tail = self._path.with_name("tail.csv")
-        latest = ""
-        while self._latest and latest.count("\n") < _BATCH_ROWS:
-            latest = self._latest.pop() + latest
-        tail.write_bytes(latest.encode())
+        tail.write_bytes(b"".join(text for _, text in self._latest))
+        surplus = max(sum(count for count, _ in self._latest) - TAIL_ROWS, 0)
         return Source(
             self.name,
             self._scan(self._path),
-            self._scan(tail),
+            f"(FROM {self._scan(tail)} OFFSET {surplus})",
             self._count,
             [f"c{at}" for at in self.positions],
             ["VARCHAR"] * len(self.positions),
@@ -83,11 +81,13 @@ class RowFile:
             self._shifts.append(number - self._count)
         self._count += count
 
-    def _write(self, text: str) -> None:
+    def _write(self, text: str, count: int) -> None:
+        data = text.encode(errors="backslashreplace")  # JSON can hold half of a surrogate pair
         with self._path.open("ab") as stream:
-            # JSON can hold half of a surrogate pair.
-            stream.write(text.encode(errors="backslashreplace"))
-        self._latest.append(text)
+            stream.write(data)
+        self._latest.append((count, data))
+        while sum(count for count, _ in islice(self._latest, 1, None)) >= TAIL_ROWS:
+            self._latest.popleft()
 
     def _scan(self, path: Path) -> str:
         """A scan that guesses nothing: DuckDB's defaults round cells and skip rows as comments."""
