@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO
 from certbound.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SAMPLE_BYTES = 1 << 20
+_SAMPLE_BYTES = 1 << 16
 
 
 def decode(data: bytes, name: str) -> str:
@@ -49,7 +49,7 @@ def _sample(stream: BinaryIO) -> bytes:
     """The first run of lines that is not ASCII, which reads the same in UTF-8 and Windows-1252."""
     while block := stream.read(_SAMPLE_BYTES):
         rest = stream.readline()
-        if not (block + rest).isascii():
+        if not (block.isascii() and rest.isascii()):
             return block + rest + b"\0" * (-len(rest) % 4)  # to complete a line end of several bytes
     return b""
 

@@ -67,7 +67,9 @@ class Cells:
 
     def _start_with_truth_values(self) -> set[str]:
         """A column of TRUE and FALSE counts as 1 and 0, but a stray TRUE among numbers does not."""
-        cells = [cell for _, cell, _ in self.columns]
+        cells = [cell for column, cell, sql_type in self.columns if (column.kind, sql_type) == ("number", "VARCHAR")]
+        if not cells:
+            return set()
         first = self.engine.sql(f"SELECT {', '.join(map(_truth, cells))} FROM {self.source.scan} LIMIT 1").fetchall()
         return {cell for row in first for cell, value in zip(cells, row, strict=True) if value is not None}
 
@@ -99,7 +101,7 @@ class Cells:
             return f"{cell}::VARCHAR"
         if column.kind != "number":
             return self._key(column, f"{cell}::DOUBLE" if sql_type == "FLOAT" else cell)
-        return _truth(cell) if cell in self.truth_values and sql_type == "VARCHAR" else self._number(cell, sql_type)
+        return _truth(cell) if cell in self.truth_values else self._number(cell, sql_type)
 
     def _key(self, column: Column, cell: str) -> str:
         """What `certbound.keys.key_of` gives."""

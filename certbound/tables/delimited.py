@@ -21,6 +21,7 @@ _DELIMITERS = ",;\t| "
 _BLOCK_CHARACTERS = 1 << 17
 _LONGEST_CELL = 2_000_000  # DuckDB's limit on a line
 _ROWS_BELOW = 20
+_SAVED_NUMBERS = r"(-?\d+\.[\de+-]+\s)+"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class _Dialect:
 
     def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
         if self.delimiter == " ":
-            lines = (line.strip() + "\n" for line in lines)
+            lines = (line.strip().replace('\\"', '""') + "\n" for line in lines)  # R escapes a quotation mark
         quoting: Literal[0, 3] = csv.QUOTE_NONE if self.quotes == "text" else csv.QUOTE_MINIMAL
         return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=True)
 
@@ -80,23 +81,30 @@ def _find_header(top: list[str], columns: Sequence[Column], choices: Choices) ->
 
 
 def _fit_to_rows(dialect: _Dialect, header: Header, below: list[str]) -> tuple[_Dialect, Header]:
-    """NumPy's header is a comment, with any separator. R's has no name for the column of row names."""
+    """NumPy's header is free text, as a rule in a comment. R's has no name for the column of row names."""
     names = header.row.cells
     if not below or not names:
         return dialect, header
-    if names[0].startswith("#"):
-        names = names[1:] if names[0] == "#" and dialect.delimiter == " " else names
+    if names[0] == "#" and dialect.delimiter == " ":
+        names = names[1:]
+    if header.row.cells[0].startswith("#") or all(re.fullmatch(_SAVED_NUMBERS, line) for line in below):
         dialects = [dialect, *(replace(dialect, delimiter=delimiter) for delimiter in _DELIMITERS)]
         dialect = next((fit for fit in dialects if len(fit.record(below)) == len(names)), dialect)
     elif len(names) == 1 and (row_name := re.match(r'"[^"]*"([ \t;])', below[0])):
         dialect = replace(dialect, delimiter=row_name[1])
-    rows = [dialect.record([line]) for line in below]
-    if all(len(cells) == len(names) + 1 for cells in rows[:2]) and any(cells[-1].strip() for cells in rows if cells):
-        first = [cells[0] for cells in rows if len(cells) == len(names) + 1]
-        measured = any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in first)
-        if len(set(first)) == len(first) and (below[0][0] == '"' or dialect.delimiter in " \t") and not measured:
-            names = ["", *names]
+    if _has_row_names(dialect, len(names), below):
+        names = ["", *names]
     return dialect, replace(header, row=Row(header.row.number, names))
+
+
+def _has_row_names(dialect: _Dialect, width: int, lines: list[str]) -> bool:
+    """An unquoted comma may be a decimal mark, and a separator may end each line, so one more cell is not enough."""
+    rows = [dialect.record(lines[at:]) for at in range(len(lines))]
+    if len(rows[0]) != width + 1 or not (lines[0][0] == '"' or dialect.delimiter in " \t"):
+        return False
+    first, *_, last = zip(*(cells for cells in rows if len(cells) == width + 1), strict=True)
+    measured = any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in first)
+    return 2 * len(first) > len(rows) and len(set(first)) == len(first) and not measured and not is_blank(last)
 
 
 class _Scan:
@@ -133,7 +141,7 @@ class _Scan:
         """Whether each line is one full row, in a form that every reader of CSV splits alike."""
         if self._blank_line.search("\n" + block):
             return False
-        if self.dialect.delimiter == " " and (block[0] == " " or any(gap in block for gap in ("  ", " \n", "\n "))):
+        if self.dialect.delimiter == " " and any(sign in "\n" + block for sign in ("  ", " \n", "\n ", '\\"')):
             return False
         if '"' in block:
             return self.dialect.quotes != "text" and bool(self._quoted_rows.fullmatch(block))

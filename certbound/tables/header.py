@@ -127,7 +127,7 @@ def name_key(name: str) -> str:
 def _listing(names: Sequence[str]) -> str:
     filled = [name.strip() for name in names if name.strip()]
     shown = ", ".join(repr(name[:80]) for name in filled[:_LISTED_NAMES])
-    if all(map(NUMBER.fullmatch, filled)):
+    if all(map(NUMBER.fullmatch, " ".join(filled).split())):
         return f"Its first row holds {shown}. If these are values, add a header row that names the columns."
     more = f" and {len(filled) - _LISTED_NAMES:,} more" if len(filled) > _LISTED_NAMES else ""
     return f"Its columns are {shown}{more}."

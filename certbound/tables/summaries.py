@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from textwrap import shorten
 
 import numpy as np
@@ -28,6 +28,7 @@ _FEW_ROWS = 5
 _IF_ODD = 0.1
 _IF_ODD_PER_ROW = 5e-3
 _IF_ODD_BUT_NUMBERED_PER_ROW = 2e-4
+_IF_NAMED = 3e-3
 _IF_PLAIN = 1e-4
 _IF_NUMBERED = 1e-8
 
@@ -208,16 +209,21 @@ class _Usual:
 def _is_no_coincidence(match: Match, row: _Row, usual: _Usual, count: int) -> bool:
     if match.is_computed and usual.has_ids and usual.is_labelled_apart(row):
         return True
-    if count < _FEW_ROWS and match.statistic not in ("mean", "total"):
+    is_usual_summary = match.statistic in ("mean", "total")
+    if match.chance > _IF_ODD or (count < _FEW_ROWS and not is_usual_summary):
         return False
     numbered = usual.is_numbered(row)
     if usual.is_odd(row) or (match.is_computed and usual.is_rounded(row)):
         # That the one odd row is at an end is a coincidence too.
         per_row = _IF_ODD_BUT_NUMBERED_PER_ROW if numbered else _IF_ODD_PER_ROW
-        return match.chance <= min(_IF_ODD, per_row * (count + 1))
-    return match.chance <= (_IF_NUMBERED if numbered or count < _FEW_ROWS else _IF_PLAIN)
+        return match.chance <= per_row * (count + 1)
+    if numbered or count < _FEW_ROWS:
+        return match.chance <= _IF_NUMBERED
+    # Among names, a label such as Mean cannot stand out.
+    return match.chance <= (_IF_NAMED if usual.has_ids and is_usual_summary else _IF_PLAIN)
 
 
+@lru_cache(maxsize=1024)
 def _kind(label: str) -> str:
     if not re.search(r"\d", label) or "%" in label:
         return "word" if label else "empty"

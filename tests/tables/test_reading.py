@@ -187,6 +187,12 @@ def test_a_gap_in_a_single_column_is_an_empty_cell(saved, content):
         read(saved(content), numbers=["y"])
 
 
+def test_what_r_and_numpy_write_by_default_is_read(saved):
+    assert read(saved('"y" "p" "t"\n"1" 1 2 "a \\"b\\" c"\n'), names=["t"]) == [(1, 2, 'a "b" c')]
+    assert read(saved('"y"\n"1" 0.5\n"2" 3\n'), numbers=["y"]) == [(0.5,), (3,)]
+    assert read(saved("y,p\n5.00e-01 -2.00e+00\n")) == [(0.5, -2)]
+
+
 def test_a_declared_decimal_mark_allows_thousands(saved):
     assert read(saved("y;p\n1.200;1 234,5\n"), decimal=",") == [(1200, 1234.5)]
     assert read(saved("y;p\n1.200;1,234.5\n"), decimal=".") == [(1.2, 1234.5)]
