@@ -57,7 +57,8 @@ _GRAMMAR = r"""
 """
 _RELATIONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _CONSTANTS = {"pi": pi, "π": pi, "oo": oo}
-_SPELLINGS = {name.lower(): name for name in FUNCTIONS} | {"ln": "log", "ceil": "ceiling", "arctan": "atan"}
+_SPELLINGS = {word.lower(): name for name, entry in FUNCTIONS.items() for word in (name, *entry.spellings)}
+del _SPELLINGS["phi"]  # the density, to most writers
 _ADVICE = {
     "|": "Write Abs(x) for |x|, and 'or' between relations.",
     "&": "Write 'and'.",

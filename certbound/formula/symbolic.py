@@ -16,28 +16,49 @@ from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _CONSTANTS = {sympy.pi: pi, sympy.E: exp(1), sympy.oo: oo, -sympy.oo: -oo}
 _CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Implies: "implies", sympy.Equivalent: "iff"}
+_NAMES = {
+    sympy.Function(name) if entry.sympy is None else getattr(sympy, entry.sympy): name
+    for name, entry in FUNCTIONS.items()
+    if not callable(entry.sympy)
+}
+_ROOT_DIGITS = 25
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 
 
 def to_sympy(expr: Expr, symbols: Mapping[str, Any] | None = None) -> Any:
     """`expr` in SymPy; a name that is not in `symbols` becomes a plain Symbol."""
     symbols = symbols or {}
-    if expr.op == "num":
-        return sympy.Rational(expr.label.numerator, expr.label.denominator)
-    if expr.op == "var":
-        return symbols[expr.label] if expr.label in symbols else sympy.Symbol(expr.label)
-    if expr.op in ("pi", "oo"):
-        return getattr(sympy, expr.op)
-    if expr.op in ("Sum", "Integral"):
-        index = sympy.Symbol(expr.binds)
-        body = to_sympy(expr.args[0], {**symbols, str(expr.binds): index})
-        return getattr(sympy, expr.op)(body, (index, *(to_sympy(limit, symbols) for limit in expr.args[1:])))
-    args = [to_sympy(arg, symbols) for arg in expr.args]
-    if expr.op in ARITHMETIC:
-        return ARITHMETIC[expr.op](*args)
-    if expr.op in FUNCTIONS:
-        return FUNCTIONS[expr.op].sympy(sympy, *args)
-    raise InputError(f"{expr} has no counterpart in SymPy.")
+
+    def value_of(node: Expr, args: list[Any]) -> Any:
+        if node.op == "num":
+            return sympy.Rational(node.label.numerator, node.label.denominator)
+        if node.op == "var":
+            return symbols[node.label] if node.label in symbols else sympy.Symbol(node.label)
+        if node.op in ("pi", "oo"):
+            return getattr(sympy, node.op)
+        if node.op in ("Sum", "Integral", "Root"):
+            return _binder(node, symbols)
+        if node.op in ARITHMETIC:
+            return ARITHMETIC[node.op](*args)
+        if node.op not in FUNCTIONS:
+            raise InputError(f"{node} has no counterpart in SymPy.")
+        if (version := FUNCTIONS[node.op].sympy) is None:
+            return sympy.Function(node.op)(*args)
+        return getattr(sympy, version)(*args) if isinstance(version, str) else version(sympy, *args)
+
+    return expr.fold(value_of)
+
+
+def _binder(node: Expr, symbols: Mapping[str, Any]) -> Any:
+    index = sympy.Symbol(node.binds)
+    body = to_sympy(node.args[0], {**symbols, str(node.binds): index})
+    lower, upper = (to_sympy(limit, symbols) for limit in node.args[1:])
+    if node.op != "Root":
+        return getattr(sympy, node.op)(body, (index, lower, upper))
+    # SymPy has exact numbers for the roots of rational polynomials only.
+    poly = body.as_poly(index)
+    roots = poly.real_roots() if poly is not None and poly.domain in (sympy.ZZ, sympy.QQ) else []
+    return next((root for root in roots if lower <= root <= upper), sympy.Float(lower, _ROOT_DIGITS))
 
 
 def _product(term: Any, depth: int) -> Expr:
@@ -87,8 +108,10 @@ def from_sympy(term: Any, depth: int = 0) -> Expr:
                 index, lower, upper = (from_sympy(part, depth + 1) for part in span)
                 total = Expr(type(term).__name__, (total, lower, upper), binds=index.label)
             return total
-        name = type(term).__name__
-        if term.is_Add or term.is_Pow or (name in FUNCTIONS and type(term) is getattr(sympy, name, None)):
+        if isinstance(term, sympy.polygamma) and term.args[0] in (0, 1):
+            return call("trigamma" if term.args[0] else "digamma", from_sympy(term.args[1], depth + 1))
+        name = _NAMES.get(type(term), "")
+        if term.is_Add or term.is_Pow or name:
             args = [from_sympy(arg, depth + 1) for arg in term.args]
             if term.is_Add:
                 return add(*sorted(args, key=lambda arg: arg.op == "neg"))

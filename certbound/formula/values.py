@@ -1,7 +1,7 @@
 """Values in mpmath to any number of digits, and fast floating-point functions for searching."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
@@ -17,17 +17,22 @@ if TYPE_CHECKING:
 MOST_DIGITS = 100_000
 
 
-def _in_mpmath(node: Expr, point: Mapping[str, Any]) -> Any:
+def _in_mpmath(expr: Expr, point: Mapping[str, Any]) -> Any:
     from mpmath import mp
 
-    if node.op == "num":
-        return mp.mpf(node.label.numerator) / node.label.denominator
-    if node.op == "var":
-        return point[node.label]
-    if node.op == "pi":
-        return +mp.pi
-    args = [_in_mpmath(arg, point) for arg in node.args]
-    return ARITHMETIC[node.op](*args) if node.op in ARITHMETIC else FUNCTIONS[node.op].mpmath(mp, *args)
+    def value_of(node: Expr, args: list[Any]) -> Any:
+        if node.op == "num":
+            return mp.mpf(node.label.numerator) / node.label.denominator
+        if not args:
+            return +mp.pi if node.op == "pi" else point[node.label]
+        if node.op in ARITHMETIC:
+            return ARITHMETIC[node.op](*args)
+        if (version := FUNCTIONS[node.op].mpmath) is None:
+            with precision(mp.prec):
+                return _to_mpf(FUNCTIONS[node.op].ball(*map(arb, args)))
+        return getattr(mp, version)(*args) if isinstance(version, str) else version(mp, *args)
+
+    return expr.fold(value_of)
 
 
 def _to_mpf(value: fmpq | arb) -> "mpmath.mpf":
@@ -70,14 +75,19 @@ def evaluate(expr: Expr, values: Values | None = None, digits: int = 50) -> "mpm
     raise Undecided(f"{expr} could not be computed to {digits} digits. Ask for fewer digits.")
 
 
-def _ufunc(name: str) -> Any:
+@cache
+def _on_arrays(name: str) -> Callable[..., Any]:
     import numpy
 
-    if hasattr(numpy, name):
-        return getattr(numpy, name)
-    import scipy.special
+    function = FUNCTIONS[name]
+    if function.numpy is None:
+        return numpy.vectorize(lambda *args: float(function.ball(*map(arb, args))), otypes=[float])
+    if isinstance(function.numpy, str) and hasattr(numpy, function.numpy):
+        ufunc = getattr(numpy, function.numpy)
+        return ufunc if function.arity else lambda *args: reduce(ufunc, args)
+    from scipy import special
 
-    return getattr(scipy.special, name)
+    return getattr(special, function.numpy) if isinstance(function.numpy, str) else partial(function.numpy, special)
 
 
 def vectorize(expr: Expr, names: Sequence[str]) -> Callable[..., Any]:
@@ -92,17 +102,13 @@ def vectorize(expr: Expr, names: Sequence[str]) -> Callable[..., Any]:
 
     def function(*arrays: Any) -> Any:
         point = dict(zip(names, arrays, strict=True))
-        results: dict[Expr, Any] = dict(constants)
+
+        def value_of(node: Expr, args: list[Any]) -> Any:
+            if not args:
+                return numpy.asarray(point[node.label], dtype=float) if node.op == "var" else constants[node]
+            return (ARITHMETIC.get(node.op) or _on_arrays(node.op))(*args)
+
         with numpy.errstate(all="ignore"):
-            for node in nodes:
-                args = [results[arg] for arg in node.args]
-                if node.op == "var":
-                    results[node] = numpy.asarray(point[node.label], dtype=float)
-                elif node.op in ARITHMETIC:
-                    results[node] = ARITHMETIC[node.op](*args)
-                elif args:
-                    ufunc = _ufunc(FUNCTIONS[node.op].numpy)
-                    results[node] = ufunc(*args) if len(args) == 1 else reduce(ufunc, args)
-        return results[expr]
+            return expr.fold(value_of)
 
     return function

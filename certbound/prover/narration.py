@@ -8,6 +8,7 @@ from certbound.trusted.inequalities.calculus_rules import Along, Concave, End, I
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.goals import CONVERGES, Sequent
 from certbound.trusted.inequalities.rules import (
+    Addition,
     Apply,
     Arithmetic,
     Assume,
@@ -15,7 +16,9 @@ from certbound.trusted.inequalities.rules import (
     Cases,
     Compare,
     Evident,
+    Generalize,
     Numeric,
+    Powers,
     Product,
     Substitute,
 )
@@ -126,6 +129,13 @@ def _reason(proof: Inference) -> list[Part]:
                 Relation(rule.larger, proof.goal.op, rule.smaller),
                 ".",
             ]
+        case Generalize():
+            names = listed(var(name).eq(term) for term, name in rule.names)
+            return ["Put ", *names, *([", and keep that ", *listed(rule.lemmas)] if rule.lemmas else []), "."]
+        case Powers():
+            return ["Compare the bases and the exponents."]
+        case Addition():
+            return ["Expand ", rule.term, " by its addition formula."]
         case Along():
             return _along(rule, proof.goal)
         case Converges():

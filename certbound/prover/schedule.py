@@ -224,6 +224,8 @@ class _Attempt:
             yield self.proof(allowance)
             for _ in range(1 + allowance):
                 hunt_a_while()
+            for hunt in hunts if allowance == 0 else ():
+                yield self.failure_at(hunt.exactly())
             for hunt in hunts if allowance == 1 else ():
                 yield self.failure_at(hunt.ask_z3(Effort(2_000_000 if is_algebraic(hunt.target.gap) else 50_000)))
 

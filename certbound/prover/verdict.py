@@ -25,6 +25,8 @@ from certbound.trusted.status import Status
 
 _SHORT_FRACTION = 10**9
 _LEAST_DIGITS = 6
+_ROOT_DIGITS = 12
+_LARGEST_WRITTEN_OUT = 10**100
 
 
 def side_values(relation: Relation, point: Point) -> tuple[str, str]:
@@ -59,9 +61,20 @@ def _about(ball: arb, digits: int) -> str:
 def _exact_number(value: Expr) -> Any:
     if value.op == "num":
         return value.label
+    import sympy
+
     from certbound.formula.symbolic import to_sympy
 
-    return to_sympy(value)
+    sizes = [abs(enclose(part)) for part in value.outer_subterms()]
+    with sympy.evaluate(not any(size > _LARGEST_WRITTEN_OUT for size in sizes)):  # SymPy would multiply out a tower
+        return to_sympy(value)
+
+
+def _assignment(name: str, value: Expr) -> Part:
+    if value.op == "Root":
+        return f"{name} = {_about(enclose(value), _ROOT_DIGITS)} (a root of {value.args[0]})"
+    is_inexact = any(node.op == "Root" for node in value.subterms())
+    return f"{name} = {_about(enclose(value), _ROOT_DIGITS)}" if is_inexact else var(name).eq(value)
 
 
 def _bracketed(propositions: tuple[Proposition, ...], alone: bool) -> list[Part]:
@@ -122,7 +135,7 @@ class Verdict(Judgement, Result):
         Path(path).write_text(dump_proof(self), encoding="utf-8")
 
     def _at_point(self, opening: str) -> list[Part]:
-        values = [var(name).eq(value) for name, value in sorted(self.point.items())]
+        values = [_assignment(name, value) for name, value in sorted(self.point.items())]
         return [opening, *listed(values)] if values else []
 
     def _refutation(self, left: str, right: str) -> list[Part]:

@@ -1,6 +1,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
+from random import Random
 
 import mpmath
 import numpy as np
@@ -31,6 +32,8 @@ from certbound.formula import (
     vectorize,
 )
 from certbound.formula.symbolic import from_sympy, to_sympy
+from certbound.formula.values import _in_mpmath
+from certbound.trusted.formulas.propositions import clauses_of
 
 x = var("x")
 
@@ -103,10 +106,10 @@ def test_all_libraries_agree_on_each_function(name):
     at = Fraction(7, 5) if name == "acosh" else Fraction(3, 5)
     term = call(name, *[x, num(Fraction(1, 4))][: entry.arity or 2])
     with mpmath.workdps(60):
-        value = entry.mpmath(mpmath.mp, *(evaluate(arg, {"x": at}, 60) for arg in term.args))
+        value = _in_mpmath(term, {"x": evaluate(x, {"x": at}, 60)})
         assert abs(evaluate(term, {"x": at}) - value) < 1e-49
     assert float(enclose(term, {"x": at})) == pytest.approx(float(value))
-    assert float(to_sympy(term).subs("x", sympy.Rational(at))) == pytest.approx(float(value))
+    assert not entry.sympy or float(to_sympy(term).subs("x", sympy.Rational(at))) == pytest.approx(float(value))
     assert vectorize(term, ["x"])(np.array([float(at)]))[0] == pytest.approx(float(value))
     assert enclose(from_sympy(to_sympy(term)), {"x": at}).overlaps(enclose(term, {"x": at}))
     if entry.definition:
@@ -117,15 +120,38 @@ def test_all_libraries_agree_on_each_function(name):
         assert float(enclose(derivative(term, "x"), {"x": at})) == pytest.approx(float(rise))
 
 
-@pytest.mark.parametrize("name", [name for name, entry in FUNCTIONS.items() if entry.arity == 1])
-@given(at=st.fractions(-20, 20, max_denominator=50))
-def test_what_the_table_tells_the_prover_is_true(name, at):
-    entry, term, point = FUNCTIONS[name], call(name, x), {"x": at}
-    if all(holds(need, point) for need in entry.domain(x)):
-        facts = [*entry.facts(term, x), *entry.tangents(term, x)]
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_what_the_table_tells_the_prover_is_true(name):
+    entry, random = FUNCTIONS[name], Random(0)
+    args = [x, var("y")][: entry.arity or 2]
+    term, tried = call(name, *args), 0
+    for _ in range(120):
+        point = {n: Fraction(random.randint(-24, 24), random.choice([1, 2, 4, 24, 24, 500])) for n in "xy"}
+        point = random.choice([point, {n: abs(value) % 1 for n, value in point.items()}])
+
+        def all_hold(relations, point=point):
+            return all(holds(relation, point) for relation in relations)
+
+        if not all_hold(entry.domain(*args)):
+            continue
+        facts = [*entry.facts(term, *args), *entry.tangents(term, *args)]
+        facts += entry.implicit(term, *args) if all_hold(entry.smooth(*args)) and point["y"] < 5 else []
+        facts += [term.eq(value) for where, value in entry.pieces(*args) if all_hold(where)]
         facts += [entry.reflection(term).eq(call(name, -x))] if entry.reflection else []
-        facts += [entry.trend * (call(name, x + 1) - term) > 0] if entry.trend else []
-        assert all(enclose(fact.gap, point).contains(0) or holds(fact, point) for fact in facts)
+        facts += [entry.addition(x, var("y")).eq(call(name, x + var("y")))] if entry.addition else []
+        if entry.trend and all_hold(entry.domain(x + Fraction(1, 8))):
+            facts += [entry.trend * (call(name, x + Fraction(1, 8)) - term) > 0]
+        for clause in clauses_of(facts):
+            balls = [(fact, enclose(fact.gap, point, 2000 if name == "kl_inverse" else 128)) for fact in clause]
+            assert any(("=" in f.op and f.op != "!=" and ball.contains(0)) or holds(f, point) for f, ball in balls)
+        tried += 1
+    assert tried >= 10
+
+
+def test_the_inverse_of_kl_and_the_density():
+    assert float(enclose(parse("kl(1/10, kl_inverse(1/10, 1/20))"))) == pytest.approx(0.05)
+    with pytest.raises(InputError, match="not a known function"):
+        parse("phi(x)")
 
 
 def test_special_values_are_right():

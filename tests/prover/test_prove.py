@@ -74,9 +74,9 @@ def test_a_stored_proof_replays():
 
 
 def test_unknown_says_what_is_left():
-    verdict = cb.prove("gamma(x) <= x**x", ["x >= 1"], timeout=PATIENT)
+    verdict = cb.prove("sin(n) != 0", ["n >= 1"], ["n"], work=300)
     assert (verdict.status, verdict.witness) == ("unknown", None)
-    assert "Left open: x**x >= gamma(x), given x >= 1." in verdict.explain()
+    assert "Left open: sin(n) != 0, given n >= 1" in verdict.explain()
 
 
 @pytest.mark.parametrize(
@@ -96,9 +96,7 @@ def test_a_hint_becomes_a_checked_step(hint, step):
 
 def test_a_false_lemma_proves_nothing():
     assert cb.prove("x >= 2", ["x >= 1"], hints=[cb.Lemma("x >= 3")]).status == "refuted"
-    assert (
-        "The lemma x > 2 fails at x = 1" in cb.prove("gamma(x) <= x**x", ["x >= 1"], hints=[cb.Lemma("x > 2")]).reason
-    )
+    assert "The lemma x > 2 fails at x = 1" in cb.prove("exp(x) >= x", ["x >= 1"], hints=[cb.Lemma("x > 2")]).reason
 
 
 @pytest.mark.parametrize(
@@ -127,7 +125,7 @@ def test_bad_input_names_its_remedy(arguments, message):
         (["x^2 >= x"], 1, "refuted"),
         (["log(x) <= x"], 1, "undefined"),
         (["x > 0", "--assume", "1 < x < 0"], 1, "vacuous"),
-        (["gamma(x) <= x^x", "--assume", "x >= 1"], 3, "unknown"),
+        (["sin(n) != 0", "--assume", "n >= 1", "--integers", "n", "--work", "100"], 3, "unknown"),
     ],
 )
 def test_the_command_exits_with_the_verdict(words, exit_status, status, capsys):

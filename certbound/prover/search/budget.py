@@ -85,6 +85,6 @@ def ask_z3(problem: Problem, relations: Iterable[Relation], effort: Effort) -> t
         if not timed_out or time.thread_time() - cpu >= 0.8 * allowed:
             break
         seconds *= 3
-    steps = effort.steps if timed_out else (_steps_taken(solver) - before) % 2**32
-    budget.spend(0.6 + steps / _Z3_STEPS_A_STEP)
+    steps = effort.steps if timed_out else min(effort.steps, (_steps_taken(solver) - before) % 2**32)
+    budget.spend(1 + steps // _Z3_STEPS_A_STEP)  # in whole steps: z3's count wobbles with what it did before
     return answer, solver

@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from certbound.formula import NotDifferentiable, Undecided, Undefined
-from certbound.prover.search import case_splits, monotonicity, rewriting, sharpen_constants, summing, transforming
+from certbound.prover.search import (
+    case_splits,
+    generalizing,
+    monotonicity,
+    rational_bounds,
+    rewriting,
+    sharpen_constants,
+    summing,
+    transforming,
+)
 from certbound.prover.search.budget import Exhausted, spend
 from certbound.prover.search.goal_features import Move, is_plausible, premises_of
 from certbound.prover.search.sampling import has_totals, samples
@@ -54,16 +63,18 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
     if goal.op == CONVERGES:
         yield _convergence
         return
-    yield _decisions
+    yield from (generalizing.high_powers, _decisions)
     if not samples(goal.region, goal.expr):
-        yield from (_tangent_decisions, rewriting.contradictions, _long_decisions)
+        yield from (_tangent_decisions, rewriting.contradictions, rewriting.contrapositions, _long_decisions)
         return
     yield sharpen_constants.roundings
-    for lossless in (rewriting.eliminations, rewriting.kinks, rewriting.products):
+    for lossless in (rewriting.eliminations, rewriting.kinks, generalizing.implicit_functions, rewriting.products):
         if next(lossless(goal), None):
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
-    yield _tangent_decisions
+    yield from (_tangent_decisions, generalizing.inverse_functions)
+    if goal.op == "==":
+        yield rewriting.additions
     if goal.op != "!=" and has_totals(goal.simple):
         yield from (monotonicity.descents, summing.estimates)
     elif goal.op != "!=":
@@ -71,8 +82,10 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
     if goal.op in ("==", "!="):
         yield rewriting.two_sides
     else:
-        yield from (rewriting.substitutions, rewriting.comparisons, case_splits.touching_points, case_splits.boxes)
-        yield from (monotonicity.concavities, case_splits.cuts, rewriting.bystanders)
+        yield from (rewriting.substitutions, monotonicity.valleys, rewriting.comparisons)
+        yield from (case_splits.touching_points, case_splits.boxes)
+        yield from (monotonicity.concavities, case_splits.cuts, rewriting.bystanders, rewriting.additions)
+        yield from (generalizing.variable_powers, rational_bounds.pade_bounds, rewriting.contrapositions)
     yield from (case_splits.first_integers, case_splits.rival_ends, _long_decisions)
 
 
@@ -122,7 +135,7 @@ class Search:
     def solve(self, goal: Goal, allowance: int, depth: int = 0) -> Inference | None:
         if goal in self._proofs or self._allowed.get(goal, -1) >= allowance or depth > _DEEPEST:
             return self._proofs.get(goal)
-        if goal.is_evident():
+        if _is_evident(goal):
             return Inference(goal.sequent, Evident())
         if goal not in self._seen and len(self._seen) >= self._limit:
             return None
@@ -174,8 +187,8 @@ class Search:
             return None
         children = []
         for need, step in zip(needs, [*[None] * (len(needs) - len(move.then)), *move.then], strict=True):
-            follow_up = step(need) if callable(step) else step
-            if follow_up is None or need.is_evident():
+            follow_up = step(need) if callable(step) else step or dict(move.known).get(need)
+            if follow_up is None or _is_evident(need):
                 child = self.solve(need, allowance, depth + 1)
             else:
                 child = self.attempt(need, follow_up, allowance, depth + 1) or self.solve(
@@ -187,5 +200,10 @@ class Search:
         return Inference(goal.sequent, move.rule, tuple(children))
 
 
+def _is_evident(goal: Goal) -> bool:
+    """A high power of a sum is not multiplied out just to see."""
+    return all(power.args[0].size <= 3 for power in generalizing.high_powers_in(goal.expr)) and goal.is_evident()
+
+
 def _is_minor(goal: Goal) -> bool:
-    return goal.expr.size < 12 and goal.is_evident()
+    return goal.expr.size < 12 and _is_evident(goal)

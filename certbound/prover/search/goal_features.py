@@ -25,6 +25,7 @@ class Move:
     rule: Rule
     cost: int = 0
     then: tuple[Move | Callable[[Goal], Move | None] | None, ...] = ()
+    known: tuple[tuple[Goal, Move], ...] = ()  # how to go on with other premises
 
 
 premises_of = lru_cache(maxsize=4096)(premises)

@@ -1,12 +1,13 @@
 """Moves that follow one variable: monotonicity from an anchor, concavity and induction."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cmp_to_key, lru_cache
+from itertools import combinations, pairwise, permutations
 
-from certbound.formula import ONE, Expr, NotDifferentiable, derivative, num, var
+from certbound.formula import ONE, Expr, NotDifferentiable, derivative, mul, num, var
 from certbound.prover.search.goal_features import (
     Move,
     difficulty,
@@ -29,6 +30,7 @@ from certbound.trusted.inequalities.rules import Cases, Product
 _MOST_FORMS = 5
 _MOST_VARIABLES = 5
 _PLAIN_ANCHOR = 30
+_LARGEST_SLOPE = 300
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,15 @@ def divisors(where: Region, expr: Expr, name: str) -> list[Expr]:
     return list(dict.fromkeys(found))
 
 
+def _rate(where: Region, expr: Expr, name: str) -> tuple[Expr, bool] | None:
+    """The derivative, or for an integer in a factorial or a sum the difference; and whether it is that."""
+    whole = name in where.integers
+    if not (whole and any(node.op == "factorial" and name in node.free for node in expr.outer_subterms())):
+        with suppress(NotDifferentiable):
+            return derivative(expr, name), False
+    return (successor(where, expr, name) - expr, True) if whole else None
+
+
 @lru_cache(maxsize=1024)
 def forms(goal: Goal) -> list[Form]:
     where, found = goal.region, []
@@ -64,12 +75,9 @@ def forms(goal: Goal) -> list[Form]:
             with suppress(Unproved):
                 divisor = where.simplify(-divisor) if signs(divisor, points) == {-1} else divisor
                 expr = where.simplify(goal.simple / divisor)
-                try:
-                    rate, stepwise = derivative(expr, name), False
-                except NotDifferentiable:
-                    if name not in where.integers:
-                        continue
-                    rate, stepwise = successor(where, expr, name) - expr, True
+                if (found_rate := _rate(where, expr, name)) is None:
+                    continue
+                rate, stepwise = found_rate
                 rate = where.simplify(rate)
                 found.append(Form(name, divisor, expr, rate, stepwise, difficulty(where, rate)))
     return sorted(found, key=lambda f: (f.difficulty, len(signs(f.divisor, points)), f.divisor is not ONE, f.rate.size))
@@ -159,6 +167,47 @@ def _across_anchor(goal: Goal, form: Form) -> Iterator[Move]:
             return
 
 
+def _level_points(goal: Goal, form: Form) -> list[Expr]:
+    """Where the rate vanishes whatever the other variables. Higher derivatives and symmetry suggest more of them."""
+    where, name, points = goal.region, form.name, samples(goal.region, goal.expr)[:12]
+    found, slope = anchors(goal, form), form.rate
+    with suppress(Unproved, NotDifferentiable):
+        for _ in range(2):
+            slope = where.simplify(derivative(slope, name))
+            found = [*found, *roots(where, slope, name)] if slope.size < _LARGEST_SLOPE else found
+
+    def level(candidates: Iterable[Expr]) -> list[Expr]:
+        rates = {at: [value_at(form.rate.subs({name: at}), point) for point in points] for at in candidates}
+        flat = [at for at, values in rates.items() if all(v is not None and not sign_of(v) for v in values)]
+        return [at for k, at in enumerate(flat) if all(signs(at - other, points) for other in flat[:k])]
+
+    first = level(found)
+    return level([*first, *(where.simplify(2 * a - b) for a, b in permutations(first[:3], 2))])
+
+
+def _across_several(goal: Goal, form: Form) -> Iterator[Move]:
+    """The rate changes sign at several values that have formulas, as when a claim is tight along two curves."""
+    if form.stepwise or len(goal.simple.free) < 2 or len(_rate_signs(goal, form)) < 2:
+        return
+    name, points, span = form.name, _points(goal, form), interval(goal, form.name)
+    inner = [at for at in _level_points(goal, form) if len(signs(var(name) - at, points)) == 2]
+    if len(inner) < 2:
+        return
+    for a, b in combinations(inner, 2):
+        if len(signs(a - b, points)) == 2:
+            yield Move(settle_sign(goal.region, a - b) or Cases(a >= b))
+            return
+    inner.sort(key=cmp_to_key(lambda a, b: min(signs(a - b, points))))
+    if len(pattern := signs(mul(form.rate, *(var(name) - at for at in inner)), points)) != 1:
+        return
+    side = min(pattern)
+    move = _monotone(goal, form, inner[-1], span.upper, side)
+    for below, at in reversed(list(pairwise([span.lower, *inner]))):
+        side = -side
+        move = Move(Cases(var(name) >= at), then=(move, _monotone(goal, form, below, at, side)))
+    yield move
+
+
 def _concave(goal: Goal, form: Form) -> Iterator[Move]:
     where, name = goal.region, form.name
     points, span = samples(where, goal.expr), interval(goal, name)
@@ -187,6 +236,10 @@ def _proposed(goal: Goal, *kinds: Callable[[Goal, Form], Iterator[Move]]) -> Ite
 
 def descents(goal: Goal) -> Iterator[Move]:
     return _proposed(goal, _one_way, _across_anchor)
+
+
+def valleys(goal: Goal) -> Iterator[Move]:
+    return _proposed(goal, _across_several)
 
 
 def concavities(goal: Goal) -> Iterator[Move]:

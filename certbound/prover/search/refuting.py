@@ -23,6 +23,7 @@ from certbound.formula import (
     var,
 )
 from certbound.prover.search.budget import ask_z3
+from certbound.prover.search.exact_points import far_points, root_points
 from certbound.prover.search.sampling import (
     LARGEST_IN_A_SUM,
     Choice,
@@ -172,7 +173,17 @@ class Hunt:
                 self._confirm(*realized)
             if self.found is not None:
                 return self.found
-        return self.ask_z3(Effort(100_000 * 3**persistence, linearize=persistence % 2 == 1))
+        found = self.ask_z3(Effort(100_000 * 3**persistence, linearize=persistence % 2 == 1))
+        return self.exactly() if found is None and persistence == 1 else found
+
+    def exactly(self) -> Point | None:
+        """Tries the points whose values have to be formulas."""
+        names = frozenset(axis.name for axis in self.sampler.axes)
+        if self.found is None and not self.slow:
+            with suppress(Undecided):
+                candidates = chain(root_points(self.where, names), far_points(self.where, names))
+                self.found = next(filter(self.works, islice(candidates, _MOST_CONFIRMATIONS)), None)
+        return self.found
 
     def ask_z3(self, effort: Effort) -> Point | None:
         relations = [*self.where.assumptions, self.target.negated()]

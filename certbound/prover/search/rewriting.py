@@ -12,7 +12,7 @@ from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Goal, Region, region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Assume, Cases, Compare, Product, Substitute
+from certbound.trusted.inequalities.rules import Addition, Assume, Cases, Compare, Product, Substitute
 
 _MOST_SUBSTITUTIONS = 10
 
@@ -37,6 +37,31 @@ def contradictions(goal: Goal) -> Iterator[Move]:
                 return
             yield Move(Assume((*assumptions, assumption.negated())), cost=min(tried, 2))
             tried += 1
+
+
+def contrapositions(goal: Goal) -> Iterator[Move]:
+    """Assume that the goal fails, and refute an assumption that is harder to use than to prove."""
+    where = goal.region
+    is_new = goal.expr.free and not any(goal == where.goal(one.negated()) for one in where.assumptions)
+    if is_new and goal.op != "==" and any(functions_in(relation.gap) for relation in where.assumptions):
+        yield Move(Cases(goal.relation), cost=int(bool(samples(where, goal.expr))))
+
+
+def additions(goal: Goal) -> Iterator[Move]:
+    """Take apart the sine or cosine of a sum or a multiple, if the formula also has another angle or none."""
+    where = goal.region
+    waves = [node for node in functions_in(goal.simple) if node.op in FUNCTIONS and FUNCTIONS[node.op].addition]
+    angles = {node.args[0] for node in waves}
+    for term in sorted(waves, key=lambda node: -node.size):
+        ring = where.ring(term.args[0])
+        top, bottom = ring.quotient(term.args[0])
+        parts = [ring.factored(monomial * rest, bottom) for monomial, rest in ring.collected(top, lambda _: True)]
+        smaller = [
+            angle for angle in angles if (k := where.simplify(term.args[0] / angle)).op == "num" and 1 < k.label < 9
+        ]
+        if smaller or (len(parts) > 1 and (len(angles) > 1 or not all(part.free for part in parts) or goal.op == "==")):
+            yield Move(Addition(term, min(smaller, key=str) if smaller else parts[0]))
+            return
 
 
 def _unsettled_part(where: Region, others: Region, gap: Expr) -> Expr:
@@ -87,6 +112,10 @@ def _kink(where: Region, node: Expr) -> Cases | None:
         return Cases(node.args[0] >= 0)
     if node.op == "pow" and node.args[1].free:
         return Cases(node.args[1] > 0) if node.args[0] is ZERO else settle_sign(where, node.args[0])
+    if node.op in FUNCTIONS:
+        bounds = (need for needs, _ in FUNCTIONS[node.op].pieces(*node.args) for need in needs if need.strict)
+        if (edge := next((need for need in bounds if not where.shows(need)), None)) is not None:
+            return Cases(edge)
     if node.op == "binomial":
         parts = (node.args[1], node.args[0] - node.args[1])
         return next((Cases(part >= 0) for part in parts if where.sign(part + 1) != POSITIVE), None)
@@ -94,7 +123,7 @@ def _kink(where: Region, node: Expr) -> Cases | None:
 
 
 def kinks(goal: Goal) -> Iterator[Move]:
-    """Split where an Abs, a power or a binomial changes its formula."""
+    """Split where a term changes its formula."""
     splits = filter(None, (_kink(goal.region, node) for node in goal.simple.outer_subterms()))
     yield from map(Move, islice(splits, 1))
 
@@ -187,6 +216,7 @@ def comparisons(goal: Goal) -> Iterator[Move]:
         for node in dict.fromkeys([*functions_in(goal.simple), *functions_in(goal.expr)])
         if node.op in FUNCTIONS and len(node.args) == 1
         for fact in FUNCTIONS[node.op].tangents(node, node.args[0])
+        if fact.op != "=="
     ]
     tried: set[Expr] = set()
     for fact in [*reversed(assumed), *tangents]:

@@ -11,8 +11,9 @@ from flint import arb, fmpq
 
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.formulas.expr import COMPARISONS, Expr, Relation, oo
-from certbound.trusted.formulas.functions import FUNCTIONS, Number, is_whole
+from certbound.trusted.formulas.functions import FUNCTIONS, Number
 from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
+from certbound.trusted.formulas.special import is_whole
 
 Value = Number | Expr | Fraction | int | float
 Values = Mapping[str, Value]
@@ -124,6 +125,11 @@ def _total(node: Expr, point: Mapping[str, Number]) -> Number:
     return enclosure(node, scope.Scope(str(node.binds), point, compute))
 
 
+def _root(node: Expr, point: Mapping[str, Number]) -> arb:
+    """The least zero of the body between the limits. Whoever makes a Root must show that there is one."""
+    return arb(compute(node.args[1], point)).union(arb(compute(node.args[2], point)))
+
+
 def _picker(places: list[int]) -> Callable[[list[Number]], Sequence[Number]]:
     start = places[0] if places else 0
     return operator.itemgetter(*places) if len(places) > 1 else operator.itemgetter(slice(start, start + len(places)))
@@ -132,27 +138,23 @@ def _picker(places: list[int]) -> Callable[[list[Number]], Sequence[Number]]:
 @lru_cache(maxsize=4096)
 def _program(expr: Expr) -> list[tuple[Expr, Callable[..., Any], Callable[[list[Number]], Sequence[Number]] | None]]:
     """Steps (node, operation, what picks its arguments from earlier results, None for the point)."""
-    places: dict[Expr, int] = {}
     steps: list[Any] = []
 
-    def visit(node: Expr) -> int:
-        if node not in places:
-            if node.op == "num":
-                steps.append((node, partial(operator.pos, to_rational(node.label)), _picker([])))
-            elif node.op == "var":
-                steps.append((node, operator.itemgetter(node.label), None))
-            elif node.op in ("Sum", "Integral"):
-                steps.append((node, partial(_total, node), None))
-            elif node.op in _ARITHMETIC or node.op in FUNCTIONS:
-                binary = _BINARY.get(node.op) if len(node.args) == 2 else None
-                operation = binary or _ARITHMETIC.get(node.op) or FUNCTIONS[node.op].ball
-                steps.append((node, operation, _picker([visit(arg) for arg in node.args])))
-            else:
-                raise InputError(f"{node} is not a real number.")
-            places[node] = len(steps) - 1
-        return places[node]
+    def add_step(node: Expr, places: list[int]) -> int:
+        if node.op == "num":
+            steps.append((node, partial(operator.pos, to_rational(node.label)), _picker([])))
+        elif node.op == "var":
+            steps.append((node, operator.itemgetter(node.label), None))
+        elif node.op in ("Sum", "Integral", "Root"):
+            steps.append((node, partial(_root if node.op == "Root" else _total, node), None))
+        elif node.op in _ARITHMETIC or node.op in FUNCTIONS:
+            binary = _BINARY.get(node.op) if len(node.args) == 2 else None
+            steps.append((node, binary or _ARITHMETIC.get(node.op) or FUNCTIONS[node.op].ball, _picker(places)))
+        else:
+            raise InputError(f"{node} is not a real number.")
+        return len(steps) - 1
 
-    visit(expr)
+    expr.fold(add_step)
     return steps
 
 

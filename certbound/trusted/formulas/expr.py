@@ -11,11 +11,12 @@ from functools import lru_cache, reduce
 from itertools import count
 from math import isfinite
 from numbers import Rational
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 from weakref import WeakValueDictionary
 
 from certbound.errors import InputError
 
+T = TypeVar("T")
 _INTERNED: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
 
 
@@ -23,8 +24,8 @@ class Expr:
     """One immutable node. Equal trees are the same object, so `==` and hashing are structural and cheap.
 
     `op` is "num" (`label` is a Fraction), "var" (`label` is the name), "pi", "oo", "add" or "mul" (two or more
-    arguments), "neg", "div", "pow", a name in the function table, "Sum" or "Integral" (body, lower, upper), or an
-    operator that a higher layer defines. `binds` names a variable that is bound in the first argument.
+    arguments), "neg", "div", "pow", a name in the function table, "Sum", "Integral" or "Root" (body, lower, upper),
+    or an operator that a higher layer defines. `binds` names a variable that is bound in the first argument.
     """
 
     __slots__ = ("__weakref__", "args", "binds", "depth", "free", "label", "op", "size")
@@ -152,6 +153,20 @@ class Expr:
             rebuilt = node.with_args(*body, *(done[arg] for arg in node.args[len(body) :]))
             done[node] = replacements.get(node, rebuilt)
         return done[self]
+
+    def fold(self, value_of: Callable[[Expr, list[T]], T]) -> T:
+        """Evaluate in any algebra: `value_of(node, the values of its arguments)`, once for each distinct subterm.
+
+        A binder gets no values, since its variable has none outside it.
+        """
+        done: dict[Expr, T] = {}
+
+        def visit(node: Expr) -> T:
+            if node not in done:
+                done[node] = value_of(node, [] if node.binds else [visit(arg) for arg in node.args])
+            return done[node]
+
+        return visit(self)
 
     def __repr__(self) -> str:
         from certbound.trusted.formulas.text import to_text

@@ -5,18 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any, TypeGuard
+from typing import Any
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 
 from certbound.errors import InputError
-from certbound.trusted.formulas.expr import Expr, Operand, Relation, lift, num, pi
+from certbound.trusted.formulas import special
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Operand, Relation, lift, num, pi
+from certbound.trusted.formulas.propositions import Compound, Proposition
+from certbound.trusted.formulas.special import Number
 
-Number = fmpq | arb
+InLibrary = str | Callable[..., Any] | None
 Conditions = Callable[..., Sequence[Relation]]
 
 HALF = num(Fraction(1, 2))
-_LARGEST_EXACT_FACTORIAL = 3000
+_E = Expr("exp", (ONE,))
 
 
 def _nothing(*_: Expr) -> Sequence[Relation]:
@@ -29,9 +32,12 @@ class Function:
 
     # Exact or ball arguments to the exact value or a ball that holds it; not finite unless defined throughout.
     ball: Callable[..., Number]
-    mpmath: Callable[..., Any]  # (the mpmath module, *arguments)
-    sympy: Callable[..., Any]  # (the sympy module, *arguments)
-    numpy: str  # a ufunc of NumPy or scipy.special
+    # Its name in each library, or a function of that module and the arguments; None if the library lacks it.
+    mpmath: InLibrary
+    sympy: InLibrary
+    numpy: InLibrary  # or in scipy.special, which is the module that a function gets
+    latex: str  # the operator, for those that are written as one
+    spellings: tuple[str, ...] = ()  # other names that users type
     arity: int | None = 1  # None: two or more
     domain: Conditions = _nothing
     # True if the function also has values outside `domain`, about which nothing is proved or refuted.
@@ -41,9 +47,13 @@ class Function:
     smooth: Conditions = _nothing  # what differentiability needs beyond the domain
     reflection: Callable[[Expr], Expr] | None = None  # f(-x) from f(x)
     known: Mapping[Expr, Expr] = field(default_factory=dict)  # values at special arguments
-    trend: int = 0  # 1 if strictly increasing, -1 if strictly decreasing
-    facts: Conditions = _nothing  # (value, argument): true throughout the domain
+    trend: int = 0  # 1 if strictly increasing, -1 if strictly decreasing, wherever it has a value
+    plain_point: Expr = ZERO  # in the domain, for comparing with by the trend
+    facts: Callable[..., Sequence[Proposition]] = _nothing  # (value, *arguments): true throughout the domain
     tangents: Conditions = _nothing  # more of them, which cost more to use
+    implicit: Conditions = _nothing  # (value, *arguments): what determines the value, where it is smooth
+    addition: Callable[[Expr, Expr], Expr] | None = None  # f(a + b), for all a and b
+    pieces: Callable[..., Sequence[tuple[Sequence[Relation], Expr]]] = lambda *_: ()  # (where, the value there)
     # (argument, part): an expansion for large arguments, true of all positive ones; `part(e)` lies between 0 and e.
     at_infinity: Callable[[Expr, Callable[[Expr], Expr]], Expr] | None = None
 
@@ -60,32 +70,10 @@ def call(name: str, *args: Operand) -> Expr:
 
 exp, log, sqrt = partial(call, "exp"), partial(call, "log"), partial(call, "sqrt")
 cosh, sinh, tanh = partial(call, "cosh"), partial(call, "sinh"), partial(call, "tanh")
+sin, cos = partial(call, "sin"), partial(call, "cos")
 erf, erfc = partial(call, "erf"), partial(call, "erfc")
 Min, Max = partial(call, "Min"), partial(call, "Max")
 factorial, binomial = partial(call, "factorial"), partial(call, "binomial")
-
-
-def is_whole(value: Number) -> TypeGuard[fmpq]:
-    return isinstance(value, fmpq) and value.q == 1
-
-
-def _factorial(x: Number) -> Number:
-    if is_whole(x) and 0 <= x <= _LARGEST_EXACT_FACTORIAL:
-        return fmpq(math.factorial(int(x.p)))
-    return arb(x + 1).gamma() if x > -1 else arb.nan()
-
-
-def _binomial(n: Number, k: Number) -> Number:
-    if not n > -1:
-        return arb.nan()
-    if is_whole(n) and is_whole(k) and n <= _LARGEST_EXACT_FACTORIAL:
-        return fmpq(fmpz.bin_uiui(int(n.p), int(k.p)) if 0 <= k <= n else 0)
-    return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
-
-
-def _erfc(x: Number) -> arb:
-    # Taken at the two ends, because Arb loses every digit on a large inexact argument.
-    return arb(x).lower().erfc().union(arb(x).upper().erfc())
 
 
 def _on_the_circle(start: int) -> dict[Expr, Expr]:
@@ -96,19 +84,25 @@ def _on_the_circle(start: int) -> dict[Expr, Expr]:
     return {k * pi / 12: sines[(k + start) % 24] for k in range(1, 25) if (k + start) % 24 in sines}
 
 
-def _extreme(exact: Callable[..., Number], ball: Callable[[arb, arb], arb]) -> Callable[..., Number]:
-    return lambda *xs: exact(xs) if all(isinstance(x, fmpq) for x in xs) else reduce(ball, map(arb, xs))
+def _if(conditions: Sequence[Relation], then: Relation) -> Compound:
+    return Compound("or", (*(condition.negated() for condition in conditions), then))
+
+
+def _on_the_first_turn(x: Expr) -> list[Proposition]:
+    """The circle, and where the sine and the cosine are positive, zero and negative near the origin."""
+    facts: list[Proposition] = [(sin(x) ** 2 + cos(x) ** 2).eq(1)]
+    for value, zeros in ((sin(x), (-2, 0, 2, 4)), (cos(x), (-3, -1, 1, 3))):
+        a, b, c, d = (quarters * pi / 2 for quarters in zeros)
+        facts += [_if([x.eq(zero)], value.eq(0)) for zero in (a, b, c, d)]
+        facts += [_if([a < x, x < b], value < 0), _if([b < x, x < c], value > 0), _if([c < x, x < d], value < 0)]
+    return facts
 
 
 def _named(name: str, **fields: Any) -> Function:
     """An entry for a function that Arb, mpmath, SymPy and NumPy all call `name`, unless `fields` says otherwise."""
     method = getattr(arb, name, None)
-    defaults = {
-        "ball": method and (lambda x: method(arb(x))),
-        "mpmath": lambda mp, *xs: getattr(mp, name)(*xs),
-        "sympy": lambda sp, *xs: getattr(sp, name)(*xs),
-        "numpy": name,
-    }
+    defaults: dict[str, Any] = dict.fromkeys(("mpmath", "sympy", "numpy"), name)
+    defaults |= {"ball": method and (lambda x: method(arb(x))), "latex": rf"\operatorname{{{name}}}"}
     return Function(**{**defaults, **fields})
 
 
@@ -118,6 +112,7 @@ def _log_to_base(base: int) -> Function:
         mpmath=lambda mp, x: mp.log(x, base),
         sympy=lambda sp, x: sp.log(x, base),
         numpy=f"log{base}",
+        latex=r"\log_2" if base == 2 else rf"\log_{{{base}}}",
         domain=lambda x: [x > 0],
         definition=lambda x: log(x) / log(base),
     )
@@ -126,6 +121,7 @@ def _log_to_base(base: int) -> Function:
 FUNCTIONS: dict[str, Function] = {
     "exp": _named(
         "exp",
+        latex=r"\exp",
         derivative=exp,
         trend=1,
         facts=lambda y, x: [y > 0],
@@ -133,6 +129,9 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "log": _named(
         "log",
+        latex=r"\log",
+        spellings=("ln",),
+        plain_point=ONE,
         domain=lambda x: [x > 0],
         derivative=lambda x: 1 / x,
         trend=1,
@@ -141,19 +140,31 @@ FUNCTIONS: dict[str, Function] = {
     "log2": _log_to_base(2),
     "log10": _log_to_base(10),
     "sqrt": _named("sqrt", domain=lambda x: [x >= 0], definition=lambda x: x**HALF),
-    "cosh": _named("cosh", definition=lambda x: (exp(x) + exp(-x)) / 2),
-    "sinh": _named("sinh", definition=lambda x: (exp(x) - exp(-x)) / 2),
-    "tanh": _named("tanh", definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1)),
-    "asinh": _named("asinh", numpy="arcsinh", definition=lambda x: log(x + sqrt(x**2 + 1))),
-    "acosh": _named("acosh", numpy="arccosh", domain=lambda x: [x >= 1], definition=lambda x: log(x + sqrt(x**2 - 1))),
+    "cosh": _named("cosh", latex=r"\cosh", definition=lambda x: (exp(x) + exp(-x)) / 2),
+    "sinh": _named("sinh", latex=r"\sinh", definition=lambda x: (exp(x) - exp(-x)) / 2),
+    "tanh": _named("tanh", latex=r"\tanh", definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1)),
+    "asinh": _named(
+        "asinh", numpy="arcsinh", spellings=("arcsinh", "arsinh"), definition=lambda x: log(x + sqrt(x**2 + 1))
+    ),
+    "acosh": _named(
+        "acosh",
+        numpy="arccosh",
+        spellings=("arccosh", "arcosh"),
+        domain=lambda x: [x >= 1],
+        definition=lambda x: log(x + sqrt(x**2 - 1)),
+    ),
     "atanh": _named(
-        "atanh", numpy="arctanh", domain=lambda x: [x > -1, x < 1], definition=lambda x: log((1 + x) / (1 - x)) / 2
+        "atanh",
+        numpy="arctanh",
+        spellings=("arctanh", "artanh"),
+        domain=lambda x: [x > -1, x < 1],
+        definition=lambda x: log((1 + x) / (1 - x)) / 2,
     ),
     "erf": _named("erf", definition=lambda x: 1 - erfc(x)),
     "erfc": _named(
         "erfc",
         derivative=lambda x: -2 * exp(-(x**2)) / sqrt(pi),
-        ball=_erfc,
+        ball=special.erfc,
         reflection=lambda y: 2 - y,
         trend=-1,
         facts=lambda y, x: [y > 0, y < 2],
@@ -163,25 +174,32 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "sin": _named(
         "sin",
-        derivative=partial(call, "cos"),
+        latex=r"\sin",
+        derivative=cos,
+        addition=lambda a, b: sin(a) * cos(b) + cos(a) * sin(b),
         known=_on_the_circle(0),
         reflection=lambda y: -y,
-        facts=lambda y, x: [(y**2 + call("cos", x) ** 2).eq(1)],
+        facts=lambda y, x: _on_the_first_turn(x),
         at_infinity=lambda x, part: part(num(2)) - 1,
         tangents=lambda y, x: [y**2 <= x**2],
     ),
     "cos": _named(
         "cos",
-        derivative=lambda x: -call("sin", x),
+        latex=r"\cos",
+        derivative=lambda x: -sin(x),
+        addition=lambda a, b: cos(a) * cos(b) - sin(a) * sin(b),
         known=_on_the_circle(6),
         reflection=lambda y: y,
-        facts=lambda y, x: [y >= -1, y <= 1],
+        facts=lambda y, x: _on_the_first_turn(x),
         at_infinity=lambda x, part: part(num(2)) - 1,
     ),
-    "tan": _named("tan", domain=lambda x: [call("cos", x).ne(0)], definition=lambda x: call("sin", x) / call("cos", x)),
+    "tan": _named("tan", latex=r"\tan", domain=lambda x: [cos(x).ne(0)], definition=lambda x: sin(x) / cos(x)),
     "atan": _named(
         "atan",
         numpy="arctan",
+        latex=r"\arctan",
+        spellings=("arctan",),
+        tangents=lambda y, x: [sin(y).eq(x * cos(y))],
         derivative=lambda x: 1 / (1 + x**2),
         known={num(1): pi / 4, 3**HALF: pi / 3, 3**-HALF: pi / 6},
         reflection=lambda y: -y,
@@ -189,27 +207,98 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, x: [2 * y < pi, 2 * y > -pi],
         at_infinity=lambda x, part: pi / 2 - call("atan", 1 / x),
     ),
+    "asin": _named(
+        "asin",
+        numpy="arcsin",
+        latex=r"\arcsin",
+        spellings=("arcsin",),
+        domain=lambda x: [x >= -1, x <= 1],
+        derivative=lambda x: 1 / sqrt(1 - x**2),
+        smooth=lambda x: [x > -1, x < 1],
+        known={HALF: pi / 6, 2**HALF / 2: pi / 4, 3**HALF / 2: pi / 3, ONE: pi / 2},
+        reflection=lambda y: -y,
+        trend=1,
+        facts=lambda y, x: [2 * y <= pi, 2 * y >= -pi],
+        tangents=lambda y, x: [sin(y).eq(x), cos(y).eq(sqrt(1 - x**2))],
+    ),
+    "acos": _named(
+        "acos",
+        numpy="arccos",
+        latex=r"\arccos",
+        spellings=("arccos",),
+        domain=lambda x: [x >= -1, x <= 1],
+        definition=lambda x: pi / 2 - call("asin", x),
+    ),
+    "Phi": Function(
+        ball=lambda x: special.erfc(-x / arb(2).sqrt()) / 2,
+        mpmath="ncdf",
+        sympy=lambda sp, x: sp.erfc(-x / sp.sqrt(2)) / 2,
+        numpy="ndtr",
+        latex=r"\Phi",
+        definition=lambda x: erfc(-x / sqrt(2)) / 2,
+    ),
+    "lambertw": _named(
+        "lambertw",
+        sympy="LambertW",
+        numpy=lambda scipy, x: scipy.lambertw(x).real + 0 * (x + math.exp(-1)) ** 0.5,
+        domain=lambda x: [x >= -exp(-1)],
+        derivative=lambda x: exp(-call("lambertw", x)) / (1 + call("lambertw", x)),
+        smooth=lambda x: [x > -exp(-1)],
+        known={_E: ONE, -1 / _E: num(-1)},
+        trend=1,
+        facts=lambda y, x: [y >= -1, (y * exp(y)).eq(x), _if([x > -exp(-1)], y > -1)],
+    ),
+    "kl": Function(
+        ball=special.kl,
+        mpmath=None,
+        sympy=None,
+        numpy=lambda scipy, q, p: scipy.rel_entr(q, p) + scipy.rel_entr(1 - q, 1 - p),
+        latex=r"\operatorname{kl}",
+        arity=2,
+        domain=lambda q, p: [q >= 0, q <= 1, p > 0, p < 1],
+        pieces=lambda q, p: [
+            ([q > 0, q < 1], q * log(q / p) + (1 - q) * log((1 - q) / (1 - p))),
+            ([q.eq(0)], -log(1 - p)),
+            ([q.eq(1)], -log(p)),
+        ],
+        facts=lambda y, q, p: [y >= 0],
+    ),
+    "kl_inverse": Function(
+        ball=special.kl_inverse,
+        mpmath=None,
+        sympy=None,
+        numpy=None,
+        latex=r"\operatorname{kl}^{-1}",
+        arity=2,
+        domain=lambda q, t: [q >= 0, q <= 1, t >= 0],
+        smooth=lambda q, t: [q > 0, q < 1, t > 0],
+        implicit=lambda y, q, t: [y > q, y < 1, t.eq(call("kl", q, y))],
+        pieces=lambda q, t: [([q.eq(0)], 1 - exp(-t)), ([q.eq(1)], ONE), ([t.eq(0)], q)],
+        facts=lambda y, q, t: [y >= q, y <= 1, _if([q < 1], y < 1), _if([q < 1, t > 0], y > q)],
+    ),
     "Abs": _named(
         "Abs",
         ball=abs,
-        mpmath=lambda mp, x: abs(x),
+        mpmath="fabs",
         numpy="abs",
         derivative=lambda x: x / abs(x),
         smooth=lambda x: [x.ne(0)],
     ),
     "Min": _named(
         "Min",
-        ball=_extreme(min, arb.min),
+        ball=special.extreme(min, arb.min),
         mpmath=lambda mp, *xs: min(xs),
         numpy="minimum",
+        latex=r"\min",
         arity=None,
         definition=lambda *xs: reduce(lambda a, b: (a + b - abs(a - b)) / 2, xs),
     ),
     "Max": _named(
         "Max",
-        ball=_extreme(max, arb.max),
+        ball=special.extreme(max, arb.max),
         mpmath=lambda mp, *xs: max(xs),
         numpy="maximum",
+        latex=r"\max",
         arity=None,
         definition=lambda *xs: reduce(lambda a, b: (a + b + abs(a - b)) / 2, xs),
     ),
@@ -222,28 +311,53 @@ FUNCTIONS: dict[str, Function] = {
     "ceiling": _named(
         "ceiling",
         ball=lambda x: fmpq(x.ceil()) if isinstance(x, fmpq) else x.ceil(),
-        mpmath=lambda mp, x: mp.ceil(x),
+        mpmath="ceil",
+        spellings=("ceil",),
         numpy="ceil",
         facts=lambda y, x: [y >= x, y < x + 1],
         at_infinity=lambda x, part: x + part(num(1)),
     ),
     "factorial": _named(
         "factorial",
-        ball=_factorial,
+        ball=special.factorial,
         domain=lambda x: [x > -1],
         extends=True,
         known={HALF: pi**HALF / 2},
+        derivative=lambda x: factorial(x) * call("digamma", x + 1),
         facts=lambda y, x: [y > 0],
         # Stirling's series.
         at_infinity=lambda x, part: sqrt(2 * pi * x) * exp(x * log(x) - x + 1 / (12 * x) - part(1 / (360 * x**3))),
     ),
     "gamma": _named(
         "gamma",
-        ball=lambda x: _factorial(x - 1),
+        latex=r"\Gamma",
+        ball=lambda x: special.factorial(x - 1),
         domain=lambda x: [x > 0],
         extends=True,
         definition=lambda x: factorial(x - 1),
     ),
-    "binomial": _named("binomial", ball=_binomial, numpy="binom", arity=2, domain=lambda n, k: [n > -1], extends=True),
+    # The series of these two alternate about their values at every positive argument.
+    "digamma": _named(
+        "digamma",
+        ball=lambda x: arb(x).digamma() if x > 0 else arb.nan(),
+        domain=lambda x: [x > 0],
+        extends=True,
+        derivative=partial(call, "trigamma"),
+        tangents=lambda y, x: [y < log(x) - 1 / (2 * x), y > log(x) - 1 / (2 * x) - 1 / (12 * x**2)],
+        at_infinity=lambda x, part: log(x) - 1 / (2 * x) - 1 / (12 * x**2) + part(1 / (120 * x**4)),
+    ),
+    "trigamma": _named(
+        "trigamma",
+        ball=lambda x: arb(2).zeta(arb(x)) if x > 0 else arb.nan(),
+        mpmath=lambda mp, x: mp.psi(1, x),
+        numpy=lambda scipy, x: scipy.polygamma(1, x),
+        domain=lambda x: [x > 0],
+        extends=True,
+        facts=lambda y, x: [y > 1 / x + 1 / (2 * x**2), y < 1 / x + 1 / (2 * x**2) + 1 / (6 * x**3)],
+        tangents=lambda y, x: [y > 1 / x + 1 / (2 * x**2) + 1 / (6 * x**3) - 1 / (30 * x**5)],
+    ),
+    "binomial": _named(
+        "binomial", ball=special.binomial, numpy="binom", arity=2, domain=lambda n, k: [n > -1], extends=True
+    ),
 }
 NAMES = ", ".join([*FUNCTIONS, "Sum", "Integral"])

@@ -2,7 +2,7 @@
 
 from flint import arb
 
-from certbound.trusted.formulas.balls import precision
+from certbound.trusted.formulas.numbers import precision
 
 _GUARD_BITS = 32
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, product
 from math import prod
 from typing import NoReturn
@@ -55,6 +56,7 @@ def relations_in(*propositions: Proposition) -> list[Relation]:
     return [leaf for one in propositions for leaf in (relations_in(*one.parts) if isinstance(one, Compound) else [one])]
 
 
+@lru_cache(maxsize=1024)
 def _groups(proposition: Proposition, between: str, true: bool) -> list[Group]:
     """The proposition, or its negation, as groups with `between` between them and the other connective inside."""
     if isinstance(proposition, Relation):

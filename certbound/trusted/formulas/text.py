@@ -44,7 +44,7 @@ def to_text(node: Expr) -> str:
             return f"-{_operand(inner, _PRODUCT)}"
         case "pow", (base, exponent):
             return f"{_operand(base, _ATOM)}**{_operand(exponent, _ATOM)}"
-        case "Sum" | "Integral", (body, lower, upper):
+        case "Sum" | "Integral" | "Root", (body, lower, upper):
             return f"{node.op}({body}, ({node.binds}, {lower}, {upper}))"
     name = node.op if node.label is None else str(node.label)
     return f"{name}({', '.join(map(to_text, node.args))})" if node.args else name

@@ -8,7 +8,7 @@ from flint import fmpz
 
 from certbound.trusted.formulas.balls import to_fraction, to_rational
 from certbound.trusted.formulas.domain import is_infinite, is_integer, rational_constant
-from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, mul, num
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, add, mul, num
 from certbound.trusted.formulas.functions import FUNCTIONS, exp, factorial, log
 from certbound.trusted.inequalities.ring import HIGHEST_DEGREE, Factor, Ring, Unproved
 
@@ -46,6 +46,12 @@ class Algebra:
         if value is None:
             return POSITIVE if expr.op in ("exp", "pi") else UNKNOWN
         return NONNEGATIVE if value == 0 else POSITIVE if value > 0 else -POSITIVE
+
+    def shows(self, relation: Relation) -> bool:
+        """Whether an equation is an identity, or a strict inequality has a known sign."""
+        if relation.op == "==":
+            return self.simplify(relation.gap) is ZERO
+        return relation.op != "!=" and self.sign(relation.gap) == POSITIVE
 
     def ring(self, *formulas: Expr) -> Ring:
         return Ring(formulas, self.expand)
@@ -90,6 +96,9 @@ class Algebra:
         argument = node.args[0]
         if (value := rational_constant(node)) is not None:
             return num(value)
+        for where, piece in function.pieces(*node.args):
+            if all(map(self.shows, where)):
+                return self.expand(piece)
         for special, known in function.known.items() if not argument.free else ():
             if self.simplify(special) is argument:
                 return self.expand(known)

@@ -14,7 +14,7 @@ from functools import cmp_to_key, reduce
 from math import factorial
 from typing import TypeVar
 
-from certbound.trusted.formulas.calculus import derivative, smoothness_conditions
+from certbound.trusted.formulas.calculus import NotDifferentiable, derivative, smoothness_conditions
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, num, oo, var
 from certbound.trusted.formulas.functions import FUNCTIONS, exp, log
@@ -185,8 +185,10 @@ class _Expander:
         elif entry.derivative:
             _, centre, small = self.parts(argument)
             template = node.with_args(var(self.name))
-            if not entry.domain(centre) and not smoothness_conditions(template, self.name):
-                return self.taylor(template, centre, small)
+            needs = [*entry.domain(var(self.name)), *smoothness_conditions(template, self.name)]
+            if all(self.region.shows(need.subs({self.name: centre})) for need in needs):
+                with suppress(NotDifferentiable):
+                    return self.taylor(template, centre, small)
         raise Unproved(f"the limit of {node} is not known")
 
     def expand(self, node: Expr) -> _Series:

@@ -13,6 +13,7 @@ from certbound.trusted.inequalities.algebra import UNKNOWN, Algebra
 from certbound.trusted.inequalities.calculus_rules import Concave, Induction, Monotone
 from certbound.trusted.inequalities.goals import GLANCE, SIGNS, Goal, Sequent, Session
 from certbound.trusted.inequalities.rules import (
+    Addition,
     Apply,
     Arithmetic,
     Assume,
@@ -20,7 +21,9 @@ from certbound.trusted.inequalities.rules import (
     Cases,
     Compare,
     Evident,
+    Generalize,
     Numeric,
+    Powers,
     Product,
     Rule,
     Substitute,
@@ -42,6 +45,9 @@ RULES = (
     Product,
     Compare,
     Apply,
+    Generalize,
+    Powers,
+    Addition,
     Monotone,
     Induction,
     Concave,

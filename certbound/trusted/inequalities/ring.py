@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
-from math import gcd, lcm
+from math import comb, gcd, lcm, prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -22,6 +22,7 @@ Quotient = tuple[Poly, Poly]
 
 HIGHEST_DEGREE = 200
 _MOST_WORK = 2_000_000
+_MOST_TERMS_OF_A_POWER = 4_000
 _MOST_WEIGHT = 10_000
 
 
@@ -127,6 +128,12 @@ def _weight(poly: Poly) -> int:
     return max(1, *map(int, poly.degrees()), *(scale.height_bits() // 1000 for scale in poly.coeffs()))
 
 
+def _terms_of_power(poly: Poly, exponent: int) -> int:
+    """At most this many."""
+    by_degrees = prod(max(0, int(degree)) * exponent + 1 for degree in poly.degrees())
+    return min(by_degrees, comb(max(1, len(poly)) + exponent - 1, exponent)) if exponent > 2 else 0
+
+
 class Ring:
     """The polynomials that `formulas` need. `expand` rewrites a formula as arithmetic on canonical atoms."""
 
@@ -175,6 +182,8 @@ class Ring:
             raise Unproved("a power is too high to multiply out")
         if len(top) <= 2 and len(bottom) <= 2:
             return top ** abs(exponent), bottom ** abs(exponent)
+        if max(_terms_of_power(poly, abs(exponent)) for poly in quotient) > _MOST_TERMS_OF_A_POWER:
+            raise Unproved("a power is too long to multiply out")
         return reduce(self._times, [(top, bottom)] * abs(exponent), (self.one, self.one))
 
     @staticmethod

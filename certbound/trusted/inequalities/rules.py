@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from certbound.trusted.formulas.balls import Undefined, holds, to_rational
-from certbound.trusted.formulas.expr import ZERO, Expr, Relation, num, var
+from certbound.trusted.formulas.domain import is_integer
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, num, var
 from certbound.trusted.formulas.functions import FUNCTIONS, call
 from certbound.trusted.inequalities.boxes import count_boxes
 from certbound.trusted.inequalities.goals import Goal, Region, region
@@ -187,3 +188,66 @@ class Apply(Rule):
             return [*sides, *simplified(where, self.larger**2 - self.smaller**2, goal.op)]
         require(self.function in FUNCTIONS and FUNCTIONS[self.function].trend > 0, "the function is not increasing")
         return simplified(where, call(self.function, self.larger) - call(self.function, self.smaller), goal.op)
+
+
+@dataclass(frozen=True)
+class Generalize(Rule):
+    """Replace terms by new variables, of which only the lemmas and what determines each term are kept."""
+
+    names: tuple[tuple[Expr, str], ...]
+    lemmas: tuple[Relation, ...] = ()
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        where, new = goal.region, {term: var(name) for term, name in self.names}
+        taken = goal.free.union(where.integers, *(part.free for part in (*new, *self.lemmas)))
+        require(len({name for _, name in self.names} - taken) == len(self.names), "a name is in use")
+        needs, known = where.defines(*new), [*where.assumptions, *self.lemmas]
+        needs += [need for lemma in self.lemmas for need in where.establishes(lemma)]
+        for term in new:
+            if term.op in FUNCTIONS and (facts := FUNCTIONS[term.op].implicit(term, *term.args)):
+                needs += map(where.goal, FUNCTIONS[term.op].smooth(*term.args))
+                known += facts
+        whole = {name for term, name in self.names if is_integer(term, where.integers)}
+        wider = region((relation.map(lambda side: side.replace(new)) for relation in known), where.integers | whole)
+        general = goal.expr.replace(new)
+        return [*needs, *wider.defines(general), Goal(wider, general, goal.op)]
+
+
+@dataclass(frozen=True)
+class Powers(Rule):
+    """The formula is `high**q - low**p`: compare the bases and the exponents, and multiply nothing out."""
+
+    low: Expr
+    p: Expr
+    high: Expr
+    q: Expr
+    strict_bases: bool = True  # for a strict goal, which of the two comparisons is strict
+    applies_to = (">=", ">")
+
+    @property
+    def sides(self) -> tuple[Expr, ...]:
+        return tuple(base if base in (ZERO, ONE) else base**n for base, n in ((self.low, self.p), (self.high, self.q)))
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        where, (small, large) = goal.region, self.sides
+        require(goal.expr is (large >= small).gap, "the difference is another formula")
+        by_bases, by_exponents = (goal.op, ">=") if self.strict_bases else (">=", goal.op)
+        needs = [self.p > 0, self.q > 0, self.low >= 0, Relation(self.high, by_exponents, ZERO)]
+        needs += [Relation((self.high - 1) * (self.q - self.p), by_exponents, ZERO)]
+        needs += [Relation(self.high, by_bases, self.low)]
+        return [premise for need in needs for premise in where.establishes(need)]
+
+
+@dataclass(frozen=True)
+class Addition(Rule):
+    """Rewrite `term`, a function of `part` plus the rest, by its addition formula."""
+
+    term: Expr
+    part: Expr
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        formula = FUNCTIONS[self.term.op].addition if self.term.op in FUNCTIONS else None
+        if formula is None:
+            raise Unproved(f"{self.term} has no addition formula")
+        rewritten = goal.simple.replace({self.term: formula(self.part, self.term.args[0] - self.part)})
+        return [*goal.region.defines(self.part), Goal(goal.region, goal.region.simplify(rewritten), goal.op)]

@@ -11,8 +11,9 @@ from flint import fmpq
 
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, to_rational
 from certbound.trusted.formulas.domain import domain_conditions, is_integer, rational_constant
-from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, num
+from certbound.trusted.formulas.expr import Expr, Relation, num
 from certbound.trusted.formulas.functions import FUNCTIONS, exp
+from certbound.trusted.formulas.propositions import clauses_of
 from certbound.trusted.formulas.rounding import to_decimal
 from certbound.trusted.inequalities.algebra import Algebra
 from certbound.trusted.inequalities.ring import Generator, Poly, Ring
@@ -47,12 +48,12 @@ def _term_facts(node: Expr, tangents: bool) -> Iterator[Clause]:
         yield from ([base < 0, *clause] for clause in _same_order((base - 1) * exponent, node - 1))
     elif node.op == "binomial":
         yield [node.args[0] <= -1, node.args[1] <= -1, node.args[0] - node.args[1] <= -1, node > 0]
-    elif (function := FUNCTIONS.get(node.op)) and function.arity == 1:
+    elif function := FUNCTIONS.get(node.op):
         outside = [need.negated() for need in function.domain(*node.args)] if function.extends else []
         facts = [*function.facts(node, *node.args), *(function.tangents(node, *node.args) if tangents else ())]
-        yield from ([*outside, fact] for fact in facts)
+        yield from ([*outside, *clause] for clause in clauses_of(facts))
         if function.trend and node.free:
-            yield from _trend_facts(node, node.with_args(ONE if node.op == "log" else ZERO))
+            yield from _trend_facts(node, node.with_args(function.plain_point))
 
 
 def _trend_facts(a: Expr, b: Expr) -> list[Clause]:

@@ -1,0 +1,96 @@
+"""Moves that give a term a name and forget most of what it was: high powers, inverse functions and roundings."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import permutations
+
+from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, fresh_name, num
+from certbound.prover.search.goal_features import Move, holds_on_samples
+from certbound.prover.search.sampling import samples, signs
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.rules import Cases, Generalize, Powers
+
+_HIGH_EXPONENT = 12
+_MOST_POWERS = 5
+_NAMED_BY_FACTS = ("asin", "atan", "lambertw", "floor", "ceiling")
+
+
+def _named(goal: Goal, terms: Iterable[Expr], stem: str = "u") -> tuple[tuple[Expr, str], ...]:
+    taken, names = set(goal.free | goal.region.integers), []
+    for term in terms:
+        names.append((term, fresh_name(stem, taken) if stem in taken else stem))
+        taken.add(names[-1][1])
+    return tuple(names)
+
+
+@lru_cache(maxsize=4096)
+def high_powers_in(expr: Expr) -> list[Expr]:
+    powers = (node for node in expr.outer_subterms() if node.op == "pow" and node.free)
+    return [power for power in powers if power.args[1].op == "num" and power.args[1].label >= _HIGH_EXPONENT]
+
+
+def _order(where: Region, low: Expr, p: Expr, high: Expr, q: Expr) -> tuple[Relation, Powers] | None:
+    """The comparison of `low**p` with `high**q`, if their bases and exponents seem to settle it."""
+    tilt = (high - 1) * (q - p)
+    if not all(holds_on_samples(where, need) for need in (low >= 0, high >= low, tilt >= 0, p > 0, q > 0)):
+        return None
+    by_bases = holds_on_samples(where, high > low)
+    by_exponents = not by_bases and all(holds_on_samples(where, need) for need in (tilt > 0, high > 0))
+    rule = Powers(low, p, high, q, strict_bases=not by_exponents)
+    small, large = rule.sides
+    return large > small if by_bases or by_exponents else large >= small, rule
+
+
+def _by_their_order(goal: Goal, powers: list[Expr]) -> Move:
+    """Keep of the powers only how they compare with each other, with 0 and with 1."""
+    pairs = [(*a.args, *b.args) for a, b in permutations(powers, 2)]
+    for base, exponent in (power.args for power in powers):
+        pairs += [(ZERO, exponent, base, exponent), (ONE, exponent, base, exponent), (base, exponent, ONE, exponent)]
+    orders = dict(filter(None, (_order(goal.region, *pair) for pair in pairs)))
+    steps = {goal.region.goal(lemma): Move(rule) for lemma, rule in orders.items()}
+    return Move(Generalize(_named(goal, powers), tuple(orders)), known=tuple(steps.items()))
+
+
+def high_powers(goal: Goal) -> Iterator[Move]:
+    """These are proposed before anything is multiplied out."""
+    where, powers = goal.region, high_powers_in(goal.expr)
+    if not 0 < len(powers) <= _MOST_POWERS or goal.op not in (">=", ">"):
+        return
+    yield _by_their_order(goal, powers)
+    exponents = sorted({power.args[1] for power in powers}, key=lambda exponent: exponent.label)
+    if len(exponents) == 1:
+        yield Move(
+            Generalize(_named(goal, exponents, "k"), (exponents[0] > num(2),)), cost=int(exponents[0].label < 40)
+        )
+    for base in (power.args[0] for power in powers):
+        if len(signs(base, samples(where, goal.expr))) == 2:
+            yield Move(Cases(base >= 0), cost=1)
+
+
+def variable_powers(goal: Goal) -> Iterator[Move]:
+    powers = [node for node in goal.expr.outer_subterms() if node.op == "pow" and node.args[1].free]
+    if 0 < len(powers) <= _MOST_POWERS and goal.op in (">=", ">"):
+        move = _by_their_order(goal, powers)
+        yield Move(move.rule, 1, known=move.known)
+
+
+def implicit_functions(goal: Goal) -> Iterator[Move]:
+    """Name a value that only an equation determines, away from the edges of the function's domain."""
+    formulas = [goal.simple, *(goal.region.simplify(relation.gap) for relation in goal.region.assumptions)]
+    for term in (node for formula in formulas for node in formula.outer_subterms() if node.op in FUNCTIONS):
+        entry = FUNCTIONS[term.op]
+        if term.free and entry.implicit(term, *term.args):
+            edges = [need for need in entry.smooth(*term.args) if not goal.region.goal(need).is_evident()]
+            written = [n for n in goal.expr.outer_subterms() if n.op == term.op and goal.region.simplify(n) is term]
+            yield Move(Cases(edges[0]) if edges else Generalize(_named(goal, written[:1] or [term])))
+            return
+
+
+def inverse_functions(goal: Goal) -> Iterator[Move]:
+    """Name the value of an inverse function or a rounding, and keep what the table says of it."""
+    terms = [node for node in goal.expr.outer_subterms() if node.op in _NAMED_BY_FACTS and node.free]
+    for term in terms[:2]:
+        entry = FUNCTIONS[term.op]
+        facts = [*entry.facts(term, *term.args), *entry.tangents(term, *term.args)[:1]]
+        lemmas = tuple(fact for fact in facts if isinstance(fact, Relation))
+        yield Move(Generalize(_named(goal, [term]), lemmas), cost=int(term.op in ("asin", "atan")))
