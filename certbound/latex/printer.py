@@ -10,14 +10,14 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from certbound.formula import Expr, Relation, as_expr, as_relations, num
+from certbound.formula import FUNCTIONS, Expr, Relation, as_expr, as_relations, num
 from certbound.formula.display import without_sign
 from certbound.formula.latex_names import name_to_latex, script, spelled_out
 
 RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _FENCES = {"Abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
-_OPERATORS = {name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")}
-_OPERATORS |= {"log2": r"\log_2", "log10": r"\log_{10}", "atan": r"\arctan"}
+# Those that LaTeX has a command for, which may go without brackets.
+_OPERATORS = {name for name, entry in FUNCTIONS.items() if entry.arity == 1 and re.match(r"\\(?!op)[a-z]", entry.latex)}
 _TALL = re.compile(r"\\(frac|binom|sum|sup|int|left)(?![a-z])")
 
 
@@ -160,7 +160,7 @@ class Printer:
             return Piece(fenced(inside, *_FENCES[name]), Binding.ATOM)
         if name in ("Min", "Max"):
             return Piece("\\" + name.lower() + fenced(inside, r"\{", r"\}"), Binding.POWER)
-        operator = _OPERATORS.get(name, r"\Gamma" if name == "gamma" else rf"\operatorname{{{name}}}")
+        operator = FUNCTIONS[name].latex if name in FUNCTIONS else rf"\operatorname{{{name}}}"
         if name in _OPERATORS and name != "exp" and not bracket:
             if args[0].op in ("num", "div") and inside.startswith(r"\frac"):
                 return Piece(operator + inside, Binding.OPEN)

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from certbound.formula import Relation, Undefined, domain_conditions, holds, precision
 from certbound.prover.hints import Hint, Lemma, hinted
-from certbound.prover.search.budget import Budget, Exhausted, spend
+from certbound.prover.search.budget import Budget, Exhausted, spend, spent
 from certbound.prover.search.engine import Search
 from certbound.prover.search.goal_features import is_plausible
 from certbound.prover.search.refuting import Hunt
@@ -27,6 +27,9 @@ from certbound.trusted.status import Status
 
 _ALLOWANCES = range(6)
 _FIRST_FUEL = 40
+_SHARE_WITHIN_A_ROUND, _SHARE_BETWEEN_ROUNDS = 0.25, 0.35
+_HEAD_START = 100
+_LEAST_HUNT = 2000
 
 
 @dataclass(frozen=True)
@@ -212,22 +215,28 @@ class _Attempt:
             if is_algebraic(hunt.target.gap) and hunt.target.free:
                 yield self.failure_at(hunt.ask_z3(Effort(100_000, linearize=bool(self.question.integers))))
         yield self.false_lemma()
-        batches = [hunt.rounds() for hunt in hunts]
+        batches, hunted = [hunt.rounds() for hunt in hunts], 0.0
 
-        def hunt_a_while() -> None:
-            for batch in batches:
-                if failure := self.failure_at(next(batch, None)):
-                    raise _Settled(failure)
+        def hunt_until(share: float, more: float = 0) -> None:
+            """Until hunting has had that share of all the work, and that many steps more."""
+            nonlocal hunted
+            while hunted < share * spent() + more:
+                before = spent()
+                for batch in batches:
+                    if failure := self.failure_at(next(batch, None)):
+                        raise _Settled(failure)
+                spend(1)
+                hunted += spent() - before
 
-        self.search.give_way = hunt_a_while
+        self.search.give_way = lambda: hunt_until(_SHARE_WITHIN_A_ROUND, -_HEAD_START)
         for allowance in _ALLOWANCES:
             yield self.proof(allowance)
-            for _ in range(1 + allowance):
-                hunt_a_while()
+            hunt_until(_SHARE_BETWEEN_ROUNDS)
             for hunt in hunts if allowance == 0 else ():
                 yield self.failure_at(hunt.exactly())
             for hunt in hunts if allowance == 1 else ():
                 yield self.failure_at(hunt.ask_z3(Effort(2_000_000 if is_algebraic(hunt.target.gap) else 50_000)))
+        hunt_until(0, _LEAST_HUNT)
 
     def run(self) -> Proof | str:
         example = self.example() if self.question.needs_example else Proof(Status.PROVED)

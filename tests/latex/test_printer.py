@@ -56,7 +56,8 @@ NUMBERS = st.one_of(st.integers(-3, 1200), st.sampled_from([Fraction(1, 2), Frac
 
 def extend(inner):
     several = st.lists(inner, min_size=2, max_size=3)
-    unary = st.sampled_from([name for name, function in FUNCTIONS.items() if function.arity == 1])
+    no_standard_notation = ("Phi", "lambertw", "digamma", "trigamma")
+    unary = st.sampled_from([n for n, entry in FUNCTIONS.items() if entry.arity == 1 and n not in no_standard_notation])
     return st.one_of(
         several.map(lambda terms: add(*terms)),
         several.map(lambda factors: mul(*factors)),

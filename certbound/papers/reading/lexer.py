@@ -13,7 +13,7 @@ _RELATIONS |= {r"\coloneqq": ":=", r"\eqqcolon": "=:"}
 FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc")}
 FUNCTIONS |= {f"{prefix}{name}": f"a{name}" for prefix in ("a", "ar", "arc") for name in ("sinh", "cosh", "tanh")}
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "atan": "atan", "abs": "Abs", "floor": "floor", "ceil": "ceiling"}
-FUNCTIONS |= {"min": "Min", "max": "Max"}
+FUNCTIONS |= {"min": "Min", "max": "Max", "arcsin": "asin", "arccos": "acos"}
 _OTHER_RELATIONS = re.compile(
     r"\\(approx|simeq|sim|asymp|cong|equiv|propto|doteq|lesssim|gtrsim|lessapprox|ll|gg|in|notin|n[lg](eq|ess|tr)"
     r"|(prec|succ|subset|supset)(eq)?)"

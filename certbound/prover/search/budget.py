@@ -66,6 +66,10 @@ def spend(steps: float) -> None:
         budget.spend(steps)
 
 
+def spent() -> float:
+    return (_current.get() or Budget()).spent
+
+
 def _steps_taken(solver: z3.Solver) -> int:
     """By z3's context, since it was made."""
     statistics = solver.statistics()

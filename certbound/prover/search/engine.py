@@ -27,7 +27,6 @@ from certbound.trusted.inequalities.z3_problem import Effort
 
 Proposer = Callable[[Goal], Iterator[Move]]
 
-_GOALS_A_TURN = 14
 _DEEPEST = 40
 _LARGEST = 3000
 
@@ -83,9 +82,9 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
         yield rewriting.two_sides
     else:
         yield from (rewriting.substitutions, monotonicity.valleys, rewriting.comparisons)
-        yield from (case_splits.touching_points, case_splits.boxes)
+        yield from (rational_bounds.pade_bounds, case_splits.touching_points, case_splits.boxes)
         yield from (monotonicity.concavities, case_splits.cuts, rewriting.bystanders, rewriting.additions)
-        yield from (generalizing.variable_powers, rational_bounds.pade_bounds, rewriting.contrapositions)
+        yield from (generalizing.variable_powers, rewriting.contrapositions)
     yield from (case_splits.first_integers, case_splits.rival_ends, _long_decisions)
 
 
@@ -108,7 +107,7 @@ class _Memo:
 
 class Search:
     def __init__(self) -> None:
-        self.give_way: Callable[[], None] = lambda: None  # called now and then, so that other work gets a turn
+        self.give_way: Callable[[], None] = lambda: None  # called at each new goal, so that other work gets a turn
         self.stuck: Goal | None = None  # the first goal, deepest down, for which no move worked
         self._proofs: dict[Goal, Inference] = {}
         self._seen: set[Goal] = set()
@@ -140,7 +139,7 @@ class Search:
         if goal not in self._seen and len(self._seen) >= self._limit:
             return None
         self._allowed[goal] = allowance
-        if goal not in self._seen and len(self._seen) % _GOALS_A_TURN == _GOALS_A_TURN - 1:
+        if goal not in self._seen:
             self.give_way()
         self._seen.add(goal)
         try:

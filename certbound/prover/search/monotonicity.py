@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import lru_cache
 from itertools import combinations, pairwise, permutations
 
 from certbound.formula import ONE, Expr, NotDifferentiable, derivative, mul, num, var
@@ -197,7 +197,7 @@ def _across_several(goal: Goal, form: Form) -> Iterator[Move]:
         if len(signs(a - b, points)) == 2:
             yield Move(settle_sign(goal.region, a - b) or Cases(a >= b))
             return
-    inner.sort(key=cmp_to_key(lambda a, b: min(signs(a - b, points))))
+    inner = sorted(inner, key=lambda at: sum(1 in signs(at - other, points) for other in inner))
     if len(pattern := signs(mul(form.rate, *(var(name) - at for at in inner)), points)) != 1:
         return
     side = min(pattern)

@@ -45,5 +45,5 @@ def pade_bounds(goal: Goal) -> Iterator[Move]:
             move = Move(Compare(chain[-1]))
             for smaller in reversed(chain[1:-1]):
                 move = Move(Compare(smaller), then=(move,))
-            yield Move(move.rule, 1, move.then)
+            yield move
             return

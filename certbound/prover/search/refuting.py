@@ -257,7 +257,7 @@ class Hunt:
             self.score(plan)
 
     def rounds(self) -> Iterator[Point | None]:
-        """Ever more descents, a batch at a time, each with another variable chosen last."""
+        """Ever more descents, one at a time, and now and then with another variable chosen last."""
         names = [axis.name for axis in self.sampler.axes]
         if len(names) == 1:
             self._scan()
@@ -270,7 +270,7 @@ class Hunt:
             for share in (0.0, 0.3, 0.6, 0.9) * (1 if self.slow or len(names) == 1 else 4):
                 starts = [self.sampler.draw(self.random, self.specials, share) for _ in range(2 if self.slow else 8)]
                 self._climb(min(starts, key=self.score), 2 if self.slow else 14)
-            yield self.found
+                yield self.found
 
 
 def _model(problem: Problem, model: z3.ModelRef, names: Sequence[str]) -> Numbers:

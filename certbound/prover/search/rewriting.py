@@ -133,7 +133,9 @@ def products(goal: Goal) -> Iterator[Move]:
     where = goal.region
     factors = [factor for factor in where.factors(goal.simple)[1] if factor.base.free]
     above = [factor for factor in factors if factor.power > 0]
-    if len(above) < 2 and not any(factor.power > 1 for factor in above):
+    below = [factor for factor in factors if factor.power < 0 and any(n.op == "log" for n in functions_in(factor.base))]
+    has_logs_below = above and goal.op != "==" and any(abs(where.sign(factor.base)) == POSITIVE for factor in below)
+    if len(above) < 2 and not any(factor.power > 1 for factor in above) and not has_logs_below:
         return
     hardest = max(above, key=lambda factor: (factor.power % 2 == 1, difficulty(where, factor.base), factor.base.size))
     if goal.op == "==":
@@ -223,8 +225,14 @@ def comparisons(goal: Goal) -> Iterator[Move]:
         ours = {term.functions: term.coefficient for term in terms(where, goal.simple, goal.free)}
         for term in terms(where, fact.gap, goal.free):
             if term.functions is not ONE and term.functions in ours:
-                smaller = where.simplify(goal.simple - ours[term.functions] / term.coefficient * fact.gap)
-                if smaller.free and smaller not in tried and holds_on_samples(where, smaller >= 0):
+                weight = ours[term.functions] / term.coefficient
+                if not (
+                    holds_on_samples(where, weight * fact.gap >= 0)
+                    and holds_on_samples(where, goal.simple >= weight * fact.gap)
+                ):
+                    continue
+                smaller = where.simplify(goal.simple - weight * fact.gap)
+                if smaller.free and smaller not in tried:
                     tried.add(smaller)
                     easier = difficulty(where, smaller) < difficulty(where, goal.simple)
                     strict_first = goal.op == ">" and not holds_on_samples(where, smaller > 0)

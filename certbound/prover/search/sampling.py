@@ -22,6 +22,7 @@ Numbers = dict[str, Number]
 
 _FURTHEST = 5000
 _BITS_FOR_TOTALS = 40
+_STEPS_OF_SLOW_FUNCTIONS = {"kl_inverse": 0.6, "trigamma": 0.1, "digamma": 0.03, "factorial": 0.03, "erfc": 0.03}
 LARGEST_IN_A_SUM = 40
 
 
@@ -39,10 +40,17 @@ def _without_totals(expr: Expr) -> tuple[Expr, list[Expr]]:
     return expr.replace({total: var(f"#{place}") for place, total in enumerate(totals)}), totals
 
 
+@lru_cache(maxsize=4096)
+def _steps_to_evaluate(expr: Expr) -> float:
+    nodes = list(expr.outer_subterms())
+    totals = 5 if is_slow(expr) else 0.2 if has_totals(expr) else 0
+    return 0.01 + totals + sum(_STEPS_OF_SLOW_FUNCTIONS.get(node.op, 0.002) for node in nodes)
+
+
 def estimate(expr: Expr, point: Mapping[str, Number]) -> Number:
     """Like `compute`, but sums and integrals, which are slow, are rough and remembered."""
     plain, totals = _without_totals(expr)
-    spend(0.01 + plain.size / 1000 + (len(totals) and (5 if is_slow(expr) else 0.2)))
+    spend(_steps_to_evaluate(expr))
     for place, total in enumerate(totals):
         value = _rough_total(total, tuple((name, midpoint(point[name])) for name in sorted(total.free)))
         if isinstance(value, Exception):

@@ -19,7 +19,6 @@ InLibrary = str | Callable[..., Any] | None
 Conditions = Callable[..., Sequence[Relation]]
 
 HALF = num(Fraction(1, 2))
-_E = Expr("exp", (ONE,))
 
 
 def _nothing(*_: Expr) -> Sequence[Relation]:
@@ -244,7 +243,8 @@ FUNCTIONS: dict[str, Function] = {
         domain=lambda x: [x >= -exp(-1)],
         derivative=lambda x: exp(-call("lambertw", x)) / (1 + call("lambertw", x)),
         smooth=lambda x: [x > -exp(-1)],
-        known={_E: ONE, -1 / _E: num(-1)},
+        known={Expr("exp", (ONE,)): ONE},
+        pieces=lambda x: [([x.eq(-exp(-1))], num(-1))],
         trend=1,
         facts=lambda y, x: [y >= -1, (y * exp(y)).eq(x), _if([x > -exp(-1)], y > -1)],
     ),

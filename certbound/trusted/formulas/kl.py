@@ -13,7 +13,8 @@ def enclose_kl_inverse(mean: arb, budget: arb, bits: int) -> arb:
     with precision(2 * bits + _GUARD_BITS):
         # The inverse rises with both arguments.
         lowest = _at_point(mean.lower(), budget.lower(), bits)
-        return lowest.union(_at_point(mean.upper(), budget.upper(), bits))
+        is_exact = mean.is_exact() and budget.is_exact()
+        return lowest if is_exact else lowest.union(_at_point(mean.upper(), budget.upper(), bits))
 
 
 def _at_point(mean: arb, budget: arb, bits: int) -> arb:
@@ -30,7 +31,8 @@ def _at_point(mean: arb, budget: arb, bits: int) -> arb:
         return (1 - mean) * s - mean * (-(-s).expm1()).log() - entropy - budget
 
     start, tolerance = (budget + entropy) / (1 - mean), arb(2) ** -bits
-    s = start.upper()
+    near = mean + (2 * mean * budget).sqrt() + 2 * budget  # Newton's method is slow from far above a small budget
+    s = (start.min(-(-near).log1p()) if near < 1 else start).upper()
     for _ in range(2 * bits):
         step = overspent(s) / (1 - mean - mean / s.expm1())
         s = (s - step).mid()

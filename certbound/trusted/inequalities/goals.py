@@ -102,8 +102,14 @@ class Region(Algebra):
             return known
         if sum(node.op == "log" for node in simple.outer_subterms()) > 1:  # log(a) + log(b) has the sign of a*b - 1
             product = self.simplify(exp(simple) - 1)
-            return self.sign(product) if is_algebraic(product) else UNKNOWN
+            return self.sign(product) if is_algebraic(product) else self._sign_of_factors(simple)
         return UNKNOWN
+
+    def _sign_of_factors(self, expr: Expr) -> int:
+        if expr.op not in ("mul", "div"):
+            return -self.sign(expr.args[0]) if expr.op == "neg" else UNKNOWN
+        signs = [self.sign(factor) for factor in expr.args]
+        return min(map(abs, signs)) * (-1) ** sum(sign < 0 for sign in signs)
 
     def goal(self, relation: Relation) -> Goal:
         return Goal(self, relation.gap, relation.op.replace("<", ">"))

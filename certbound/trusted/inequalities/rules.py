@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from certbound.trusted.formulas.balls import Undefined, holds, to_rational
 from certbound.trusted.formulas.domain import is_integer
-from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, num, var
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, add, num, var
 from certbound.trusted.formulas.functions import FUNCTIONS, call
 from certbound.trusted.inequalities.boxes import count_boxes
 from certbound.trusted.inequalities.goals import Goal, Region, region
@@ -199,7 +199,7 @@ class Generalize(Rule):
 
     def premises(self, goal: Goal) -> list[Goal]:
         where, new = goal.region, {term: var(name) for term, name in self.names}
-        taken = goal.free.union(where.integers, *(part.free for part in (*new, *self.lemmas)))
+        taken = goal.free.union(where.integers, add(*new).free, *(lemma.free for lemma in self.lemmas))
         require(len({name for _, name in self.names} - taken) == len(self.names), "a name is in use")
         needs, known = where.defines(*new), [*where.assumptions, *self.lemmas]
         needs += [need for lemma in self.lemmas for need in where.establishes(lemma)]
