@@ -14,6 +14,8 @@ from certbound.tables.source import Source, literal
 _GROUPING = ".,'’ \u00a0\u202f"
 _FRACTIONS = {mark: rf"[+−-]?[\d{_GROUPING.replace(mark, '')}]*[{mark}]\d+([eE][+-]?\d+)?" for mark in ".,"}
 _AMBIGUOUS = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"
+# Plain text that starts with any other letter is no truth value or missing mark, which saves matching it.
+_INITIALS = "".join(word[0] for word in re.findall(r"\w+", TRUTH + MISSING)).lower()
 
 
 class Cells:
@@ -113,7 +115,8 @@ class Cells:
         # The usual cases need no work.
         usual = (
             f"regexp_full_match({cell}::VARCHAR, '{PLAIN}') "
-            f"AND NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}')"
+            f"AND if(contains('{_INITIALS}', lower({cell}::VARCHAR)[1]), "
+            f"NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}'), true)"
         )
         if column.kind == "class":
             usual += f" AND lower({cell}::VARCHAR) <> lower({literal(column.name)})"

@@ -53,7 +53,7 @@ def leave_out_summaries(cells: Cells, choice: str | None) -> None:
     inside = sample.subtotals()
     # A single one near the end is judged with the other summaries there.
     if len(inside) > 1 or any(at < cells.source.count - _MOST_SUMMARIES for at in inside):
-        _leave_out(_Sample.of(cells, cells.source.count).subtotals(), cells, choice)
+        _leave_out(_Sample.of(cells, cells.source.count).subtotals() if choice else inside, cells, choice)
         sample = _Sample.of(cells, _SAMPLED_ROWS)
     ends = _Ends(cells, sample)
     _leave_out(ends.summaries(at_top=True) | ends.summaries(at_top=False), cells, choice)
@@ -138,9 +138,11 @@ class _Ends:
         inwards = range(self.count) if at_top else range(self.count - 1, -1, -1)
         if self.count > _SAMPLED_ROWS and not self._is_worth_a_scan(inwards[0]):
             return {}
+        # Each size takes a pass over the numbers.
+        most = self.most if self.count <= _SAMPLED_ROWS else max(self._labelled_run(inwards), 2)
         best: tuple[tuple[int, int], dict[int, str]] = (0, 0), {}
         for beyond in {0, self._labelled_run(inwards[::-1])}:
-            for size in range(1, min(self.most, self.count - beyond - 2) + 1):
+            for size in range(1, min(most, self.count - beyond - 2) + 1):
                 rest = inwards[size : self.count - beyond]
                 candidate = self._judge(inwards[:size], rest if at_top else rest[::-1])
                 if candidate[0][0] and candidate[0] > best[0]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 ROWS = 50_000_000
 CSV_ROWS = 5_000_000
+JSON_ROWS = 500_000
 SAMPLE = f"""
     SELECT y, y + 0.8 * (random() + random() + random() - 1.5) AS p, 'site ' || i % 8 AS site
     FROM (SELECT i, 4 * random() AS y FROM range({ROWS}) AS rows(i))
@@ -73,6 +74,7 @@ def main():
             folder,
             f"SELECT setseed(0); COPY ({SAMPLE}) TO 'large.parquet';"
             f"COPY (FROM 'large.parquet' LIMIT {CSV_ROWS}) TO 'large.csv';"
+            f"COPY (FROM 'large.parquet' LIMIT {JSON_ROWS}) TO 'large.jsonl' (FORMAT json);"
             "COPY (FROM 'large.parquet' LIMIT 1000) TO 'small.csv'",
         )
         small, _ = compared(folder, "CSV, 1,000 rows", "small.csv")
@@ -80,6 +82,7 @@ def main():
         with Path(folder, "large.csv").open("a") as stream:
             stream.write("\n,,\n")
         compared(folder, "the same with blank rows", "large.csv", repeats=1)
+        compared(folder, f"JSON Lines, {JSON_ROWS:,} rows", "large.jsonl", repeats=1)
         large, average = compared(folder, f"Parquet, {ROWS:,} rows", "large.parquet")
         compared(folder, "the same in 8 groups", "large.parquet", ["--by", "site"])
         clipped_loss = "(y - greatest(0, least(4, p)))^2"
