@@ -198,7 +198,10 @@ class _Usual:
         return bool(self.labels) and _kind(row.labels[0]) not in self.kinds
 
     def is_numbered(self, row: _Row) -> bool:
-        return self.has_ids and not self.is_labelled_apart(row) and _kind(row.labels[0]) in ("number", "code")
+        """Whether it has an id such as 17 or s17, as the others do. A fraction is a measurement."""
+        if not self.has_ids or self.is_labelled_apart(row) or re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", row.labels[0]):
+            return False
+        return _kind(row.labels[0]) in ("number", "code")
 
     def is_rounded(self, row: _Row) -> bool:
         return all(unit > 100 * max(usual) for unit, usual in zip(row.units, self._units, strict=True))
@@ -222,7 +225,8 @@ def _is_no_coincidence(match: Match, row: _Row, usual: _Usual, count: int) -> bo
     if numbered or count < _FEW_ROWS:
         return match.chance <= _IF_NUMBERED
     # Among names, a label such as Mean cannot stand out.
-    return match.chance <= (_IF_NAMED if usual.has_ids and is_usual_summary else _IF_PLAIN)
+    among_names = usual.has_ids and usual.kinds == {"word"}
+    return match.chance <= (_IF_NAMED if among_names and is_usual_summary else _IF_PLAIN)
 
 
 @lru_cache(maxsize=1024)

@@ -35,6 +35,7 @@ SUMMED_UP = {
     "one column": ROWS + f"Mean,,{P.mean():.2f}\n",
     "describe": ROWS + FRAME.describe().to_csv(header=False),
     "with one that is not known": ROWS + summary("mean") + "RMSE,1.5,1.5\n",
+    "with the mean of the ids": ROWS.replace("s", "") + f"29.5,{Y.mean():.2f},{P.mean():.2f}\n",
     "numbered like a row": ROWS + f"s60,{Y.mean()},{P.mean()}\n",
 }
 
