@@ -28,6 +28,10 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("claim", help='such as "log(1 + x) <= x"')
     parser.add_argument("--assume", action="append", default=[], metavar="RELATION", help="repeat for each")
     parser.add_argument("--integers", action="append", default=[], metavar="NAMES", help='such as "n,k"')
+    parser.add_argument("--large", action="append", default=[], metavar="NAMES", help="prove it once these are large")
+    parser.add_argument(
+        "--uniform", action="append", default=[], metavar="NAMES", help="what the constant of an O may not depend on"
+    )
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="default: 10, unless --work is given")
     parser.add_argument("--work", type=int, metavar="STEPS", help="a limit that load cannot move; 1000 is about 1 s")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="save the proof, for `certbound verify`")
@@ -49,7 +53,8 @@ def run(args: Namespace) -> int:
     names = {node.label for formula in formulas for node in formula.subterms() if node.op == "var"}
     if unused := as_names(args.integers) - names:
         raise InputError(f"--integers names {min(unused)}, which is not in the claim. Check its spelling.")
-    verdict = prove(args.claim, args.assume, args.integers, args.timeout, hints, work=args.work)
+    options = {"work": args.work, "large": args.large, "uniform": args.uniform}
+    verdict = prove(args.claim, args.assume, args.integers, args.timeout, hints, **options)
     if args.output and verdict.proof:
         verdict.save(args.output)
     elif args.output:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from certbound.derive.attempt import Attempt
 from certbound.derive.closed_forms import ValueSearch
@@ -18,6 +18,8 @@ from certbound.trusted.constants.replay import Replay
 from certbound.trusted.constants.thresholds import Finding, confirm_edge, confirm_value
 from certbound.trusted.inequalities.goals import Session
 from certbound.trusted.status import Status
+
+R = TypeVar("R", bound=Result)
 
 
 def threshold(
@@ -65,10 +67,11 @@ def read_problem(claim: Any, unknown: Any, assume: Any, for_all: Any, integers: 
     names, quantified = _variables(unknown, *claims, *assumptions), _variables(for_all, *claims, *assumptions)
     if len(names) != 1 or names[0] in quantified:
         raise InputError("Name exactly one unknown, and do not list it among the for_all variables.")
+    Question(claims, assumptions)  # refuses what is not a real formula
     return Problem(claims, names[0], quantified, assumptions, whole)
 
 
-def confirmed(result: Result, confirm: Callable[[Replay], Finding], attempt: Attempt) -> Result:
+def confirmed(result: R, confirm: Callable[[Replay], Finding], attempt: Attempt) -> R:
     """The result with what the checker finds, from the proofs alone."""
     replay = Replay(attempt.proofs)
     try:
@@ -79,7 +82,7 @@ def confirmed(result: Result, confirm: Callable[[Replay], Finding], attempt: Att
     return replace(result, finding=finding, judgements=tuple(replay.evidence))
 
 
-def given_up(result: Result, defined: Question | None, reason: str, attempt: Attempt) -> Result:
+def given_up(result: R, defined: Question | None, reason: str, attempt: Attempt) -> R:
     """Undefined if a part of the formula is shown to have no value, and else unknown."""
     if defined is not None and (verdict := attempt.verdict(defined, 0.5)).status is Status.UNDEFINED:
         return replace(result, setting=verdict)
@@ -90,13 +93,13 @@ def _optimum(kind: Kind, op: str, expr: Any, over: Any, assume: Any, integers: A
     objective, (assumptions, whole) = as_expr(expr), _context(expr, assume, integers)
     if not (quantified := _variables(over, objective, *assumptions)):
         raise InputError(f"Name at least one variable to take the {kind} over.")
+    Question((objective.eq(0),), assumptions)  # refuses what is not a real formula
     bound = unused_name("c", names_in(objective, *assumptions) | whole)
     problem = Problem((Relation(objective, op, var(bound)),), bound, quantified, assumptions, whole, is_optimum=True)
     return _edge(kind, str(objective), problem, Attempt(timeout))
 
 
 def _edge(kind: Kind, subject: str, problem: Problem, attempt: Attempt) -> Result:
-    Question(problem.claims, problem.assumptions)  # refuses what is not a real formula
     implied = _implied_by_ranges(problem)
     problem = replace(problem, assumptions=(*problem.assumptions, *implied))
     start = attempt.consistent(problem.assumptions, problem.integers)

@@ -7,16 +7,19 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from numbers import Real
-from typing import Any
+from typing import Any, overload
 
 from certbound import workers
 from certbound.errors import InputError
 from certbound.formula import as_names, as_propositions, declarations
 from certbound.prover.hints import CaseSplit, Hint, Lemma, Substitution, check_hints
+from certbound.prover.loading import load_proof
 from certbound.prover.narration import Step
+from certbound.prover.rates.reading import orders_in, read_rate
+from certbound.prover.rates.verdict import RateVerdict
 from certbound.prover.schedule import Findings, search
 from certbound.prover.search.budget import Budget
-from certbound.prover.verdict import Verdict, load_proof
+from certbound.prover.verdict import Verdict
 from certbound.trusted.formulas.propositions import relations_in
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.question import Question
@@ -25,6 +28,7 @@ __all__ = [
     "CaseSplit",
     "Lemma",
     "Question",
+    "RateVerdict",
     "Step",
     "Substitution",
     "Verdict",
@@ -48,6 +52,8 @@ def read_question(claim: Any, assume: Any, integers: Any, needs_example: bool = 
     claim, assume = (list(part) if isinstance(part, Iterator) else part for part in (claim, assume))
     claims, assumptions = as_propositions(claim), as_propositions(assume)
     signs, declared = declarations(claim, assume)
+    for order in orders_in(*claims):
+        raise InputError(f'{order} needs to know what grows. Name it, as in large="n", or --large n in a command.')
     return Question(claims, (*assumptions, *signs), as_names(integers) | declared, needs_example)
 
 
@@ -55,10 +61,14 @@ def _search(question: Question, work: float, deadline: float, hints: Sequence[Hi
     return search(question, Budget(work, deadline), hints)
 
 
-def _findings(question: Question, work: float | None, timeout: float | None, hints: Sequence[Hint]) -> Findings:
+def _checked_limits(work: float | None, timeout: float | None) -> float | None:
     if work is not None and not (isinstance(work, Real) and work > 0):
         raise InputError(f"work must be a positive number of steps, such as {DEFAULT_WORK}, not {work!r}.")
-    seconds = None if timeout is None else workers.check_timeout(timeout)
+    return None if timeout is None else workers.check_timeout(timeout)
+
+
+def _findings(question: Question, work: float | None, timeout: float | None, hints: Sequence[Hint]) -> Findings:
+    seconds = _checked_limits(work, timeout)
     relations = relations_in(*question.claims, *question.assumptions)
     if workers.can_fork() and any(node.binds for relation in relations for node in relation.gap.subterms()):
         for module in _FOR_TOTALS:  # loaded here once, and not again by each fork
@@ -92,6 +102,7 @@ def settle(
     return Verdict(question, found.proof, found.note, found.stuck)
 
 
+@overload
 def prove(
     claim: Any,
     assume: Any = (),
@@ -100,14 +111,49 @@ def prove(
     hints: Iterable[Hint] = (),
     *,
     work: float | None = None,
-) -> Verdict:
+) -> Verdict: ...
+@overload
+def prove(
+    claim: Any,
+    assume: Any = (),
+    integers: Any = (),
+    timeout: float | None = None,
+    hints: Iterable[Hint] = (),
+    *,
+    work: float | None = None,
+    large: Any = (),
+    uniform: Any = (),
+) -> Verdict | RateVerdict: ...
+def prove(
+    claim: Any,
+    assume: Any = (),
+    integers: Any = (),
+    timeout: float | None = None,
+    hints: Iterable[Hint] = (),
+    *,
+    work: float | None = None,
+    large: Any = (),
+    uniform: Any = (),
+) -> Verdict | RateVerdict:
     """Prove or refute `claim` for all real values that meet `assume`; the names in `integers` take whole values.
 
     Claims and assumptions are text, such as "0 < p < 1 or p == 2", or SymPy relations. "proved" means that the claim
     is defined and true at every such point, and that there is one. The answer comes within `timeout` seconds, 10 by
     default. Give `work` instead, in steps of about a millisecond, for an answer that a busy machine cannot change.
+
+    With `large`, the claim is about all large enough values of those variables, and may use O, o, Omega and Theta.
+    Its constant and its start may depend on the other variables, except those named in `uniform`.
     """
-    return settle(read_question(claim, assume, integers), work, timeout, hints)
+    large, uniform = as_names(large), as_names(uniform)
+    if not (large or uniform):
+        return settle(read_question(claim, assume, integers), work, timeout, hints)
+    from certbound.prover.rates.settling import settle_rate  # most proofs never need its search
+
+    rate, written = read_rate(claim, assume, integers, large, uniform)
+    hints = (hints,) if isinstance(hints, Hint | str) else tuple(hints)
+    check_hints(hints, rate.names)
+    seconds = _checked_limits(work, DEFAULT_SECONDS if work is None and timeout is None else timeout)
+    return settle_rate(rate, written, work, seconds, hints)
 
 
 def entails(

@@ -1,6 +1,5 @@
 """The prover's answer, and how it reads."""
 
-import json
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,7 +18,7 @@ from certbound.trusted.inequalities.checker import Inference, Proof
 from certbound.trusted.inequalities.goals import Sequent
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import Question
-from certbound.trusted.inequalities.saved import check_proof, dump_proof
+from certbound.trusted.inequalities.saved import dump_proof
 from certbound.trusted.inequalities.witness import Point
 from certbound.trusted.status import Status
 
@@ -227,12 +226,3 @@ class Verdict(Judgement, Result):
             "reason": self.reason,
             "steps": [str(step) for step in self.steps()],
         }
-
-
-def load_proof(path: str | os.PathLike[str]) -> Verdict:
-    """The verdict of a saved proof, checked again with no search. Raises if the file does not show what it says."""
-    try:
-        document = json.loads(Path(path).read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a saved proof: {error}. Save one with `certbound prove -o`.") from None
-    return check_proof(document, Verdict)

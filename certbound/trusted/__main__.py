@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from certbound.errors import CertboundError, InputError
+from certbound.trusted.constants.rates import RateJudgement
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.saved import check_proof, summary
 
@@ -17,7 +18,7 @@ def _check(path: Path) -> str:
         document = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as JSON: {error}.") from None
-    return summary(check_proof(document, Judgement))
+    return summary(check_proof(document, Judgement, RateJudgement))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,20 +3,25 @@
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
-from certbound import derive
-from certbound.derive import attempt, closed_forms, questions, thresholds
+from certbound import derive, prove
+from certbound.derive import attempt, closed_forms, questions, sample_sizes, thresholds
 from certbound.derive.candidates import Candidate, Findings
 from certbound.formula import as_relations, oo, parse
 from certbound.prover import find_proof, read_question, settle
+from certbound.prover.rates.reading import read_rate
 from certbound.prover.search.primitives_at_infinity import primitive_choices
 from certbound.trusted.constants.obligations import Barrier, _failing
 from certbound.trusted.constants.problem import Problem
-from certbound.trusted.constants.thresholds import Split
+from certbound.trusted.constants.rates import RateJudgement
+from certbound.trusted.constants.sign_at_infinity import Far, Primitive
+from certbound.trusted.constants.thresholds import Split, sufficing
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.status import Status
 
 PATIENT = {"timeout": 120}
 
@@ -109,3 +114,71 @@ def test_the_proof_of_another_question_is_not_believed(monkeypatch):
 def test_a_wrong_simplification_is_not_believed(monkeypatch):
     monkeypatch.setattr(thresholds, "_simplified", lambda _, found: replace(found, value=found.value * 2))
     assert derive.threshold("19*b**2*eps < 6", "eps", assume="b > 0", **PATIENT).status == "unknown"
+
+
+def test_a_size_that_is_too_small_is_not_believed(monkeypatch):
+    honest = sample_sizes._starts
+
+    def halved(problem, clock):
+        value, links = next(honest(problem, clock))
+        clock.establish(partial(sufficing, problem, value, links), 1)
+        return [(value / 2, links), (value, links[:-1]), (value, links[1:])]
+
+    monkeypatch.setattr(sample_sizes, "_starts", halved)
+    assert derive.sufficient("log(n)/n <= eps", "n", "eps > 0", **PATIENT).status == "unknown"
+
+
+def _argued(proof, **changes):
+    return replace(proof, arguments=tuple(replace(argument, **changes) for argument in proof.arguments))
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "options"),
+    [
+        ("3*n + 1 == O(n)", "3*n + 1 == o(n)", {}),
+        ("n >= 100", "n <= 100", {}),
+        ("d*n == O(n)", "d*n == O(n)", {"uniform": "d"}),
+        ("n > 0", "n > 0", {"assume": "n < 9"}),
+        ("1/n == o(1)", "1/n + 0*sqrt(-n) == o(1)", {}),
+        ("Sum(1/k**2, (k, 1, n)) == o(n)", "Sum(1/k**2, (k, 0, n)) == o(n)", {}),
+    ],
+)
+def test_the_proof_of_one_rate_shows_no_other(true, false, options):
+    proof = prove(true, large="n", work=3000).proof
+    other, _ = read_rate(false, options.get("assume", ()), (), "n", options.get("uniform", ()))
+    assert proof.status == "proved"
+    for forged in (proof, _argued(proof, links=()), _argued(proof, links=(), constant=None)):
+        assert RateJudgement(other, forged).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda proof: _argued(proof, constant=parse("1")),
+        lambda proof: _argued(proof, constant=parse("n"), links=()),
+        lambda proof: _argued(proof, start=parse("0")),
+        lambda proof: replace(proof, arguments=()),
+        lambda proof: replace(proof, status=Status.REFUTED),
+        lambda proof: replace(proof, status=Status.VACUOUS),
+        lambda proof: replace(proof, point=(("n", parse("5")),)),
+    ],
+)
+def test_a_changed_proof_of_a_rate_is_rejected(fault):
+    verdict = prove("3*n + 1 == O(n)", large="n", work=3000)
+    assert verdict and RateJudgement(verdict.question, fault(verdict.proof)).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("total", "main", "error"),
+    [
+        ("Sum(1/k, (k, 1, n))", "0", "1/n"),
+        ("Sum(1/k, (k, 1, n))", "2*log(n)", "1/n"),
+        ("Sum(1/k, (k, 1, n))", "log(n)", "1"),
+        ("Sum(1/k, (k, n, oo))", "log(n)", "1/n"),
+        ("Sum(1/(k + n), (k, 1, n))", "log(n)", "1/n"),
+        ("Integral(1/k, (k, 1/n, 1))", "log(n)", "1/n"),
+    ],
+)
+def test_a_wrong_primitive_is_rejected(total, main, error):
+    with pytest.raises(Unproved):
+        Far(region((), ["n"]), "n", [Primitive(parse(total), parse("1"), parse(main), parse(error))])

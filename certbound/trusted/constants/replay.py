@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.propositions import Proposition
 from certbound.trusted.inequalities.checker import Proof
@@ -56,13 +57,24 @@ def chain(
     links: Iterable[Link], claims: Iterable[Proposition], given: Iterable[Relation], integers: frozenset[str]
 ) -> Iterator[Plan]:
     """The claims follow from what is given, by the links in turn."""
-    known: set[Proposition] = set(given)
-    steps: Plan = []
+    known, steps = list[Proposition](given), Plan()
     for link in links:
         values = dict(link.values)
-        require(known.issuperset(relation.subs(values) for relation in link.given), "a lemma assumes too much")
-        require(known.issuperset(defined(*values.values())), "a lemma is used at a value that may be undefined")
-        steps += plan("", link.claims, link.given, integers - values.keys())
-        known.update(claim.subs(values) for claim in link.claims)
-    require(known.issuperset(claims), "the lemmas do not reach the claim")
+        sides = (side for fact in known if isinstance(fact, Relation) for side in (fact.left, fact.right))
+        real = {part for side in sides for part in side.outer_subterms() if not is_infinite(part)}
+        require(all(part.left in real for part in defined(*values.values())), "a value may be undefined")
+        require(_are_among((relation.subs(values) for relation in link.given), known), "a lemma assumes too much")
+        use = ", ".join(f"{name} = {value}" for name, value in link.values)
+        steps += plan(f"A lemma, for {use}" if use else "A step", link.claims, link.given, integers.difference(values))
+        known += [claim.subs(values) for claim in link.claims]
+    require(_are_among(claims, known), "the lemmas do not reach the claim")
     yield steps
+
+
+def _are_among(wanted: Iterable[Proposition], known: Iterable[Proposition]) -> bool:
+    """It makes no difference on which side a term is written."""
+
+    def meaning(fact: Proposition) -> object:
+        return (fact.gap, fact.op.replace("<", ">")) if isinstance(fact, Relation) else fact
+
+    return set(map(meaning, wanted)) <= set(map(meaning, known))

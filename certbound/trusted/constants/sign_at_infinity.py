@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from certbound.trusted.formulas.calculus import derivative
 from certbound.trusted.formulas.domain import domain_conditions
-from certbound.trusted.formulas.expr import ZERO, Expr, Relation, oo, var
+from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation, oo, var
 from certbound.trusted.formulas.functions import log
 from certbound.trusted.formulas.limits import check_real
 from certbound.trusted.inequalities.algebra import POSITIVE
@@ -89,8 +89,13 @@ class Far:
         if self.name not in relation.free:
             return [relation]
         require(not any(node.binds for node in relation.gap.subterms()), "a total is not shown to be defined")
-        found = (*self.defines(relation.gap), *self.conditions(relation))
-        return [need for need in found if domain_conditions(need.gap) or not self.where.goal(need).is_evident()]
+        return self.defines(relation.gap) + self.conditions(relation)
+
+    def any_of(self, relations: Iterable[Relation]) -> Iterator[list[Relation]]:
+        """The same for each that it can be done for, but the caller shows that sums and integrals are defined."""
+        for relation in relations:
+            with suppress(Unproved):
+                yield self.defines(relation.gap) + self.conditions(relation)
 
     def conditions(self, relation: Relation) -> list[Relation]:
         """Fixed relations that make this one true from some point on, if it is defined there."""
@@ -100,7 +105,8 @@ class Far:
         if measure is None or (measure is not ZERO and relation.op == "=="):
             raise Unproved(f"{relation} is not shown for large {self.name}")
         op = relation.op.replace("<", ">")
-        return [Relation(measure, op if measure is ZERO else op.replace(">=", ">"), ZERO)]
+        need = Relation(measure, op if measure is ZERO else op.replace(">=", ">"), ZERO)
+        return [] if measure.op == "num" and COMPARISONS[need.op](measure.label, 0) else [need]
 
     def _estimate(self, primitive: Primitive) -> Expr:
         """The total up to O(...), by the theorem of Stolz and Cesàro for a sum and l'Hôpital's for an integral."""

@@ -10,7 +10,7 @@ from fractions import Fraction
 from certbound.trusted.constants.obligations import Barrier, blocking, excluding, holding, meaningful, possible
 from certbound.trusted.constants.problem import Locus, Problem, names_in
 from certbound.trusted.constants.replay import Link, Plan, Replay, chain, defined, plan
-from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.formulas.expr import Expr, Relation, num, oo, var
 from certbound.trusted.formulas.functions import Max, Min, call
 from certbound.trusted.inequalities.ring import Unproved
@@ -138,7 +138,7 @@ def sufficing(problem: Problem, value: Expr, links: tuple[Link, ...]) -> Iterato
     """The value is defined whatever the unknown, and the claims hold from there on."""
     require(value.free <= set(problem.parameters), "the value depends on more than the parameters")
     edge, free = problem.edge(1, value), [r for r in problem.standing if problem.unknown not in r.free]
-    real = plan("The value is a real number", defined(value), free, problem.integers)
+    real = plan("", defined(value), free, problem.integers)
     for steps in chain(links, problem.claims, (*problem.assumptions, edge), problem.integers):
         yield real + steps + next(two_sided(problem, edge))
 
@@ -146,4 +146,5 @@ def sufficing(problem: Problem, value: Expr, links: tuple[Link, ...]) -> Iterato
 def confirm_sufficient(problem: Problem, value: Expr, links: tuple[Link, ...], replay: Replay) -> Finding:
     replay.one_of(possible(problem.assumptions, problem.integers))
     replay.one_of(sufficing(problem, value, links))
-    return Finding(">=", value)
+    is_rounded = problem.unknown in problem.integers and not is_integer(value, problem.integers)
+    return Finding(">=", call("ceiling", value) if is_rounded else value)

@@ -74,10 +74,11 @@ class Judgement:
     question: Question
     proof: Proof | None  # None unless it was accepted
     remark: str  # why the proof was rejected, or which term has no value
+    _replay = staticmethod(_replay)
 
     def __init__(self, question: Question, proof: Proof | None) -> None:
         try:
-            accepted, remark = (None, "") if proof is None else _replay(question, proof)
+            accepted, remark = (None, "") if proof is None else self._replay(question, proof)
         except Exception as error:  # a proof is anyone's data, and may break a rule in any way
             accepted, remark = None, str(error) or type(error).__name__
         vars(self).update(question=question, proof=accepted, remark=remark)

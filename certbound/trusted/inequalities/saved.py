@@ -1,11 +1,15 @@
 """Saved proofs: JSON with a table of objects. Each row is a class and its fields, and refers only to earlier rows."""
 
 import json
+from collections.abc import Callable
 from dataclasses import fields
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from certbound.errors import CertboundError, InputError
+from certbound.trusted.constants.rates import Argument, Growth, Rate, RateProof
+from certbound.trusted.constants.replay import Link
+from certbound.trusted.constants.sign_at_infinity import Primitive
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.propositions import Compound
 from certbound.trusted.inequalities.calculus_rules import End
@@ -17,10 +21,12 @@ from certbound.trusted.inequalities.z3_problem import Effort
 from certbound.trusted.status import Status
 
 J = TypeVar("J", bound=Judgement)
+K = TypeVar("K", bound=Judgement)
 
 FORMAT = "certbound proof 1"
 _MOST_NODES = 10**6
 _RECORDS = (Question, Proof, Inference, Sequent, Relation, Compound, End, Effort, *RULES)
+_RATE_RECORDS = (Rate, RateProof, Growth, Argument, Link, Primitive)
 
 
 class WrongProof(CertboundError):
@@ -36,7 +42,7 @@ def _expr(op: str, args: tuple[Expr, ...], label: Any, binds: str | None) -> Exp
 
 
 _MAKERS: dict[str, Any] = {
-    **{record.__name__: record for record in _RECORDS},
+    **{record.__name__: record for record in (*_RECORDS, *_RATE_RECORDS)},
     "Expr": _expr,
     "Status": Status,
     "Fraction": lambda top, bottom: Fraction(int(top, 16), int(bottom, 16)),
@@ -80,7 +86,7 @@ def is_proof(document: object) -> bool:
     return isinstance(document, dict) and str(document.get("format")).startswith("certbound proof")
 
 
-def check_proof(document: Any, judge: type[J]) -> J:
+def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable[..., K]) -> J | K:
     """The judgement in a saved proof, as `json.loads` gives it. Raises WrongProof, or InputError if it is malformed."""
     objects: list[Any] = []
 
@@ -100,7 +106,7 @@ def check_proof(document: Any, judge: type[J]) -> J:
         stated = (document["status"], document["claim"])
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"This is not a saved proof: {error!r}. Save it again with `certbound prove -o`.") from None
-    judgement = judge(question, proof)
+    judgement = judge_of_rates(question, proof) if isinstance(question, Rate) else judge(question, proof)
     if judgement.proof is None:
         raise WrongProof(f"The proof does not hold: {judgement.remark or 'it is missing'}.")
     if stated != (judgement.status, str(question)):

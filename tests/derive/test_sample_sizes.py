@@ -1,0 +1,98 @@
+import json
+from fractions import Fraction
+from math import ceil, log
+from random import Random
+
+import pytest
+
+from certbound import InputError, derive
+from certbound.cli.main import main
+from tests.prover.oracle import truth
+
+RANGES = ["eps > 0", "0 < delta < 1", "d >= 1"]
+PATIENT = {"timeout": 120}
+BOUNDS = {"Hoeffding": "sqrt(log(2/delta)/(2*n))", "Bernstein": "sqrt(2*v*log(2/delta)/n) + 2*log(2/delta)/(3*n)"}
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sqrt(2*d*log(2/delta)/n) + 7*log(2/delta)/(3*(n - 1)) <= eps",
+        "2*sqrt(2*d*log(exp(1)*n/d)/n) + sqrt(log(1/delta)/(2*n)) <= eps",
+        "4*(2*exp(1)*n/d)**d*exp(-n*eps**2/8) < delta",
+        "sqrt((d*log(log(2*n)) + log(1/delta))/n) <= eps",
+        "d*n**(-1/3) + sqrt(log(1/delta)/n) <= eps",
+    ],
+)
+def test_the_size_is_enough_and_near_the_least(claim):
+    size, random = derive.sufficient(claim, "n", RANGES, **PATIENT), Random(0)
+    assert size.direction == ">=" and len(str(size.expr)) < 100
+    for _ in range(4):
+        at = {"eps": Fraction(random.randint(1, 99), 400), "delta": Fraction(1, 9 ** random.randint(1, 6)), "d": 7}
+        near = size.closeness(**at)
+        assert near.sufficient == ceil(size.evaluate(**at)) and 1 <= near.factor < 2.6
+        point = {name: Fraction(value) for name, value in at.items()}
+        assert all(truth(claim, {**point, "n": Fraction(near.sufficient * times)}) for times in (1, 2, 1000))
+        assert not truth(claim, {**point, "n": Fraction(near.least - 1)})
+
+
+def test_without_parameters_it_is_the_least_whole_number():
+    size = derive.sufficient("sqrt(log(40*n)/n) <= 0.1", "n", **PATIENT)
+    assert size.value == next(n for n in range(1, 9999) if log(40 * n) / n <= 0.01)
+    assert size.closeness().factor == 1
+
+
+def test_a_whole_unknown_is_rounded_up():
+    size = derive.sufficient("exp(-n*eps) <= 1/2", "n", "eps > 0", integers="n", **PATIENT)
+    assert size.evaluate(eps=0.1) == 7
+    with pytest.raises(InputError, match="epsilon is not a parameter"):
+        size.closeness(eps=0.1, epsilon=1)
+
+
+@pytest.mark.parametrize(("claim", "assume"), [("n*eps <= 1", "eps > 0"), ("1/n <= eps", ())])
+def test_there_is_no_size_for_a_claim_that_fails_for_large_n(claim, assume):
+    size = derive.sufficient(claim, "n", assume, **PATIENT)
+    assert (size.status, size.value) == ("unknown", None)
+
+
+def test_a_crossover_is_proved_and_drawn(tmp_path):
+    found = derive.crossovers(BOUNDS, "n", (2, 10**4), {"delta": 0.05, "v": 0.05}, **PATIENT)
+    [crossover] = found.crossovers
+    assert found and (crossover.before, crossover.after) == ("Hoeffding", "Bernstein")
+    assert crossover.value == pytest.approx(4 * log(40) / 9 / (0.5**0.5 - 0.1**0.5) ** 2)
+    [axes] = found.plot(tmp_path / "bounds.svg").axes
+    assert axes.lines[-1].get_xdata()[0] == crossover.value and (tmp_path / "bounds.svg").stat().st_size
+
+
+def test_each_of_two_crossovers_and_none():
+    found = derive.crossovers({"$a": "(x - 2)**2", "_b": "1"}, "x", (0, 5), **PATIENT)
+    assert [one.value for one in found.crossovers] == [1, 3]
+    assert derive.crossovers(["x", "x + 1"], "x", (0, 5), **PATIENT).to_dict()["smallest"] == "x"
+
+
+def test_a_crossing_between_the_drawn_points_is_not_denied():
+    assert not derive.crossovers(["0", "(x - 1.00037)**2 - 1e-12"], "x", (0, 5), **PATIENT)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "between", "at", "words"),
+    [
+        (BOUNDS, (2, 99), {"delta": 0.1}, "v needs a number"),
+        (BOUNDS, (99, 2), {"delta": 0.1, "v": 1}, "the lower first"),
+        (BOUNDS, (0, 99), {"delta": 0.1, "v": 1}, "At n = 0, Hoeffding"),
+        (["1/n"], (1, 2), {}, "at least two"),
+    ],
+)
+def test_bad_comparisons_name_their_cause(bounds, between, at, words):
+    with pytest.raises(InputError, match=words):
+        derive.crossovers(bounds, "n", between, at)
+
+
+def test_the_commands(capsys, tmp_path):
+    size = ["derive", "log(n)/n <= eps", "--sufficient", "n", "--assume", "eps > 0", "--timeout", "120"]
+    assert main([*size, "--at", "eps=0.01", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["closeness"]["least"] == 648
+    race = ["derive", "slow: 1/sqrt(n)", "--versus", "fast: 9/n", "--against", "n", "--between", "1", "1000"]
+    assert main([*race, "--timeout", "120", "--plot", str(tmp_path / "race.png")]) == 0
+    assert "slow is at most fast up to n = 81" in capsys.readouterr().out and (tmp_path / "race.png").exists()
+    assert main(["derive", "x", "--plot", "x.png"]) == 2
