@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from math import isfinite
 from threading import Thread
-from time import monotonic, thread_time
+from time import monotonic, process_time, thread_time
 from typing import Any, SupportsFloat, TypeVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from certbound.progress import progress
 T = TypeVar("T")
 
 CLOCKS = ("wall", "work")
+_DEFAULT_SECONDS = 5
 _GRACE = 0.25
 _SECONDS_PER_LINE = 4e-7
 # Counting cannot see into compiled code, so a counted search also ends after this many budgets of processor time.
@@ -33,7 +34,8 @@ class OutOfTime(BaseException):
 class Budget:
     """With `clock="work"` only `spend` and `call` pass the time, so the machine's load plays no part."""
 
-    def __init__(self, seconds: float, clock: str = "wall") -> None:
+    def __init__(self, seconds: float | None, clock: str = "wall") -> None:
+        self.is_default, seconds = seconds is None, _DEFAULT_SECONDS if seconds is None else seconds
         if not (isinstance(seconds, SupportsFloat) and isfinite(seconds) and seconds > 0):
             raise InputError(f"budget={seconds!r} is not a time. Give a positive number of seconds.")
         if clock not in CLOCKS:
@@ -42,7 +44,7 @@ class Budget:
         self._start = self._last_check = monotonic()
         self._end, self._work = self.seconds, 0.0
         self._is_stopped = False
-        self._processor_end = float("inf")
+        self._processor_start = float("inf")
 
     @classmethod
     def unlimited(cls) -> "Budget":
@@ -61,8 +63,14 @@ class Budget:
         """The wall time since the search last looked at its budget."""
         return monotonic() - self._last_check
 
+    def extend(self, seconds: float) -> None:
+        """Make the whole budget at least this long."""
+        self.seconds = self._end = max(self.seconds, seconds)
+
     def check(self) -> None:
-        if self._is_stopped or self.remaining <= 0 or (self.is_counted and thread_time() > self._processor_end):
+        if self._is_stopped or self.remaining <= 0:
+            raise OutOfTime
+        if self.is_counted and thread_time() - self._processor_start > _MOST_OVERRUN * max(self.seconds, 0.5):
             raise OutOfTime
         self._last_check = monotonic()
 
@@ -92,23 +100,20 @@ class Budget:
         worker = Thread(target=copy_context().run, args=(self._work_on, search, done), daemon=True)
         worker.start()
         try:
-            with progress(label="falsify", total=self.seconds, bar_format="{l_bar}{bar:30}|") as bar:
+            with progress(label="falsify", total=1, bar_format="{l_bar}{bar:30}|") as bar:
                 while not wait([done], _GRACE / 2).done and not self._is_stuck():
-                    bar.update(min(self.elapsed, self.seconds) - bar.n)
+                    bar.update(min(self.elapsed / self.seconds, 1) - bar.n)
         finally:
             is_left = self._is_stopped = not done.done()
             if is_left:
-                # This ends Python code at once, and compiled code as soon as it returns.
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                    ctypes.c_ulong(worker.ident or 0), ctypes.py_object(OutOfTime)
-                )
+                _interrupt(worker)
         if not is_left:
             done.result()
         elif self.is_counted:
             raise InputError(f"One call had not returned after {self.quiet_seconds:.0f} s. Narrow n, or mend the hang.")
 
     def _work_on(self, search: Callable[[], object], done: Future[None]) -> None:
-        self._processor_end = thread_time() + _MOST_OVERRUN * max(self.seconds, 0.5)
+        self._processor_start = thread_time()
         with suppress(OutOfTime):
             try:
                 with suppress(OutOfTime), np.errstate(all="ignore"):
@@ -124,8 +129,21 @@ class Budget:
         return self.elapsed > self.seconds + _GRACE
 
 
+def _interrupt(worker: Thread) -> None:
+    """End a call that is computing. One that waits is left alone, and ends the search whenever it returns:
+    on Python 3.11, an exception that stays pending stalls every thread that is being traced."""
+    started = process_time()
+    worker.join(_GRACE / 2)
+    if worker.is_alive() and process_time() - started > _GRACE / 100:
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident or 0), ctypes.py_object(OutOfTime))
+
+
 def counted_seconds(function: Callable[[], object]) -> float:
-    """The cost of a call, from the lines of Python that it runs. A power of two of them, so that it is steady."""
+    """The cost of a call, from the lines of Python that it runs: the fewer of two tries, as the collector runs some."""
+    return _SECONDS_PER_LINE * 2 ** min(_lines_run(function), _lines_run(function)).bit_length()
+
+
+def _lines_run(function: Callable[[], object]) -> int:
     lines, tracer = 0, sys.gettrace()
 
     def count(*_: object) -> Any:
@@ -138,4 +156,4 @@ def counted_seconds(function: Callable[[], object]) -> float:
         function()
     finally:
         sys.settrace(tracer)
-    return _SECONDS_PER_LINE * 2 ** lines.bit_length()
+    return lines

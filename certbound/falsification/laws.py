@@ -8,35 +8,18 @@ from fractions import Fraction
 from typing import Any
 
 from certbound.errors import InputError
+from certbound.trusted.coverage.laws import Law
 
 Predictor = Callable[[int], Any]
 
 
 @dataclass(frozen=True)
-class FiniteLaw:
-    """The value `support[i]` has probability `probs[i]`."""
-
-    support: tuple[Any, ...]
-    probs: tuple[Fraction, ...]
+class FiniteLaw(Law):
+    """A law whose probabilities are Fractions."""
 
     def __post_init__(self) -> None:
         if len(self.support) != len(self.probs) or sum(self.probs) != 1 or min(self.probs) <= 0:
             raise InputError(f"probs={self.probs} is not a law. Give a positive Fraction for each value, summing to 1.")
-
-    def expectation(self, function: Callable[[Any], Any]) -> Any:
-        return sum(prob * function(value) for value, prob in zip(self.support, self.probs, strict=True))
-
-    def probability(self, event: Callable[[Any], bool]) -> Fraction:
-        return Fraction(self.expectation(event))
-
-    @property
-    def mean(self) -> Fraction:
-        return self.expectation(lambda value: value)
-
-    @property
-    def variance(self) -> Fraction:
-        mean = self.mean
-        return self.expectation(lambda value: (value - mean) ** 2)
 
 
 @dataclass(frozen=True)

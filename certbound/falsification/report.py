@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from certbound.errors import InputError
+from certbound.results import Result
 from certbound.textfiles import write_atomically
+from certbound.trusted.status import Status
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,16 +29,17 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Result):
     """`witness` is None if the bound survived. `figures` holds what was searched and how close it came."""
 
     name: str
     witness: Any
-    headline: str
+    sentence: str
     details: tuple[tuple[str, str], ...]
     snippet: str | None = None
     curve: tuple[Point, ...] = ()
     figures: dict[str, Any] = field(default_factory=dict)
+    differs: bool = False  # from a reference
 
     @classmethod
     def survived(
@@ -46,18 +49,19 @@ class Report:
         return cls(name, None, headline, tuple(details), None, curve, figures)
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         """Either "refuted" or "survived". No search shows that a bound is valid."""
-        return "survived" if self.witness is None else "refuted"
+        return Status.SURVIVED if self.witness is None else Status.REFUTED
+
+    @property
+    def passed(self) -> bool:
+        return self.witness is None and not self.differs
 
     def explain(self) -> str:
         rows = [*self.details, *([("replay", self.snippet)] if self.snippet else [])]
         width = max(len(label) for label, _ in rows)
         lines = [f"  {label:{width}}  {text}".replace("\n", "\n" + " " * (width + 4)) for label, text in rows]
-        return "\n".join([self.headline, *lines])
-
-    def __repr__(self) -> str:
-        return self.explain()
+        return "\n".join([self.sentence, *lines])
 
     def to_dict(self) -> dict[str, Any]:
         return {

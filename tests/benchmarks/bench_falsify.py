@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import bdtrc
 
 import certbound as cb
-from tests.testing import further_bounds, known_bounds
+from tests.falsification import further_bounds, known_bounds
 from tests.testing.false_statements import PROPOSITION_1_WITH_0_6, PROPOSITION_2_WITH_1_3
 
 BUDGET = 5

@@ -35,7 +35,7 @@ from certbound.statements import (
     vertex,
 )
 from certbound.testing import World, check_examples, decide, value
-from tests.testing import further_bounds
+from tests.falsification import further_bounds
 from tests.testing.false_statements import FALSE_STATEMENTS, PROPOSITION_1_WITH_0_6, PROPOSITION_2_WITH_1_3
 
 LABELS, PROBS, INPUTS = (0, 1, Fraction(1, 2)), (Fraction(1, 6), Fraction(2, 6), Fraction(3, 6)), (0, 0, 1)

@@ -1,85 +1,63 @@
-"""Look for a law on which a function misses too often: probe single samples, then try laws near suspicious ones."""
+"""Look for a law on which a function fails: follow suspicious samples, guess laws, and exhaust a proportion."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from math import comb, exp, inf
+from math import exp, inf
 from random import Random
-from typing import NamedTuple
 
-import numpy as np
-
+from certbound.falsification.functions.attempts import Attempts
+from certbound.falsification.functions.confirming import Finding
+from certbound.falsification.functions.guesses import FEW_VALUES, Guesser
+from certbound.falsification.functions.leads import Lead
 from certbound.falsification.functions.probes import Probe, Prober
-from certbound.falsification.functions.space import clamp
-from certbound.falsification.functions.subject import Behaviour, Subject
-from certbound.falsification.functions.suspicion import Lead, examine
-from certbound.falsification.functions.table import Table
-from certbound.falsification.functions.witness import Judge, Witness, allowed
-from certbound.falsification.outcomes import Array, likely_counts
+from certbound.falsification.functions.proportions import Exhauster
+from certbound.falsification.functions.space import MOST_ATOMS, clamp
+from certbound.falsification.functions.subject import Subject
 from certbound.falsification.report import level_group
 
-_LARGEST_TABLE = 600
-
-
-class NearMiss(NamedTuple):
-    """A law that was tried and did not refute the bound."""
-
-    support: tuple[float, ...]
-    probs: tuple[float, ...]
-    n: int
-    delta: float
-    failure_probability: float
-    estimated: bool
-
-    @property
-    def ratio(self) -> float:
-        return self.failure_probability / self.delta
+_SECONDS_PER_PROBE = 7e-5
+_QUICK_CALL = 2e-3
 
 
 class Search:
     def __init__(self, subject: Subject) -> None:
-        self.subject, self.judge = subject, Judge(subject)
+        self.subject, self.attempts = subject, Attempts(subject)
         self.random = Random(int(subject.rng.integers(2**63)))
-        self.prober = Prober(subject.space, self.random)
-        self.probes = self.trials = 0
-        self.closest: dict[int, NearMiss] = {}
+        self.prober = Prober(subject.space, self.random, subject.kind.samples)
+        self.guesser = Guesser(self.prober, subject.bound.side, 0.5 if subject.kind.atoms == MOST_ATOMS else 0.05)
+        is_plain = subject.claim.target is None and not subject.space.assumptions
+        self.exhauster = Exhauster(self.attempts) if subject.claim.kind == "proportion" and is_plain else None
+        self._probes = self._calls_following = 0
         self._records: dict[int, Lead] = {}
+        self._waiting: list[Lead] = []
+        self._stream = self.stream()
 
-    def find(self) -> Witness:
-        """Runs until it has a witness; the budget ends it otherwise."""
-        waiting: list[Lead] = []
-        lead, probes = self.best(self._opening()), self._stream()
-        while True:
-            if witness := self.judge.reconsidered():
-                return witness
-            if lead.suspicion > 0:
-                waiting = sorted([*waiting, lead], key=lambda other: other.suspicion)[-30:]
-            # A valid bound can look suspicious everywhere, so trials may not crowd out the probes.
-            if waiting and self.subject.calls < 4 * self.probes + 100:
-                lead = lead if lead.suspicion > 0 and self.random.random() < 0.6 else waiting[-1]
-                if self.subject.behaviour and self.random.random() < 0.4:
-                    # One call says little about such a function, and few laws can be sampled: try likely ones often.
-                    lead = self.best(self.prober.usual() for _ in range(8))
-                waiting = [other for other in waiting if other is not lead]
-                if witness := self.attempt(lead):
-                    return witness
-            lead = self.best(islice(probes, self.random.choice((4, 20, 80))))
-            if lead.suspicion <= 0 and self.random.random() < 0.25:
-                # The closest probe of a batch nearly always has a large delta, so the other levels get turns too.
-                lead = self.random.choice(list(self._records.values()))
-            lead = self.climb(lead, self.random.choice((0, 0, 0, 10, 40)))
-            if 0 < lead.suspicion < 0.01:
-                # A slight excess takes many calls to confirm, so it pays to widen it first.
-                lead = self.climb(lead, min(300, self.subject.affordable_calls(lead.probe.n, 1 / 20)))
-            self.subject.behaviour_at(lead.x, lead.probe.delta, lead.interval)
+    @property
+    def guessing(self) -> float:
+        """One call says little about a function that depends on order or chance, or about laws with no range."""
+        subject = self.subject
+        is_free = subject.space.assumptions or not subject.space.is_bounded
+        return max(subject.kind.guessing, 0.75 if is_free else 0.2 if subject.behaviour else 0)
 
-    def survey(self) -> Witness | None:
-        """Try the closest probe at each level, to learn how near the bound comes to failing."""
-        for lead in sorted(self._records.values(), key=lambda lead: -lead.suspicion):
-            if witness := self.attempt(lead):
-                return witness
-        return None
+    def find(self) -> Finding:
+        """Runs until it has a refutation; the budget ends it otherwise. Each way of looking gets its share of time."""
+        budget, spent = self.subject.budget, dict[Callable[[], Finding | None], float]()
+        finding = self.pursue(self.best(self.opening())) if self._is_quick or not self.exhauster else None
+        while not finding:
+            shares = {self._follow: 1 - self.guessing, self._guess: self.guessing}
+            if self.exhauster and not self.exhauster.is_finished:
+                shares[self.exhauster.step] = 2 if self._is_quick else 20
+            way = min((way for way in shares if shares[way]), key=lambda way: spent.get(way, 0) / shares[way])
+            started = budget.elapsed
+            finding = self.attempts.confirmer.reconsidered() or way()
+            budget.spend(1e-5)
+            spent[way] = spent.get(way, 0) + budget.elapsed - started
+        return finding
+
+    def survey(self) -> Finding | None:
+        """Try the closest probe at each level, to learn how near the function comes to failing."""
+        leads = sorted(self._records.values(), key=lambda lead: -lead.suspicion)
+        return next(filter(None, map(self._attempt, leads)), None)
 
     def best(self, probes: Iterable[Probe]) -> Lead:
         """The first suspicious probe, or else the one that comes closest."""
@@ -93,106 +71,107 @@ class Search:
     def climb(self, lead: Lead, steps: int) -> Lead:
         for _ in range(steps):
             probe = self.prober.changed(lead.probe)
-            if probe != lead.probe and self._can_afford(probe.n):
+            if probe != lead.probe and self.can_afford(probe.n):
                 lead = max(self._examine(probe), lead, key=lambda other: other.suspicion)
         return lead
 
-    def attempt(self, lead: Lead, *, draft: bool = False) -> Witness | None:
-        """Find the worst law near a lead and put it to the judge."""
-        if lead.suspicion == -inf:
-            return None
-        self.trials += 1
-        support, probs, counts = lead.law(1e-9 if self.random.random() < 0.7 else 1)
-        seen = self.subject.behaviour_at(lead.x, lead.probe.delta, lead.interval)
-        # Each way of summing is tried until the judge finds that the function does not fit its premise.
-        for behaviour in (Behaviour.SYMMETRIC, Behaviour.ORDERED)[seen:]:
-            if (table := self._enumerated(behaviour, lead, support, probs)) is not None:
-                worst = table.worst_law(probs, self.subject.rng)
-                if table.failure(worst) <= allowed(table.delta):
-                    self._note(table, worst)
-                    return None
-                if (witness := self._summed(table, worst, draft)) or not self.subject.behaviour:
-                    return witness
-            if not self.subject.behaviour:
-                break
-        witness = self._sampled(lead.probe, support, probs, counts / counts.sum())
-        if witness or self.subject.behaviour:
-            return witness
-        # Sampling rarely draws a sample that is special in some way, but that one sample may outweigh delta.
-        return self._summed(Table.by_counts(self.subject, support, lead.probe.delta, counts[None]), probs, draft)
+    def pursue(self, lead: Lead, *, draft: bool = False) -> Finding | None:
+        return self._attempt(lead, draft=draft) if lead.suspicion > 0 else None
 
-    def _summed(self, table: Table, probs: Array, draft: bool) -> Witness | None:
-        if table.failure(probs) <= allowed(table.delta):
-            return None
-        return self.judge.confirm_sum(table, table.readable_law(probs, self.subject.rng), draft=draft)
+    def stream(self) -> Iterator[Probe]:
+        sweep = self.prober.sweep(self.subject.bound.side)
+        while True:
+            probe = (self.random.random() < 0.3 and next(sweep, None)) or self.prober.fresh()
+            if self.can_afford(probe.n):
+                yield probe
 
-    def _enumerated(self, behaviour: Behaviour, lead: Lead, support: Array, probs: Array) -> Table | None:
-        subject, n, delta = self.subject, lead.probe.n, lead.probe.delta
-        limit = clamp(subject.affordable_calls(n, 1 / 8), (8, _LARGEST_TABLE))
-        if behaviour is Behaviour.ORDERED:
-            fits = n < limit.bit_length() and len(support) ** n <= limit
-            return Table.in_order(subject, support, delta, n) if fits else None
-        is_small = comb(n + len(support) - 1, n) <= limit / 10
-        counts = likely_counts(probs, n, 0 if is_small else 1e-4 * delta * exp(min(lead.suspicion, 0)), limit)
-        return None if counts is None else Table.by_counts(subject, support, delta, counts)
+    def can_afford(self, n: int, calls: int = 1) -> bool:
+        """Always for quick calls, and for slow ones so rarely that each size gets a like share of the time."""
+        subject = self.subject
+        subject.budget.spend(1e-6)
+        usual = max(_QUICK_CALL / calls**0.5, 2 * subject.seconds_per_call(self._fewest_rows))
+        seconds = subject.seconds_per_call(n)
+        return self.random.random() * seconds <= usual and seconds <= max(usual, subject.budget.remaining / 4 / calls)
 
-    def _sampled(self, probe: Probe, support: Array, probs: Array, near: Array) -> Witness | None:
-        """Pilot runs of growing size, each steering the next, and given up as soon as one looks hopeless."""
-        subject, delta = self.subject, probe.delta
-        for draws in (24, 72, 200):
-            table = Table.by_sampling(subject, support, delta, probe.n, np.array([probs, near]), draws)
-            cautious, estimate = float(table.failure(probs)), float(table.shares(probs).sum())
-            self._note(table, probs)
-            probs = table.worst_law(probs, subject.rng)
-            near = table.typical_miss(probs)
-            if cautious > 3 * delta:
-                break
-            if max(2 * estimate - cautious, float(table.failure(probs))) <= delta:
-                return None
+    @property
+    def _fewest_rows(self) -> int:
+        return self.subject.space.n[0] * self.subject.kind.samples
+
+    @property
+    def _is_quick(self) -> bool:
+        return self.subject.seconds_per_call(self._fewest_rows) < _QUICK_CALL
+
+    def _follow(self) -> Finding | None:
+        """Probe a batch of samples, and try the law behind a suspicious one."""
+        subject, random, calls = self.subject, self.random, self.subject.calls
+        lead = self.best(islice(self._stream, random.choice((4, 20, 80)) if self._is_quick else 4))
+        if lead.suspicion <= 0 and random.random() < 0.25:
+            # The closest probe of a batch nearly always has a large delta, so the other levels get turns too.
+            lead = random.choice(list(self._records.values()))
+        lead = self.climb(lead, random.choice((0, 0, 0, 10, 40)))
+        if 0 < lead.suspicion < 0.01:
+            # A slight excess takes many calls to confirm, so it pays to widen it first.
+            lead = self.climb(lead, min(300, subject.affordable_calls(lead.probe.n, 1 / 20)))
+        subject.behaviour_at(subject.samples_of(lead.probe), lead.probe.delta, lead.probe.parameter)
+        if lead.suspicion > 0:
+            self._waiting = sorted([*self._waiting, lead], key=lambda other: other.suspicion)[-30:]
+        finding = None
+        # A valid bound can look suspicious everywhere, so attempts may not crowd out the probes.
+        if self._waiting and self._calls_following < 4 * self._probes + 100:
+            lead = lead if lead.suspicion > 0 and random.random() < 0.6 else self._waiting[-1]
+            if subject.behaviour and random.random() < 0.4:
+                # Few laws can be sampled, so the likely ones are tried often.
+                lead = self.best(self.prober.usual() for _ in range(8))
+            self._waiting = [other for other in self._waiting if other is not lead]
+            finding = self._attempt(lead)
+        self._calls_following += subject.calls - calls
+        return finding
+
+    def _guess(self) -> Finding | None:
+        """Try a fresh law, a change to one that came close, or the law behind a sample that did."""
+        random = self.random
+        closest = [near for near in self.attempts.closest.values() if near.ratio > 0]
+        if self._records and self.subject.kind.guessing < 1 and random.random() < 0.15:
+            return self._attempt(random.choice(list(self._records.values())))
+        if closest and random.random() < 0.5:
+            guess = random.choices(closest, [near.ratio**2 + 1e-3 for near in closest])[0].probe
+            for _ in range(random.choice((1, 1, 2, 3))):
+                changed = self.prober.changed(guess)
+                is_continuous = guess.atoms > FEW_VALUES and changed.sizes == guess.sizes
+                guess = changed._replace(parts=guess.parts) if is_continuous else changed
         else:
-            if estimate <= delta:
-                return None
-        most_draws = min(max(subject.calls, 6000), subject.affordable_calls(probe.n, 0.8))
-        return self.judge.confirm_by_sampling(table, table.readable_law(probs, subject.rng), most_draws)
+            guess = self.guesser.fresh()
+        return self.attempts.at(self.guesser.fitted(guess)) if self.can_afford(guess.n, 50) else None
 
-    def _note(self, table: Table, probs: Array) -> None:
-        failure = clamp(float(table.failure(probs)), (0.0, table.delta))
-        estimated = table.sampled or self.subject.behaviour > Behaviour.SYMMETRIC
-        near = NearMiss(tuple(table.support.tolist()), tuple(probs.tolist()), table.n, table.delta, failure, estimated)
-        group = level_group(table.delta)
-        self.closest[group] = max(self.closest.get(group, near), near, key=lambda other: other.ratio)
+    def _attempt(self, lead: Lead, *, draft: bool = False) -> Finding | None:
+        if lead.guess is None:
+            return None
+        guess = lead.guess(1e-9 if self.random.random() < 0.7 else 1)
+        depth = 1e-4 * exp(clamp(lead.suspicion, (-100, 0)))
+        return self.attempts.at(guess, depth=depth, draft=draft)
 
     def _examine(self, probe: Probe) -> Lead:
-        self.probes += 1
-        lead, level = examine(self.subject, self.prober.space, probe), level_group(probe.delta)
+        subject = self.subject
+        self._probes += 1
+        subject.budget.spend(_SECONDS_PER_PROBE * (8 if subject.claim.target or len(probe.parts) > 1 else 1))
+        lead = subject.kind.lead(subject.claim, self.prober.space, probe, subject.on(probe))
+        level = level_group(lead.probe.delta)
         # A further value must earn its place, as the records are shown.
         self._records[level] = max(
-            self._records.get(level, lead), lead, key=lambda other: other.suspicion - len(other.probe.support) / 100
+            self._records.get(level, Lead(-inf, probe)),
+            lead,
+            key=lambda other: other.suspicion - other.probe.atoms / 100,
         )
         return lead
 
-    def _opening(self) -> Iterator[Probe]:
+    def opening(self) -> Iterator[Probe]:
         """Nearly constant samples of doubling size. They catch the commonest faults, and time the function."""
-        space = self.subject.space
+        space, side = self.subject.space, self.subject.bound.side
         n, delta = space.n[0], clamp(0.05, space.delta)
-        yield Probe(space.ends, (n, 0), delta)
-        while self.subject.affordable_calls(n, 1 / 20) or n == space.n[0]:
-            yield Probe(space.ends, (1, n - 1) if self.subject.side == "upper" else (n - 1, 1), delta)
-            yield Probe(space.ends, (0, n) if self.subject.side == "lower" else (n, 0), delta)
+        yield self.prober.on_the_ends(n, 0, delta)
+        while self.subject.affordable_calls(n * self.subject.kind.samples, 1 / 20) or n == space.n[0]:
+            yield self.prober.on_the_ends(n, n - 1 if side == "upper" else 1, delta)
+            yield self.prober.on_the_ends(n, n if side == "lower" else 0, delta)
             if n == space.n[1]:
                 return
             n = min(2 * n, space.n[1])
-
-    def _stream(self) -> Iterator[Probe]:
-        sweep = self.prober.sweep(self.subject.side)
-        while True:
-            probe = (self.random.random() < 0.3 and next(sweep, None)) or self.prober.fresh()
-            if self._can_afford(probe.n):
-                yield probe
-
-    def _can_afford(self, n: int) -> bool:
-        """Always for a quick call, and for a slow one so rarely that each size gets a like share of the time."""
-        subject = self.subject
-        usual = max(2e-3, 2 * subject.seconds_per_call(subject.space.n[0]))
-        seconds = subject.seconds_per_call(n)
-        return self.random.random() * seconds <= usual and seconds <= max(usual, subject.budget.remaining / 4)

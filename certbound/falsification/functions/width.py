@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import betaincinv
 
 from certbound import bounds
-from certbound.falsification.functions.probes import Probe
+from certbound.falsification.functions.gaffke_score import p_value
+from certbound.falsification.functions.probes import Part
 from certbound.falsification.functions.space import clamp
 from certbound.falsification.functions.subject import Subject
-from certbound.falsification.functions.suspicion import p_value
 from certbound.falsification.outcomes import Array
 
 _PEERS = {
@@ -21,10 +21,13 @@ _PEERS = {
 
 def widths(subject: Subject) -> list[dict[str, Any]]:
     """On typical samples, the distance from the sample mean to each bound, in the data's units."""
-    space, rows, samples = subject.space, [], []
+    space, samples = subject.space, []
+    rows: list[dict[str, Any]] = []
+    if subject.claim.kind not in ("mean", "proportion") or subject.claim.target or not space.is_bounded:
+        return []
     delta = clamp(0.05, space.delta)
     # A lower bound is the mirror image of an upper one, and an interval is one of each at half the level.
-    ends = {"upper": [1], "lower": [0]}.get(subject.side or "upper", [0, 1])
+    ends = {"upper": [1], "lower": [0]}.get(subject.bound.side or "upper", [0, 1])
     for n in sorted({clamp(100, space.n), clamp(1000, space.n)}):
         if not 2 <= n <= 10**4 or not subject.affordable_calls(n, 1 / 4):
             continue
@@ -36,7 +39,7 @@ def widths(subject: Subject) -> list[dict[str, Any]]:
             if len(np.unique(x)) > space.atoms:
                 continue
             with subject.budget.portion(subject.budget.remaining):
-                samples.append((law, x, subject(subject.rng.permutation(x), delta)))
+                samples.append((law, x, subject([subject.rng.permutation(x)], delta, 0)))
     for law, x, interval in samples:
         found = {"this bound": sum((2 * end - 1) * (clamp(interval[end], space.range) - x.mean()) for end in ends)}
         for end in ends:
@@ -50,8 +53,8 @@ def _slacks(losses: Array, delta: float) -> dict[str, float]:
     mean = float(losses.mean())
     values = {"n": len(losses), "delta": delta, "M": 1, "empirical_risk": mean, "sample_variance": losses.var(ddof=1)}
     found = {name: float(bounds.get(peer).enclose(**values)) for name, peer in _PEERS.items()}
-    probe, low, high = Probe.of(losses.tolist(), [1] * len(losses), delta), mean, 1.0
+    part, low, high = Part.of(losses.tolist(), [1] * len(losses)), mean, 1.0
     while high - low > 1e-7:
         middle = (low + high) / 2
-        low, high = (middle, high) if p_value(probe, middle, 1.0) > delta else (low, middle)
+        low, high = (middle, high) if p_value(part, middle, 1.0) > delta else (low, middle)
     return {name: min(bound, 1) - mean for name, bound in {**found, "Gaffke": high}.items()}

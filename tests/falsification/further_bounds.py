@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 from scipy.optimize import brentq
 
-from tests.testing.known_bounds import anderson, hoeffding, kl_chernoff, maurer_pontil, student_t
+from tests.falsification.known_bounds import anderson, hoeffding, kl_chernoff, maurer_pontil, student_t
 
 RNG = np.random.default_rng(0)
 

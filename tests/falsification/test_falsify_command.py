@@ -38,9 +38,22 @@ def test_the_snippet_replays_a_file_that_imports_its_neighbour(script, capsys):
     assert float(capsys.readouterr().out) == pytest.approx(report["witness"]["failure_probability"])
 
 
-@pytest.mark.usefixtures("falsify_in")
 def test_survived_exits_0_and_saves_the_plot(script, tmp_path, capsys):
-    assert main(["falsify", f"{script}:trivial", "--budget", "50", "--plot", str(tmp_path / "plot.svg")]) == 0
+    assert (
+        main(
+            [
+                "falsify",
+                f"{script}:trivial",
+                "--budget",
+                "0.02",
+                "--clock",
+                "work",
+                "--plot",
+                str(tmp_path / "plot.svg"),
+            ]
+        )
+        == 0
+    )
     assert capsys.readouterr().out.startswith("Survived")
     assert "<svg" in (tmp_path / "plot.svg").read_text()
 
@@ -52,6 +65,8 @@ def test_survived_exits_0_and_saves_the_plot(script, tmp_path, capsys):
         (["{}:absent"], "no function or Statement named absent"),
         (["{}:E"], "cannot be called as bound(x, delta)"),
         (["absent.py:f"], "is not a file"),
+        (["absent_module:f"], "Cannot load absent_module:f"),
+        (["{}:trivial", "--set", "k"], "NAME=VALUE"),
         (["mean + x"], "uses x"),
         (["mean", "+", "1"], "not one bound"),
         (["sharp/absent"], "catalogue has no statement"),
@@ -61,3 +76,15 @@ def test_survived_exits_0_and_saves_the_plot(script, tmp_path, capsys):
 def test_bad_input_exits_2(script, arguments, message, capsys):
     assert main(["falsify", *(argument.format(script) for argument in arguments)]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_function_from_a_module_with_fixed_arguments(capsys):
+    options = ["--kind", "sequence", "--set", "rho=0.5", "--n", "2", "20", "--budget", "0.05", "--clock", "work"]
+    assert main(["falsify", "tests.falsification.kinds:normal_mixture", *options]) == 0
+    assert "normal_mixture(x, alpha=δ, rho=0.5)" in capsys.readouterr().out
+
+
+def test_a_difference_from_the_reference_exits_1(script, capsys):
+    options = ["--reference", "mean + 1/(n*delta)", "--budget", "0.1", "--clock", "work", "--json"]
+    assert main(["falsify", f"{script}:trivial", *options]) == 1
+    assert json.loads(capsys.readouterr().out)["reference"]["looser"]["value"] == 1

@@ -1,0 +1,1 @@
+"""Whether a function keeps a promise about random samples: exact sums and a sequential test."""
