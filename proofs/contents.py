@@ -44,3 +44,10 @@ FILES = (
     "sharp.svr",
     "sharp.lasso",
 )
+GENERAL = (
+    "concentration.markov",
+    "concentration.hoeffding_lemma",
+    "concentration.mcdiarmid",
+    "martingales.ville",
+    "martingales.azuma",
+)

@@ -1,8 +1,11 @@
 """Check a risk-bound proof step by step, probability included."""
 
 from certbound.kernel.entries import Entry, cited, claim, counterexample, derived_claim, derived_theorem, theorem
+from certbound.kernel.general import helper
 from certbound.kernel.loading import bundled, check, load, note_constants
 from certbound.kernel.proof import Calc, Proof, Step, lemma
+from certbound.kernel.reasoning.functions import real_fact
+from certbound.kernel.reasoning.scope import Reasons
 from certbound.kernel.results import Constant, Result
 from certbound.kernel.trusted.cited import other
 from certbound.kernel.trusted.facts import Fact, ProofError
@@ -14,6 +17,7 @@ __all__ = [
     "Fact",
     "Proof",
     "ProofError",
+    "Reasons",
     "Result",
     "Step",
     "bundled",
@@ -23,9 +27,11 @@ __all__ = [
     "counterexample",
     "derived_claim",
     "derived_theorem",
+    "helper",
     "lemma",
     "load",
     "note_constants",
     "other",
+    "real_fact",
     "theorem",
 ]

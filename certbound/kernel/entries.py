@@ -66,7 +66,7 @@ class Entry:
         except ProofError as error:
             status = "unknown" if isinstance(error, UndecidedStep) else "not-derived"
             outcome = Outcome(status, f"{_place(error, self._file) or self.location}: {error}")
-            if status != self.expected:
+            if status != self.expected and self.statement.kind != "general":
                 outcome = seek_counterexample(self.statement, outcome)
         except (Exception, SystemExit) as error:
             raise as_input_error(error, self._file) from error
@@ -84,6 +84,8 @@ class Entry:
 
     def fact(self) -> Fact:
         result = self.check()
+        if result.general:
+            return result.general
         if result.verdict:
             return Context(self.statement.hypotheses, self.statement.integers).derive(self.statement.claim)
         if result.theorem is None:

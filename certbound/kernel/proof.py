@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from certbound.formula import Expr, Operand, Relation, as_relations, lift
+from certbound.kernel.steps import Step as Step
+from certbound.kernel.steps import caller as caller
 from certbound.kernel.trusted import averages, cited, logic, probability, vectors
 from certbound.kernel.trusted.context import ARITHMETIC, Context
 from certbound.kernel.trusted.facts import Fact, ProofError
 from certbound.statements import ES, Cond, E, Mean, Statement, depends, unfold
 from certbound.statements.terms import POINT
-
-_PACKAGE = str(Path(__file__).parent)
 
 
 @runtime_checkable
@@ -32,29 +30,11 @@ Reason = Fact | Relation | HasFact
 Reasons = Reason | Sequence[Reason]
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One line of a proof. If it `continues` a chain, its left side is the right side of the step before."""
-
-    statement: Statement
-    reason: str
-    location: str
-    continues: bool = False
-
-
 def as_statement(fact: Fact, id: str) -> Statement:
     failure = fact.failure if fact.events else None
     uniform = bool(fact.events) and not any(event.varies for event in fact.events)
     integers = tuple(sorted(fact.integers - {"n"}))
     return Statement(id, fact.relation, fact.hypotheses, failure, uniform, integers, title=fact.reason)
-
-
-def caller() -> tuple[str, int]:
-    """The file and line, outside this package, from which it was called."""
-    frame = inspect.currentframe()
-    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame = frame.f_back
-    return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
 
 
 def _in_words(reasons: Sequence[Fact]) -> str:

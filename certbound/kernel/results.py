@@ -41,6 +41,7 @@ class Outcome:
     steps: tuple[Step, ...] = ()
     log: tuple[Fact, ...] = ()
     verdict: Verdict | None = None
+    general: Any = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -80,7 +81,8 @@ class Result(Outcome):
         if verbose and self._assumptions:
             details.append(f"assumes {', '.join(self._assumptions)}")
         if verbose:
-            meanings = (part for part in self.statement.claim.gap.subterms() if part.op == "named")
+            parts = () if self.statement.kind == "general" else self.statement.claim.gap.subterms()
+            meanings = (part for part in parts if part.op == "named")
             details += [f"where {part} = {part.args[0]}" for part in meanings]
             details += [f"{Path(s.location).name}: {s.statement}  [{s.reason}]" for s in self.steps]
         headline = f"{self.status:<12} {self.id}" + (f"  ({', '.join(notes)})" if notes else "")

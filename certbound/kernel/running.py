@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from certbound import prover
 from certbound.errors import CertboundError
 from certbound.formula import ONE, ZERO
 from certbound.kernel.abbreviations import without_clashes
+from certbound.kernel.general import Fact as Fact2
+from certbound.kernel.general import GeneralProof
 from certbound.kernel.instance import has_instance
 from certbound.kernel.proof import Calc, Proof
 from certbound.kernel.results import Outcome
+from certbound.kernel.steps import Reason
 from certbound.kernel.trusted.arithmetic import SECONDS_A_STEP
 from certbound.kernel.trusted.context import Context
 from certbound.kernel.trusted.facts import Fact, ProofError
 from certbound.kernel.trusted.logic import conclude
 from certbound.statements import Statement
+from certbound.trusted.logic import rules
 
 if TYPE_CHECKING:
     from certbound.testing import World
@@ -28,6 +32,8 @@ _SEARCH_SECONDS = 2
 
 
 def run_proof(statement: Statement, script: Script, example: World | None = None) -> Outcome:
+    if statement.kind == "general":
+        return run_general(statement, script)
     hypotheses, integers = statement.hypotheses, statement.integers
     proof = Proof(hypotheses, integers)
     if not (has_instance(hypotheses, integers) if example is None else _meets(statement, example)):
@@ -47,6 +53,14 @@ def run_proof(statement: Statement, script: Script, example: World | None = None
         # This step has no line of its own.
         proof.steps[-1] = replace(proof.steps[-1], location=proof.steps[max(len(proof.steps) - 2, 0)].location)
     return Outcome("proved", "", conclude(fact, statement), without_clashes(statement, proof.steps), proof.log)
+
+
+def run_general(statement: Statement, script: Callable[[Any], Any]) -> Outcome:
+    proof = GeneralProof(statement.premises)
+    last = script(proof)
+    final = proof.have(statement.conclusion, by=last)
+    rules.rests_on(final.theorem, statement.premises, statement.conclusion)
+    return Outcome("proved", steps=tuple(proof.steps), general=Fact2(final.theorem, Reason("theorem", statement)))
 
 
 def _meets(statement: Statement, world: World) -> bool:

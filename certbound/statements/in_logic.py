@@ -10,7 +10,7 @@ from functools import cache, reduce
 from certbound import logic
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
-from certbound.logic import Bool, Fn, Law, Nat, Pair, Real, Set, Term, Vec, first, inner, second, var
+from certbound.logic import Bool, Fn, Law, Nat, Pair, Real, Set, Term, Vec, first, second, var
 from certbound.statements.terms import MEMBERS, SCOPES, unfold
 from certbound.trusted.logic.terms import abstract, build, fresh, from_formula, make, substitute
 
@@ -95,12 +95,6 @@ def corner(which: Term, radius: Term) -> Term:
     return (logic.Sign(first(which)) * radius) * logic.unit(second(which))
 
 
-def normal_equations(penalty: Term, solution: Term, direction: Term) -> Term:
-    along = inner(direction, features(x))
-    applied = n * logic.Mean(n, of_row(inner(solution, features(x)) * along)) + penalty * inner(solution, direction)
-    return applied.eq(n * logic.Mean(n, of_row(label(x, u) * along)))
-
-
 @cache
 def _special(term: Expr) -> Term | None:
     if term.op == "named":
@@ -156,7 +150,7 @@ def _part(term: Expr, *args: Term) -> Term:
         case "vertex", (radius,) if not radius.free & {x, u, S, f, v1, v2}:
             return corner({1: v1, 2: v2}[term.label], radius)
         case "ridge", (penalty,) if not penalty.free & {x, u, S, f, v1, v2}:
-            return logic.Choose(lambda w=Vec(Axis): logic.All(lambda d=Vec(Axis): normal_equations(penalty, w, d)))
+            return build("Ridge", n, of_row(features(x)), of_row(label(x, u)), penalty)
         case "minus", (left, right) if left.sort.kind == "Vec":
             return left - right
         case "scaled" | "tensor" | "inner", _:

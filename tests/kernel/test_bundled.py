@@ -45,7 +45,7 @@ def test_every_result_has_the_status_it_declares(results):
 def test_every_proof_file_is_listed():
     folder = Path(contents.__file__).parent
     files = {".".join(path.relative_to(folder).with_suffix("").parts) for path in folder.glob("*/[a-z]*.py")}
-    assert files - set(contents.FILES) == {"complexity_regularization.constants"}
+    assert files - {*contents.FILES, *contents.GENERAL} == {"complexity_regularization.constants"}
 
 
 def test_every_catalogue_statement_is_a_conclusion_or_cited(results):

@@ -72,6 +72,17 @@ AXIOMS: dict[str, Term] = {
     "square": All(lambda v=Vec(X): d.inner(v, v) >= 0),
     "units": All(lambda a=X, b=X: d.entry(d.unit(a), b).eq(d.Indicator(a.eq(b)))),
     "entries": All(lambda u=Vec(X), v=Vec(X): Implies(All(lambda a=X: d.entry(u, a).eq(d.entry(v, a))), u.eq(v))),
+    "parseval": All(
+        lambda u=Vec(X), v=Vec(X): Implies(
+            d.Summable(lambda a=X: 1), d.inner(u, v).eq(d.Total(lambda a=X: d.entry(u, a) * d.entry(v, a)))
+        )
+    ),
+    "mean_vector": All(
+        lambda mu=Law(W), x=Fn(W, Vec(X)): Implies(
+            Integrable(mu, lambda z: d.norm(x(z))),
+            d.Exists(lambda m=Vec(X): All(lambda v=Vec(X): d.inner(v, m).eq(E(mu, lambda z: d.inner(v, x(z)))))),
+        )
+    ),
     "kl_inverse": All(
         lambda q=Real, t=Real: Implies(
             (q >= 0) & (q <= 1) & (t >= 0),

@@ -26,7 +26,8 @@ X, W = Set("X"), Set("W")
 F, P, Seq = Fn(X, Real), Fn(X, Bool), Fn(Nat, X)
 DEFINITIONS: dict[str, Term] = {}
 # These are reasoned about through lemmas. The others are expanded on sight.
-OPAQUE = {"Sum", "Product", "HasSup", "Argmin", "Image", "Joint", "Coin", "Run", "Rademacher", "Total", "Summable"}
+OPAQUE = {"Sum", "Product", "HasSup", "Argmin", "Image", "Joint", "Coin", "Run"}
+OPAQUE |= {"Rademacher", "Total", "Summable", "Ridge"}
 
 
 def operator(op: str) -> Operator:
@@ -132,3 +133,12 @@ entry = _define("entry", lambda v=Vec(X), axis=X: inner(v, unit(axis)))
 norm = _define("norm", lambda v=Vec(X): build("sqrt", inner(v, v)))
 norm_1 = _define("norm_1", lambda v=Vec(X): Total(lambda axis=X: abs(entry(v, axis))))
 norm_oo = _define("norm_oo", lambda v=Vec(X): Sup(lambda axis=X: abs(entry(v, axis))))
+Solves = _define(
+    "Solves",
+    lambda n=Nat, x=Fn(Nat, Vec(X)), y=Fn(Nat, Real), penalty=Real, w=Vec(X): All(
+        lambda v=Vec(X): Sum(n, lambda i: (y(i) - inner(w, x(i))) * inner(v, x(i))).eq(penalty * inner(w, v))
+    ),
+)
+Ridge = _define(
+    "Ridge", lambda n=Nat, x=Fn(Nat, Vec(X)), y=Fn(Nat, Real), c=Real: Choose(lambda w=Vec(X): Solves(n, x, y, c, w))
+)

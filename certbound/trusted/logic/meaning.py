@@ -77,6 +77,8 @@ def _own(term: Term) -> list[Term]:
             return [make("Integrable" if term.op == "E" else "Summable", *args)]
         case "Choose", (wanted,):
             return [wanted(term)]
+        case "Ridge", (*_, penalty):
+            return [penalty > 0]
         case "Argmin", (objective, _):
             return [d.Minimises(objective, term)]
         case "Rademacher", (n, g):

@@ -9,7 +9,7 @@ from certbound.errors import ProofError, UndecidedStep
 from certbound.trusted.formulas.expr import Relation
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.logic.axioms import AXIOMS
-from certbound.trusted.logic.definitions import Implies, Whole, unfold
+from certbound.trusted.logic.definitions import Implies, Whole, plain, unfold
 from certbound.trusted.logic.meaning import holds
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.solver import Problem
@@ -66,7 +66,8 @@ def discharge(premise: Term, theorem: Theorem) -> Theorem:
 
 def convert(theorem: Theorem, formula: Term) -> Theorem:
     """The same theorem, written in another way."""
-    _require(formula is theorem.formula or normal(formula) is normal(theorem.formula), "That is another formula.")
+    same = any(form(formula) is form(theorem.formula) for form in (plain, normal))
+    _require(same, "That is another formula.")
     return _from(formula, theorem)
 
 

@@ -1,7 +1,8 @@
 """Formulas as a problem for z3. It sees arithmetic, connectives and equality; each lambda is an opaque constant."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
+from threading import get_ident
 
 import z3
 
@@ -32,6 +33,8 @@ _ENGINES: dict[str, tuple[Callable[..., z3.Solver], dict[str, int]]] = {
     "general": (z3.SimpleSolver, {"timeout": _LONGEST_MILLISECONDS}),
     "polynomial": (partial(z3.SolverFor, "QF_NRA"), {"timeout": _LONGEST_MILLISECONDS}),
 }
+# What a context has seen can change how long a nonlinear search takes, so only linear problems share one.
+_context = cache(lambda thread: z3.Context())
 
 
 class Problem:
@@ -44,7 +47,7 @@ class Problem:
 
     def solver(self, engine: str, work: int, claims: Iterable[str]) -> z3.Solver:
         start, options = _ENGINES[engine]
-        solver = start(ctx=z3.Context())
+        solver = start(ctx=_context(get_ident()) if engine == "linear" else z3.Context())
         solver.set(rlimit=work, **options)
         solver.from_string("\n".join([*self._lines, *(f"(assert {claim})" for claim in claims)]))
         return solver
@@ -70,10 +73,20 @@ class Problem:
             self._lines.append(f"(assert (<= 0 {name}))")
         return name
 
+    def _integer(self, term: Term) -> str:
+        """A real term made of whole numbers, as an integer, so that z3 sees that k < n gives k + 1 <= n. Else ""."""
+        if term.op in ("add", "mul", "neg") and all(parts := [self._integer(arg) for arg in term.args]):
+            return _TEMPLATES[term.op].format(*parts)
+        if term.op == "num" and term.label.denominator == 1:
+            return str(term.label) if term.label >= 0 else f"(- {-term.label})"
+        return self._name(term.args[0]) if term.op == "real" else ""
+
     def _value(self, term: Term) -> str:
         if term.op == "num":
             size = f"(/ {abs(term.label.numerator)}.0 {term.label.denominator}.0)"
             return str(term.label) if term.sort == Nat else size if term.label >= 0 else f"(- {size})"
+        if term.op in ("le", "eq") and all(whole := [self._integer(arg) for arg in term.args]):
+            return _TEMPLATES[term.op].format(*whole)
         args = [self._name(arg) for arg in term.args]
         if term.op in _TEMPLATES and (term.op == "If" or term.sort.kind != "Vec"):
             return _TEMPLATES[term.op].format(*args)

@@ -142,7 +142,17 @@ def make(op: str, *args: Term) -> Term:
     return _node(op, args, None, put_sorts(result, found))
 
 
+@cache
+def _binds_as(term: Term, sort: Sort, depth: int) -> bool:
+    if term.op == "bound" or not term.loose >> depth & 1:
+        return term.sort == sort or not term.loose >> depth & 1
+    return all(_binds_as(arg, sort, depth + (term.op == "lambda")) for arg in term.args)
+
+
 def function_of(sort: Sort, body: Term, hint: str) -> Term:
+    """A lambda, from a body that refers to the nearest binder."""
+    if not _binds_as(body, sort, 0):
+        raise InputError(f"The variable of a function on {sort} is used at another sort.")
     if body.op == "apply" and body.args[1] is _node("bound", (), 0, sort) and not body.args[0].loose & 1:
         return shift(body.args[0], -1, 0)
     function = _node("lambda", (body,), None, Fn(sort, body.sort))
