@@ -5,6 +5,7 @@ The patterns must match the whole text, and mean the same to Python, DuckDB, Pol
 
 import re
 import unicodedata
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
@@ -20,6 +21,8 @@ WHOLE_NUMBER = r"[+-]?(0|[1-9][0-9]*)(\.0*|(\.[0-9]+)?[eE][+-][0-9]{1,2})?"
 TRUTH = r"(?i:true|false)"
 # Text of this form is its own key, unless it is MISSING or a TRUTH.
 PLAIN = r"0|[1-9][0-9]*|[A-Za-z]([ -~]*[!-~])?|[0-9][!-~]*[A-DF-Za-df-z_][!-~]*"
+# Only text of this form can be missing, or differ from its key.
+IRREGULAR = rf"{MISSING}|{TRUTH}|[+-]?[0-9]+(\.0*|[0-9.]*[eE][+-][0-9]+)|\+[0-9]+|-0|(?s: .*|.* |.*[^ -~].*)"
 
 _missing, _whole_number, _truth = map(re.compile, (MISSING, WHOLE_NUMBER, TRUTH))
 
@@ -32,6 +35,12 @@ def key_of(value: object) -> str | None:
         return _key_of_text(unicodedata.normalize("NFC", value).replace("\u00a0", " ").strip())
     if is_absent(value):
         return None
+    if isinstance(value, datetime) and value.tzinfo is not None:
+        return f"{key_of(value.astimezone(UTC).replace(tzinfo=None))}Z"
+    if isinstance(value, date | np.datetime64):
+        return str(np.datetime_as_string(np.datetime64(str(value)), unit="auto"))
+    if isinstance(value, timedelta | np.timedelta64):
+        return f"{np.timedelta64(value) / np.timedelta64(1, 's')} s"
     if isinstance(value, Integral | np.bool_):
         return str(int(value))
     if isinstance(value, Real | Decimal):

@@ -1,26 +1,30 @@
-"""Certified bounds on a model's risk: losses, exact summaries, certificates, comparisons and planning."""
+"""Certified bounds on a model's metrics: exact summaries, certificates, comparisons, monitoring and planning."""
 
-from certbound.certificates.arrays import checked_labels
-from certbound.certificates.certifying import certify, certify_losses, certify_predictions, compare, select
+from certbound.certificates.certifying import certify, certify_losses, certify_predictions, certify_scores
+from certbound.certificates.comparing import compare, compare_losses, compare_scores, select
 from certbound.certificates.comparison import Comparison
+from certbound.certificates.engines.arrays import checked_labels
 from certbound.certificates.gate import Gate
-from certbound.certificates.limits import METHODS
-from certbound.certificates.losses import LOSS_NAMES, Loss
+from certbound.certificates.methods.search import METHODS
+from certbound.certificates.metrics import LOSS_NAMES, METRIC_NAMES, Loss
+from certbound.certificates.monitor import Monitor
 from certbound.certificates.options import check_delta, check_range
 from certbound.certificates.planning import Plan, plan
 from certbound.certificates.predictor import Predictor
 from certbound.certificates.result import Certificate, Result
-from certbound.certificates.risk import RiskCertificate
-from certbound.certificates.rows import BadValueError
+from certbound.certificates.rules import BadValueError
 from certbound.certificates.saved import verify
 from certbound.certificates.several import GroupCertificate, Selection
-from certbound.certificates.summary import LossSummary, VerificationError
+from certbound.certificates.summary import LossSummary, RiskCertificate, VerificationError
 from certbound.certificates.task import Task
+from certbound.certificates.threshold import Threshold
 from certbound.certificates.training import TrainingCertificate
+from certbound.certificates.tuning import tune
 
 __all__ = [
     "LOSS_NAMES",
     "METHODS",
+    "METRIC_NAMES",
     "BadValueError",
     "Certificate",
     "Comparison",
@@ -28,22 +32,28 @@ __all__ = [
     "GroupCertificate",
     "Loss",
     "LossSummary",
+    "Monitor",
     "Plan",
     "Predictor",
     "Result",
     "RiskCertificate",
     "Selection",
     "Task",
+    "Threshold",
     "TrainingCertificate",
     "VerificationError",
     "certify",
     "certify_losses",
     "certify_predictions",
+    "certify_scores",
     "check_delta",
     "check_range",
     "checked_labels",
     "compare",
+    "compare_losses",
+    "compare_scores",
     "plan",
     "select",
+    "tune",
     "verify",
 ]

@@ -1,205 +1,146 @@
-"""The functions that users call: from a model, predictions or losses to a certificate.
+"""The functions that users call: from a model, predictions, losses or scores to a certificate.
 
-Each takes arrays, or, with `data=`, the names of columns in a table. The loss is set by `loss`, `y_range`,
-`loss_cap` and `loss_range`; see `certify_predictions`.
+Each takes arrays, or, with `data=`, the names of columns in a table. `certify_predictions` describes the options.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
-from decimal import Decimal
-from numbers import Real
-from typing import Any
+from typing import Any, Unpack, overload
 
-from certbound.certificates.columns import check_indexes
-from certbound.certificates.comparison import Comparison
-from certbound.certificates.digits import show_given
-from certbound.certificates.limits import check_method
-from certbound.certificates.options import check_delta, check_number
-from certbound.certificates.predictor import Predictor, is_model
-from certbound.certificates.risk import RiskCertificate
-from certbound.certificates.rows import Constant
-from certbound.certificates.several import GroupCertificate, Selection
-from certbound.certificates.summary import summarise, summarise_each
-from certbound.certificates.task import LossLike, Task
+from certbound.certificates.arguments import (
+    ForPredictions,
+    ForValues,
+    asked,
+    check_known,
+    column_names,
+    request_for,
+    task_for,
+)
+from certbound.certificates.engines.reading import summarise
+from certbound.certificates.engines.request import Request
+from certbound.certificates.models import outputs, with_classes
+from certbound.certificates.options import OptionError
+from certbound.certificates.predictor import Predictor
+from certbound.certificates.several import GroupCertificate
+from certbound.certificates.summary import LossSummary, RiskCertificate
 from certbound.errors import InputError
 
 
-def certify(model: Any, X: Any, y: Any, **options: Any) -> Any:
-    """Bound the risk of `model`, an object with `predict` or a function, from rows that played no part in making it.
+@overload
+def certify(model: Any, X: Any, y: Any, *, by: None = None, **options: Unpack[ForPredictions]) -> RiskCertificate: ...
+@overload
+def certify(model: Any, X: Any, y: Any, *, by: Any, **options: Unpack[ForPredictions]) -> GroupCertificate: ...
+def certify(
+    model: Any, X: Any, y: Any, *, by: Any = None, **options: Unpack[ForPredictions]
+) -> RiskCertificate | GroupCertificate:
+    """Bound a metric of `model`, an object with `predict` or a function, on rows that played no part in making it.
 
-    The options are those of `certify_predictions`. The certificate's `predictor` is the model with its predictions
-    clipped to `y_range`, which is what the bound is about.
+    The options are those of `certify_predictions`. The certificate's `predictor` is a copy of the model with its
+    predictions clipped to `y_range`, which is what the bound is about.
     """
-    check_indexes({"X": X, "y": y})
-    certificate = certify_predictions(y, Predictor(model).unclipped(X), **options)
-    return replace(certificate, predictor=Predictor(model, certificate.task.y_range))
+    task = with_classes(task_for(options, ForPredictions.__annotations__), [model])
+    fields, predictor = asked(task, options), Predictor.of(model, X, task.y_range)
+    request = request_for(task, {"label": y}, {**options, "by": by})
+    request = replace(request, columns={**request.columns, "prediction": outputs(request, Predictor(model), X)})
+    certificate = _certificate(request, options.get("data"), fields)
+    if task.metric.form == "quantile":
+        predictor = replace(predictor, reach=certificate.bound)
+    return certificate.annotated(predictor=predictor)
 
 
+@overload
 def certify_predictions(
-    y_true: Any,
-    y_pred: Any,
-    *,
-    y_range: Any = None,
-    loss: LossLike = "squared",
-    loss_cap: float | None = None,
-    loss_range: Any = None,
-    delta: float = 0.05,
-    method: str = "gaffke",
-    digits: int = 50,
-    lower: bool = False,
-    max_risk: float | None = None,
-    by: Any = None,
-    cluster: Any = None,
-    max_cluster_size: int | None = None,
-    data: Any = None,
-) -> Any:
-    """Bound the expected loss from held-out labels and predictions; the bound fails with probability at most `delta`.
+    y_true: Any, y_pred: Any, *, by: None = None, **options: Unpack[ForPredictions]
+) -> RiskCertificate: ...
+@overload
+def certify_predictions(
+    y_true: Any, y_pred: Any, *, by: Any, **options: Unpack[ForPredictions]
+) -> GroupCertificate: ...
+def certify_predictions(
+    y_true: Any, y_pred: Any, *, by: Any = None, **options: Unpack[ForPredictions]
+) -> RiskCertificate | GroupCertificate:
+    """Bound a loss from above, or a score from below. The bound fails with probability at most `delta` (0.05).
 
+    loss: "squared" (the default), "absolute", "zero_one", "lp:P", "epsilon_insensitive:EPS", "huber:THRESHOLD",
+        "pinball:QUANTILE", or a function of arrays of labels and predictions with each row's loss in `loss_range`.
+    metric: in place of `loss`: "accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "roc_auc",
+        "brier", "log_loss" or "error_quantile:Q".
     y_range: where every label lies, in future too. Predictions are clipped to it. It is never taken from the data.
-    loss: "squared", "absolute", "zero_one", "lp:P", "epsilon_insensitive:EPS", "huber:THRESHOLD", "pinball:QUANTILE",
-        or a function of arrays of labels and predictions that returns each row's loss, within `loss_range`.
     loss_cap: certify min(loss, loss_cap), which needs no `y_range`.
+    positive, labels: the positive class, and the class of each column of probabilities.
     method: "gaffke", or "hoeffding", "kl" or "empirical_bernstein", which are evaluated to `digits` digits.
-    lower: give a lower bound too, with half of delta for each side.
-    max_risk: decide, in `.gate`, whether the risk is below this.
-    by: each row's group. The result is then a `GroupCertificate`, and otherwise a `RiskCertificate`.
+    lower: bound both sides, with half of delta each.
+    max_risk, min_score: decide, in `.gate`, whether a loss is below this, or a score above it.
+    clipped, per_cluster: let the gate pass on that figure even if the plain one on the rows is over the limit.
+    by: each row's group, or several such columns. The result is then a `GroupCertificate`.
     cluster: each row's cluster, when only clusters are independent. Clusters count equally, unless
         `max_cluster_size` is declared, and then rows do.
+    weights, max_weight: each row's weight, and the largest that any row can have.
+    anytime: stay valid however often rows are added and the bound is looked at.
+    independent: if False, assume no independence, and bound the average conditional risk so far, at any time.
     """
-    task = Task.of(
-        loss=loss,
-        y_range=y_range,
-        loss_cap=loss_cap,
-        loss_range=loss_range,
-        clustered=cluster is not None,
-        max_cluster_size=max_cluster_size,
-    )
-    columns = {"label": y_true, "prediction": y_pred, **_keys(by=by, cluster=cluster)}
-    return _certificate(task, columns, data, delta, method, digits=digits, lower=lower, max_risk=max_risk)
+    task = task_for(options, ForPredictions.__annotations__)
+    fields = asked(task, options)
+    is_same = y_true is y_pred or (isinstance(y_true, str) and isinstance(y_pred, str) and y_true == y_pred)
+    if fields["limit"] is not None and is_same:
+        raise InputError("One column is both label and prediction, so the gate tests no model. Give the model's.")
+    request = request_for(task, {"label": y_true, "prediction": y_pred}, {**options, "by": by})
+    return _certificate(request, options.get("data"), fields)
 
 
+@overload
 def certify_losses(
-    losses: Any,
-    *,
-    loss_range: Any = None,
-    delta: float = 0.05,
-    method: str = "gaffke",
-    digits: int = 50,
-    lower: bool = False,
-    max_risk: float | None = None,
-    by: Any = None,
-    cluster: Any = None,
-    max_cluster_size: int | None = None,
-    data: Any = None,
-) -> Any:
-    """Bound the mean of losses that always lie in `loss_range`. The options are those of `certify_predictions`."""
-    task = Task.of(
-        loss="given", loss_range=loss_range, clustered=cluster is not None, max_cluster_size=max_cluster_size
-    )
-    columns = {"loss": losses, **_keys(by=by, cluster=cluster)}
-    return _certificate(task, columns, data, delta, method, digits=digits, lower=lower, max_risk=max_risk)
-
-
-def compare(
-    y_true: Any,
-    a: Any,
-    b: Any,
-    *,
-    X: Any = None,
-    names: tuple[str, str] | None = None,
-    max_gap: float | None = None,
-    delta: float = 0.05,
-    method: str = "gaffke",
-    cluster: Any = None,
-    data: Any = None,
-    **loss_options: Any,
-) -> Comparison:
-    """Bound the risk of `a` minus that of `b` from both sides, from their losses on the same rows.
-
-    Each is an array of predictions, or a model to run on `X`; `b` may be a constant fixed in advance. `max_gap`
-    declares how far apart the two clipped predictions can ever be, and tightens the bounds.
-    """
-    task = Task.of(paired=True, max_gap=max_gap, clustered=cluster is not None, **loss_options)
-    delta = check_delta(delta)
-    constant = check_number(b, "The constant") if isinstance(b, Real | Decimal) else None
-    columns = {
-        "label": y_true,
-        "a": _predictions(a, X, y_true),
-        "b": _predictions(b, X, y_true) if constant is None else Constant(constant),
-        **_keys(cluster=cluster),
-    }
-    summary, named = summarise(task, columns, data)[""], _column_names(columns)
-    second = named.get("b", "B") if constant is None else f"the constant {show_given(constant)}"
-    return Comparison(
-        summary=summary,
-        names=names or (named.get("a", "A"), second),
-        constant=constant,
-        delta=delta,
-        method=method,
-        columns=named,
-    )
-
-
-def select(
-    y_true: Any,
-    candidates: Any,
-    *,
-    X: Any = None,
-    delta: float = 0.05,
-    method: str = "gaffke",
-    cluster: Any = None,
-    data: Any = None,
-    **loss_options: Any,
-) -> Selection:
-    """Choose the candidate with the lowest bound, which is valid although the same rows chose it.
-
-    `candidates` is a dict by name, or a list, of arrays of predictions or of models to run on `X`.
-    """
-    task, delta = Task.of(clustered=cluster is not None, **loss_options), check_delta(delta)
-    named = _by_name(candidates)
-    shared = {"label": y_true, **_keys(cluster=cluster)}
-    summaries = summarise_each(task, shared, named, data, lambda candidate: _predictions(candidate, X, y_true))
-    columns = _column_names({**shared, **{f"candidate {name}": candidate for name, candidate in named.items()}})
-    selection = Selection(summaries=summaries, delta=delta, method=method, columns=columns)
-    best = named[selection.best]
-    return replace(selection, predictor=Predictor(best, task.y_range)) if is_model(best) else selection
-
-
-def _certificate(
-    task: Task, columns: dict[str, Any], data: Any, delta: float, method: str, **options: Any
+    losses: Any, *, loss_range: Any = None, by: None = None, **options: Unpack[ForValues]
+) -> RiskCertificate: ...
+@overload
+def certify_losses(
+    losses: Any, *, loss_range: Any = None, by: Any, **options: Unpack[ForValues]
+) -> GroupCertificate: ...
+def certify_losses(
+    losses: Any, *, loss_range: Any = None, by: Any = None, **options: Unpack[ForValues]
 ) -> RiskCertificate | GroupCertificate:
-    # These two are checked before the rows are read, which may take long.
-    options |= {"delta": check_delta(delta), "method": check_method(method), "columns": _column_names(columns)}
-    summaries = summarise(task, columns, data)
-    if "by" in columns:
-        return GroupCertificate(summaries=summaries, **options)
-    return RiskCertificate(summary=summaries[""], **options)
+    """Bound, from above, the mean of losses that always lie in `loss_range`. See `certify_predictions` for options."""
+    return _of_values(losses, {"loss": "given", "loss_range": loss_range, "by": by}, options)
 
 
-def _keys(**keys: Any) -> dict[str, Any]:
-    return {role: values for role, values in keys.items() if values is not None}
+@overload
+def certify_scores(
+    scores: Any, *, score_range: Any = None, by: None = None, **options: Unpack[ForValues]
+) -> RiskCertificate: ...
+@overload
+def certify_scores(
+    scores: Any, *, score_range: Any = None, by: Any, **options: Unpack[ForValues]
+) -> GroupCertificate: ...
+def certify_scores(
+    scores: Any, *, score_range: Any = None, by: Any = None, **options: Unpack[ForValues]
+) -> RiskCertificate | GroupCertificate:
+    """Bound, from below, the mean of scores that always lie in `score_range`. See `certify_predictions` for options."""
+    return _of_values(scores, {"loss": "score", "loss_range": score_range, "by": by}, options)
 
 
-def _column_names(columns: Mapping[str, Any]) -> dict[str, str]:
-    return {role: name for role, name in columns.items() if isinstance(name, str)}
+def _of_values(values: Any, own: Mapping[str, Any], options: Mapping[str, Any]) -> RiskCertificate | GroupCertificate:
+    check_known(options, ForValues.__annotations__)
+    task = task_for({**options, **own})
+    request = request_for(task, {"prediction": values}, {**options, **own})
+    return _certificate(request, options.get("data"), asked(task, options))
 
 
-def _predictions(candidate: Any, X: Any, y: Any) -> Any:
-    if not is_model(candidate):
-        return candidate
-    if X is None:
-        raise InputError("A model needs the features to predict from. Pass them as X.")
-    check_indexes({"X": X, "y": y})
-    return Predictor(candidate).unclipped(X)
-
-
-def _by_name(candidates: Any) -> dict[str, Any]:
-    if isinstance(candidates, Mapping):
-        pairs = [(str(name), candidate) for name, candidate in candidates.items()]
-    elif isinstance(candidates, list | tuple):
-        pairs = [(item if isinstance(item, str) else f"#{place}", item) for place, item in enumerate(candidates)]
+def _certificate(request: Request, data: Any, fields: dict[str, Any]) -> RiskCertificate | GroupCertificate:
+    summaries = {name: LossSummary.of(part) for name, part in summarise(request, data).items()}
+    columns = column_names(request.columns, data)
+    if "by" in request.columns:
+        certificate: RiskCertificate | GroupCertificate = GroupCertificate(
+            summaries=summaries, columns=columns, **fields
+        )
     else:
-        raise InputError(f"candidates must be a dict by name or a list, not a {type(candidates).__name__}.")
-    if len(dict(pairs)) < len(pairs):
-        raise InputError("Two candidates have the same name. List each once.")
-    return dict(pairs)
+        certificate = RiskCertificate(summary=summaries[""], columns=columns, **fields)
+        _check_defined(certificate.summary)
+    certificate.figures  # noqa: B018  A refusal belongs to this call, and not to the first use of its result.
+    return certificate
+
+
+def _check_defined(summary: LossSummary) -> None:
+    if summary.task.metric.form == "ranks" and not summary.sample.n:
+        raise InputError("roc_auc compares positive rows with negative ones, and the labels have only one of the two.")
+    if summary.task.max_weight and summary.units and not summary.sample.mass:
+        raise OptionError("All the {weights} are 0, so no row counts.")

@@ -1,17 +1,22 @@
 """A user's array-like as a one-dimensional NumPy array, with no row dropped, repeated or reordered."""
 
-from collections.abc import Mapping, Set
+import re
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from certbound.certificates.rows import EXACT_INTEGERS, BadValueError, Requirement, present
+from certbound.certificates.rules import EXACT_INTEGERS, BadValueError, Requirement, present
 from certbound.errors import InputError
+from certbound.keys import IRREGULAR, is_absent, key_of
 
 Array = NDArray[Any]
+_is_irregular = re.compile(IRREGULAR).fullmatch
 
 
 def as_numbers(values: Any, name: str) -> Array:
@@ -19,12 +24,12 @@ def as_numbers(values: Any, name: str) -> Array:
     array = as_vector(values, name)
     if array.dtype.kind == "O":
         for position, value in enumerate(array):
-            if not isinstance(value, Real | Decimal | np.bool_) and not _is_missing(value):
+            if not isinstance(value, Real | Decimal | np.bool_) and not is_absent(value):
                 raise InputError(f"{name} must hold numbers, but has {value!r:.60} at position {position}.")
         check_present(array, name)
     elif array.dtype.kind not in "biuf":
-        example = f", such as {array[0].item()!r:.60}" if len(array) else ""
-        raise InputError(f"{name} must hold real numbers, not {array.dtype} values{example}. Convert it first.")
+        example = f", such as {array[0].item()!r:.60}," if len(array) else ""
+        raise InputError(f"{name} must hold numbers, but its {array.dtype} values{example} are not real numbers.")
     may_lose_digits = array.dtype.kind == "O" or array.dtype.itemsize > (8 if array.dtype.kind == "f" else 4)
     if isinstance(values, list | tuple) and array.dtype == np.float64:  # NumPy has rounded any large integers
         large = np.flatnonzero(np.abs(array) >= EXACT_INTEGERS)
@@ -38,14 +43,90 @@ def refuse_large(name: str) -> NoReturn:
     raise InputError(f"{name} has values beyond ±2**53, which floats would round. Subtract an offset or convert them.")
 
 
-def as_names(values: Any, name: str) -> Array:
-    """Names of groups, clusters or classes."""
-    array = as_vector(values, name)
-    if array.dtype.kind in "Uf" and isinstance(values, list | tuple):
-        # NumPy would turn a NaN among strings into "nan", and round a large integer among floats.
-        array = as_vector(np.array(values, object), name)
-    check_present(array, name)
-    return array.astype(str) if array.dtype.kind in "Mm" else array
+@dataclass(frozen=True)
+class Keys:
+    """A column of groups, clusters or classes: its distinct `values` as given, and each row's place among them."""
+
+    values: Array
+    codes: Array
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key_of(value) or "" for value in self.values]
+
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self.values[0], str | bytes)
+
+    def numbered(self) -> Array:
+        """For each row, a number that is the same for every spelling of its key."""
+        if self.values.dtype.kind not in "OUS" or not any(_irregular(self.values)):
+            return self.codes
+        return np.unique(np.array(self.keys, object), return_inverse=True)[1][self.codes]
+
+
+def as_keys(values: Any, name: str) -> Keys:
+    if hasattr(values, "factorize") and values.ndim == 1:
+        codes, distinct = values.factorize(use_na_sentinel=False)
+        keys = Keys(np.asarray(distinct), codes)
+    else:
+        array = as_vector(values, name)
+        if array.dtype.kind in "Uf" and isinstance(values, list | tuple):
+            # NumPy would turn a NaN among strings into "nan", and round a large integer among floats.
+            array = as_vector(np.array(values, object), name)
+        keys = _factorised(array, name)
+    if keys.values.dtype.kind in "OUS":
+        flags = zip(keys.values, _irregular(keys.values), strict=True)
+        missing = np.array([odd and key_of(value) is None for value, odd in flags], bool)
+    else:
+        missing = ~np.isfinite(keys.values)
+    if missing.any():
+        raise bad_value(present(name, None), name, keys.values[keys.codes], missing[keys.codes])
+    mixed = keys.values.dtype.kind == "O" and len({isinstance(value, str) for value in keys.values}) > 1
+    if mixed and len(set(map(str, keys.values))) < len(keys.values):
+        raise InputError(f"{name} mixes text and numbers that look alike, such as '1' and 1. Use one type.")
+    return keys
+
+
+def _factorised(array: Array, name: str) -> Keys:
+    if array.dtype.kind in "biu" and len(array) and 0 <= array.min() <= array.max() < 2**16:
+        small = array.astype(np.intp, copy=False)
+        occurs = np.bincount(small) > 0
+        return Keys(np.flatnonzero(occurs).astype(array.dtype), (np.cumsum(occurs) - 1)[small])
+    if array.dtype.kind != "O":
+        return Keys(*np.unique(array, return_inverse=True))
+    items = array.tolist()
+    try:
+        places = {value: place for place, value in enumerate(dict.fromkeys(items))}
+    except TypeError:
+        check_present(array, name)
+        raise InputError(f"{name} must hold one name or number for each row, not a list or a dict.") from None
+    return Keys(np.fromiter(places, object, len(places)), np.fromiter(map(places.get, items), np.intp, len(items)))
+
+
+def _irregular(values: Array) -> Iterator[bool]:
+    return (not isinstance(value, str) or _is_irregular(value) is not None for value in values.tolist())
+
+
+def several(values: Any, rows: int | None) -> list[Any]:
+    """The columns of a table, a matrix or a list of columns; or else the one column that `values` is."""
+    if isinstance(values, Mapping):
+        return list(values.values())
+    if hasattr(values, "iloc") and values.ndim == 2:
+        return [values.iloc[:, place] for place in range(values.shape[1])]
+    if hasattr(values, "get_columns"):
+        return list(values.get_columns())
+    if isinstance(values, list | tuple):
+        if not values or np.ndim(values[0]) != 1:
+            return [values]
+        are_rows = len(values) == rows and (len(values[0]) != rows or isinstance(values[0], list | tuple))
+        if are_rows and len({len(row) if np.ndim(row) else -1 for row in values}) == 1:
+            return [list(column) for column in zip(*values, strict=True)]
+        return [values] if are_rows else list(values)
+    return list(values.T) if getattr(values, "ndim", 1) == 2 and values.shape[1] else [values]
 
 
 def as_vector(values: Any, name: str) -> Array:
@@ -70,18 +151,27 @@ def as_vector(values: Any, name: str) -> Array:
 
 
 def check_present(array: Array, name: str) -> None:
-    missing = np.fromiter(map(_is_missing, array), bool) if array.dtype.kind == "O" else array != array
+    missing = np.fromiter(map(is_absent, array), bool, len(array))
     if missing.any():
-        raise bad_value(present(name, None), name, array, missing)
+        raise bad_value(present(name), name, array, missing)
+
+
+def check_values(requirement: Requirement, name: str, values: Array) -> None:
+    if requirement.ends is None or len(values) == 0:
+        return
+    low, high = requirement.ends
+    # A Python float would be compared in the array's own, perhaps narrower, type.
+    if not (float(values.min()) >= low and float(values.max()) <= high):
+        wide = values.astype(np.float64)
+        raise bad_value(requirement, name, wide, ~((wide >= low) & (wide <= high)))
 
 
 def bad_value(requirement: Requirement, name: str, values: Array, bad: NDArray[np.bool_]) -> BadValueError:
     first = int(bad.argmax())
-    return BadValueError(name, requirement.problem, requirement.advice, int(bad.sum()), values[first], first)
+    return BadValueError(name, requirement, int(bad.sum()), values[first], first)
 
 
-def check_lengths(arrays: Mapping[str, Array]) -> None:
-    lengths = {name: len(array) for name, array in arrays.items()}
+def check_lengths(lengths: Mapping[str, int]) -> None:
     if len(set(lengths.values())) > 1:
         listed = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
         raise InputError(f"The lengths differ: {listed}. Give one value of each for every row.")
@@ -90,24 +180,24 @@ def check_lengths(arrays: Mapping[str, Array]) -> None:
 
 
 def check_indexes(originals: Mapping[str, Any]) -> None:
-    """Rows are paired by position, which is in doubt if two pandas indexes pair them otherwise."""
-    indexes = [(name, value.index) for name, value in originals.items() if hasattr(value, "iloc")]
-    for name, index in indexes[1:]:
-        first_name, first = indexes[0]
-        if not index.equals(first) and index.isin(first).all() and first.isin(index).all():
-            raise InputError(
-                f"{first_name} and {name} have the same pandas index in different orders, so it is unclear which "
-                "rows belong together. Align them with .reindex(), or pass .to_numpy() to pair them by position."
-            )
+    """Rows are paired by position, which is in doubt if any two pandas indexes pair them otherwise."""
+    distinct: dict[str, Any] = {}
+    for name, value in originals.items():
+        if hasattr(value, "iloc") and not any(map(value.index.equals, distinct.values())):
+            for other, index in distinct.items():
+                if _pair_otherwise(index, value.index):
+                    raise InputError(
+                        f"{other} and {name} have labels of their pandas indexes in different orders, so it is "
+                        "unclear which rows belong together. Align them with .reindex(), or pass .to_numpy() to pair "
+                        "them by position."
+                    )
+            distinct[name] = value.index
 
 
-def has_fresh_index(values: Any) -> bool:
-    """Whether the index is just 0, 1, 2, ..., as in `pd.Series(model.predict(X))`."""
-    return hasattr(values, "iloc") and np.array_equal(values.index, np.arange(len(values)))
-
-
-def _is_missing(value: Any) -> bool:
-    try:
-        return value is None or value is np.ma.masked or bool(value != value)
-    except (TypeError, ArithmeticError):  # pandas.NA has no truth value, and a signalling NaN cannot be compared
-        return True
+def _pair_otherwise(first: Any, second: Any) -> bool:
+    """An index 0, 1, 2, ..., as `pd.Series(model.predict(X))` has, competes only with its own labels reordered."""
+    if len(first) != len(second) or first.nlevels != second.nlevels:
+        return False
+    if any(np.array_equal(index, np.arange(len(index))) for index in (first, second)):
+        return bool(first.isin(second).all() and second.isin(first).all())
+    return bool(first.isin(second).any())

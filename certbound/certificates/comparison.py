@@ -1,29 +1,31 @@
-"""The certificate for the difference between two predictors' risks."""
+"""The certificate for the difference between two models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 from certbound.certificates import wording
 from certbound.certificates.digits import digits_to_tell_apart, show
-from certbound.certificates.evidence import Evidence
+from certbound.certificates.held_out import HeldOutCertificate
 from certbound.certificates.options import check_number
 from certbound.certificates.result import Details
-from certbound.certificates.risk import HeldOutCertificate, require_same
-from certbound.certificates.rows import Constant
-from certbound.certificates.summary import LossSummary, summarise
+from certbound.certificates.summary import LossSummary
 from certbound.errors import InputError
+from certbound.trusted.certificates.findings import Kind, Question
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(HeldOutCertificate):
-    """The first predictor's risk minus the second's lies in [`lower_bound`, `bound`], each end at half of delta."""
+    """The first model's metric minus the second's lies between `lower_bound` and `upper_bound`, in every group.
 
-    kind: ClassVar[str] = "comparison"
+    `bound` is the end at which the first model is at its worst.
+    """
+
+    kind: ClassVar[Kind] = "comparison"
     unused: ClassVar[str] = "fit or choose either model"
-    summary: LossSummary
+    summaries: Mapping[str, LossSummary] = field()
+    lower: bool = True
     names: tuple[str, str] = ("A", "B")
     constant: float | None = None
 
@@ -36,57 +38,70 @@ class Comparison(HeldOutCertificate):
             raise InputError(f"names must be a pair, one name for each predictor, not {self.names!r:.60}.")
         self._set(names=names, constant=None if self.constant is None else check_number(self.constant, "The constant"))
 
-    @cached_property
-    def evidence(self) -> Evidence:
-        return Evidence(self.summary, Fraction(self.delta) / 2, self.method, self.digits)
+    @property
+    def question(self) -> Question:
+        return replace(super().question, names=self.names)
 
     @property
-    def bound(self) -> float:
-        return self.evidence.upper
+    def summary(self) -> LossSummary:
+        if "" not in self.summaries:
+            raise InputError("A comparison by group has a summary for each. Take it from .groups[name].")
+        return self.summaries[""]
+
+    @cached_property
+    def groups(self) -> dict[str, "Comparison"]:
+        return {name: self.part(name) for name in self.summaries if name}
+
+    def part(self, name: str) -> "Comparison":
+        part = replace(self, summaries={"": self.summaries[name]}, shares=self.shares * len(self.summaries), limit=None)
+        part._set(part_of=(self.findings, name))
+        return part
 
     @property
     def lower_bound(self) -> float:
-        return self.evidence.lower
+        return self.figures["lower_bound"]
+
+    @property
+    def upper_bound(self) -> float:
+        return self.figures["upper_bound"]
 
     @property
     def better(self) -> str | None:
-        """The name of the predictor that is shown to have the lower risk, if either is."""
-        return self.names[0] if self.bound < 0 else self.names[1] if self.lower_bound > 0 else None
-
-    def _assumptions(self) -> dict[str, Any]:
-        return super()._assumptions() | ({} if self.constant is None else {"constant_fixed_in_advance": self.constant})
-
-    def headline(self) -> str:
-        (first, second), low, high = self.names, self.lower_bound, self.bound
-        if low > 0:
-            first, second, low, high = second, first, -high, -low
-        quantity, digits = wording.quantity(self.task), digits_to_tell_apart(low, high)
-        if high < 0:
-            margin = f"at least {show(-high, 'down', digits)} and at most {show(-low, 'up', digits)}"
-            return f"{self._confidence}, {first} is better than {second}: its {quantity} is lower by {margin}."
-        return (
-            f"Neither {first} nor {second} is shown to be better. {self._confidence}, the {quantity} of {first} "
-            f"minus that of {second} is between {show(low, 'down', digits)} and {show(high, 'up', digits)}."
-        )
-
-    def _findings(self) -> Details:
-        difference = f"{self.names[0]} minus {self.names[1]} is {show(self.empirical_risk)}"
-        return [
-            ("on this sample", f"{difference}, from {wording.size(self.summary)}"),
-            *wording.subject(self.task, self.summary.clipped, "both with their"),
-        ]
-
-    def _figures(self) -> dict[str, Any]:
-        return {"lower_bound": self.lower_bound, "better": self.better}
+        """The name of the model that is shown to be better, in every group, if either is."""
+        return self.findings.better
 
     @property
-    def _loss_roles(self) -> list[str]:
-        return ["label", "a", "b"] if self.constant is None else ["label", "a"]
+    def premises(self) -> tuple[str, ...]:
+        fixed = () if self.constant is None else ("the constant was fixed before these rows were seen",)
+        return (*super().premises, *fixed)
 
-    def adopt(self, saved: dict[str, Any]) -> None:
-        self.evidence.adopt_upper(saved["bound"])
-        self.evidence.adopt_lower(saved["lower_bound"])
+    def table(self) -> list[list[str]]:
+        return [] if "" in self.summaries else self._table_of_parts("group")
 
-    def check_data(self, data: Any, columns: Mapping[str, str] | None = None) -> None:
-        constant = {} if self.constant is None else {"b": Constant(self.constant)}
-        require_same({"": self.summary}, summarise(self.task, self._sources(columns) | constant, data))
+    def headline(self) -> str:
+        (first, second), low, high = self.names, self.lower_bound, self.upper_bound
+        digits = digits_to_tell_apart(low, high)
+        where = "" if "" in self.summaries else f" in each of the {len(self.summaries):,} groups"
+        if not (high < 0 or low > 0):
+            between = f"between {show(low, 'down', digits)} and {show(high, 'up', digits)}"
+            return (
+                f"Neither {first} nor {second} is shown to be better{where}. {self._confidence}, the {self.quantity} "
+                f"of {first} minus that of {second} is {between}."
+            )
+        if (high < 0) != (self.side == "upper"):
+            first, second = second, first
+        least, most = sorted((abs(low), abs(high)))
+        way = "lower" if self.side == "upper" else "higher"
+        margin = f"{way} by at least {show(least, 'down', digits)} and at most {show(most, 'up', digits)}"
+        return f"{self._confidence}, {first} is better than {second}{where}: its {self.quantity} is {margin}."
+
+    def _findings(self) -> Details:
+        size = wording.size(self.summary) if "" in self.summaries else f"{self.n:,} rows"
+        clipped = sum(summary.clipped for summary in self.summaries.values())
+        return self._around(
+            ("on this sample", f"{self.names[0]} minus {self.names[1]} is {show(self.estimate)}, from {size}"),
+            *wording.subject(self.task, clipped, "both with their"),
+        )
+
+    def _about(self) -> dict[str, Any]:
+        return {**super()._about(), "constant": self.constant}

@@ -3,8 +3,7 @@
 import math
 from decimal import Context, Decimal
 
-from certbound.formula import to_decimal
-from certbound.trusted.formulas.rounding import Direction
+from certbound.trusted.formulas.rounding import Direction, to_decimal
 
 
 def show(value: float, direction: Direction = "nearest", digits: int = 4) -> str:

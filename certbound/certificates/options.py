@@ -1,16 +1,34 @@
 """Checks of the numbers that a user declares: ranges, probabilities and counts."""
 
 import math
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
+from string import Formatter
 from typing import Any
 
 from certbound.errors import InputError
-from certbound.formula import lower_float, upper_float
+from certbound.trusted.formulas.rounding import lower_float, upper_float
 
 Range = tuple[float, float]
 SMALLEST_DELTA = 1e-300
+
+
+class OptionError(InputError):
+    """A message that names options as `{y_range}`, or `{y_range:pair}`, for each interface to spell in its own way."""
+
+    def __str__(self) -> str:
+        return self.spelled(lambda name, is_pair: f"{name}=(low, high)" if is_pair else name)
+
+    def spelled(self, spell: Callable[[str, bool], str]) -> str:
+        parts = Formatter().parse(self.args[0])
+        return "".join(text + (spell(name, form == "pair") if name else "") for text, name, form, _ in parts)
+
+
+def literal(value: object) -> str:
+    """A user's value, to stand in an OptionError."""
+    return f"{value!r:.60}".replace("{", "{{").replace("}", "}}")
 
 
 def exact_number(value: Any, name: str) -> Fraction:
@@ -31,7 +49,7 @@ def check_number(value: Any, name: str) -> float:
 def check_positive(value: Any, name: str, limit: float = 1e100) -> float:
     number = upper_float(exact_number(value, name))
     if not 1 / limit <= number <= limit:
-        raise InputError(f"{name} must be positive, from {1 / limit:g} to {limit:g}, not {value}.")
+        raise OptionError(f"{{{name}}} must be positive, from {1 / limit:g} to {limit:g}, not {value}.")
     return number
 
 
@@ -62,7 +80,11 @@ def check_range(ends: Any, name: str, limit: float = 1e100) -> Range:
         upper_float(exact_number(high, f"The high end of {name}")),
     )
     if not low < high:
-        raise InputError(f"{name}=({low:g}, {high:g}) is empty. Give the low end first, then a larger high end.")
+        raise OptionError(
+            f"{{{name}}}, from {low:g} to {high:g}, is empty. Give the low end first, then a larger high end."
+        )
     if max(-low, high) > limit or high - low < 1 / limit:
-        raise InputError(f"{name} must lie within ±{limit:g} and be at least {1 / limit:g} wide. Change the units.")
+        raise OptionError(
+            f"{{{name}}} must lie within ±{limit:g} and be at least {1 / limit:g} wide. Change the units."
+        )
     return low, high

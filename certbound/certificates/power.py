@@ -6,10 +6,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from certbound.certificates.gaffke import condense, gaffke_bound
-from certbound.certificates.histogram import MOST_ROWS
-from certbound.certificates.sample import Sample
-from certbound.certificates.tail import Floats, Integers
+from certbound.certificates.methods.method import Effort, condense
+from certbound.certificates.methods.search import SEARCHES
+from certbound.trusted.certificates.histogram import Array
+from certbound.trusted.certificates.metrics import Side
+from certbound.trusted.certificates.sample import Sample, quantile_values
+from certbound.trusted.certificates.saved import MOST_ROWS
+from certbound.trusted.certificates.summary import Summary
 
 TRIALS = 4000
 CELLS = 20
@@ -17,26 +20,50 @@ CELLS = 20
 APPROXIMATION = 0.98
 
 
-def projected_limit(sample: Sample, n: int, delta: float) -> float:
-    """The sample's mean plus the slack that `n` draws, spread as the sample is, would leave."""
+def projected_limit(summary: Summary, side: Side, n: int, delta: float, method: str) -> float:
+    """The estimate plus the slack that `n` rows, or clusters, would leave if they were spread as these are."""
+    if summary.task.metric.form == "quantile":
+        return _projected_quantile(summary, side, n, delta)
+    sample = summary.sample if side == "upper" else summary.sample.negated
+    draws = round(n * sample.n / max(summary.units if summary.task.clustered else summary.n, 1))
+    position = Fraction(1)
+    if draws:
+        scaled = _scaled(sample, draws)
+        [proposal] = SEARCHES[method].propose([scaled], Fraction(delta), Effort(digits=10))
+        position = sample.mean + proposal.position - scaled.mean
+    return float(summary.at(position if side == "upper" else 1 - position))
+
+
+def _scaled(sample: Sample, n: int) -> Sample:
     order = np.argsort(sample.values, kind="stable")
     counts = np.diff(np.rint(np.cumsum(sample.counts[order]) * (n / sample.n)).astype(np.int64), prepend=0)
     kept, counts = order[counts > 0], counts[counts > 0]
-    values, shares = sample.values[kept], 1.0 if sample.shares is None else sample.shares[kept]
-    if sample.shares is None:
+    values, shares = sample.values[kept], None if sample.shares is None else sample.shares[kept]
+    if shares is None:
         values, counts = condense(values, counts, 256)
-    slack = gaffke_bound(values, counts, delta, shares) - np.average(values, weights=counts * shares)
-    return float(sample.in_units(sample.mean + Fraction(slack)))
+    masses = counts if shares is None or not shares.any() else counts * shares
+    strata = tuple(_scaled(part, max(1, round(part.n * n / sample.n))) for part in sample.strata)
+    return Sample(values, counts, Fraction(float(np.average(values, weights=masses))), shares=shares, strata=strata)
+
+
+def _projected_quantile(summary: Summary, side: Side, n: int, delta: float) -> float:
+    part, level = summary.histograms[""], summary.task.parameter or 0.0
+    reach = -NormalDist().inv_cdf(delta) * math.sqrt(level * (1 - level) / n) + 0.5 / n
+    place = np.searchsorted(np.cumsum(part.counts), (level + reach if side == "upper" else level - reach) * part.n)
+    return float(quantile_values(part, side)[place]) if place < len(part.counts) else math.inf
 
 
 def draws_needed(sample: Sample, target: float, delta: float, power: float) -> int | None:
     """How many draws from the sample's distribution certify `target`, a position in [0, 1], with chance `power`."""
+    shares = np.ones(1) if sample.shares is None else sample.shares
+    if not sample.mass or not sample.n:
+        return None
     # Rounding to the grid moved the values up, and a certificate takes that back.
-    values = sample.values - (np.average(sample.values, weights=sample.masses) - float(sample.mean))
-    return rows_needed((values - target) * sample.weights, sample.counts, 1 - target, delta, power)
+    values = sample.values - (np.average(sample.values, weights=sample.counts * shares) - float(sample.mean))
+    return rows_needed((values - target) * shares, sample.counts, 1 - target, delta, power)
 
 
-def rows_needed(weights: Floats, counts: Integers, top: float, delta: float, power: float) -> int | None:
+def rows_needed(weights: Array, counts: Array, top: float, delta: float, power: float) -> int | None:
     """By simulation, about the least n at which Gaffke's test rejects a mean of 0 with chance `power`, if any does."""
     if top <= 0:
         return 1
@@ -44,7 +71,7 @@ def rows_needed(weights: Floats, counts: Integers, top: float, delta: float, pow
     weights, counts = condense(np.minimum(weights[order] / top, 1.0), counts[order], CELLS)
     chances = counts / counts.sum()
     drift = -float(chances @ weights)
-    if drift <= 0:
+    if drift * MOST_ROWS <= 1e-3:
         return None
     # Two standard errors of the simulation are added, so that the true power is not below the stated one.
     wanted = min(1.0, power + 2 * math.sqrt(power * (1 - power) / TRIALS))
@@ -71,7 +98,7 @@ def rows_needed(weights: Floats, counts: Integers, top: float, delta: float, pow
     return next(filter(suffices, earlier))
 
 
-def _rejects(weights: Floats, drawn: Integers, delta: float) -> Floats:
+def _rejects(weights: Array, drawn: Array, delta: float) -> Array:
     """For each row of counts, whether P(E₀ + Σ Eᵢwᵢ > 0) ≤ delta, by Barndorff-Nielsen's saddle-point formula."""
     all_below = drawn[:, weights > 0].sum(axis=1) == 0
     exactly = drawn @ np.log1p(-np.minimum(weights, 0)) >= -math.log(delta)

@@ -1,31 +1,40 @@
-"""What every result can do: print, display in a notebook, and, for a certificate, save itself."""
+"""What every result here can do: print, display in a notebook, and, for a certificate, save itself."""
 
 import hashlib
 import json
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from fractions import Fraction
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import flint
 import numpy as np
 
-from certbound import __version__, bounds
+from certbound import __version__, results
+from certbound.certificates import wording
 from certbound.certificates.digits import show_percent
 from certbound.certificates.options import check_delta
 from certbound.certificates.predictor import Predictor
 from certbound.certificates.task import Task
 from certbound.errors import InputError
 from certbound.textfiles import write_atomically
+from certbound.trusted.certificates import saved
+from certbound.trusted.certificates.findings import Findings
+from certbound.trusted.certificates.metrics import Side
+from certbound.trusted.certificates.training import Training
 
-FORMAT = 1
 Details = list[tuple[str, str]]
+MOST_BYTES = 2**29
 
 
-class Result(ABC):
+class Result(results.Result):
+    """A headline, then perhaps a table, then labelled lines."""
+
     @abstractmethod
     def headline(self) -> str:
         """The sentence that a reader will quote."""
@@ -34,14 +43,11 @@ class Result(ABC):
     def details(self) -> Details:
         """Labelled lines that follow the headline."""
 
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]: ...
-
     def table(self) -> list[list[str]]:
         """A header and a row for each group or candidate, if there are any."""
         return []
 
-    def __repr__(self) -> str:
+    def explain(self) -> str:
         table = self.table()
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         details = self.details()
@@ -52,7 +58,7 @@ class Result(ABC):
             *(f"  {label:{margin}}  {text}" for label, text in details),
         ]
         # Names come from users' files, and must not move the terminal's cursor or fake a line.
-        return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
+        return "\n".join(map(_printable, lines))
 
     def _repr_html_(self) -> str:
         def row(cells: list[str] | tuple[str, str], headers: int) -> str:
@@ -65,93 +71,131 @@ class Result(ABC):
         return f"<div><p><strong>{escape(self.headline())}</strong></p>{tables}</div>"
 
 
+def _printable(line: str) -> str:
+    return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Which model was certified, on which day (UTC), and the SHA-256 of each file of data."""
+
+    model: str | None = None
+    version: str | None = None
+    date: str | None = None
+    data_sha256: tuple[str, ...] = ()
+
+    def details(self) -> Details:
+        name = " ".join(filter(None, (self.model, self.version and f"version {self.version}")))
+        lines = [("model", name), ("date", self.date or ""), *(("data SHA-256", own) for own in self.data_sha256)]
+        return [(label, text) for label, text in lines if text]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Certificate(Result):
-    """With probability at least 1 − `delta` over the draw of the `n` rows, the risk is at most `bound`.
+    """With probability at least 1 − `delta` over the draw of the `n` rows, the metric is on the safe `side` of `bound`.
 
-    The fields are the inputs, and every figure is computed from them. That is what lets `verify` recompute it.
+    The fields are the inputs. Every figure comes from `findings`, which the trusted package has confirmed.
     """
 
     kind: ClassVar[str]
     delta: float = 0.05
     notes: tuple[tuple[str, str], ...] = ()
     predictor: Predictor | Any = field(default=None, compare=False)
+    stamp: Stamp = field(default=Stamp(), compare=False)
+    skipped: Mapping[str, int] = field(default_factory=dict, compare=False)
 
     if TYPE_CHECKING:
 
         @property
         def task(self) -> Task: ...
         @property
-        def bound(self) -> float: ...
-        @property
-        def empirical_risk(self) -> float: ...
+        def findings(self) -> Findings | Training: ...
         @property
         def n(self) -> int: ...
+        @property
+        def empirical_risk(self) -> float: ...
         @property
         def premises(self) -> tuple[str, ...]: ...
         @property
         def statement(self) -> str: ...
+        @property
+        def theorem(self) -> str: ...
 
     def __post_init__(self) -> None:
         self._set(delta=check_delta(self.delta), notes=tuple((str(label), str(text)) for label, text in self.notes))
 
     def _set(self, **checked: Any) -> None:
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        self.__dict__.update(checked)
+
+    @cached_property
+    def figures(self) -> Mapping[str, Any]:
+        return self.findings.overall_figures()
+
+    @property
+    def bound(self) -> float:
+        """The guaranteed side: the most that a loss can be, or the least that a score can be."""
+        return self.figures["bound"]
+
+    @property
+    def side(self) -> Side:
+        return self.task.metric.side
+
+    @property
+    def estimate(self) -> float:
+        """The metric on the rows."""
+        return self.figures["estimate"]
+
+    @property
+    def preprint(self) -> bool:
+        """Whether the theorem that it rests on has yet to be refereed."""
+        return isinstance(self.findings, Findings) and saved.is_preprint(self.findings)
+
+    def stamped(
+        self, model: str | None = None, version: object = None, files: Iterable[str | os.PathLike[str]] = ()
+    ) -> Self:
+        """The same certificate with the model's name and version, today's date and the hash of each file of data."""
+        date = datetime.now(UTC).date().isoformat()
+        return self.annotated(
+            stamp=Stamp(model, None if version is None else str(version), date, tuple(map(_hash, files)))
+        )
+
+    def annotated(self, **words: Any) -> Self:
+        """With other values of fields on which no figure depends, and without computing the figures again."""
+        other = replace(self, **words)
+        if "findings" in self.__dict__:
+            other._set(findings=self.findings)
+        return other
 
     @abstractmethod
     def _findings(self) -> Details:
         """The lines that come before the premises."""
 
-    @abstractmethod
-    def _assumptions(self) -> dict[str, Any]:
-        """The premises as they are saved: by names that belong to the format, so that their wording is free."""
-
-    @abstractmethod
-    def adopt(self, saved: dict[str, Any]) -> None:
-        """Take the limits of a saved certificate as this one's, or raise `VerificationError` if one is not valid."""
-
-    def _figures(self) -> dict[str, Any]:
-        """The results beyond those that every certificate has."""
-        return {}
+    def _about(self) -> dict[str, Any]:
+        """What is saved beside the figures and their inputs, and only the checksum covers."""
+        return {"notes": self.notes, **asdict(self.stamp)}
 
     @property
     def _confidence(self) -> str:
         return f"With {show_percent(self.delta, complement=True)} confidence"
 
-    @property
-    def theorem(self) -> str:
-        statement = bounds.get(self.statement)
-        return f"{statement.title}; {statement.source}" if statement.source else statement.title
-
     def details(self) -> Details:
         premises = [("assumes", premise) for premise in self.premises]
-        return [*self._findings(), *premises, ("rests on", self.theorem), *self.notes]
+        found = [*self._findings(), *wording.skipped(self.skipped)]
+        named = self.stamp.details() if self.stamp.model or self.stamp.version else []
+        return [*found, *premises, ("rests on", self.theorem), *self.notes, *named]
 
-    def check_data(self, data: Any, columns: Mapping[str, str] | None = None) -> None:
-        """Raise `VerificationError` unless `data` has exactly the losses that this certificate summarises."""
-        raise InputError("A training-set certificate holds no summary of the rows. Verify it without data.")
+    def _document(self) -> dict[str, Any]:
+        document = saved.written(self.findings) | dict(self.figures)
+        inputs, skipped = document.pop("inputs"), {"skipped": dict(self.skipped)} if self.skipped else {}
+        versions = {"certbound": __version__, "numpy": np.__version__, "python-flint": flint.__version__}
+        about = json.loads(
+            json.dumps({key: value for key, value in self._about().items() if value not in (None, (), {})})
+        )
+        return {**document, **skipped, "about": about, "versions": versions, "inputs": inputs}
 
     def to_dict(self) -> dict[str, Any]:
-        saved = {
-            "format": FORMAT,
-            "kind": self.kind,
-            "loss": str(self.task.loss),
-            "bound": self.bound,
-            "empirical_risk": self.empirical_risk,
-            "n": self.n,
-            "delta": self.delta,
-            **self._figures(),
-            "premises": self._assumptions(),
-            "theorem": self.statement,
-            "versions": {"certbound": __version__, "numpy": np.__version__, "python-flint": flint.__version__},
-            "inputs": {
-                item.name: _encode(getattr(self, item.name))
-                for item in fields(self)
-                if item.name not in ("predictor", "delta")
-            },
-        }
-        return {**saved, "checksum": checksum(saved)}
+        document = self._document()
+        return {**document, "checksum": saved.checksum(document)}
 
     def to_json(self) -> str:
         """One key a line, so that the figures can be read above the long summary."""
@@ -162,21 +206,15 @@ class Certificate(Result):
         return "{\n" + ",\n".join(entries) + "\n}"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(path, self.to_json() + "\n")
+        text = self.to_json() + "\n"
+        if len(text) > MOST_BYTES:
+            raise InputError(f"This certificate takes over {MOST_BYTES >> 20} MB. Use fewer groups or candidates.")
+        write_atomically(path, text)
 
 
-def checksum(saved: dict[str, Any]) -> str:
-    """A digest of all but the versions, which a change of layout, of the keys' order or of 4.0 to 4 leaves alone."""
-    covered = {key: value for key, value in saved.items() if key not in ("versions", "checksum")}
-    plain = json.loads(json.dumps(covered), parse_float=lambda text: int(x) if (x := float(text)).is_integer() else x)
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
-
-
-def _encode(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _encode(item) for key, item in value.items()}
-    if isinstance(value, tuple):
-        return [_encode(item) for item in value]
-    if isinstance(value, Fraction):
-        return f"{value.numerator}/{value.denominator}"
-    return value.to_dict() if hasattr(value, "to_dict") else value
+def _hash(path: str | os.PathLike[str]) -> str:
+    """Of a folder, it is the hash of its files' hashes in the order of their names."""
+    if os.path.isdir(path):
+        return hashlib.sha256("".join(map(_hash, sorted(Path(path).iterdir()))).encode()).hexdigest()
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

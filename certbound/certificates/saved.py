@@ -1,59 +1,49 @@
-"""Reading a saved certificate: rebuild it from its inputs alone, then check every figure and premise.
-
-A file must verify in every later release. So it holds none of our sentences, and its bounds need only be valid.
-"""
+"""Opening a saved certificate: the trusted package checks it, and the data, if given, must have its summaries."""
 
 import json
+import math
 import os
 import re
-from collections.abc import Callable, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from certbound.certificates import format_1
 from certbound.certificates.comparison import Comparison
-from certbound.certificates.evidence import mismatch
-from certbound.certificates.result import FORMAT, Certificate, checksum
-from certbound.certificates.risk import RiskCertificate
+from certbound.certificates.engines.reading import summarise, summarise_each
+from certbound.certificates.engines.request import Request
+from certbound.certificates.held_out import HeldOutCertificate
+from certbound.certificates.result import MOST_BYTES, Certificate, Stamp
+from certbound.certificates.rules import Constant
 from certbound.certificates.several import GroupCertificate, Selection
-from certbound.certificates.summary import LossSummary, VerificationError
+from certbound.certificates.summary import LossSummary, RiskCertificate, VerificationError
 from certbound.certificates.task import Task
+from certbound.certificates.threshold import Threshold
 from certbound.certificates.training import TrainingCertificate
+from certbound.certificates.tuning import Rows
 from certbound.errors import InputError
+from certbound.keys import key_of
+from certbound.trusted.certificates import saved
+from certbound.trusted.certificates.findings import Findings
+from certbound.trusted.certificates.saved import Document
+from certbound.trusted.certificates.summary import Summary
+from certbound.trusted.certificates.training import Training
 
-MOST_BYTES = 2**28
-_REQUIRED = {"loss", "empirical_risk", "n", "premises", "theorem"}
-# These do not follow from the inputs: the size of a fresh test set is a simulated forecast.
-_NOT_RECOMPUTED = ("versions", "checksum", "gate.fresh_rows")
-KINDS = {kind.kind: kind for kind in (RiskCertificate, GroupCertificate, Selection, Comparison, TrainingCertificate)}
 
-
-def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str, str] | None = None) -> Certificate:
+def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str, Any] | None = None) -> Certificate:
     """The certificate in the file, once all that it states has been checked against its summary.
 
     With `data`, a table or a dict of arrays, the summary must also be that of the data. `columns` gives the name for
     any role (label, prediction, loss, by, ...) whose column is not called what the certificate records.
     Raises `VerificationError` if something does not follow, and `InputError` if the file is not a certificate.
     """
-    saved = _read(path)
-    try:
-        certificate = _rebuild(saved)
-        certificate.adopt(saved)
-        _compare(saved, found := certificate.to_dict(), "")
-        if missing := _REQUIRED - saved.keys() or found["premises"].keys() - saved["premises"]:
-            raise VerificationError(f"it lacks the entry {min(missing)!r}")
-        if saved.get("checksum") != checksum(saved):
-            raise VerificationError("it was edited after it was saved, as its checksum shows")
-    except VerificationError as error:
-        raise VerificationError(f"{path} does not verify: {error}.") from None
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-        reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise InputError(f"{path} is not a valid certificate: {reason:.300}. Ask for the original file.") from None
+    certificate = opened(read_json(path), str(path))
     if data is not None:
-        certificate.check_data(data, columns)
+        check_data(certificate, data, columns)
     return certificate
 
 
-def _read(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_json(path: str | os.PathLike[str]) -> Document:
     if not isinstance(path, str | bytes | os.PathLike):
         raise InputError(f"A {type(path).__name__} is not a path. Save the certificate, and verify the file.")
     try:
@@ -65,56 +55,174 @@ def _read(path: str | os.PathLike[str]) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise InputError(f"{path} is larger than {MOST_BYTES >> 20} MB, the limit for a certificate.")
     try:
-        saved = json.loads(content, object_pairs_hook=_without_repeats)
+        document = json.loads(content, object_pairs_hook=saved.without_repeats)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a certificate, since it is not valid JSON: {error!s:.200}.") from None
-    if not isinstance(saved, dict) or "format" not in saved:
+    if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"{path} is not a certificate. Give a file written by `certbound certify -o` or by .save().")
-    if saved["format"] != FORMAT:
-        raise InputError(f"{path} has format {saved['format']!r:.20}, and this certbound reads {FORMAT}. Upgrade it.")
-    return saved
+    return document
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """With a repeated key, a reader and this program could each see a different figure."""
-    result = dict(pairs)
-    if len(result) < len(pairs):
-        raise ValueError("a key is repeated")
-    return result
+def opened(document: Document, name: str) -> Certificate:
+    """The certificate in a parsed file, which messages call `name`."""
+    if document["format"] not in (1, saved.FORMAT):
+        known = f"and this certbound reads certificates of formats 1 and {saved.FORMAT}"
+        raise InputError(
+            f"{name} has format {document['format']!r:.40}, {known}. Upgrade it, or use `certbound verify`."
+        )
+    try:
+        found, about = (
+            format_1.upgraded(document) if document["format"] == 1 else (saved.check(document), document["about"])
+        )
+        words: Document = {key: str(about[key]) for key in ("model", "version", "date") if key in about}
+        stamp = Stamp(**words, data_sha256=tuple(map(str, about.get("data_sha256", ()))))
+        skipped = {str(kind): int(count) for kind, count in document.get("skipped", {}).items()}
+        common = {"notes": about.get("notes", ()), "stamp": stamp, "skipped": skipped}
+        certificate = (
+            _training(found, about, common) if isinstance(found, Training) else _held_out(found, about, common)
+        )
+    except saved.Unconfirmed as error:
+        raise VerificationError(f"{name} does not verify: {error}.") from None
+    except saved.MALFORMED as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(f"{name} is not a valid certificate: {reason:.300}. Ask for the original file.") from None
+    return certificate
 
 
-def _fraction(text: str) -> Fraction:
-    # Fraction() also reads exponents, and would spend minutes on "1e999999999".
-    if not re.fullmatch(r"-?\d+/\d+", text):
-        raise ValueError(f"{text!r:.40} is not a fraction")
-    return Fraction(text)
+def _training(found: Training, about: Document, common: dict[str, Any]) -> Certificate:
+    implied = {"n", "delta", "empirical_risk"} - set(about["given"])
+    certificate = TrainingCertificate(
+        task=Task.like(found.task),
+        n=int(found.values["n"]),
+        delta=found.delta,
+        empirical_risk=found.estimate,
+        risk_upper=found.values["empirical_risk"],
+        statement=found.theorem,
+        values={name: value for name, value in found.values.items() if name not in implied},
+        allowance=found.allowance,
+        certifies=about["certifies"],
+        premises=about.get("premises", ()),
+        stated_bound=found.stated,
+        **common,
+    )
+    certificate._set(findings=found, figures=found.overall_figures())
+    return certificate
 
 
-_DECODERS: dict[str, Callable[[Any], Any]] = {
-    "summary": LossSummary.from_dict,
-    "summaries": lambda saved: {name: LossSummary.from_dict(part) for name, part in saved.items()},
-    "task": lambda saved: Task.of(**saved),
-    "risk_upper": _fraction,
-    "values": lambda saved: {name: _fraction(value) for name, value in saved.items()},
-}
+def _held_out(found: Findings, about: Document, common: dict[str, Any]) -> Certificate:
+    question, task = found.question, Task.like(found.task)
+    summaries = {name: LossSummary.of(replace(own, task=task)) for name, own in found.summaries.items()}
+    columns = {
+        str(role): own if isinstance(own, str) else list(map(str, own))
+        for role, own in about.get("columns", {}).items()
+    }
+    common |= {
+        name: getattr(question, name) for name in ("delta", "method", "shares", "limit", "clipped", "per_cluster")
+    }
+    common |= {"lower": question.two_sided, "digits": about["digits"], "columns": columns}
+    certificate: HeldOutCertificate
+    if question.kind == "risk":
+        past = tuple((int(n), float(estimate), float(bound)) for n, estimate, bound in about.get("history", ()))
+        certificate = RiskCertificate(summary=summaries[""], past=past, **common)
+    elif question.kind == "comparison":
+        first, second = question.names
+        certificate = Comparison(summaries=summaries, names=(first, second), constant=about.get("constant"), **common)
+    elif question.kind == "threshold":
+        other = about.get("other") and (str(about["other"][0]), float(about["other"][1]))
+        sequence = tuple((str(float(name)), float(share)) for name, share in question.sequence)
+        common |= {"abstains": bool(about["abstains"]), "kept": float(about["kept"]), "other": other}
+        certificate = Threshold(summaries=summaries, sequence=sequence, **common)
+    else:
+        certificate = (GroupCertificate if question.kind == "groups" else Selection)(summaries=summaries, **common)
+    certificate._set(findings=found)
+    return certificate
 
 
-def _rebuild(saved: dict[str, Any]) -> Certificate:
-    if saved["kind"] not in KINDS:
-        raise ValueError(f"its kind {saved['kind']!r:.40} is unknown")
-    inputs = {name: _DECODERS[name](value) if name in _DECODERS else value for name, value in saved["inputs"].items()}
-    return KINDS[saved["kind"]](delta=saved["delta"], **inputs)
+def roles_of(certificate: HeldOutCertificate) -> list[str]:
+    """The columns that `check_data` reads, as keys of `certificate.columns`."""
+    task = certificate.task
+    predictions = list(task.roles)
+    if isinstance(certificate, Selection):
+        predictions = [f"candidate {name}" for name in certificate.summaries]
+    elif isinstance(certificate, Threshold):
+        predictions = ["score", *predictions * certificate.abstains]
+    elif isinstance(certificate, Comparison) and certificate.constant is not None:
+        predictions = ["a"]
+    grouped = isinstance(certificate, GroupCertificate | Comparison) and "" not in certificate.summaries
+    optional = {"by": grouped, "cluster": task.clustered, "weight": task.max_weight is not None}
+    return [
+        *["label"] * (task.about.takes != "values"),
+        *predictions,
+        *(role for role, used in optional.items() if used),
+    ]
 
 
-def _compare(saved: dict[str, Any], found: dict[str, Any], prefix: str) -> None:
-    """Everything that the file states must be as found. A later release may find more figures than the file has."""
-    for key, value in saved.items():
-        place = prefix + key
-        if place in _NOT_RECOMPUTED:
-            continue
-        if key not in found:
-            raise VerificationError(f"it has an unexpected entry {place!r:.100}")
-        if isinstance(value, dict) and isinstance(found[key], dict):
-            _compare(value, found[key], f"{place}.")
-        elif value != found[key]:
-            raise mismatch(place, value, found[key])
+def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] | None = None) -> None:
+    """Raise `VerificationError` unless `data` has exactly the summaries that the certificate has."""
+    if not isinstance(certificate, HeldOutCertificate):
+        raise InputError("A training-set certificate holds no summary of the rows. Verify it without data.")
+    task, names = certificate.task, {**certificate.columns, **(columns or {})}
+    if task.name == "custom":
+        raise InputError(
+            "A certificate does not hold your loss function. Make the data's LossSummary with it, and compare "
+            "that with the certificate's summary."
+        )
+    if task.about.takes == "values":
+        role = "score" if task.name == "score" else "loss"
+        names["prediction"] = names.get(role) or names.get("prediction", role)
+    sources = {role: names.get(role, role) for role in roles_of(certificate)}
+    found: Mapping[str, Summary]
+    if isinstance(certificate, Threshold):
+        rows = Rows.of(task, sources, data, scrutinise=False).tested
+        found = {name: rows.summary(float(name)) for name in certificate.summaries}
+    elif isinstance(certificate, Selection):
+        candidates = {name: sources.pop(f"candidate {name}") for name in certificate.summaries}
+        found = summarise_each(Request(task, sources, scrutinise=False), candidates, data)
+    else:
+        if isinstance(certificate, Comparison) and certificate.constant is not None:
+            sources["b"] = Constant(certificate.constant)
+        found = summarise(Request(task, sources, scrutinise=False), data)
+    _require_same(certificate.summaries, found, certificate.kind in ("selection", "threshold"))
+
+
+def _require_same(stated: Mapping[str, Summary], found: Mapping[str, Summary], share_rows: bool) -> None:
+    ours, theirs = _by_key(stated), _by_key(found)
+    ours_rows, their_rows = ((max if share_rows else sum)(part.n for part in own.values()) for own in (ours, theirs))
+    if ours_rows != their_rows:
+        reason = f"it has {their_rows:,} rows, not {ours_rows:,}"
+    elif ours.keys() != theirs.keys():
+        reason = f"only one of them has the group {min(ours.keys() ^ theirs.keys())!r:.60}"
+    elif all(_agree(part, theirs[name]) for name, part in ours.items()):
+        return
+    elif all(math.isclose(part.estimate, theirs[name].estimate, rel_tol=1e-6) for name, part in ours.items()):
+        reason = "its losses differ slightly, as they do if numbers were rounded when the file was written"
+    else:
+        reason = "its losses differ"
+    raise VerificationError(f"The certificate does not belong to this data: {reason}.")
+
+
+def _by_key(summaries: Mapping[str, Summary]) -> Mapping[str, Summary]:
+    """A group is named as it was written, which another format of the same table may do otherwise."""
+
+    def key(part: str) -> str:
+        return key_of(re.sub(r"^(\d{4}-\d\d-\d\d)[T ]00:00(:00(\.0+)?)?$", r"\1", part)) or part
+
+    keyed = {", ".join(map(key, name.split(", "))): summary for name, summary in summaries.items()}
+    return keyed if len(keyed) == len(summaries) else summaries
+
+
+def _agree(stated: Summary, found: Summary) -> bool:
+    """Format 1 has neither of the last two."""
+    return (
+        stated.histograms,
+        stated.n,
+        stated.clipped,
+        stated.excess or found.excess,
+        stated.by_row or found.by_row,
+    ) == (
+        found.histograms,
+        found.n,
+        found.clipped,
+        found.excess,
+        found.by_row,
+    )

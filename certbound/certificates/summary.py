@@ -1,31 +1,37 @@
-"""`LossSummary`: all that a certificate needs to know about the rows."""
+"""`LossSummary`, all that a certificate needs to know about the rows, and the certificate that one gives."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-import numpy as np
-
-from certbound.certificates import arrays, rows
-from certbound.certificates.histogram import LIMB_BITS, Histogram, limb_scale
+from certbound.certificates import format_1, wording
+from certbound.certificates.arguments import Asking, Measuring, asked, request_for, task_for
+from certbound.certificates.columns import Array
+from certbound.certificates.digits import show, show_percent
+from certbound.certificates.engines.reading import summarise
+from certbound.certificates.held_out import HeldOutCertificate, method_for
+from certbound.certificates.methods.catalogue import statement_inputs
+from certbound.certificates.methods.search import find
 from certbound.certificates.options import check_count, check_delta
 from certbound.certificates.power import projected_limit
-from certbound.certificates.rows import ClusterTotals, Constant, Tally
-from certbound.certificates.sample import Sample
-from certbound.certificates.tail import Floats, Integers
-from certbound.certificates.task import LossLike, Task
+from certbound.certificates.predictor import intervals
+from certbound.certificates.result import Details
+from certbound.certificates.task import Task
 from certbound.errors import CertboundError, InputError
+from certbound.trusted.certificates import saved
+from certbound.trusted.certificates.findings import Kind
+from certbound.trusted.certificates.sample import quantile_values
+from certbound.trusted.certificates.summary import Summary
 
 if TYPE_CHECKING:
-    from certbound.certificates.risk import RiskCertificate
+    from mpmath import mpf
 
-# What errors call an array that has no column name.
-ARGUMENT_NAMES = {"label": "y", "prediction": "y_pred", "loss": "losses"}
+Look = tuple[int, float, float]
 
 
 class VerificationError(CertboundError):
@@ -33,20 +39,29 @@ class VerificationError(CertboundError):
 
 
 @dataclass(frozen=True, repr=False)
-class LossSummary:
-    """An exact summary of the losses of `n` rows. Adding the summaries of parts gives that of the whole.
-
-    `histograms` is keyed by weight. There is one, of weight 1, unless clusters count by their size.
-    """
+class LossSummary(Summary):
+    """An exact summary of the losses, or the scores, of `n` rows. Adding those of parts gives that of the whole."""
 
     task: Task
-    histograms: dict[int, Histogram]
-    n: int
-    clipped: int
 
     @classmethod
-    def from_losses(cls, losses: Any, *, loss_range: Any = None, data: Any = None) -> LossSummary:
-        return summarise(Task.of(loss="given", loss_range=loss_range), {"loss": losses}, data)[""]
+    def of(cls, summary: Summary) -> LossSummary:
+        task = summary.task if isinstance(summary.task, Task) else Task.like(summary.task)
+        return cls(task, *(getattr(summary, item.name) for item in fields(Summary)[1:]))
+
+    @classmethod
+    def from_losses(
+        cls, losses: Any, *, loss_range: Any = None, weights: Any = None, max_weight: Any = None, data: Any = None
+    ) -> LossSummary:
+        options = {"loss": "given", "loss_range": loss_range, "weights": weights, "max_weight": max_weight}
+        return cls.of(summarise(request_for(task_for(options), {"prediction": losses}, options), data)[""])
+
+    @classmethod
+    def from_scores(
+        cls, scores: Any, *, score_range: Any = None, weights: Any = None, max_weight: Any = None, data: Any = None
+    ) -> LossSummary:
+        options = {"loss": "score", "loss_range": score_range, "weights": weights, "max_weight": max_weight}
+        return cls.of(summarise(request_for(task_for(options), {"prediction": scores}, options), data)[""])
 
     @classmethod
     def from_predictions(
@@ -54,14 +69,14 @@ class LossSummary:
         y_true: Any,
         y_pred: Any,
         *,
+        weights: Any = None,
+        max_weight: Any = None,
         data: Any = None,
-        y_range: Any = None,
-        loss: LossLike = "squared",
-        loss_cap: Any = None,
-        loss_range: Any = None,
+        **measuring: Unpack[Measuring],
     ) -> LossSummary:
-        task = Task.of(loss=loss, y_range=y_range, loss_cap=loss_cap, loss_range=loss_range)
-        return summarise(task, {"label": y_true, "prediction": y_pred}, data)[""]
+        options = {**measuring, "weights": weights, "max_weight": max_weight}
+        task = task_for(options, [*Measuring.__annotations__, "weights", "max_weight"])
+        return cls.of(summarise(request_for(task, {"label": y_true, "prediction": y_pred}, options), data)[""])
 
     def __add__(self, other: LossSummary) -> LossSummary:
         if not isinstance(other, LossSummary):
@@ -70,124 +85,122 @@ class LossSummary:
             raise InputError("These summaries differ in their loss or range. Make every part with the same options.")
         if self.task.clustered:
             raise InputError("Summaries of clustered rows cannot be added, since a cluster may lie partly in each.")
-        merged = self.histograms[1] + other.histograms[1]
-        return LossSummary(self.task, {1: merged}, self.n + other.n, self.clipped + other.clipped)
+        if self.task.metric.form == "ranks":
+            raise InputError(
+                "Summaries for roc_auc cannot be added, since it compares rows of one part with another's."
+            )
+        return self.merged(other)
 
     def __radd__(self, other: int) -> LossSummary:
         return self if other == 0 else NotImplemented  # where sum() starts
 
     def __repr__(self) -> str:
-        return f"<LossSummary of {self.n:,} rows, {self.task.loss.title} {self.empirical_risk:.6g}>"
+        return f"<LossSummary of {self.n:,} rows, {self.task.loss.title} {self.estimate:.6g}>"
 
-    def certify(
-        self, delta: float = 0.05, *, method: str = "gaffke", lower: bool = False, max_risk: float | None = None
-    ) -> RiskCertificate:
-        from certbound.certificates.risk import RiskCertificate
-
-        return RiskCertificate(summary=self, delta=delta, method=method, lower=lower, max_risk=max_risk)
-
-    @cached_property
-    def sample(self) -> Sample:
-        return Sample.of(self.task, self.histograms)
-
-    @property
-    def units(self) -> int:
-        """The number of independent draws: clusters if there are any, otherwise rows."""
-        return self.sample.n
+    def certify(self, delta: float = 0.05, **options: Unpack[Asking]) -> RiskCertificate:
+        return RiskCertificate(
+            summary=self, **asked(self.task, {"delta": delta, **options}, ["delta", *Asking.__annotations__])
+        )
 
     @property
     def empirical_risk(self) -> float:
-        return float(self.sample.in_units(self.sample.mean))
+        return self.estimate
 
     def risk_upper(self) -> Fraction:
         """An upper bound on the mean that exact arithmetic would give on these rows."""
-        return self.sample.in_units(min(self.sample.mean + self.sample.error, Fraction(1)))
+        return self.sample.in_units(self.sample.mean + self.sample.error)
 
-    def distribution(self) -> tuple[Floats, Integers]:
-        """The rounded losses (or clusters' mean losses), and how often each occurs."""
+    def distribution(self) -> tuple[Array, Array]:
+        """The rounded values (or clusters' mean values), and how often each occurs."""
+        if self.task.metric.form == "quantile":
+            return quantile_values(self.histograms[""], "upper"), self.histograms[""].counts
         low, high = self.task.value_range
         return low + (high - low) * self.sample.values, self.sample.counts
 
     def projected_bound(self, n: int, delta: float = 0.05) -> float:
-        """About what `n` draws with this same distribution would certify. It is a forecast, not a certificate."""
-        return projected_limit(self.sample, check_count(n, "n"), check_delta(delta))
+        """About what `n` rows or clusters with this same distribution would certify. It is only a forecast."""
+        return projected_limit(
+            self, self.task.metric.side, check_count(n, "n"), check_delta(delta), method_for(self.task)
+        )
 
     def to_dict(self) -> dict[str, Any]:
-        histograms = [{"weight": weight, **part.to_dict()} for weight, part in sorted(self.histograms.items())]
-        return {"task": self.task.to_dict(), "rows": self.n, "clipped": self.clipped, "histograms": histograms}
+        return {"task": saved.write_task(self.task), **saved.write_summary(self)}
 
     @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> LossSummary:
-        task = Task.of(**saved["task"])
-        histograms = {
-            check_count(part["weight"], "a weight", task.max_cluster_size or 1): Histogram.from_dict(part)
-            for part in saved["histograms"]
-        }
-        summary = cls(task, histograms, check_count(saved["rows"], "rows"), saved["clipped"])
-        counted = sum(weight * histogram.n for weight, histogram in histograms.items())
-        rows_add_up = counted <= summary.n if task.clustered and not task.max_cluster_size else counted == summary.n
-        if not (histograms and rows_add_up and type(summary.clipped) is int and 0 <= summary.clipped <= summary.n):
-            raise VerificationError("the counts in its summary do not add up to its number of rows")
-        if not summary.sample.is_consistent():
-            raise VerificationError("the total loss in its summary does not agree with its histogram")
-        return summary
+    def from_dict(cls, document: dict[str, Any]) -> LossSummary:
+        try:
+            document = format_1.summary(document) if isinstance(document["histograms"], list) else document
+            return cls.of(saved.read_summary(saved.read_task(document["task"]), document))
+        except saved.Unconfirmed as error:
+            raise VerificationError(f"This summary was edited: {error}.") from None
+        except saved.MALFORMED as error:
+            raise InputError(f"This is not what LossSummary.to_dict gives: {error!s:.200}.") from None
 
 
-def summarise(task: Task, columns: Mapping[str, Any], data: Any = None) -> dict[str, LossSummary]:
-    """The summary of each group, or of the one group "". `columns` has each role's values, or their name in `data`."""
-    if task.loss.name in ("given", "custom") and task.function is None and "loss" not in columns:
-        raise InputError(f"There is no loss {task.loss.name!r}. Pass your loss function itself as loss=.")
-    if data is None:
-        parts = arrays.aggregate(task, columns, {role: ARGUMENT_NAMES.get(role, role) for role in columns})
-    elif isinstance(data, Mapping):
-        named = {role: name for role, name in columns.items() if not isinstance(name, Constant)}
-        rows.check_column_names(named, list(data))
-        values = {**columns, **{role: data[name] for role, name in named.items()}}
-        parts = arrays.aggregate(task, values, {role: named.get(role, role) for role in columns})
-    else:
-        from certbound.certificates import frames
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RiskCertificate(HeldOutCertificate):
+    """A bound on one model's metric. A monitor's `past` has earlier looks, as summaries or as points of `history`."""
 
-        if task.function is not None:
-            return summarise(task, columns, frames.as_arrays(data))
-        parts = frames.aggregate(task, data, columns)
-    return {group: _summary(task, parts[group]) for group in sorted(parts)}
+    kind: ClassVar[Kind] = "risk"
+    summary: LossSummary
+    past: tuple[Look | LossSummary, ...] = field(default=(), compare=False)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.task.paired:
+            raise InputError("This summary is of differences between two models' losses. Use compare.")
 
-def summarise_each(
-    task: Task,
-    shared: Mapping[str, Any],
-    candidates: Mapping[str, Any],
-    data: Any,
-    predict: Callable[[Any], Any] = lambda column: column,
-) -> dict[str, LossSummary]:
-    """The summary of each candidate's predictions, from one scan of a table whose engine streams it.
+    @property
+    def summaries(self) -> Mapping[str, LossSummary]:
+        return {"": self.summary}
 
-    Otherwise `predict` is called on one candidate at a time, so that only its predictions are in memory.
-    """
-    if data is not None and not isinstance(data, Mapping):
-        from certbound.certificates import frames
-
-        if (table := frames.stacked(data, shared, candidates)) is not None:
-            with suppress(InputError):  # The scans below find the fault again, and name the user's own column.
-                parts = summarise(task, {role: role for role in (*shared, "prediction", "by")}, table)
-                return {name: parts[str(place)] for place, name in enumerate(candidates)}
-    return {name: summarise(task, {**shared, "prediction": predict(own)}, data)[""] for name, own in candidates.items()}
-
-
-def _summary(task: Task, part: Tally | ClusterTotals) -> LossSummary:
-    if isinstance(part, Tally):
-        return LossSummary(task, {1: part.histogram}, part.histogram.n, part.clipped)
-    ends, largest = task.value_range, int(part.sizes.max())
-    if task.max_cluster_size is not None and largest > task.max_cluster_size:
-        raise InputError(
-            f"A cluster has {largest:,} rows, more than max_cluster_size={task.max_cluster_size}. "
-            "The limit must hold for all future clusters too, so take it from how they arise, not from the data."
+    @cached_property
+    def history(self) -> tuple[Look, ...]:
+        """The rows, the estimate and the bound at earlier looks and at this one, if it is valid at any time."""
+        if not self.anytime:
+            return ()
+        looks = [self._look_at(own) if isinstance(own, LossSummary) else own for own in self.past]
+        return (
+            *(look for look in looks if look[0] < self.n and math.isfinite(look[2])),
+            (self.n, self.estimate, self.bound),
         )
-    totals = sum(limb * 2.0 ** (-LIMB_BITS * place) for place, limb in enumerate(part.limbs))
-    means = np.clip(totals / part.sizes / limb_scale(ends), *ends)
-    weights = part.sizes if task.max_cluster_size else np.ones_like(part.sizes)
-    histograms = {
-        weight: arrays.histogram_of(arrays.in_blocks(chosen["mean"]), len(chosen["mean"]), ends)
-        for weight, chosen in arrays.split_groups(weights, {"mean": means})
-    }
-    return LossSummary(task, histograms, int(part.sizes.sum()), part.clipped)
+
+    def _look_at(self, summary: LossSummary) -> Look:
+        findings = find(replace(self.question, limit=None), {"": summary})
+        return summary.n, summary.estimate, findings.limit("", self.side)
+
+    @property
+    def precise_bound(self) -> mpf:
+        """The value of the method's catalogue formula to `digits` digits, before capping and rounding to a float."""
+        import mpmath
+
+        from certbound import bounds
+
+        if self.method not in ("hoeffding", "kl", "empirical_bernstein") or self.task.name in ("f1", "error_quantile"):
+            raise InputError("This bound is searched for, not given by a formula. Use .bound, or name a method.")
+        sample = self.summary.sample if self.side == "upper" else self.summary.sample.negated
+        delta = Fraction(self.delta) * self.findings.share("", self.side, False)
+        position = bounds.get(self.statement).evaluate(self.digits, **statement_inputs(sample, delta, self.method))
+        with mpmath.workdps(self.digits):
+            low, high = map(mpmath.mpf, self.task.value_range)
+            return low + (high - low) * (position if self.side == "upper" else 1 - position)
+
+    def interval(self, predictions: Any) -> tuple[Array, Array]:
+        """For a quantile of the error, the lower and upper ends of the prediction interval around each prediction."""
+        if self.task.metric.form != "quantile":
+            raise InputError('Intervals need a certificate with a metric such as "error_quantile:0.9".')
+        return intervals(predictions, self.bound)
+
+    def headline(self) -> str:
+        return f"{self._confidence}, the {self.quantity} is {self._limits()}."
+
+    def _findings(self) -> Details:
+        measured = show(self.estimate, digits=self.shown_digits) if self.summary.units else "undefined"
+        lines = [("on this sample", f"{measured}, from {wording.size(self.summary)}")]
+        if self.task.metric.form == "quantile":
+            reach, share = show(self.bound, "up", self.shown_digits), show_percent(self.task.parameter or 0)
+            lines.append(("intervals", f"the prediction ± {reach} holds the label in at least {share} of future rows"))
+        return self._around(*lines, *wording.subject(self.task, self.summary.clipped))
+
+    def _about(self) -> dict[str, Any]:
+        return {**super()._about(), "history": self.history}

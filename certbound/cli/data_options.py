@@ -1,45 +1,68 @@
-"""The options that say which rows to read and which loss to take, shared by the commands that read a table."""
+"""The options that say which rows to read and what to measure, shared by the commands that read a table."""
 
-import re
+import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
-from certbound.certificates import LOSS_NAMES, Task, certify_losses, certify_predictions
-from certbound.certificates.rows import KEY_ROLES, is_numeric
+from certbound.certificates import LOSS_NAMES, METRIC_NAMES
+from certbound.certificates.options import OptionError
 from certbound.errors import InputError
 
 FILES_HELP = "CSV, TSV, JSON, Parquet, xlsx, a folder, or - for standard input; several are read as one table"
-# Fewer rows than this are summarised by NumPy in less time than it takes to load Narwhals.
-_FEW_ROWS = 100_000
-_FORMAT_CHOICES = ("sheet", "header_row", "decimal", "quotes", "summary_rows", "hidden_rows", "copies")
-_FLAGS = {
-    "y_range=(low, high)": "--range LO HI",
-    "loss_range=(low, high)": "--loss-range LO HI",
-    "y_range=": "--range ",
-    "y_range": "--range",
-    "needs cluster": "needs --cluster",
-    **{name: "--" + name.replace("_", "-") for name in ("loss_range", "loss_cap", "max_gap", "max_cluster_size")},
-}
+FORMAT_CHOICES = ("sheet", "header_row", "decimal", "quotes", "summary_rows", "hidden_rows", "copies")
+# The Python arguments whose flags are called otherwise.
+_FLAGS = {"y_range": "--range", "labels": "--classes", "predictions": "--prediction"}
+# Each is the Python argument of the same name.
+_PLAIN = (
+    "loss", "metric", "loss_cap", "positive", "delta", "cluster", "max_cluster_size", "weights", "max_weight", "method",
+    "max_risk", "min_score", "margin", "max_gap", "lower", "anytime", "clipped", "per_cluster",
+)  # fmt: skip
+
+
+def with_flags_in_errors(run: Callable[[Namespace], int]) -> Callable[[Namespace], int]:
+    @wraps(run)
+    def guarded(args: Namespace) -> int:
+        try:
+            return run(args)
+        except OptionError as error:
+            raise InputError(error.spelled(_flag)) from None
+
+    return guarded
+
+
+def _flag(name: str, is_pair: bool) -> str:
+    return _FLAGS.get(name, "--" + name.replace("_", "-")) + " LO HI" * is_pair
+
+
+def add_files(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help=FILES_HELP)
 
 
 def add_one_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="COL", help="the column of true values")
-    parser.add_argument("--prediction", metavar="COL", help="the column of the model's predictions")
-    group = parser.add_argument_group("losses of your own, in place of --label, --prediction and --range")
-    group.add_argument("--losses", metavar="COL", help="the column of losses")
-    group.add_argument("--loss-range", nargs=2, type=float, metavar=("LO", "HI"), help="the range of possible losses")
+    parser.add_argument("--prediction", metavar="COL", help="the column of the model's predictions or probabilities")
+    parser.add_argument("--probabilities", metavar="COL", nargs="+", help="in place of that, a column for each class")
+    parser.add_argument("--classes", metavar="CLASS", nargs="+", help="those columns' classes (default: sorted labels)")
+    add_value_options(parser)
+
+
+def add_value_options(parser: ArgumentParser, **arity: Any) -> None:
+    group = parser.add_argument_group("losses or scores of your own, in place of --label, --prediction and --range")
+    for one, many in (("loss", "losses"), ("score", "scores")):
+        group.add_argument(f"--{many}", metavar="COL", help=f"the column of {many}", **arity)
+        group.add_argument(f"--{one}-range", nargs=2, type=float, metavar=("LO", "HI"), help=f"all possible {many}")
 
 
 def add_several_models_options(parser: ArgumentParser, meaning: str) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help=FILES_HELP)
-    parser.add_argument("--label", metavar="COL", required=True, help="the column of true values")
-    parser.add_argument("--prediction", metavar="COL", required=True, nargs="+", action="extend", help=meaning)
+    add_files(parser)
+    parser.add_argument("--label", metavar="COL", help="the column of true values")
+    parser.add_argument("--prediction", metavar="COL", nargs="+", action="extend", help=meaning)
 
 
-def add_loss_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("loss and confidence")
+def add_metric_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("what to measure, and the confidence")
     group.add_argument(
         "--range",
         nargs=2,
@@ -48,9 +71,14 @@ def add_loss_options(parser: ArgumentParser) -> None:
         help="the range of all possible labels, known in advance; predictions are clipped to it",
     )
     group.add_argument("--loss", help=f"{', '.join(LOSS_NAMES)}, with any parameter as in huber:1.5 (default: squared)")
-    group.add_argument("--loss-cap", type=float, metavar="CAP", help="for unbounded labels: take min(loss, CAP)")
+    group.add_argument("--metric", help=f"in place of a loss: {', '.join(METRIC_NAMES)}:Q")
+    group.add_argument("--positive", metavar="CLASS", help="the positive class (default: 1, of 0 and 1)")
+    group.add_argument("--loss-cap", type=float, metavar="CAP", help="for unbounded losses: take min(loss, CAP)")
     group.add_argument("--delta", type=float, default=0.05, help="the chance that the bound fails (default: 0.05)")
-    group = parser.add_argument_group("rows that are not independent")
+
+
+def add_sampling_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("rows that are not independent, or do not count equally")
     group.add_argument("--cluster", metavar="COL", help="such as patient or school; each cluster then weighs the same")
     group.add_argument(
         "--max-cluster-size",
@@ -58,6 +86,18 @@ def add_loss_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="the most rows a cluster can have; each row then weighs the same",
     )
+    group.add_argument("--weights", metavar="COL", help="each row's weight, as in a survey or under a known shift")
+    group.add_argument("--max-weight", type=float, metavar="W", help="the largest weight that any row can have")
+
+
+def add_gate_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--by", metavar="COL", nargs="+", action="extend", help="bound each group of these, all at once"
+    )
+    parser.add_argument("--anytime", action="store_true", help="stay valid however often a growing file is looked at")
+    parser.add_argument("--dependent", action="store_true", help="as --anytime, for time series: bound the mean so far")
+    parser.add_argument("--clipped", action="store_true", help="let the gate pass even if only thanks to clipping")
+    parser.add_argument("--per-cluster", action="store_true", help="let it pass on the mean over clusters alone")
 
 
 def add_format_options(parser: ArgumentParser) -> None:
@@ -71,63 +111,36 @@ def add_format_options(parser: ArgumentParser) -> None:
     group.add_argument("--copies", choices=["keep", "drop"], help="files that hold the same rows as an earlier one")
 
 
-def loss_options(args: Namespace) -> dict[str, Any]:
-    """As keyword arguments for `certbound.certificates`."""
-    loss_range = getattr(args, "loss_range", None)
-    if loss_range is None and getattr(args, "losses", None) is None:
-        return {"loss": args.loss or "squared", "y_range": args.range, "loss_cap": args.loss_cap}
-    if any(value is not None for value in (args.label, args.prediction, args.range, args.loss, args.loss_cap)):
+def files_of(args: Namespace) -> list[str]:
+    """A list of columns just before the files, as in `--by site test.csv`, has taken them, and gives them back."""
+    for option in () if args.files else ("by", "prediction", "probabilities", "classes", "losses", "scores"):
+        words = getattr(args, option, None)
+        while isinstance(words, list) and len(words) > 1 and (words[-1] == "-" or os.path.exists(words[-1])):
+            args.files.insert(0, words.pop())
+    if not args.files:
+        raise InputError("Give the file to read, before the options.")
+    return args.files
+
+
+def options_of(args: Namespace) -> dict[str, Any]:
+    """The options that were given, as keyword arguments for `certbound.certificates`."""
+    given = {name: getattr(args, name, None) for name in _PLAIN}
+    given |= {"y_range": args.range, "labels": getattr(args, "classes", None)}
+    if by := getattr(args, "by", None):
+        given["by"] = by[0] if len(by) == 1 else by
+    options = {name: value for name, value in given.items() if value is not None and value is not False}
+    return options | ({"independent": False} if getattr(args, "dependent", False) else {})
+
+
+def own_values(args: Namespace) -> tuple[str, Any, Any] | None:
+    """If losses or scores are given directly: "given" or "score", their column or columns, and their range."""
+    kinds = {"given": ("losses", "loss_range"), "score": ("scores", "score_range")}
+    found = [(kind, *(getattr(args, name, None) for name in names)) for kind, names in kinds.items()]
+    found = [own for own in found if own[1:] != (None, None)]
+    others = ("label", "prediction", "probabilities", "classes", "range", "loss", "metric", "positive", "loss_cap")
+    if len(found) + any(getattr(args, name, None) is not None for name in others) > 1:
         raise InputError(
-            "Give either --losses COL and --loss-range LO HI, or --label, --prediction, --range and --loss, not a mix."
+            "Give --losses COL and --loss-range LO HI, or --scores COL and --score-range LO HI, "
+            "or --label and --prediction with their own options, not a mix."
         )
-    return {"loss": "given", "loss_range": loss_range}
-
-
-def sampling_options(args: Namespace) -> dict[str, Any]:
-    return {"delta": args.delta, "cluster": args.cluster, "max_cluster_size": args.max_cluster_size}
-
-
-def task_of(args: Namespace, **options: Any) -> Task:
-    """The checked options, so that a mistake is reported in the command line's terms and before any file is read."""
-    options |= loss_options(args) | {"clustered": args.cluster is not None, "max_cluster_size": args.max_cluster_size}
-    try:
-        return Task.of(**options)
-    except InputError as error:
-        raise InputError(re.sub("|".join(map(re.escape, _FLAGS)), lambda name: _FLAGS[name[0]], str(error))) from None
-
-
-@contextmanager
-def open_columns(args: Namespace, files: Sequence[str], task: Task, columns: Mapping[str, str | None]) -> Iterator[Any]:
-    """The table with the column named for each role, read as that role needs."""
-    from certbound.tables import open_table
-
-    named = {role: name for role, name in columns.items() if name is not None}
-    limits = {"label": task.y_range, "loss": task.declared_range}
-    values = [name for role, name in named.items() if role not in KEY_ROLES]
-    # Classes may be words, unless they are compared with a constant, which is a number.
-    numeric = is_numeric(task, "label") or (task.paired and "b" not in named)
-    with open_table(
-        *files,
-        numbers=values if numeric else [],
-        classes=[] if numeric else values,
-        names=[name for role, name in named.items() if role in KEY_ROLES],
-        ranges={name: ends for role, name in named.items() if (ends := limits.get(role))},
-        **{choice: getattr(args, choice) for choice in _FORMAT_CHOICES},
-    ) as table:
-        # DuckDB would rename one of two columns that differ only in case.
-        head = dict(zip(table.columns, table.limit(_FEW_ROWS).fetchnumpy().values(), strict=True))
-        yield head if len(head[table.columns[0]]) < _FEW_ROWS else table
-
-
-def certify_files(args: Namespace, by: str | None = None, **options: Any) -> Any:
-    """The certificate for the one model, or the one column of losses, in `args.files`."""
-    task = task_of(args)
-    given = task.loss.name == "given"
-    columns = {"loss": args.losses} if given else {"label": args.label, "prediction": args.prediction}
-    if None in columns.values():
-        raise InputError("Name the columns: --label COL and --prediction COL, or --losses COL with --loss-range.")
-    options |= sampling_options(args) | {"by": by}
-    with open_columns(args, args.files, task, {**columns, "by": by, "cluster": args.cluster}) as table:
-        if given:
-            return certify_losses(args.losses, loss_range=args.loss_range, data=table, **options)
-        return certify_predictions(args.label, args.prediction, data=table, **loss_options(args), **options)
+    return found[0] if found else None  # type: ignore[return-value]

@@ -5,7 +5,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from certbound.certificates import Certificate
+from certbound.certificates import Certificate, Gate
+from certbound.cli.output import FAILS, HOLDS, INCONCLUSIVE
 from certbound.errors import InputError
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".gz")
@@ -26,6 +27,8 @@ def add_report_option(parser: ArgumentParser) -> None:
 def add_output_options(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="save the certificate, for certbound verify")
     add_report_option(parser)
+    parser.add_argument("--model-name", metavar="NAME", help="record it, with the date and the data's hash")
+    parser.add_argument("--model-version", metavar="TEXT", help="record it too")
 
 
 def path_of(name: str) -> str:
@@ -59,7 +62,15 @@ def write_report(args: Namespace, certificate: Certificate) -> None:
 
 
 def deliver(args: Namespace, certificate: Certificate) -> None:
+    """What is kept, or has a model's name, also gets the date and the hash of each file."""
+    if any((args.output, args.report, args.model_name, args.model_version)):
+        files = [name for name in args.files if name != "-" and (os.path.isfile(name) or os.path.isdir(name))]
+        certificate = certificate.stamped(args.model_name, args.model_version, files)
     if args.output is not None:
         certificate.save(args.output)
     write_report(args, certificate)
     print(certificate.to_json().rstrip() if args.json else certificate)
+
+
+def status_of(gate: Gate | None) -> int:
+    return HOLDS if gate is None or gate.passed else FAILS if gate.failed else INCONCLUSIVE

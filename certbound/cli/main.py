@@ -23,7 +23,8 @@ COMMANDS = {
     "compare": "decide whether one model beats another, or a constant",
     "select": "choose among candidate models and certify the choice",
     "plan": "find how many test rows a target needs",
-    "verify": "recompute a saved certificate",
+    "tune": "choose a threshold that is guaranteed to meet a limit",
+    "verify": "check a saved proof or certificate again",
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from certbound.certificates import RiskCertificate, Selection, plan, verify
 from certbound.cli import data_options
+from certbound.cli.data_files import certify_files
 from certbound.cli.output import HOLDS, emit
 from certbound.errors import InputError
 
@@ -15,18 +16,20 @@ def configure(parser: ArgumentParser) -> None:
         "certbound plan pilot.csv --target 0.3 --label y --prediction y_hat --range 0 4"
     )
     parser.add_argument(
-        "files", nargs="*", metavar="PILOT", help="a table as for certbound certify, or a saved certificate (.json)"
+        "files", nargs="*", metavar="PILOT", help="a table as for certbound certify, or a saved certificate"
     )
     parser.add_argument("--target", type=float, required=True, metavar="R", help="the bound that you want to certify")
     parser.add_argument("--power", type=float, default=0.8, help="the chance of reaching it (default: 0.8)")
     group = parser.add_argument_group("a guess, in place of a pilot")
-    group.add_argument("--risk", type=float, metavar="R", help="the true risk")
+    group.add_argument("--risk", type=float, metavar="R", help="the true risk, or score")
     group.add_argument("--sd", type=float, help="the losses' standard deviation (default: the largest possible)")
-    data_options.add_loss_options(parser)
+    data_options.add_metric_options(parser)
     data_options.add_one_model_options(parser)
+    data_options.add_sampling_options(parser)
     data_options.add_format_options(parser)
 
 
+@data_options.with_flags_in_errors
 def run(args: Namespace) -> int:
     result = plan(args.target, risk=args.risk, sd=args.sd, power=args.power, delta=args.delta, **_basis(args))
     emit(args, str(result), result.to_dict())
@@ -36,17 +39,16 @@ def run(args: Namespace) -> int:
 def _basis(args: Namespace) -> dict[str, Any]:
     if bool(args.files) == (args.risk is not None):
         raise InputError("Give either a pilot file, or a guess of the risk with --risk (and, if you have one, --sd).")
+    options, values = data_options.options_of(args), data_options.own_values(args)
+    del options["delta"]
+    names_columns = any((args.label, args.prediction, args.probabilities, args.losses, args.scores))
     if not args.files:
-        if args.cluster is not None:
-            raise InputError(
-                "--cluster needs a pilot file. With a guess, give --risk and --sd of clusters' mean losses."
-            )
-        data_options.task_of(args)
-        return data_options.loss_options(args)
-    if len(args.files) > 1 or not args.files[0].lower().endswith(".json"):
-        return {"pilot": data_options.certify_files(args)}
-    fixed = (args.range, args.loss, args.loss_cap, args.loss_range, args.cluster, args.max_cluster_size)
-    if any(value is not None for value in fixed):
+        if names_columns or options.keys() - {"loss", "metric", "y_range", "loss_cap"}:
+            raise InputError("Columns, classes, clusters and weights need a pilot file. A guess takes --risk and --sd.")
+        return {"loss": values[0], "loss_range": values[2]} if values else options
+    if names_columns or len(args.files) > 1 or not args.files[0].lower().endswith(".json"):
+        return {"pilot": certify_files(args)}
+    if options or values:
         raise InputError("A saved certificate fixes its own loss, range and clusters. Leave those options out.")
     certificate = verify(args.files[0])
     if not isinstance(certificate, RiskCertificate | Selection):

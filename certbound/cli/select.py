@@ -3,23 +3,31 @@
 from argparse import ArgumentParser, Namespace
 
 from certbound.certificates import select
+from certbound.certificates.arguments import request_for, task_for
 from certbound.cli import data_options, delivery
+from certbound.cli.data_files import open_columns
 from certbound.cli.output import HOLDS
+from certbound.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = "Example: certbound select test.csv --label y --prediction ridge forest boosting --range 0 4"
     data_options.add_several_models_options(parser, "the column of each candidate's predictions")
-    data_options.add_loss_options(parser)
+    data_options.add_metric_options(parser)
+    data_options.add_sampling_options(parser)
     delivery.add_output_options(parser)
     data_options.add_format_options(parser)
 
 
+@data_options.with_flags_in_errors
 def run(args: Namespace) -> int:
-    delivery.check_destinations(args.files, args.output, args.report)
-    columns = {"label": args.label, **{f"candidate {name}": name for name in args.prediction}, "cluster": args.cluster}
-    with data_options.open_columns(args, args.files, data_options.task_of(args), columns) as table:
-        options = data_options.loss_options(args) | data_options.sampling_options(args)
-        selection = select(args.label, args.prediction, data=table, **options)
-    delivery.deliver(args, selection)
+    delivery.check_destinations(data_options.files_of(args), args.output, args.report)
+    if args.label is None or not args.prediction:
+        raise InputError("Name the columns: --label COL, and --prediction with the column of each candidate.")
+    options = data_options.options_of(args)
+    task = task_for(options)
+    columns = request_for(task, {"label": args.label, "prediction": args.prediction}, options).columns
+    with open_columns(args, args.files, task, columns) as rows:
+        selection = select(args.label, args.prediction, data=rows.data, **options)
+    delivery.deliver(args, selection.annotated(skipped=rows.skipped))
     return HOLDS

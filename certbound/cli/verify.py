@@ -1,62 +1,102 @@
-"""`certbound verify`: recompute a saved certificate, and check that it belongs to a file."""
+"""`certbound verify`: check a saved proof or certificate again, and that a certificate belongs to a file."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from certbound.certificates import Certificate, VerificationError, verify
-from certbound.certificates.risk import HeldOutCertificate
+from certbound.certificates import Certificate, VerificationError
+from certbound.certificates.held_out import HeldOutCertificate
+from certbound.certificates.saved import check_data, opened, read_json, roles_of
 from certbound.cli import data_options, delivery
+from certbound.cli.data_files import open_columns
 from certbound.cli.output import FAILS, HOLDS, emit
 from certbound.errors import InputError
 
 # The option that names the column of each role, other than predictions.
-_COLUMN_OPTIONS = {"label": "label", "loss": "losses", "by": "by", "cluster": "cluster"}
+_COLUMN_OPTIONS = {"label": "label", "by": "by", "cluster": "cluster", "weight": "weights", "score": "scores"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.epilog = "Exit status: 0 if all follows, 1 if a figure does not or the data differs, 2 if unreadable."
-    parser.add_argument("certificate", metavar="FILE", help="a saved certificate, or - for standard input")
+    parser.epilog = "Exit status: 0 if all follows, 1 if something does not or the data differs, 2 if unreadable."
+    parser.add_argument("certificate", metavar="FILE", help="a saved certificate or proof, or - for standard input")
     parser.add_argument("--data", nargs="+", default=[], metavar="FILE", help="the table that it should belong to")
+    parser.add_argument("-o", "--output", metavar="FILE", help="save the certificate again, in the present format")
     delivery.add_report_option(parser)
     group = parser.add_argument_group("columns of --data, where the certificate records none or others")
-    group.add_argument("--prediction", metavar="COL", nargs="+", action="extend", help="in the certificate's order")
-    for option in _COLUMN_OPTIONS.values():
+    for option in ("prediction", "losses", "scores", "by"):
+        group.add_argument(f"--{option}", metavar="COL", nargs="+", action="extend", help="in the certificate's order")
+    for option in ("label", "cluster", "weights"):
         group.add_argument(f"--{option}", metavar="COL")
     data_options.add_format_options(parser)
 
 
+@data_options.with_flags_in_errors
 def run(args: Namespace) -> int:
-    delivery.check_destinations([args.certificate, *args.data], args.report)
-    if not args.data and any(getattr(args, option) for option in ("prediction", *_COLUMN_OPTIONS.values())):
+    delivery.check_destinations([args.certificate, *args.data], args.output, args.report)
+    if not args.data and _named_options(args):
         raise InputError("Columns are named, but no table. Add --data FILE.")
+    document = read_json(delivery.path_of(args.certificate))
+    if isinstance(document["format"], str):
+        return _verify_proof(args, document)
     try:
-        certificate = verify(delivery.path_of(args.certificate))
+        certificate = opened(document, args.certificate)
         if args.data:
             _check_data(args, certificate)
     except VerificationError as error:
-        emit(args, str(error), {"verified": False, "reason": str(error)})
-        return FAILS
+        return _report_failure(args, error)
+    if args.output is not None:
+        certificate.save(args.output)
     delivery.write_report(args, certificate)
-    scope = "and the summary is that of the data" if args.data else "which was not checked against any data"
-    figures = {key: value for key, value in certificate.to_dict().items() if key not in ("inputs", "versions")}
-    text = f"Verified: every figure follows from the saved summary, {scope}.\n{certificate}"
-    emit(args, text, {"verified": True, "data_checked": bool(args.data), **figures})
+    if args.json:
+        figures = {key: value for key, value in certificate.to_dict().items() if key not in ("inputs", "versions")}
+        emit(args, "", {"verified": True, "data_checked": bool(args.data), **figures})
+    else:
+        scope = "and the summary is that of the data" if args.data else "which was not checked against any data"
+        print(f"Verified: every figure follows from the saved summary, {scope}.\n{certificate}")
     return HOLDS
+
+
+def _verify_proof(args: Namespace, document: dict[str, Any]) -> int:
+    from certbound.prover import Verdict
+    from certbound.trusted.inequalities import saved
+
+    if args.data or args.report or args.output:
+        raise InputError(f"{args.certificate} is not a certificate, so it takes no --data, --report or --output.")
+    try:
+        verdict = saved.check_proof(document, Verdict)
+    except saved.WrongProof as error:
+        return _report_failure(args, error)
+    emit(args, f"Verified. {saved.summary(verdict)}", {"verified": True, **verdict.to_dict()})
+    return HOLDS
+
+
+def _report_failure(args: Namespace, error: Exception) -> int:
+    emit(args, str(error), {"verified": False, "reason": str(error)})
+    return FAILS
+
+
+def _named_options(args: Namespace) -> set[str]:
+    return {option for option in ("prediction", "losses", *_COLUMN_OPTIONS.values()) if getattr(args, option)}
 
 
 def _check_data(args: Namespace, certificate: Certificate) -> None:
     if not isinstance(certificate, HeldOutCertificate):
         raise InputError("This certificate holds no summary of held-out rows. Verify it without --data.")
-    roles = certificate.roles
-    predictions = [role for role in roles if role not in _COLUMN_OPTIONS]
-    if args.prediction and len(args.prediction) != len(predictions):
-        raise InputError(f"This certificate is about {len(predictions)} column(s) of predictions. Name that many.")
-    given = {role: getattr(args, option) for role, option in _COLUMN_OPTIONS.items()}
-    if unused := [_COLUMN_OPTIONS[role] for role, name in given.items() if name and role not in roles]:
-        raise InputError(f"This certificate was made without --{unused[0]}. Leave that option out.")
-    given |= zip(predictions, args.prediction or [], strict=False)
-    columns = {role: given.get(role) or certificate.columns.get(role, "") for role in roles}
+    roles = roles_of(certificate)
+    own = {"given": "losses", "score": "scores"}.get(certificate.task.name, "prediction")
+    options = {role: _COLUMN_OPTIONS.get(role, own) for role in roles}
+    if unused := _named_options(args) - set(options.values()):
+        raise InputError(f"This certificate was made without --{min(unused)}. Leave that option out.")
+    columns = {role: certificate.columns.get(role) for role in roles}
+    for option in _named_options(args):
+        names, wanting = getattr(args, option), [role for role in roles if options[role] == option]
+        if len(wanting) == 1:
+            columns[wanting[0]] = names[0] if isinstance(names, list) and len(names) == 1 else names
+        elif len(names) == len(wanting):
+            columns |= zip(wanting, names, strict=True)
+        else:
+            raise InputError(f"This certificate is about {len(wanting)} columns of predictions. Name that many.")
     if missing := [role for role in roles if not columns[role]]:
-        needed = " ".join(f"--{_COLUMN_OPTIONS.get(role, 'prediction')} COL" for role in missing)
+        needed = " ".join(f"--{options[role]} COL" for role in missing)
         raise InputError(f"The certificate was made from arrays, so it names no columns. Name them: {needed}.")
-    with data_options.open_columns(args, args.data, certificate.task, columns) as table:
-        certificate.check_data(table, columns)
+    with open_columns(args, args.data, certificate.task, columns) as rows:
+        check_data(certificate, rows.data, columns)

@@ -35,7 +35,7 @@ def certify_finite_class(
     """
     check_choice(theorem, "theorem", ("union", "rademacher"))
     listed, task = CodedPredictors(predictors), bounded_task(y_range, loss)
-    if task.loss.family is None:
+    if task.metric.values != "error":
         raise InputError(f'The loss "{task.loss}" is not a built-in regression loss. Use select() for it.')
     labels = read_labels(X, y, task)
     rows = TrainingRows(labels, task, delta, Provenance.of(None, X, labels))

@@ -22,10 +22,12 @@ def html_report(certificate: Certificate) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    details = dict.fromkeys([*certificate.details(), *certificate.stamp.details()])
     return templates.get_template("page.html").render(
         certificate=certificate,
-        findings=[(label, text) for label, text in certificate.details() if label not in ("assumes", "rests on")],
-        theorem=bounds.get(certificate.statement),
+        findings=[(label, text) for label, text in details if label not in ("assumes", "rests on")],
+        theorem=bounds.CATALOGUE.get(certificate.statement),
+        premises=[text for label, text in details if label == "assumes"],
         saved=certificate.to_dict(),
         charts=charts_of(certificate),
     )

@@ -7,17 +7,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from certbound.errors import CertboundError, InputError
+from certbound.trusted.certificates import saved as certificates
 from certbound.trusted.constants.rates import RateJudgement
 from certbound.trusted.inequalities.judgement import Judgement
-from certbound.trusted.inequalities.saved import check_proof, summary
+from certbound.trusted.inequalities.saved import check_proof, is_proof, summary
 
 
 def _check(path: Path) -> str:
     """What the file shows, in words."""
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(path.read_bytes(), object_pairs_hook=certificates.without_repeats)
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as JSON: {error}.") from None
+    if not is_proof(document):
+        return certificates.stated(document, path.name)
     return summary(check_proof(document, Judgement, RateJudgement))
 
 

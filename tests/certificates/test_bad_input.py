@@ -87,7 +87,7 @@ def test_a_float32_just_above_the_range_is_outside_it():
 
 
 def test_a_fresh_index_on_the_predictions_pairs_rows_by_position():
-    y = pd.Series([0, 1], index=[1, 0])
+    y = pd.Series([0, 1], index=[7, 0])
     assert cb.certify_predictions(y, pd.Series([0, 1]), y_range=(0, 1)).empirical_risk == 0
 
 

@@ -11,7 +11,8 @@ import polars as pl
 import pytest
 
 import certbound as cb
-from certbound.certificates import BadValueError, LossSummary, frames
+from certbound.certificates import BadValueError, LossSummary
+from certbound.certificates.engines import frames, queries
 
 N = 68_000
 LABEL, PREDICTION = 'y "a".*', "^p.*$"
@@ -113,17 +114,13 @@ def test_a_loss_function_runs_on_a_table_in_memory():
     assert cb.certify_predictions("y", "p", data=data, loss=np.subtract, loss_range=(-1, 1)).empirical_risk == 0
 
 
-@pytest.mark.parametrize("rows", [N, 50])
-@pytest.mark.parametrize(
-    ("label", "candidates", "options"),
-    [(LABEL, [PREDICTION, "other"], RANGE), ("site", ["kind", "site"], {"loss": "zero_one", "cluster": "school"})],
-)
-def test_select_scans_no_more_than_certify(rows, label, candidates, options, monkeypatch):
-    data, queries, fetch = {name: column[:rows] for name, column in DATA.items()}, [], frames._fetch
-    monkeypatch.setattr(frames, "_fetch", lambda query: queries.append(query) or fetch(query))
-    found = cb.select(label, candidates, data=ENGINES["duckdb"](data), **options)
-    assert found == cb.select(label, candidates, data=data, **options)
-    assert len(queries) == (2 if rows < N and "cluster" not in options else 1)
+@pytest.mark.parametrize(("rows", "whole_scans"), [(N, 1), (50, 0)])
+def test_select_sums_all_the_candidates_in_one_scan(rows, whole_scans, monkeypatch):
+    data, scans = {name: column[:rows] for name, column in DATA.items()}, []
+    monkeypatch.setattr(queries, "fetch", lambda query: scans.append(query) or frames.fetch(query))
+    found = cb.select(LABEL, [PREDICTION, "other"], data=ENGINES["duckdb"](data), y_range=(0, 4))
+    assert found == cb.select(LABEL, [PREDICTION, "other"], data=data, y_range=(0, 4))
+    assert len(scans) == whole_scans
 
 
 @pytest.mark.parametrize(("present", "options"), [("0.5::double", RANGE), ("'cat'", {"loss": "zero_one"})])
@@ -139,8 +136,9 @@ def test_a_wrong_column_name_lists_the_right_ones():
 
 
 def test_a_table_that_changes_between_passes_is_refused():
+    table = duckdb.sql(f"select random() as x, i < 9 as g from range({N}) t(i)")
     with pytest.raises(cb.InputError, match="different rows"):
-        cb.certify_losses("x", data=duckdb.sql("select random() as x from range(9)"), loss_range=(0, 1))
+        cb.certify_losses("x", data=table, by="g", loss_range=(0, 1))
 
 
 @pytest.mark.parametrize("n", [1000, 2**16, 2**16 + 1, N])

@@ -7,10 +7,12 @@ from flint import arb
 from scipy.special import betainccinv
 
 import certbound as cb
-from certbound.certificates import limits
-from certbound.certificates.gaffke import gaffke_bound
-from certbound.certificates.tail import tail_bound
+from certbound.certificates.methods import gaffke
+from certbound.certificates.methods.method import Effort
 from certbound.formula import precision
+from certbound.trusted.certificates import theorems
+from certbound.trusted.certificates.products import InBalls, InFloats
+from certbound.trusted.certificates.sample import Sample
 from tests.certificates.oracle import tail
 
 SHAPES = {
@@ -21,6 +23,11 @@ SHAPES = {
     "one outlier": lambda rng, n: np.append(rng.random(n - 1) * 1e-4, 0.6),
     "nearly constant": lambda rng, n: 0.4 + rng.random(n) * 1e-3,
 }
+
+
+def gaffke_bound(values, counts, delta, shares=None):
+    sample = Sample(values, counts, Fraction(np.average(values, weights=counts)), shares=shares)
+    return float(gaffke.propose([sample], Fraction(delta), Effort(cell_bits=40))[0].position)
 
 
 def bound(losses, **options):
@@ -65,14 +72,18 @@ def test_agrees_with_the_recurrence_in_balls_on_hundreds_of_rows(shape, delta):
         assert tail(losses, found - 2e-3 * (found - np.mean(losses)), number=arb) > delta
 
 
-def test_tail_bound_is_never_below_the_exact_probability():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("products", [InFloats(), InBalls()])
+def test_no_witness_passes_below_the_exact_probability(products):
+    rng, passed = np.random.default_rng(0), 0
     for _ in range(150):
-        values, counts = rng.integers(0, 65, 3) / 64, rng.integers(1, 6, 3)
-        m = rng.integers(1, 64) / 64
-        found = tail_bound(values - m, counts, 1 - m)
-        exact = tail(np.repeat(values, counts).tolist(), m)
-        assert exact <= Fraction(found.mantissa) * Fraction(2) ** found.exponent <= exact * Fraction(1001, 1000)
+        sample = Sample(np.sort(rng.integers(0, 65, 3)) / 64, rng.integers(1, 6, 3), Fraction(0))
+        m = Fraction(int(rng.integers(1, 64)), 64)
+        exact = tail(np.repeat(sample.values, sample.counts).tolist(), m)
+        witness = {"tilt": rng.random(), "step": 10 ** rng.uniform(-1.5, 0), "nodes": int(rng.choice([0, 2, 9, 80]))}
+        with precision(128):
+            assert not theorems.gaffke(sample, exact * (1 - Fraction(1, 10**14)), m, witness, products)
+            passed += bool(theorems.gaffke(sample, exact * Fraction(11, 10), m, witness, products))
+    assert passed > 20
 
 
 def test_weighted_bound_is_just_above_the_exact_one():
@@ -122,10 +133,10 @@ def test_any_order_of_the_rows_gives_the_same_certificate(n):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("levels", [2, 64, 2**14])
+@pytest.mark.parametrize("bits", [1, 6, 14])
 @pytest.mark.parametrize("delta", [0.05, 1e-9, 0.9])
-def test_no_grid_gives_less_than_the_exact_bound(shape, levels, delta, monkeypatch):
-    monkeypatch.setattr(limits, "_with_fewer_cells", lambda sample: sample.coarsened(levels))
+def test_no_grid_gives_less_than_the_exact_bound(shape, bits, delta, monkeypatch):
+    monkeypatch.setattr(gaffke, "fewer_cells", lambda sample, _: (sample.coarsened(bits), {"grid": bits}))
     losses = SHAPES[shape](np.random.default_rng(0), 100)
     found = cb.certify_losses(losses, loss_range=(0, 1), delta=delta, lower=True)
     with precision(128):
@@ -137,7 +148,7 @@ def test_no_grid_gives_less_than_the_exact_bound(shape, levels, delta, monkeypat
 def test_fewer_cells_cost_under_a_thousandth_of_the_slack(shape, monkeypatch):
     losses = SHAPES[shape](np.random.default_rng(0), 60_000 if shape == "spread" else 5000)
     found = bound(losses)
-    monkeypatch.setattr(limits, "_with_fewer_cells", lambda sample: sample)
+    monkeypatch.setattr(gaffke, "fewer_cells", lambda sample, _: (sample, {}))
     assert 1 < (found - losses.mean()) / (bound(losses) - losses.mean()) < 1.001
 
 

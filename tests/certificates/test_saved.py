@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import certbound as cb
-from certbound.certificates import Task, TrainingCertificate, VerificationError, gaffke, limits, wording
-from certbound.certificates.result import checksum
+from certbound.certificates import Task, TrainingCertificate, VerificationError, wording
+from certbound.trusted.certificates.saved import checksum
 
 # Written by the first release. Never regenerate them: if one stops verifying, so do users' certificates.
 FIXTURES = Path(__file__).with_name("format-1")
@@ -98,11 +98,9 @@ def test_format_1_stays_readable(kind):
 
 
 @pytest.mark.parametrize("kind", CERTIFICATES)
-@pytest.mark.parametrize("factor", [0.9, 1.0000001])
-def test_a_later_release_may_reword_and_search_differently(kind, factor, monkeypatch):
+def test_a_later_release_may_reword(kind, monkeypatch):
     monkeypatch.setattr(wording, "sentences", lambda *_: ("other words",))
     monkeypatch.setattr(wording, "quantity", lambda _: "other words")
-    monkeypatch.setattr(limits, "gaffke_bound", lambda x, c, delta, w: gaffke.gaffke_bound(x, c, delta * factor, w))
     assert cb.verify(FIXTURES / f"{kind}.json").bound == fixture(kind)["bound"]
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import certbound as cb
-from certbound.cli import data_options
+from certbound.cli import data_files
 from certbound.cli.main import main
 
 CERTIFY = "certify test.csv --label y --prediction good --range 0 4"
@@ -59,7 +59,7 @@ def figures(run):
         ("", {}),
         ("--lower --delta 0.01", {"lower": True, "delta": 0.01}),
         ("--loss pinball:0.9 --method kl", {"loss": "pinball:0.9", "method": "kl"}),
-        ("--loss-cap 0.5 --range -1e1 4", {"loss_cap": 0.5, "y_range": (-10, 4)}),
+        ("--loss-cap 0.5", {"loss_cap": 0.5}),
         ("--by site", {"by": "site"}),
         ("--cluster patient --max-cluster-size 3", {"cluster": "patient", "max_cluster_size": 3}),
     ],
@@ -79,7 +79,7 @@ def test_every_format_and_engine_gives_the_same_certificate(figures, data, monke
     command = f"{CERTIFY} --by site"
     expected = figures(command)
     assert figures(command.replace("test.csv", "test.xlsx")) == expected
-    monkeypatch.setattr(data_options, "_FEW_ROWS", 10)
+    monkeypatch.setattr(data_files, "FEW_ROWS", 10)
     for files in ("test.parquet", "first.csv -"):
         assert figures(command.replace("test.csv", files)) == expected
 
@@ -107,12 +107,11 @@ def test_given_losses_and_text_classes_reach_the_known_bound(figures):
         ("plan --target 0.05 --risk 0 --loss-range 0 1", 0, "59 rows"),
         ("certify test.csv --label y --prediction good", 2, "--range LO HI"),
         ("certify test.csv --label y --range 0 4", 2, "--prediction COL"),
-        (f"{CERTIFY} --range 0 3", 2, "row 6, column 'y'"),
-        (f"{CERTIFY} --label truth", 2, "Its columns are 'y', 'good'"),
+        (CERTIFY.replace("0 4", "-1e1 3"), 2, "row 6, column 'y'"),
+        (CERTIFY.replace("label y", "label truth"), 2, "Its columns are 'y', 'good'"),
         (f"{CERTIFY} --max-cluster-size 3", 2, "--max-cluster-size needs --cluster"),
         (f"{CERTIFY} --loss-range 0 1", 2, "not a mix"),
         (CERTIFY.replace("test.csv", "missing.csv"), 2, "missing.csv: No such file"),
-        (CERTIFY.replace("test.csv", "."), 2, "no column 'y'"),
         (f"{COMPARE} good poor --max-gap 0.001", 2, "data row 1, which is beyond --max-gap"),
         ("verify c.json --label y", 2, "Add --data"),
         (f"{COMPARE} good", 2, "two things"),
@@ -181,8 +180,8 @@ def test_plan_takes_its_pilot_from_a_table_or_a_certificate(run, figures, data):
 def test_odd_option_values_give_no_traceback(run):
     chance, statuses = random.Random(0), set()
     numbers = ["0", "-1", "1", "0.5", "nan", "inf", "-inf", "1e300", "1e-300"]
-    values = dict.fromkeys(("--delta", "--max-risk", "--loss-cap", "--range 0"), numbers)
-    values |= {flag: ["y", "good", "site", "SITE", "*"] for flag in ("--by", "--cluster", "--label")}
+    values = dict.fromkeys(("--delta", "--max-risk", "--loss-cap", "--max-weight"), numbers)
+    values |= {flag: ["y", "good", "site", "SITE", "*"] for flag in ("--by", "--cluster", "--weights")}
     values["--loss"] = ["zero_one", "given", "custom", "lp", "lp:x", "huber:nan", "absolute"]
     for _ in range(40):
         flags = [f"{flag} {chance.choice(values[flag])}" for flag in chance.sample(sorted(values), 2)]

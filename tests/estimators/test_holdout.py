@@ -37,8 +37,9 @@ def test_held_out_rows_are_touched_only_by_the_last_prediction(data):
     calls = []
     X = np.column_stack([np.arange(300), data[0]])
     fitted = cb.CertifiedRegressor(Recorder(lambda rows: calls.append(set(rows))), (0, 1)).fit(X, data[1])
-    assert len(calls) > 2 and calls[-1] == set(fitted.holdout_indices_)
-    assert set().union(*calls[:-1]) == set(fitted.train_indices_) == set(range(300)) - calls[-1]
+    last = calls.index(held_out := set(fitted.holdout_indices_))
+    assert last > 1 and all(probe <= held_out for probe in calls[last:])
+    assert set().union(*calls[:last]) == set(fitted.train_indices_) == set(range(300)) - held_out
 
 
 @pytest.mark.parametrize("seed", range(3))

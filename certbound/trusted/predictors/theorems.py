@@ -19,6 +19,7 @@ LP_LOSS = "regression/remark-3"
 # What each theorem adds to the empirical risk.
 SLACKS: dict[str, Expr] = {
     "concentration/hoeffding": M * _deviation,
+    "concentration/hoeffding-kraft": M * sqrt((code_length * log(2) + log(1 / delta)) / (2 * n)),
     "regression/theorem-1.5": M * sqrt((log(K) + log(1 / delta)) / (2 * n)),
     LP_LOSS: 2 * p * M ** (p - 1) * rademacher + 2 * M**p * _deviation,
     "regression/theorem-2.1": 4 * M * r * Lambda / sqrt(n) + M**2 * _deviation,

@@ -1,0 +1,108 @@
+"""The functions that users call to compare two models, or to choose among several."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Unpack
+
+from certbound.certificates.arguments import (
+    ForComparedValues,
+    ForComparison,
+    ForSelection,
+    asked,
+    check_known,
+    column_names,
+    request_for,
+    task_for,
+)
+from certbound.certificates.columns import check_indexes
+from certbound.certificates.comparison import Comparison
+from certbound.certificates.digits import show_given
+from certbound.certificates.engines.reading import summarise, summarise_each
+from certbound.certificates.engines.request import Request
+from certbound.certificates.models import outputs, with_classes
+from certbound.certificates.options import check_number
+from certbound.certificates.predictor import Predictor, is_model
+from certbound.certificates.rules import Constant
+from certbound.certificates.several import Selection
+from certbound.certificates.summary import LossSummary
+from certbound.errors import InputError
+
+
+def compare(y_true: Any, a: Any, b: Any, *, X: Any = None, **options: Unpack[ForComparison]) -> Comparison:
+    """Bound the metric of `a` minus that of `b` from both sides, from their values on the same rows.
+
+    Each is an array of predictions, or a model to run on `X`; `b` may be a constant fixed in advance.
+    margin: decide, in `.gate`, whether `a` is worse than `b` by at most this, in every group of `by`.
+    max_gap: how far apart the two clipped predictions can ever be. It tightens the bounds.
+    The other options are those of `certify_predictions`.
+    """
+    task = with_classes(task_for(options, ForComparison.__annotations__, paired=True), filter(is_model, (a, b)))
+    return _compared(request_for(task, {"label": y_true}, options), a, b, X, options)
+
+
+def compare_losses(a: Any, b: Any, *, loss_range: Any = None, **options: Unpack[ForComparedValues]) -> Comparison:
+    """As `compare`, for two models' losses on the same rows, which always lie in `loss_range`."""
+    return _of_values(a, b, {"loss": "given", "loss_range": loss_range}, options)
+
+
+def compare_scores(a: Any, b: Any, *, score_range: Any = None, **options: Unpack[ForComparedValues]) -> Comparison:
+    """As `compare`, for two models' scores on the same rows, which always lie in `score_range`."""
+    return _of_values(a, b, {"loss": "score", "loss_range": score_range}, options)
+
+
+def select(y_true: Any, candidates: Any, *, X: Any = None, **options: Unpack[ForSelection]) -> Selection:
+    """Choose the candidate with the best bound, which is valid although the same rows chose it.
+
+    `candidates` is a dict by name, or a list, of arrays of predictions or of models to run on `X`.
+    """
+    named, data = _by_name(candidates), options.get("data")
+    task = with_classes(task_for(options, ForSelection.__annotations__), filter(is_model, named.values()))
+    fields, request = asked(task, options), request_for(task, {"label": y_true}, options)
+    columns = {**request.columns, **{f"candidate {name}": candidate for name, candidate in named.items()}}
+    check_indexes(columns)
+    found = summarise_each(request, named, data, lambda candidate: _predictions(request, candidate, X))
+    summaries = {name: LossSummary.of(summary) for name, summary in found.items()}
+    selection = Selection(summaries=summaries, columns=column_names(columns, data), **fields)
+    best = named[selection.best]
+    if not is_model(best):
+        return selection
+    reach = selection.bound if task.metric.form == "quantile" else None
+    return selection.annotated(predictor=replace(Predictor.of(best, X, task.y_range), reach=reach))
+
+
+def _of_values(a: Any, b: Any, own: Mapping[str, Any], options: Mapping[str, Any]) -> Comparison:
+    check_known(options, ForComparedValues.__annotations__)
+    return _compared(request_for(task_for({**options, **own}, paired=True), {}, options), a, b, None, options)
+
+
+def _compared(request: Request, a: Any, b: Any, X: Any, options: Mapping[str, Any]) -> Comparison:
+    fields, data = asked(request.task, options), options.get("data")
+    constant = check_number(b, "The constant") if isinstance(b, Real | Decimal) else None
+    columns = {
+        "a": _predictions(request, a, X),
+        "b": _predictions(request, b, X) if constant is None else Constant(constant),
+    }
+    request = replace(request, columns={**request.columns, **columns})
+    summaries = {name: LossSummary.of(summary) for name, summary in summarise(request, data).items()}
+    first, second = (own if isinstance(own, str) else letter for own, letter in ((a, "A"), (b, "B")))
+    names = options.get("names") or (first, second if constant is None else f"the constant {show_given(constant)}")
+    named = column_names(request.columns, data)
+    return Comparison(summaries=summaries, names=names, constant=constant, columns=named, **fields)
+
+
+def _predictions(request: Request, candidate: Any, X: Any) -> Any:
+    return outputs(request, Predictor(candidate), X) if is_model(candidate) else candidate
+
+
+def _by_name(candidates: Any) -> dict[str, Any]:
+    if isinstance(candidates, Mapping):
+        pairs = [(str(name), candidate) for name, candidate in candidates.items()]
+    elif isinstance(candidates, list | tuple):
+        pairs = [(item if isinstance(item, str) else f"#{place}", item) for place, item in enumerate(candidates)]
+    else:
+        raise InputError(f"candidates must be a dict by name or a list, not a {type(candidates).__name__}.")
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("Two candidates have the same name. List each once.")
+    return dict(pairs)

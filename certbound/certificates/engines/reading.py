@@ -1,0 +1,121 @@
+"""Choosing where a request is summarised. Every route gives the identical summary."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from certbound.certificates.columns import as_keys
+from certbound.certificates.engines import arrays
+from certbound.certificates.engines.request import Request
+from certbound.certificates.options import OptionError
+from certbound.certificates.rules import BadValueError
+from certbound.certificates.task import Task
+from certbound.errors import InputError
+from certbound.trusted.certificates.histogram import FEW_ROWS
+from certbound.trusted.certificates.summary import Summary
+
+# With this many groups in the first rows, most need the fine grid, so a table of up to MANY_ROWS is fetched whole.
+MANY_GROUPS, MANY_ROWS = 64, 2**22
+
+
+def summarise(request: Request, data: Any = None) -> dict[str, Summary]:
+    """The summary of each group, or of the one group "", in the order of their names."""
+    task = request.task
+    if (task.name == "custom" and task.function is None) or (
+        task.about.takes == "values" and "label" in request.columns
+    ):
+        raise InputError(f"There is no loss {task.name!r}. Pass your loss function itself as loss=.")
+    if data is None or isinstance(data, Mapping):
+        found = arrays.summarise(in_memory(request, data))
+    else:
+        try:
+            found = arrays.summarise(in_memory(request, data)) if hasattr(data, "iat") else _in_engine(request, data)
+        except BadValueError as error:  # A table's rows have no order.
+            raise BadValueError(error.column, error.broken, error.count, error.value, None) from None
+    for summary in found.values():
+        _check_cluster_sizes(summary)
+    return dict(sorted(found.items()))
+
+
+def summarise_each(
+    request: Request, candidates: Mapping[str, Any], data: Any, predict: Callable[[Any], Any] = lambda column: column
+) -> dict[str, Summary]:
+    """The summary of each candidate's predictions, from one scan of a table where its engine allows that.
+
+    `predict` is called on one candidate at a time, so that only its predictions are in memory.
+    """
+    if not (data is None or isinstance(data, Mapping) or hasattr(data, "iat")):
+        from certbound.certificates.engines import frames
+
+        available = frames.names_in(data)
+        requests = (replace(request, columns={**request.columns, "prediction": own}) for own in candidates.values())
+        places = {place for each in requests for own in each.places(available).values() for place in own}
+        head = frames.fetch(frames.by_position(data, {f"c{place}": place for place in places}).head(FEW_ROWS + 1))
+        if max(map(len, head.values()), default=0) <= FEW_ROWS:
+            data = {available[place]: head[f"c{place}"] for place in places}
+        elif _is_summed_in_engine(request.task) and (table := frames.stacked(request, candidates, data)) is not None:
+            with suppress(InputError):  # The scans below find the fault again, and name the user's own column.
+                columns = {role: role for role in (*request.columns, "prediction", "by")}
+                parts = summarise(replace(request, columns=columns), table.to_native())
+                return {name: parts[str(place)] for place, name in enumerate(candidates)}
+    return {
+        name: summarise(replace(request, columns={**request.columns, "prediction": predict(own)}), data)[""]
+        for name, own in candidates.items()
+    }
+
+
+def in_memory(request: Request, data: Any) -> Request:
+    """The request with the values of its columns, all of which are fetched."""
+    if data is None:
+        return request
+    if isinstance(data, Mapping):
+        names = list(data)
+        return request.filled({role: [data[names[at]] for at in own] for role, own in request.places(names).items()})
+    if hasattr(data, "iat"):
+        places = request.places(list(data.columns))
+        return request.filled({role: [data.iloc[:, at] for at in own] for role, own in places.items()})
+    from certbound.certificates.engines import frames
+
+    source = frames.Source(request, data)
+    return source.filled(frames.fetch(source.frame))
+
+
+def _is_summed_in_engine(task: Task) -> bool:
+    return (task.metric.values == "error" or task.about.takes == "values") and task.max_weight is None
+
+
+def _in_engine(request: Request, data: Any) -> dict[str, Summary]:
+    import narwhals as nw
+
+    from certbound.certificates.engines import frames, queries
+
+    task, source = request.task, frames.Source(request, data)
+    if task.function is not None and not frames.is_in_memory(data):
+        raise InputError(
+            "A loss function cannot run inside a table's engine. Pass arrays, or compute the losses as a column "
+            "and use certify_losses."
+        )
+    rows, most = frames.fetch(source.frame.head(FEW_ROWS + 1)), FEW_ROWS
+    if "by" in rows and len(rows["by"]) > most and len(as_keys(rows["by"], "by").values) > MANY_GROUPS:
+        rows, most = frames.fetch(source.frame.head(MANY_ROWS + 1)), MANY_ROWS
+    if len(next(iter(rows.values()))) <= most:
+        return arrays.summarise(source.filled(rows))
+    if _is_summed_in_engine(task):
+        arrays.checked(replace(source.filled({name: own[:1] for name, own in rows.items()}), scrutinise=False))
+        return queries.Query(source).summaries()
+    if task.about.takes != "classes" or task.max_weight:
+        return arrays.summarise(source.filled(frames.fetch(source.frame)))
+    rows = frames.fetch(source.frame.group_by(*rows).agg(nw.len().cast(nw.Int64).alias("repeats")))
+    if rows["repeats"].sum() >= queries.MOST_ROWS_IN_A_SUM:
+        raise InputError("A table of classes may have up to 2**31 rows. Summarise it in parts and add them.")
+    return arrays.summarise(source.filled(rows), rows["repeats"])
+
+
+def _check_cluster_sizes(summary: Summary) -> None:
+    limit = summary.task.max_cluster_size
+    if limit and (largest := max(int(size or 1) for size in summary.histograms)) > limit:
+        raise OptionError(
+            f"A cluster has {largest:,} rows, more than the {{max_cluster_size}} of {limit:,}. "
+            "The limit must hold for all future clusters too, so take it from how they arise, not from the data."
+        )

@@ -1,0 +1,1 @@
+"""The searches for confidence limits, one file a method."""

@@ -1,0 +1,132 @@
+"""Watching a metric as rows arrive, with a bound that holds however often you look and whenever you stop."""
+
+import os
+from dataclasses import replace
+from typing import Any, Self, Unpack
+
+from certbound.certificates.arguments import Measuring, asked, check_known, request_for, task_for
+from certbound.certificates.engines.reading import summarise
+from certbound.certificates.gate import Gate
+from certbound.certificates.saved import verify
+from certbound.certificates.summary import LossSummary, RiskCertificate
+from certbound.errors import InputError
+
+# The history gets a point whenever the rows have grown by this factor.
+GROWTH = 1.15
+# A smaller batch may lack any class, and shows nothing about where a range came from.
+_TELLING_BATCH = 200
+_MOST_WAITING = 256
+
+
+class Monitor:
+    """A running certificate. Give `loss_range` and update with losses, `score_range` and update with scores, or the
+    `loss` or `metric` of `certify_predictions` and update with labels and predictions.
+
+    independent: if False, the rows may depend on each other and drift, and the bound is on the average so far of each
+        row's expected value given the rows before it.
+    """
+
+    def __init__(
+        self,
+        *,
+        score_range: Any = None,
+        max_risk: float | None = None,
+        min_score: float | None = None,
+        delta: float = 0.05,
+        lower: bool = False,
+        independent: bool = True,
+        max_weight: float | None = None,
+        clipped: bool = False,
+        **measuring: Unpack[Measuring],
+    ) -> None:
+        check_known(measuring, Measuring.__annotations__)
+        options: dict[str, Any] = {**measuring, "max_weight": max_weight, "weights": max_weight}
+        if score_range is not None and measuring:
+            raise InputError(f"score_range is for scores that you computed. Leave {min(measuring)} out.")
+        if score_range is not None:
+            options |= {"loss": "score", "loss_range": score_range}
+        elif measuring.keys() == {"loss_range"}:
+            options["loss"] = "given"
+        self._task = task_for(options)
+        gate = {"max_risk": max_risk, "min_score": min_score, "clipped": clipped}
+        self._fields = asked(
+            self._task, {"delta": delta, "lower": lower, "anytime": True, "independent": independent, **gate}
+        )
+        self._parts: list[LossSummary] = []
+        self._history: list[tuple[int, float, float] | LossSummary] = []
+        self._certificate: RiskCertificate | None = None
+        self.n = self._next_point = 0
+
+    def update(self, values: Any, predictions: Any = None, *, weights: Any = None, data: Any = None) -> Self:
+        """Add rows: losses or scores, or labels and predictions. A batch that is refused adds none."""
+        if (predictions is None) != (self._task.about.takes == "values"):
+            wanted = "labels and predictions" if predictions is None else "one column, of losses or scores"
+            raise InputError(f"This monitor is updated with {wanted}.")
+        if (weights is None) != (self._task.max_weight is None):
+            raise InputError("A monitor takes weights if, and only if, it was made with max_weight.")
+        columns = {"prediction": values} if predictions is None else {"label": values, "prediction": predictions}
+        if data is None and (isinstance(values, str) or not hasattr(values, "__len__")):
+            columns, weights = {role: [own] for role, own in columns.items()}, weights if weights is None else [weights]
+        elif data is None and all(len(own) == 0 for own in columns.values()):
+            return self
+        request = request_for(self._task, columns, {"weights": weights})
+        telling = data is not None or len(columns["prediction"]) >= _TELLING_BATCH
+        part = LossSummary.of(summarise(replace(request, scrutinise=telling), data)[""])
+        if self._parts and part.task != self._parts[0].task:
+            raise InputError("This batch has other classes than the earlier ones. Make the monitor with labels=.")
+        self._parts.append(part)
+        self.n, self._certificate = self.n + part.n, None
+        if self.n >= self._next_point:
+            self._history.append(self.summary)
+            self._next_point = int(self.n * GROWTH) + 1
+        elif len(self._parts) > _MOST_WAITING:
+            self._merge()
+        return self
+
+    @property
+    def summary(self) -> LossSummary:
+        if not self._parts:
+            raise InputError("This monitor has no rows yet. Call update first.")
+        self._merge()
+        return self._parts[0]
+
+    @property
+    def certificate(self) -> RiskCertificate:
+        if self._certificate is None:
+            self._certificate = RiskCertificate(summary=self.summary, past=tuple(self._history), **self._fields)
+        return self._certificate
+
+    @property
+    def bound(self) -> float:
+        return self.certificate.bound
+
+    @property
+    def gate(self) -> Gate | None:
+        return self.certificate.gate
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """The certificate so far, which `verify` checks and `Monitor.load` resumes."""
+        self.certificate.save(path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], loss: Any = None) -> Self:
+        """Resume from a monitor, or any certificate, saved with `anytime`. A `loss` function is given again."""
+        certificate = verify(path)
+        if not isinstance(certificate, RiskCertificate) or not certificate.anytime or certificate.task.clustered:
+            raise InputError(f"{path} was not made to be added to. Start a Monitor, or certify with anytime=True.")
+        if (certificate.task.name == "custom") != callable(loss):
+            raise InputError("Pass loss= if, and only if, the monitor was made with a loss function of your own.")
+        monitor = cls(loss_range=(0, 1))
+        monitor._task = replace(certificate.task, function=loss)
+        kept = ("delta", "method", "limit", "lower", "clipped", "shares", "notes")
+        monitor._fields = {name: getattr(certificate, name) for name in kept}
+        monitor._parts, monitor._history = [certificate.summary], list(certificate.history)
+        monitor.n, monitor._next_point = certificate.n, int(certificate.n * GROWTH) + 1
+        return monitor
+
+    def _merge(self) -> None:
+        if len(self._parts) > 1:
+            self._parts = [self._parts[0].merged(*self._parts[1:])]
+
+    def __repr__(self) -> str:
+        return str(self.certificate) if self._parts else f"<Monitor of the {self._task.loss.title}, with no rows yet>"
