@@ -14,7 +14,7 @@ class StoreOnce(Action):
 
     def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
         given = vars(namespace).setdefault("given_options", {})
-        if option is not None and given.setdefault(self.dest, values) != values:
+        if option is not None and repr(given.setdefault(self.dest, values)) != repr(values):
             parser.error(f"{option} is given twice, as {given[self.dest]} and as {values}. Keep one.")
         setattr(namespace, self.dest, values)
 

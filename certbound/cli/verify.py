@@ -56,13 +56,13 @@ def run(args: Namespace) -> int:
 
 
 def _verify_proof(args: Namespace, document: dict[str, Any]) -> int:
-    from certbound.prover import Verdict
+    from certbound.prover import RateVerdict, Verdict
     from certbound.trusted.inequalities import saved
 
     if args.data or args.report or args.output:
         raise InputError(f"{args.certificate} is not a certificate, so it takes no --data, --report or --output.")
     try:
-        verdict = saved.check_proof(document, Verdict)
+        verdict = saved.check_proof(document, Verdict, RateVerdict)
     except saved.WrongProof as error:
         return _report_failure(args, error)
     emit(args, f"Verified. {saved.summary(verdict)}", {"verified": True, **verdict.to_dict()})

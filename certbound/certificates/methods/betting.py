@@ -53,9 +53,12 @@ def _solve(
     for _ in range(100):
         gains = np.multiply.outer(_BETS[bets], drops * math.exp(v))
         factors = (1 - np.multiply.outer(_BETS[bets], np.atleast_1d(shares))) + gains
-        logs = _LOG_CAPITAL[bets] + np.log(factors) @ counts
+        logs = _LOG_CAPITAL[bets] + np.einsum("ij,j->i", np.log(factors), counts)
         parts = np.exp(logs - logs.max())
-        miss, slope = logs.max() + math.log(parts.sum()) - target, parts @ (gains / factors) @ counts / parts.sum()
+        miss, slope = (
+            logs.max() + math.log(parts.sum()) - target,
+            parts @ np.einsum("ij,j->i", gains / factors, counts) / parts.sum(),
+        )
         kept = parts > 1e-3
         if abs(miss) < 1e-2 and not kept.all():
             bets = bets[kept]

@@ -136,7 +136,7 @@ class _Search:
 
     def _refine(self, rows: Array, v: Array, tilt: Array) -> None:
         """Lower `best` wherever the trapezoid sum allows it."""
-        refuted = np.zeros(len(rows))
+        refuted, last_v, last_log = np.zeros(len(rows)), v * np.nan, v * np.nan
         for _ in range(80):
             batch, tolerance, margin, n = self.batch.rows(rows), self.tolerance[rows], self.margin[rows], self.n[rows]
             at = gaffke_tail.saddle(batch, v, tilt)
@@ -144,7 +144,9 @@ class _Search:
             window = margin + np.minimum(tail.left_out, WORST_TOLERANCE)
             miss, smooth = tail.log - self.log_delta + window, self.extrapolates[rows] & (tail.left_out <= tolerance)
             # With equal shares, moving m by Δ multiplies the sum's term at s by (1 − Δs)ⁿ.
-            slope = np.where(smooth, -n * tail.moments[:, 0], at.slope)
+            secant = (tail.log - last_log) / (v - last_v)
+            rough = np.where((secant < 0) & (np.abs(tail.log - last_log) > 4 * window), secant, at.slope)
+            slope = np.where(smooth, -n * tail.moments[:, 0], rough)
             bend = np.where(smooth, n * (n - 1) * tail.moments[:, 1] - slope - slope * slope, 0)
             step = -miss / slope
             step -= np.clip(bend * step / (2 * slope), -0.5, 0.5) * step
@@ -158,6 +160,7 @@ class _Search:
             going = ~arrived & ~(passes & (miss > -window)) & ((high - refuted) * -at.slope > margin)
             if not going.any():
                 break
+            last_v, last_log = v[going], tail.log[going]
             v = np.where((refuted < v + step) & (v + step < high), v + step, (refuted + high) / 2)
             rows, v, tilt, refuted = rows[going], v[going], at.tilt[going], refuted[going]
 

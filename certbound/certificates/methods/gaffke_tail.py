@@ -30,7 +30,7 @@ class Batch:
         return self.shares - self.drops * np.exp(v)[:, None]
 
     def total(self, terms: Array) -> Array:
-        return np.vecdot(self.counts, terms)
+        return np.einsum("ij,ij->i", self.counts, terms)  # BLAS would start threads
 
 
 @dataclass(frozen=True)
@@ -107,10 +107,10 @@ def trapezoid(batch: Batch, at: Saddle, tolerance: Array, work: float) -> Trapez
     left_out, nodes, rows, done = np.zeros(len(step)), np.zeros(len(step), np.int64), np.arange(len(step)), 0
     while len(rows):
         places = np.arange(done + 1, done + 1 + min(max(8, done // 2), max(8, 2**18 // odds[rows].size)))
-        times, counts = step[rows, None] * places, batch.counts[rows, None, :]
+        times, counts = step[rows, None] * places, batch.counts[rows]
         angles = times[:, :, None] * odds[rows, None, :]
-        size, s = 0.5 * np.vecdot(counts, np.log1p(angles * angles)), 1 + 1j * times
-        terms = np.exp(1j * np.vecdot(counts, np.arctan(angles)) - size)
+        size, s = 0.5 * np.einsum("ik,ijk->ij", counts, np.log1p(angles * angles)), 1 + 1j * times
+        terms = np.exp(1j * np.einsum("ik,ijk->ij", counts, np.arctan(angles)) - size)
         running = sums[rows, :, None] + np.stack([terms / s, terms, terms * s], axis=1).real.cumsum(axis=2)
         decay = np.diff(size, prepend=sizes[rows, None]) / -np.log1p(-1 / places)
         rest = np.exp(-size) / (decay * step[rows, None])

@@ -80,7 +80,7 @@ def fewer_cells(sample: Sample, bits: int, rows: int = 1) -> tuple[Sample, Witne
     if sample.shares is not None or len(sample.values) <= 2048:
         return sample, {}
     mean = float(sample.mean)
-    variance = (float(np.square(sample.values - mean) @ sample.counts) + (1 - mean) ** 2) / sample.n
+    variance = (float((np.square(sample.values - mean) * sample.counts).sum()) + (1 - mean) ** 2) / sample.n
     grid = bits + 1 - math.frexp(math.sqrt(variance / rows))[1]
     coarse = sample.coarsened(grid)
     return (coarse, {"grid": grid}) if 2 * len(coarse.values) < len(sample.values) else (sample, {})

@@ -87,7 +87,7 @@ class Sample:
         """Whether values in these cells can have this mean. Only an edited summary fails."""
         tolerance = float(self.error) + 2.0**-40
         sides = (self, self.negated)
-        return all(part.gaps(float(part.mean)) @ part.counts >= -tolerance * self.n for part in sides)
+        return all((part.gaps(float(part.mean)) * part.counts).sum() >= -tolerance * self.n for part in sides)
 
 
 def sample_of(task: Quantity, histograms: Mapping[str, Histogram]) -> Sample:
