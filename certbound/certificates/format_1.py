@@ -9,19 +9,15 @@ from certbound.certificates.methods.method import Effort
 from certbound.certificates.methods.search import proposed
 from certbound.certificates.metrics import Loss
 from certbound.trusted.certificates import saved
-from certbound.trusted.certificates.findings import Claim, Findings, Question
+from certbound.trusted.certificates.findings import Findings, Question
 from certbound.trusted.certificates.metrics import Side
 from certbound.trusted.certificates.saved import Document, Unconfirmed
 from certbound.trusted.certificates.training import Training
 from certbound.trusted.formulas.rounding import upper_float
 
-# The first release searched to nine digits, on the summary's own grid or on one of 12 bits.
-_EFFORTS = (
-    Effort(),
-    Effort(tolerance=1e-11, cell_bits=40, one_in=1000),
-    Effort(tolerance=1e-11, cell_bits=40, one_in=4000),
-    Effort(tolerance=1e-11, cell_bits=12, one_in=1000),
-)
+# The first release searched to nine digits, on a grid of 12 bits and with one part in 1,000 of delta spent on that.
+# A finer grid, or else a share on one side of that one, leaves a little room.
+_EFFORTS = (Effort(), *(Effort(tolerance=1e-11, cell_bits=13, one_in=share) for share in (1100, 900, 1000)))
 _FIGURES = ("bound", "empirical_risk", "n", "rmse_bound", "lower_bound", "clusters")
 _PARTS = {"groups": "groups", "selection": "candidates"}
 
@@ -108,8 +104,12 @@ def _adopt(findings: Findings, side: Side, for_gate: bool, limits: Mapping[str, 
             if not sign * limit < sign * ours.limit:
                 _require_near(f"{side} limit", sign * limit, sign * ours.limit, sign * summary.estimate)
             position = upper_float(summary.facing(side, ours.limit)[1])
-            claim = Claim(ours.part, side, for_gate, limit, {**ours.witness, "position": position})
-            if findings.admit(claim) and findings.admit(claim, in_balls=True):
+            # The witness is tried where it was found, and at the stated limit itself.
+            claims = (
+                replace(ours, limit=limit, witness=own)
+                for own in ({**ours.witness, "position": position}, ours.witness)
+            )
+            if any(findings.admit(claim) and findings.admit(claim, in_balls=True) for claim in claims):
                 del waiting[ours.part]
     if waiting:
         raise Unconfirmed(f"its {side} limit {next(iter(waiting.values()))!r:.40} does not follow from its summary")

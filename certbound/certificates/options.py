@@ -42,12 +42,17 @@ def exact_number(value: Any, name: str) -> Fraction:
     raise InputError(f"{name} must be a finite number, not {value!r:.60}.")
 
 
+def _rounded(value: Any, name: str, rounding: Callable[[Fraction], float]) -> float:
+    is_a_float = type(value) in (int, float) and abs(value) <= 2**53
+    return value + 0.0 if is_a_float else rounding(exact_number(value, name))
+
+
 def check_number(value: Any, name: str) -> float:
     return float(exact_number(value, name))
 
 
 def check_positive(value: Any, name: str, limit: float = 1e100) -> float:
-    number = upper_float(exact_number(value, name))
+    number = _rounded(value, name, upper_float)
     if not 1 / limit <= number <= limit:
         raise OptionError(f"{{{name}}} must be positive, from {1 / limit:g} to {limit:g}, not {value}.")
     return number
@@ -60,7 +65,7 @@ def check_count(value: Any, name: str, most: int = 2**40) -> int:
 
 
 def check_delta(delta: Any) -> float:
-    number = lower_float(exact_number(delta, "delta"))
+    number = _rounded(delta, "delta", lower_float)
     if not SMALLEST_DELTA <= number < 1:
         raise InputError(
             f"delta must lie between 0 and 1 (and be at least {SMALLEST_DELTA:g}), not {delta}. "
@@ -76,8 +81,8 @@ def check_range(ends: Any, name: str, limit: float = 1e100) -> Range:
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a pair (low, high), such as (0, 1), not {ends!r:.60}.") from None
     low, high = (
-        lower_float(exact_number(low, f"The low end of {name}")),
-        upper_float(exact_number(high, f"The high end of {name}")),
+        _rounded(low, f"The low end of {name}", lower_float),
+        _rounded(high, f"The high end of {name}", upper_float),
     )
     if not low < high:
         raise OptionError(

@@ -25,9 +25,10 @@ from certbound.trusted.certificates.products import ROUNDOFF
 from certbound.trusted.certificates.sample import Sample
 from certbound.trusted.certificates.theorems import rounding
 
-BATCH_CELLS = 2**14
+BATCH_CELLS, MANY_VALUES = 2**14, 400
 # Beyond this the limit is within rounding of 1.
 LARGEST_V = 33.0
+_STRETCHES = np.arange(48) / 48
 
 
 @dataclass(frozen=True)
@@ -84,15 +85,14 @@ class _Search:
     """Newton's method in v = −log(1 − m), where log K is nearly a straight line, within a bracket for each row."""
 
     def __init__(self, problems: list[_Problem], log_delta: float, effort: Effort) -> None:
-        self.batch, self.log_delta = _batch(problems), log_delta
+        first_try = effort == Effort(digits=effort.digits)
+        self.batch, self.log_delta = _batch(problems, first_try), log_delta
         self.shifts = np.array([problem.shift for problem in problems])
         self.n = np.array([float(problem.sample.n) for problem in problems])
         self.tolerance = np.array([effort.tolerance or _tolerance(problem.sample, log_delta) for problem in problems])
-        self.work = 2.0**24 if effort.tolerance is None else 2.0**26
+        self.thorough = effort.tolerance is not None
         # Far from 1 a step's error is negligible, but not with unequal shares or few rows, or after a failure.
-        self.extrapolates = (self.n >= 30) & (
-            problems[0].sample.shares is None and effort == Effort(digits=effort.digits)
-        )
+        self.extrapolates = (self.n >= 30) & (problems[0].sample.shares is None and first_try)
         self.margin = self.tolerance + 100 * ROUNDOFF * (self.n + 16)
 
     def run(self) -> list[tuple[float, dict[str, Any]]]:
@@ -140,7 +140,8 @@ class _Search:
         for _ in range(80):
             batch, tolerance, margin, n = self.batch.rows(rows), self.tolerance[rows], self.margin[rows], self.n[rows]
             at = gaffke_tail.saddle(batch, v, tilt)
-            tail = gaffke_tail.trapezoid(batch, at, tolerance, self.work)
+            tail = gaffke_tail.trapezoid(batch, at, tolerance, self.thorough)
+            margin = margin + 100 * ROUNDOFF * tail.nodes
             window = margin + np.minimum(tail.left_out, WORST_TOLERANCE)
             miss, smooth = tail.log - self.log_delta + window, self.extrapolates[rows] & (tail.left_out <= tolerance)
             # With equal shares, moving m by Δ multiplies the sum's term at s by (1 − Δs)ⁿ.
@@ -165,25 +166,43 @@ class _Search:
             rows, v, tilt, refuted = rows[going], v[going], at.tilt[going], refuted[going]
 
 
-def _batch(problems: list[_Problem]) -> Batch:
-    shape = len(problems), 1 + max(len(problem.sample.values) for problem in problems)
-    shares = np.ones((len(problems), 1) if problems[0].sample.shares is None else shape)
+def _batch(problems: list[_Problem], abridge: bool) -> Batch:
+    samples = [problem.sample for problem in problems]
+    points = [_abridged(own) if abridge and own.shares is None else (own.values, own.counts) for own in samples]
+    shape = len(problems), 1 + max(len(values) for values, _ in points)
+    shares = np.ones((len(problems), 1) if samples[0].shares is None else shape)
     drops, counts = np.ones(shape), np.zeros(shape)
     drops[:, 0], counts[:, 0] = 0, 1
-    for row, problem in enumerate(problems):
-        sample, columns = problem.sample, slice(1, 1 + len(problem.sample.values))
-        drops[row, columns], counts[row, columns] = 1 - sample.values, sample.counts
+    for row, (sample, (values, times)) in enumerate(zip(samples, points, strict=True)):
+        columns = slice(1, 1 + len(values))
+        drops[row, columns], counts[row, columns] = 1 - values, times
         if sample.shares is not None:
-            own = np.maximum(sample.shares - sample.share_width * (sample.values <= float(sample.mean)), 0)
-            shares[row, columns], drops[row, columns] = own, own * (1 - sample.values) + problem.shift * (1 - own)
+            own = np.maximum(sample.shares - sample.share_width * (values <= float(sample.mean)), 0)
+            shares[row, columns], drops[row, columns] = own, own * (1 - values) + problems[row].shift * (1 - own)
     return Batch(shares, drops, counts)
+
+
+def _abridged(sample: Sample) -> tuple[Array, Array]:
+    """Many values as few, with the same mean and variance in each short stretch, and so nearly the same tail."""
+    values, counts = sample.values, sample.counts
+    if len(values) <= MANY_VALUES or values[-1] > 0.99:
+        return values, counts
+    cuts = np.searchsorted(values, values[0] + (values[-1] - values[0]) * _STRETCHES)
+    starts = np.unique(np.append(cuts, (len(values) * _STRETCHES).astype(int)))
+    weighted = values * counts
+    masses, sums, squares = (np.add.reduceat(own, starts) for own in (counts, weighted, weighted * values))
+    means = sums / masses
+    deviations = np.sqrt(np.maximum(squares / masses - means * means, 0))
+    return np.append(means - deviations, means + deviations), np.append(masses, masses) / 2
 
 
 def _tolerance(sample: Sample, log_delta: float) -> float:
     """Digits cost little with few distinct values. Far out in the tail they move the limit less."""
     if len(sample.values) > 4 and log_delta < -9:
         return WORST_TOLERANCE
-    return (1e-9 if len(sample.values) <= 4 else 3e-6) * min(1.0, -2 * math.expm1(log_delta))
+    return (1e-9 if len(sample.values) <= 4 else 3e-6 if len(sample.values) <= MANY_VALUES else 2e-5) * min(
+        1.0, -2 * math.expm1(log_delta)
+    )
 
 
 def _short(number: float) -> float:

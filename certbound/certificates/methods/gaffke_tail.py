@@ -12,6 +12,7 @@ from certbound.trusted.certificates.histogram import Array
 
 # Where the integrand decays slowly, the relative excess that is tolerated grows with the work done, up to this.
 WORST_TOLERANCE = 3e-4
+USUAL_WORK, MOST_WORK, MOST_NODES = 2**24, 2**28, 2**17
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def saddle(batch: Batch, v: Array, tilt: Array) -> Saddle:
     return Saddle(tilt, tilted, log_peak, log, -tilt * batch.total((batch.shares - ratios) / factors))
 
 
-def trapezoid(batch: Batch, at: Saddle, tolerance: Array, work: float) -> Trapezoid:
+def trapezoid(batch: Batch, at: Saddle, tolerance: Array, thorough: bool) -> Trapezoid:
     odds, step = at.tilted / (1 - at.tilted), _step(batch, at, tolerance)
     cost = np.count_nonzero(batch.counts, axis=1) + 16
     sums, sizes = np.full((len(step), 3), 0.5), np.zeros(len(step))
@@ -114,10 +115,10 @@ def trapezoid(batch: Batch, at: Saddle, tolerance: Array, work: float) -> Trapez
         running = sums[rows, :, None] + np.stack([terms / s, terms, terms * s], axis=1).real.cumsum(axis=2)
         decay = np.diff(size, prepend=sizes[rows, None]) / -np.log1p(-1 / places)
         rest = np.exp(-size) / (decay * step[rows, None])
-        allowed = np.maximum(
-            tolerance[rows, None], np.minimum((places * cost[rows, None] / work) ** 3, WORST_TOLERANCE)
-        )
-        enough = (rest <= allowed * running[:, 0]) | (places * cost[rows, None] > 16 * work) | (places >= work / 128)
+        work = places * cost[rows, None]
+        worst = 0 if thorough else np.minimum((work / USUAL_WORK) ** 3, WORST_TOLERANCE)
+        enough = rest <= np.maximum(tolerance[rows, None], worst) * running[:, 0]
+        enough |= (places > 1) & ((work > MOST_WORK) | (places >= MOST_NODES * (1 + thorough)))
         ends = enough.any(axis=1)
         last = np.where(ends, enough.argmax(axis=1), len(places) - 1)
         at_last = np.arange(len(rows)), last

@@ -14,8 +14,8 @@ from certbound.trusted.certificates.metrics import Column
 from certbound.trusted.certificates.quantity import Quantity, Range
 
 Array = NDArray[Any]
-NUMPY = SimpleNamespace(abs=np.abs, sqrt=np.sqrt, floor=np.floor, ceil=np.ceil, clip=np.clip, keep=lambda x: x)
-BLOCK = 2**14
+NUMPY = SimpleNamespace(abs=np.abs, sqrt=np.sqrt, floor=np.floor, ceil=np.ceil, clip=np.ndarray.clip, keep=lambda x: x)
+BLOCK = 2**14 - 64  # so that a block of floats is below the size at which allocating it asks the system
 # The grid depends on the number of values alone, so it is the same however they were split up.
 FEW_ROWS = 2**16
 FINE_LEVELS, COARSE_LEVELS = 2**32, 2**18
@@ -56,7 +56,8 @@ def levels(task: Quantity, n: int) -> tuple[int, int]:
 
 def cell(value: Column, ends: Range, count: int, ops: Any) -> Column:
     # Multiplying gives the same float in every engine; Polars divides by multiplying with a rounded reciprocal.
-    return ops.clip(ops.ceil((value - ends[0]) * (count / (ends[1] - ends[0]))), None, float(count))
+    above = value - ends[0] if ends[0] else value
+    return ops.clip(ops.ceil(above * (count / (ends[1] - ends[0]))), 0.0, float(count))
 
 
 def limb_scale(ends: Range) -> float:

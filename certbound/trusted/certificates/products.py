@@ -48,16 +48,17 @@ class InFloats(InBalls):
 
     def nodes(self, factors: Array, counts: Array, step: float, nodes: int) -> tuple[arb, arb, arb]:
         times, products = step * np.arange(1, nodes + 1), np.ones(nodes, complex)
-        run = max(1, 2**16 // nodes)
         with np.errstate(all="ignore"):  # No factor is below 1 in modulus, and an overflow leaves no finite ball.
-            for plane in _bit_planes((factors - 1) / factors, counts):
-                products *= products
-                for start in range(0, len(plane), run):
-                    block = np.ones((min(run, len(plane) - start), nodes), complex)
-                    np.multiply.outer(plane[start : start + run], times, out=block.imag)
-                    products *= block.prod(axis=0)
+            for slopes, powers in _runs((factors - 1) / factors, counts, max(1, 2**17 // nodes)):
+                block = np.ones((nodes, len(slopes)), complex)
+                np.multiply.outer(times, slopes, out=block.imag)
+                starts = np.flatnonzero(np.append(True, powers[1:] != powers[:-1]))
+                part = np.ones(nodes, complex)
+                for plane in _bit_planes(np.multiply.reduceat(block, starts, axis=1).T, powers[starts]):
+                    part = part * part * plane.prod(axis=0)
+                products *= part
             terms, sizes = 1 / (products * (1 + 1j * times)), np.abs(products[-2:]).tolist()
-        # Four roundings in a factor, √5 in multiplying by it and in squaring, and one for each term of the sum.
+        # For each draw, four roundings in its factor, √5 in each of up to four products, and one for a term of the sum.
         error = 16 * ROUNDOFF * (int(counts.sum()) + nodes + 16)
         total = arb(float(terms.real.sum())) + arb(0, error) * float(np.abs(terms).sum())
         return total, sizes[0] * arb(1, error), sizes[1] * arb(1, error)
@@ -69,6 +70,12 @@ def _polynomials(roots: Array, counts: Array) -> Iterator[tuple[arb_poly, int]]:
     for places in np.split(order, np.flatnonzero(np.diff(counts[order])) + 1):
         for start in range(0, len(places), 24):
             yield arb_poly.from_roots(roots[places[start : start + 24]].tolist()), int(counts[places[0]])
+
+
+def _runs(values: Array, counts: Array, length: int) -> Iterator[tuple[Array, Array]]:
+    order = np.argsort(counts)
+    for start in range(0, len(order), length):
+        yield values[order[start : start + length]], counts[order[start : start + length]]
 
 
 def _bit_planes(values: Array, counts: Array) -> list[Array]:

@@ -72,9 +72,16 @@ class Sample:
         levels = 2.0**bits
         if self.shares is not None or not 1 <= levels < 2**32 or levels * self.width >= 1:
             return self
-        values = np.ceil(self.values * levels) / levels
-        starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
-        return replace(self, values=values[starts], widths=1 / levels, counts=np.add.reduceat(self.counts, starts))
+        if bits not in self._coarser:
+            cells = np.ceil(self.values * levels)
+            starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
+            counts = np.add.reduceat(self.counts, starts)
+            self._coarser[bits] = replace(self, values=cells[starts] / levels, widths=1 / levels, counts=counts)
+        return self._coarser[bits]
+
+    @cached_property
+    def _coarser(self) -> dict[int, "Sample"]:
+        return {}
 
     def gaps(self, m: float) -> Array:
         """Upper bounds, to within four roundings, on each draw's share times its value less `m`."""
