@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, pairwise, permutations
 
 from certbound.formula import ONE, Expr, NotDifferentiable, derivative, mul, num, var
@@ -185,6 +185,14 @@ def _level_points(goal: Goal, form: Form) -> list[Expr]:
     return level([*first, *(where.simplify(2 * a - b) for a, b in permutations(first[:3], 2))])
 
 
+def _arched(name: str, goal: Goal) -> Move | None:
+    """For a rate between two of its zeros, which cannot be monotone."""
+    with suppress(Unproved, NotDifferentiable):
+        rate = goal.region.simplify(derivative(goal.simple, name))
+        return next(_concave(goal, Form(name, ONE, goal.simple, rate, False, 0)), None)
+    return None
+
+
 def _across_several(goal: Goal, form: Form) -> Iterator[Move]:
     """The rate changes sign at several values that have formulas, as when a claim is tight along two curves."""
     if form.stepwise or len(goal.simple.free) < 2 or len(_rate_signs(goal, form)) < 2:
@@ -204,7 +212,9 @@ def _across_several(goal: Goal, form: Form) -> Iterator[Move]:
     move = _monotone(goal, form, inner[-1], span.upper, side)
     for below, at in reversed(list(pairwise([span.lower, *inner]))):
         side = -side
-        move = Move(Cases(var(name) >= at), then=(move, _monotone(goal, form, below, at, side)))
+        piece = _monotone(goal, form, below, at, side)
+        piece = piece if below is span.lower else replace(piece, then=(partial(_arched, name),))
+        move = Move(Cases(var(name) >= at), then=(move, piece))
     yield move
 
 

@@ -87,13 +87,13 @@ def _is_usable(value: Number | None) -> TypeGuard[Number]:
 def allows(relations: Iterable[Relation], point: Mapping[str, Number]) -> bool:
     """Optimistic on a closed edge, where a ball cannot tell."""
     try:
-        return all(
-            answer or (answer is None and "=" in relation.op and relation.op != "!=")
-            for relation in relations
-            for answer in [compare(relation, point)]
-        )
+        for relation in relations:
+            answer = compare(relation, point)
+            if answer is False or (answer is None and relation.op not in ("<=", ">=", "==")):
+                return False
     except Undefined:
         return False
+    return True
 
 
 def surely_inside(where: Region, point: Mapping[str, Number]) -> bool:
@@ -147,8 +147,12 @@ class Axis:
     def _fixed_span(self) -> Span | None:
         return self._span({})
 
+    @cached_property
+    def is_independent(self) -> bool:
+        return all(len(check.free) == 1 for check in self.checks)
+
     def span(self, earlier: Numbers) -> Span | None:
-        return self._fixed_span if all(len(check.free) == 1 for check in self.checks) else self._span(earlier)
+        return self._fixed_span if self.is_independent else self._span(earlier)
 
     def _span(self, earlier: Numbers) -> Span | None:
         located = {cut: value for cut in self.cuts if _is_usable(value := value_at(cut, earlier))}
@@ -263,11 +267,13 @@ def _samples(where: Region, names: frozenset[str], totals: bool, slow: bool) -> 
         plans: Iterable[list[Choice]] = source.line(wanted // 2)
     else:
         plans = (source.draw(random, {}, 0.15) for _ in range(5 * wanted if source.axes else 1))
-    points: dict[str, Numbers] = {}
+    points: dict[tuple[object, ...], Numbers] = {}
     for plan in plans:
         if found := source.realize(plan, LARGEST_IN_A_SUM if totals else math.inf):
             point = {name: value if name in where.integers else arb(value) for name, value in found[0].items()}
-            points[str(point)] = point
+            points[tuple(value.mid().man_exp() if isinstance(value, arb) else value for value in point.values())] = (
+                point
+            )
             if len(points) >= wanted and len(source.axes) > 1:
                 break
     if len(source.axes) == 1:

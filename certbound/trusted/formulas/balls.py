@@ -40,6 +40,8 @@ def to_number(value: Value) -> Number:
 def _whole_power(base: Number, exponent: int) -> Number:
     if exponent < 0:
         return _divide(fmpq(1), _whole_power(base, -exponent))
+    if isinstance(base, arb) and base > 0:
+        return base**exponent
     if isinstance(base, fmpq) and base.height_bits() * exponent <= _MOST_EXACT_BITS:
         return base**exponent
     ball = arb(base)

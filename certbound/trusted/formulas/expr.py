@@ -39,16 +39,16 @@ class Expr:
     size: int
 
     def __new__(cls, op: str, args: tuple[Expr, ...] = (), label: Any = None, binds: str | None = None) -> Expr:
-        key = (op, args, Fraction(label) if op == "num" else label, binds)
+        key = (op, args, label.as_integer_ratio() if op == "num" else label, binds)
         known = _INTERNED.get(key)
         if known is not None:
             return known
         scopes = [arg.free - {binds} if binds and place == 0 else arg.free for place, arg in enumerate(args)]
         free = frozenset([label]) if op == "var" else frozenset().union(*scopes)
         depth, size = 1 + max((arg.depth for arg in args), default=0), 1 + sum(arg.size for arg in args)
-        node = object.__new__(cls)
+        node, label = object.__new__(cls), Fraction(label) if op == "num" else label
         names = ("op", "args", "label", "binds", "free", "depth", "size")
-        for name, value in zip(names, (*key, free, depth, size), strict=True):
+        for name, value in zip(names, (op, args, label, binds, free, depth, size), strict=True):
             object.__setattr__(node, name, value)
         return _INTERNED.setdefault(key, node)
 
@@ -251,6 +251,8 @@ def lift(value: Operand) -> Expr:
     """A Python number as a formula. A float stands for the decimal it prints as, so 0.1 is 1/10."""
     if isinstance(value, Expr):
         return value
+    if type(value) is int:
+        return num(value)
     if isinstance(value, Rational) and not isinstance(value, bool):
         return num(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, float | Decimal) and isfinite(value):

@@ -39,6 +39,7 @@ class Algebra:
         self.integers = integers
         self._expanded: dict[Expr, Expr] = {}
         self._simplified: dict[Expr, Expr] = {}
+        self._factors: dict[Expr, tuple[Fraction, list[Factor]]] = {}
 
     def sign(self, expr: Expr) -> int:
         """What is known of the sign of `expr` wherever it is defined."""
@@ -60,6 +61,8 @@ class Algebra:
         if expr not in self._simplified:
             if (value := rational_constant(expr)) is not None:
                 self._simplified[expr] = num(value)
+            elif expr.op == "var":
+                self._simplified[expr] = expr
             else:
                 ring = self.ring(expr)
                 simple = ring.formula(*ring.quotient(expr))
@@ -68,8 +71,10 @@ class Algebra:
         return self._simplified[expr]
 
     def factors(self, expr: Expr) -> tuple[Fraction, list[Factor]]:
-        ring = self.ring(expr)
-        return ring.factors(*ring.quotient(expr))
+        if expr not in self._factors:
+            ring = self.ring(expr)
+            self._factors[expr] = ring.factors(*ring.quotient(expr))
+        return self._factors[expr]
 
     def expand(self, node: Expr) -> Expr:
         if node not in self._expanded:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.limits import check_real
 from certbound.trusted.formulas.propositions import Group
-from certbound.trusted.inequalities.algebra import UNKNOWN, Algebra
+from certbound.trusted.inequalities.algebra import UNKNOWN
 from certbound.trusted.inequalities.calculus_rules import Concave, Induction, Monotone
 from certbound.trusted.inequalities.goals import GLANCE, SIGNS, Goal, Sequent, Session
 from certbound.trusted.inequalities.rules import (
@@ -115,7 +115,9 @@ class Checker(Session):
             return UNKNOWN
         if (sign := Sequent(given, integers, expr, op)) not in self.signs_used:
             relations = [*given, sign.relation.negated()]
-            require(self.excludes(Problem(Algebra(integers), relations), relations, GLANCE), "a sign is wrong")
+            require(
+                self.excludes(Problem(self.plain_algebra(integers), relations), relations, GLANCE), "a sign is wrong"
+            )
             self.signs_used[sign] = None
         return SIGNS[op]
 

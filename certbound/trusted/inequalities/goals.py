@@ -95,6 +95,8 @@ class Region(Algebra):
         if not simple.free:
             ball = enclose(simple, bits=64 if any(node.binds for node in simple.subterms()) else 256)
             return POSITIVE if ball > 0 else -POSITIVE if ball < 0 else UNKNOWN
+        if known := self._strict_sign_of_factors(simple):
+            return known
         # Assumptions are rewritten without the help of signs, or each would wait on the others.
         functions = {node for node in simple.outer_subterms() if not is_algebraic(node)}
         usable = [r for r in self.assumptions if is_algebraic(r.gap) or functions.intersection(r.gap.outer_subterms())]
@@ -102,14 +104,16 @@ class Region(Algebra):
             return known
         if sum(node.op == "log" for node in simple.outer_subterms()) > 1:  # log(a) + log(b) has the sign of a*b - 1
             product = self.simplify(exp(simple) - 1)
-            return self.sign(product) if is_algebraic(product) else self._sign_of_factors(simple)
+            return self.sign(product) if is_algebraic(product) else UNKNOWN
         return UNKNOWN
 
-    def _sign_of_factors(self, expr: Expr) -> int:
-        if expr.op not in ("mul", "div"):
-            return -self.sign(expr.args[0]) if expr.op == "neg" else UNKNOWN
-        signs = [self.sign(factor) for factor in expr.args]
-        return min(map(abs, signs)) * (-1) ** sum(sign < 0 for sign in signs)
+    def _strict_sign_of_factors(self, expr: Expr) -> int:
+        if expr.op in ("pow", "sqrt"):
+            return POSITIVE if self.sign(expr.args[0]) == POSITIVE else UNKNOWN
+        if expr.op not in ("mul", "div", "neg") or any(abs(self.sign(factor)) != POSITIVE for factor in expr.args):
+            return UNKNOWN
+        negatives = sum(self.sign(factor) < 0 for factor in expr.args) + (expr.op == "neg")
+        return -POSITIVE if negatives % 2 else POSITIVE
 
     def goal(self, relation: Relation) -> Goal:
         return Goal(self, relation.gap, relation.op.replace("<", ">"))
@@ -144,6 +148,7 @@ class Session:
 
     def __init__(self) -> None:
         self.regions: MutableMapping[tuple[tuple[Relation, ...], frozenset[str]], Region] = {}
+        self.plain_algebra = lru_cache(maxsize=16)(Algebra)  # knows the integers, and no signs
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -162,7 +167,7 @@ class Session:
 
     def sign(self, given: tuple[Relation, ...], integers: frozenset[str], expr: Expr) -> int:
         """The sign of `expr` wherever it is defined and the relations hold, if z3 sees it at a glance."""
-        problem = Problem(Algebra(integers), [*given, expr.eq(0)])
+        problem = Problem(self.plain_algebra(integers), [*given, expr.eq(0)])
         for side, violation in ((1, expr < 0), (-1, expr > 0)):
             if self.excludes(problem, [*given, violation], GLANCE):
                 return side * (POSITIVE if self.excludes(problem, [*given, expr.eq(0)], GLANCE) else NONNEGATIVE)

@@ -5,7 +5,7 @@ has the value of its input wherever the input is defined, and there its denomina
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import comb, gcd, lcm, prod
@@ -39,7 +39,7 @@ class Generator:
     """The unknown `atom**unit`."""
 
     atom: Expr
-    unit: Fraction
+    unit: Fraction = field(hash=False)  # a Fraction is slow to hash
 
     @property
     def is_root(self) -> bool:
@@ -66,6 +66,7 @@ class Factor:
 _spelling = lru_cache(maxsize=8192)(str)
 
 
+@lru_cache(maxsize=16384)
 def _as_power(node: Expr) -> tuple[Expr, Fraction] | None:
     """`node` as (atom, exponent), unless it is arithmetic to be carried out."""
     if not is_arithmetic(node):
@@ -134,6 +135,11 @@ def _terms_of_power(poly: Poly, exponent: int) -> int:
     return min(by_degrees, comb(max(1, len(poly)) + exponent - 1, exponent)) if exponent > 2 else 0
 
 
+@lru_cache(maxsize=4096)
+def _multiple(generator: Generator, degree: int) -> Fraction:
+    return generator.unit * degree
+
+
 class Ring:
     """The polynomials that `formulas` need. `expand` rewrites a formula as arithmetic on canonical atoms."""
 
@@ -178,6 +184,8 @@ class Ring:
         top, bottom = quotient if exponent >= 0 else quotient[::-1]
         if bottom.is_zero():
             raise Unproved("a denominator is zero")
+        if abs(exponent) == 1:
+            return top, bottom
         if abs(exponent) > 4 * HIGHEST_DEGREE or abs(exponent) * max(map(_weight, quotient)) > _MOST_WEIGHT:
             raise Unproved("a power is too high to multiply out")
         if len(top) <= 2 and len(bottom) <= 2:
@@ -211,7 +219,8 @@ class Ring:
             if not power[1]:
                 return self.one, self.one
             generator = self._generator_of[power]
-            return self._raised((self.unknowns[generator], self.one), int(power[1] / generator.unit))
+            degree = 1 if power[1] == generator.unit else int(power[1] / generator.unit)
+            return self._raised((self.unknowns[generator], self.one), degree)
         if node.op == "pow":
             return self._raised(self._convert(node.args[0]), int(node.args[1].label))
         parts = [self._convert(arg) for arg in node.args]
@@ -234,6 +243,8 @@ class Ring:
     def _cancelled(top: Poly, bottom: Poly) -> Quotient:
         if bottom.is_zero():
             raise Unproved("a denominator is zero")
+        if bottom.is_one():
+            return top, bottom
         shared = top.gcd(bottom) * bottom.leading_coefficient()
         return top / shared, bottom / shared
 
@@ -242,7 +253,7 @@ class Ring:
 
     def _powers(self, monomial: Sequence[int]) -> list[tuple[Expr, Fraction]]:
         powers = [
-            (g.atom, g.unit * int(degree)) for g, degree in zip(self.generators, monomial, strict=False) if degree
+            (g.atom, _multiple(g, int(degree))) for g, degree in zip(self.generators, monomial, strict=False) if degree
         ]
         return sorted(powers, key=lambda power: (bool(power[0].free), power[0].depth))
 
