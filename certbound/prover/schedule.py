@@ -12,7 +12,7 @@ from certbound.formula import Relation, Undefined, domain_conditions, holds, pre
 from certbound.prover.hints import Hint, Lemma, hinted
 from certbound.prover.search.budget import Budget, Exhausted, spend, spent
 from certbound.prover.search.engine import Search
-from certbound.prover.search.goal_features import is_plausible
+from certbound.prover.search.goal_features import high_powers_in, is_plausible
 from certbound.prover.search.refuting import Hunt
 from certbound.prover.search.sampling import has_totals, is_slow
 from certbound.trusted.formulas.propositions import Group
@@ -27,7 +27,7 @@ from certbound.trusted.status import Status
 
 _ALLOWANCES = range(6)
 _FIRST_FUEL = 40
-_SHARE_WITHIN_A_ROUND, _SHARE_BETWEEN_ROUNDS = 0.25, 0.35
+_SHARE_WITHIN_A_ROUND, _SHARE_BETWEEN_ROUNDS = 0.2, 0.3
 _HEAD_START = 100
 _LEAST_HUNT = 2000
 
@@ -212,7 +212,7 @@ class _Attempt:
         hunts = self.hunts()
         for hunt in hunts:
             yield self.failure_at(hunt.glance())
-            if is_algebraic(hunt.target.gap) and hunt.target.free:
+            if is_algebraic(hunt.target.gap) and hunt.target.free and not high_powers_in(hunt.target.gap):
                 yield self.failure_at(hunt.ask_z3(Effort(100_000, linearize=bool(self.question.integers))))
         yield self.false_lemma()
         batches, hunted = [hunt.rounds() for hunt in hunts], 0.0

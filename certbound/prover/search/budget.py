@@ -79,7 +79,7 @@ def _steps_taken(solver: z3.Solver) -> int:
 def ask_z3(problem: Problem, relations: Iterable[Relation], effort: Effort) -> tuple[z3.CheckSatResult, z3.Solver]:
     """z3 counts no steps in a few loops. Only its wall clock stops those, so that is wound up to a share of CPU."""
     budget, relations = _current.get() or Budget(), list(relations)
-    allowed = seconds = 0.4 + effort.steps / 200_000
+    allowed = seconds = 0.15 + effort.steps / 200_000
     while True:
         solver = problem.solver(relations, effort)
         solver.set("timeout", math.ceil(1000 * max(0.001, min(seconds, budget.deadline - time.monotonic()))))
@@ -89,6 +89,7 @@ def ask_z3(problem: Problem, relations: Iterable[Relation], effort: Effort) -> t
         if not timed_out or time.thread_time() - cpu >= 0.8 * allowed:
             break
         seconds *= 3
-    steps = effort.steps if timed_out else min(effort.steps, (_steps_taken(solver) - before) % 2**32)
-    budget.spend(1 + steps // _Z3_STEPS_A_STEP)  # in whole steps: z3's count wobbles with what it did before
+    # In whole steps, because z3's count wobbles with what it did before.
+    steps = 1 + min(effort.steps, (_steps_taken(solver) - before) % 2**32) // _Z3_STEPS_A_STEP
+    budget.spend(1000 * allowed if timed_out else steps)
     return answer, solver

@@ -16,7 +16,7 @@ from certbound.prover.search import (
     transforming,
 )
 from certbound.prover.search.budget import Exhausted, spend
-from certbound.prover.search.goal_features import Move, is_plausible, premises_of
+from certbound.prover.search.goal_features import Move, high_powers_in, is_plausible, premises_of
 from certbound.prover.search.sampling import has_totals, samples
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Sequent, is_algebraic
@@ -66,8 +66,11 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
     if not samples(goal.region, goal.expr):
         yield from (_tangent_decisions, rewriting.contradictions, rewriting.contrapositions, _long_decisions)
         return
-    yield sharpen_constants.roundings
-    for lossless in (rewriting.eliminations, rewriting.kinks, generalizing.implicit_functions, rewriting.products):
+    yield from (sharpen_constants.roundings, transforming.written_squares)
+    if next(generalizing.implicit_functions(goal), None):
+        yield from (_tangent_decisions, rewriting.eliminations, generalizing.implicit_functions)
+        return
+    for lossless in (rewriting.eliminations, rewriting.kinks, rewriting.products):
         if next(lossless(goal), None):
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
@@ -81,8 +84,9 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
     if goal.op in ("==", "!="):
         yield rewriting.two_sides
     else:
-        yield from (rewriting.substitutions, monotonicity.valleys, rewriting.comparisons)
-        yield from (rational_bounds.pade_bounds, case_splits.touching_points, case_splits.boxes)
+        yield from (monotonicity.valleys, rewriting.substitutions, rewriting.comparisons)
+        yield rational_bounds.rational_bounds
+        yield from (case_splits.touching_points, case_splits.boxes)
         yield from (monotonicity.concavities, case_splits.cuts, rewriting.bystanders, rewriting.additions)
         yield from (generalizing.variable_powers, rewriting.contrapositions)
     yield from (case_splits.first_integers, case_splits.rival_ends, _long_decisions)
@@ -201,7 +205,7 @@ class Search:
 
 def _is_evident(goal: Goal) -> bool:
     """A high power of a sum is not multiplied out just to see."""
-    return all(power.args[0].size <= 3 for power in generalizing.high_powers_in(goal.expr)) and goal.is_evident()
+    return all(power.args[0].size <= 3 for power in high_powers_in(goal.expr)) and goal.is_evident()
 
 
 def _is_minor(goal: Goal) -> bool:

@@ -1,32 +1,24 @@
 """Moves that give a term a name and forget most of what it was: high powers, inverse functions and roundings."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import permutations
 
 from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, fresh_name, num
-from certbound.prover.search.goal_features import Move, holds_on_samples
+from certbound.prover.search.goal_features import Move, high_powers_in, holds_on_samples
 from certbound.prover.search.sampling import samples, signs
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.rules import Cases, Generalize, Powers
 
-_HIGH_EXPONENT = 12
 _MOST_POWERS = 5
 _NAMED_BY_FACTS = ("asin", "atan", "lambertw", "floor", "ceiling")
 
 
-def _named(goal: Goal, terms: Iterable[Expr], stem: str = "u") -> tuple[tuple[Expr, str], ...]:
+def named(goal: Goal, terms: Iterable[Expr], stem: str = "u") -> tuple[tuple[Expr, str], ...]:
     taken, names = set(goal.free | goal.region.integers), []
     for term in terms:
         names.append((term, fresh_name(stem, taken) if stem in taken else stem))
         taken.add(names[-1][1])
     return tuple(names)
-
-
-@lru_cache(maxsize=4096)
-def high_powers_in(expr: Expr) -> list[Expr]:
-    powers = (node for node in expr.outer_subterms() if node.op == "pow" and node.free)
-    return [power for power in powers if power.args[1].op == "num" and power.args[1].label >= _HIGH_EXPONENT]
 
 
 def _order(where: Region, low: Expr, p: Expr, high: Expr, q: Expr) -> tuple[Relation, Powers] | None:
@@ -48,7 +40,7 @@ def _by_their_order(goal: Goal, powers: list[Expr]) -> Move:
         pairs += [(ZERO, exponent, base, exponent), (ONE, exponent, base, exponent), (base, exponent, ONE, exponent)]
     orders = dict(filter(None, (_order(goal.region, *pair) for pair in pairs)))
     steps = {goal.region.goal(lemma): Move(rule) for lemma, rule in orders.items()}
-    return Move(Generalize(_named(goal, powers), tuple(orders)), known=tuple(steps.items()))
+    return Move(Generalize(named(goal, powers), tuple(orders)), known=tuple(steps.items()))
 
 
 def high_powers(goal: Goal) -> Iterator[Move]:
@@ -58,10 +50,8 @@ def high_powers(goal: Goal) -> Iterator[Move]:
         return
     yield _by_their_order(goal, powers)
     exponents = sorted({power.args[1] for power in powers}, key=lambda exponent: exponent.label)
-    if len(exponents) == 1:
-        yield Move(
-            Generalize(_named(goal, exponents, "k"), (exponents[0] > num(2),)), cost=int(exponents[0].label < 40)
-        )
+    if len(exponents) == 1 and exponents[0].label > 2:
+        yield Move(Generalize(named(goal, exponents, "k"), (exponents[0] > num(2),)), cost=int(exponents[0].label < 40))
     for base in (power.args[0] for power in powers):
         if len(signs(base, samples(where, goal.expr))) == 2:
             yield Move(Cases(base >= 0), cost=1)
@@ -82,7 +72,7 @@ def implicit_functions(goal: Goal) -> Iterator[Move]:
         if term.free and entry.implicit(term, *term.args):
             edges = [need for need in entry.smooth(*term.args) if not goal.region.goal(need).is_evident()]
             written = [n for n in goal.expr.outer_subterms() if n.op == term.op and goal.region.simplify(n) is term]
-            yield Move(Cases(edges[0]) if edges else Generalize(_named(goal, written[:1] or [term])))
+            yield Move(Cases(edges[0]) if edges else Generalize(named(goal, written[:1] or [term])))
             return
 
 
@@ -93,4 +83,4 @@ def inverse_functions(goal: Goal) -> Iterator[Move]:
         entry = FUNCTIONS[term.op]
         facts = [*entry.facts(term, *term.args), *entry.tangents(term, *term.args)[:1]]
         lemmas = tuple(fact for fact in facts if isinstance(fact, Relation))
-        yield Move(Generalize(_named(goal, [term]), lemmas), cost=int(term.op in ("asin", "atan")))
+        yield Move(Generalize(named(goal, [term]), lemmas), cost=int(term.op in ("asin", "atan")))

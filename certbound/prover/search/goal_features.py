@@ -11,7 +11,7 @@ from certbound.formula import Expr, Relation, mul, num, oo, var
 from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, surely_inside, value_at
 from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
-from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
 from certbound.trusted.inequalities.checker import premises
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region, region
 from certbound.trusted.inequalities.ring import Generator, is_arithmetic
@@ -28,6 +28,8 @@ class Move:
     known: tuple[tuple[Goal, Move], ...] = ()  # how to go on with other premises
 
 
+_HIGH_DEGREE = 12
+
 premises_of = lru_cache(maxsize=4096)(premises)
 
 
@@ -38,6 +40,22 @@ def functions_in(expr: Expr) -> list[Expr]:
         for node in expr.outer_subterms()
         if node.free and not is_arithmetic(node) and node.op not in ("var", "Abs")
     ]
+
+
+def _degree(node: Expr, degrees: list[float]) -> float:
+    if node.op == "pow" and node.args[1].op == "num":
+        return degrees[0] * float(min(abs(node.args[1].label), 10**9))
+    if node.op in ("mul", "div"):
+        return sum(degrees)
+    return max(degrees) if node.op in ("add", "neg") else bool(node.free)
+
+
+@lru_cache(maxsize=4096)
+def high_powers_in(expr: Expr) -> list[Expr]:
+    """The outermost powers that have a high degree once they are multiplied out."""
+    if expr.op == "pow" and expr.args[1].op == "num" and expr.args[1].label > 2 and expr.fold(_degree) >= _HIGH_DEGREE:
+        return [expr]
+    return [] if expr.binds else list(dict.fromkeys(power for arg in expr.args for power in high_powers_in(arg)))
 
 
 @dataclass(frozen=True)
@@ -135,6 +153,14 @@ def _interval(where: Region, name: str, everything: Expr) -> Interval:
     return Interval(lower[-1] if lower else -oo, upper[-1] if upper else oo, rivals)
 
 
+def singular_end(goal: Goal, name: str) -> Expr | None:
+    """A denominator that may vanish, in a formula for an end of the variable's range."""
+    where = goal.region
+    cuts = (cut for relation in where.assumptions for cut in roots(region(()), relation.gap, name))
+    denominators = (node.args[1] for cut in cuts for node in cut.outer_subterms() if node.op == "div")
+    return next((below for below in denominators if abs(where.sign(below)) == NONNEGATIVE), None)
+
+
 def interval(goal: Goal, name: str) -> Interval:
     return _interval(goal.region, name, mul(*map(var, sorted(goal.expr.free))))
 
@@ -142,7 +168,7 @@ def interval(goal: Goal, name: str) -> Interval:
 def _vanishes_somewhere(goal: Goal) -> bool:
     """Whether moving one variable of a sample to a root of the formula stays in the region."""
     points = samples(goal.region, goal.expr)[::7]
-    for name in sorted(goal.expr.free - goal.region.integers):
+    for name in () if high_powers_in(goal.expr) else sorted(goal.expr.free - goal.region.integers):
         for root in roots(goal.region, goal.expr, name):
             for point in points:
                 if (value := value_at(root, point)) is not None:

@@ -15,6 +15,7 @@ from certbound.prover.search.goal_features import (
     interval,
     is_plausible,
     moving_part,
+    singular_end,
     terms,
 )
 from certbound.prover.search.rewriting import settle_sign
@@ -147,6 +148,9 @@ def _rate_signs(goal: Goal, form: Form) -> set[int]:
 def _one_way(goal: Goal, form: Form) -> Iterator[Move]:
     if len(observed := _rate_signs(goal, form)) < 2:
         span = interval(goal, form.name)
+        if (below := singular_end(goal, form.name)) is not None and (split := settle_sign(goal.region, below)):
+            yield Move(split)
+            return
         for side in observed or sorted((1, -1), key=lambda side: is_infinite(span.lower if side > 0 else span.upper)):
             yield _monotone(goal, form, span.lower, span.upper, side)
 

@@ -1,49 +1,128 @@
-"""Moves that trade every logarithm for a Padé bound, which agrees with it to high order where its argument is 1."""
+"""Moves that trade every function in a goal for a Taylor or Padé bound, and so leave only algebra.
 
-from collections.abc import Callable, Iterator
-from fractions import Fraction
+Nothing here is trusted: each bound is proved afresh, as a claim in one variable, wherever it is used.
+"""
 
-from certbound.formula import ONE, Expr, log, mul, num
-from certbound.prover.search.goal_features import Move, functions_in, holds_on_samples, terms
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from certbound.formula import ONE, ZERO, Expr, Relation, log, mul
+from certbound.prover.search.generalizing import named
+from certbound.prover.search.goal_features import Move, functions_in, holds_on_samples
 from certbound.prover.search.sampling import samples, signs
-from certbound.trusted.inequalities.goals import Goal
-from certbound.trusted.inequalities.rules import Compare
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.rules import Assume, Compare, Generalize
 
-# Each is at least log(x) for all x > 0. That is proved afresh wherever one is used.
-_ABOVE_LOG: tuple[Callable[[Expr], Expr], ...] = (
-    lambda x: (x - 1) * (x + 5) / (4 * x + 2),
-    lambda x: (x - 1) * (x**2 + 19 * x + 10) / (9 * x**2 + 18 * x + 3),
-)
-_MOST_GROUPS = 3
+_MOST_TERMS = 3
 
 
-def _groups(goal: Goal) -> list[tuple[Expr, Expr]]:
-    """Pairs (c, x) such that the formula is algebraic but for the terms c*log(x); none if it is of another kind."""
-    where, found = goal.region, dict[Expr, list[tuple[Expr, Fraction]]]()
-    for term in terms(where, goal.simple, goal.free):
-        if term.functions is ONE:
-            continue
-        if term.functions.op != "log" or functions_in(term.functions.args[0]):
-            return []
-        ratios = ((first, where.simplify(term.coefficient / first)) for first in found)
-        first, ratio = next(((a, r) for a, r in ratios if r.op == "num" and abs(r.label) == 1), (term.coefficient, ONE))
-        found.setdefault(first, []).append((term.functions.args[0], ratio.label))
-    return [(c, where.simplify(mul(*(x ** num(power) for x, power in parts)))) for c, parts in found.items()]
+@dataclass(frozen=True)
+class _Bound:
+    op: str  # of the function to the bound
+    value: Callable[[Expr], Expr]
+    conditions: Callable[[Expr], Sequence[Relation]] = lambda u: ()
 
 
-def pade_bounds(goal: Goal) -> Iterator[Move]:
-    where, groups = goal.region, _groups(goal)
-    points = samples(where, goal.expr)
-    if len(goal.simple.free) < 2 or not 0 < len(groups) <= _MOST_GROUPS:
-        return
-    for above in _ABOVE_LOG:
-        chain = [goal.simple]
-        for c, x in groups:
-            bound = -above(1 / x) if 1 in signs(c, points) else above(x)
-            chain.append(where.simplify(chain[-1] - c * (log(x) - bound)))
-        if all(len(signs(c, points)) == 1 for c, _ in groups) and holds_on_samples(where, chain[-1] >= 0):
-            move = Move(Compare(chain[-1]))
-            for smaller in reversed(chain[1:-1]):
-                move = Move(Compare(smaller), then=(move,))
-            yield move
-            return
+def _log_bounds(above: Callable[[Expr], Expr]) -> list[_Bound]:
+    return [_Bound("<=", above, lambda u: [u > 0]), _Bound(">=", lambda u: -above(1 / u), lambda u: [u > 0])]
+
+
+def _odd_bounds(cubic: int, quintic: int) -> list[_Bound]:
+    return [
+        _Bound(">=", lambda u: u - u**3 / cubic, lambda u: [u >= 0]),
+        _Bound("<=", lambda u: u - u**3 / cubic + u**5 / quintic, lambda u: [u >= 0]),
+    ]
+
+
+# For each function, the simpler bounds come first.
+_BOUNDS = {
+    "log": [
+        *_log_bounds(lambda u: (u - 1) * (u + 5) / (4 * u + 2)),
+        *_log_bounds(lambda u: (u - 1) * (u**2 + 19 * u + 10) / (9 * u**2 + 18 * u + 3)),
+    ],
+    "exp": [
+        _Bound("<=", lambda u: 1 + u + u**2 / 2, lambda u: [u <= 0]),
+        _Bound("<=", lambda u: (6 + 4 * u + u**2) / (6 - 2 * u), lambda u: [u < 3]),
+        _Bound(">=", lambda u: 1 + u + u**2 / 2, lambda u: [u >= 0]),
+        _Bound(">=", lambda u: 1 + u + u**2 / 2 + u**3 / 6),
+    ],
+    "cos": [
+        _Bound("<=", lambda u: 1 - u**2 / 2 + u**4 / 24),
+        _Bound(">=", lambda u: 1 - u**2 / 2),
+        _Bound(">=", lambda u: 1 - u**2 / 2 + u**4 / 24 - u**6 / 720),
+    ],
+    "sin": _odd_bounds(6, 120),
+    "atan": _odd_bounds(3, 5),
+}
+
+
+def _linear_terms(where: Region, formula: Expr) -> dict[Expr, Expr]:
+    """The coefficient of each function, if the formula is linear in functions that have bounds; else nothing."""
+    nodes = functions_in(formula)
+    if not all(node.op in _BOUNDS and not functions_in(node.args[0]) for node in nodes):
+        return {}
+    rest = formula.replace(dict.fromkeys(nodes, ZERO))
+    found = {node: where.simplify(formula.replace(dict.fromkeys(nodes, ZERO) | {node: ONE}) - rest) for node in nodes}
+    is_linear = where.simplify(sum((c * node for node, c in found.items()), rest) - formula) is ZERO
+    return found if is_linear else {}
+
+
+def _with_logs_joined(where: Region, terms: dict[Expr, Expr]) -> dict[Expr, Expr]:
+    """c*log(a) - c*log(b) is c*log(a/b), whose bounds are tight where a is b."""
+    groups: dict[Expr, list[Expr]] = {}
+    for node, c in terms.items():
+        opposite = where.simplify(-c)
+        if node.op == "log" and opposite in groups:
+            groups[opposite].append(node.args[0] ** -1)
+        elif node.op == "log":
+            groups.setdefault(c, []).append(node.args[0])
+    logs = {log(where.simplify(mul(*parts))): c for c, parts in groups.items()}
+    return {node: c for node, c in terms.items() if node.op != "log"} | logs
+
+
+def _alone(conditions: int, goal: Goal) -> Move:
+    """Forget all but the conditions on the new variable, which come last."""
+    return Move(Assume(goal.region.assumptions[len(goal.region.assumptions) - conditions :]))
+
+
+def _proof_of(goal: Goal, node: Expr, bound: _Bound) -> Move:
+    conditions = tuple(bound.conditions(node.args[0]))
+    return Move(Generalize(named(goal, node.args), conditions), then=(partial(_alone, len(conditions)),))
+
+
+def _traded(goal: Goal, terms: dict[Expr, Expr], choice: int) -> Move | None:
+    where, points = goal.region, samples(goal.region, goal.expr)
+    chain, lemmas = [goal.simple], {}
+    for node, c in terms.items():
+        op = {frozenset([1]): ">=", frozenset([-1]): "<="}.get(frozenset(signs(c, points)))
+        usable = [
+            bound
+            for bound in _BOUNDS[node.op]
+            if bound.op == op and all(holds_on_samples(where, need) for need in bound.conditions(node.args[0]))
+        ]
+        if not usable:
+            return None
+        lemma = Relation(node, usable[choice].op, usable[choice].value(node.args[0]))
+        lemmas[lemma] = _proof_of(goal, node, usable[choice])
+        chain.append(chain[-1] - c * (node - lemma.right))
+    if not holds_on_samples(where, Relation(chain[-1], goal.op, ZERO)):
+        return None
+    move = Move(Assume(where.assumptions))
+    for smaller in reversed(chain[1:]):
+        move = Move(Compare(where.simplify(smaller)), then=(move,))
+    known, proofs = where, []
+    for lemma, proof in lemmas.items():
+        proofs.append((known.goal(lemma), proof))
+        known = known.given(lemma)
+    return Move(Assume(known.assumptions), then=(move,), known=tuple(proofs))
+
+
+def rational_bounds(goal: Goal) -> Iterator[Move]:
+    where = goal.region
+    terms = _with_logs_joined(where, _linear_terms(where, goal.expr) or _linear_terms(where, goal.simple))
+    has_waves = any(node.op in ("sin", "cos") for node in terms)
+    # In one variable differentiation removes the other functions, and is what proves the bounds.
+    is_needed = len(goal.simple.free) > 1 or (has_waves and len(where.assumptions) > 1)
+    if is_needed and 0 < len(terms) <= _MOST_TERMS and (move := _traded(goal, terms, 0) or _traded(goal, terms, -1)):
+        yield move

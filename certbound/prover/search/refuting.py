@@ -24,6 +24,7 @@ from certbound.formula import (
 )
 from certbound.prover.search.budget import ask_z3
 from certbound.prover.search.exact_points import far_points, root_points
+from certbound.prover.search.goal_features import high_powers_in
 from certbound.prover.search.sampling import (
     LARGEST_IN_A_SUM,
     Choice,
@@ -116,7 +117,12 @@ class Hunt:
             slopes = []
             with suppress(NotDifferentiable):
                 slopes.append(derivative(gap, axis.name))
-            zeros = [root for part in [*parts[:40], *slopes] for root in roots(self.where, part, axis.name)]
+            zeros = [
+                root
+                for part in [*parts[:40], *slopes]
+                if not high_powers_in(part)
+                for root in roots(self.where, part, axis.name)
+            ]
             usual = [num(0), num(1), num(Fraction(1, 2)), *map(var, specials)]
             specials[axis.name] = [value for value in dict.fromkeys([*usual, *zeros]) if value.free <= specials.keys()]
         return specials

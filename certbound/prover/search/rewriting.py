@@ -29,10 +29,11 @@ def settle_sign(where: Region, expr: Expr) -> Cases | None:
 def contradictions(goal: Goal) -> Iterator[Move]:
     """For a region that seems empty: refute one assumption from the others."""
     assumptions, tried = goal.region.assumptions, 0
-    for assumption in reversed(assumptions):
+    denied = [assumption for assumption in assumptions if goal == goal.region.goal(assumption.negated())]
+    for assumption in dict.fromkeys([*denied, *reversed(assumptions)]):
         others = region((other for other in assumptions if other is not assumption), goal.region.integers)
         if samples(others, assumption.gap):
-            if goal == goal.region.goal(assumption.negated()):
+            if assumption in denied:
                 yield Move(Assume(others.assumptions))
                 return
             yield Move(Assume((*assumptions, assumption.negated())), cost=min(tried, 2))
@@ -42,9 +43,13 @@ def contradictions(goal: Goal) -> Iterator[Move]:
 def contrapositions(goal: Goal) -> Iterator[Move]:
     """Assume that the goal fails, and refute an assumption that is harder to use than to prove."""
     where = goal.region
-    is_new = goal.expr.free and not any(goal == where.goal(one.negated()) for one in where.assumptions)
-    if is_new and goal.op != "==" and any(functions_in(relation.gap) for relation in where.assumptions):
-        yield Move(Cases(goal.relation), cost=int(bool(samples(where, goal.expr))))
+    if not goal.expr.free or goal.op == "==" or any(goal == where.goal(one.negated()) for one in where.assumptions):
+        return
+    hard = [relation for relation in where.assumptions if functions_in(relation.gap) and relation.free & goal.expr.free]
+    for assumption in sorted(hard, key=lambda relation: -relation.gap.size)[:2]:
+        refuting = Move(Assume((*where.assumptions, goal.relation.negated(), assumption.negated())))
+        is_easier = difficulty(where, goal.simple) == 0 or not samples(where, goal.expr)
+        yield Move(Cases(goal.relation), int(not is_easier), then=(None, refuting))
 
 
 def additions(goal: Goal) -> Iterator[Move]:

@@ -22,7 +22,7 @@ Numbers = dict[str, Number]
 
 _FURTHEST = 5000
 _BITS_FOR_TOTALS = 40
-_STEPS_OF_SLOW_FUNCTIONS = {"kl_inverse": 0.6, "trigamma": 0.1, "digamma": 0.03, "factorial": 0.03, "erfc": 0.03}
+_STEPS_OF_SLOW_FUNCTIONS = {"kl_inverse": 1.5, "trigamma": 0.1, "digamma": 0.03, "factorial": 0.03, "erfc": 0.03}
 LARGEST_IN_A_SUM = 40
 
 

@@ -10,7 +10,7 @@ from certbound.trusted.inequalities.ring import Generator, Poly, Ring, Unproved,
 
 Equation = tuple[Expr, Expr]
 
-_DEEPEST = 4
+_DEEPEST = 5
 
 
 def coefficients(ring: Ring, poly: Poly, generator: Generator) -> dict[int, Expr]:

@@ -88,3 +88,12 @@ def squares(goal: Goal) -> Iterator[Move]:
                     yield Move(Apply("square", larger, -other))
                 elif not where.sign(other):
                     yield Move(Cases(other >= 0), cost=1)
+
+
+def written_squares(goal: Goal) -> Iterator[Move]:
+    """One whole side is the root of a transcendental term. Squaring it at once keeps the author's grouping."""
+    if goal.expr.op == "add" and goal.expr.args[-1].op == "neg" and goal.op in (">=", ">"):
+        sides = (add(*goal.expr.args[:-1]), goal.expr.args[-1].args[0])
+        is_rooted = any(side.op == "sqrt" and len(functions_in(side)) > 1 for side in sides)
+        if is_rooted and all(holds_on_samples(goal.region, side >= 0) for side in sides):
+            yield Move(Apply("square", *sides))

@@ -272,6 +272,8 @@ FUNCTIONS: dict[str, Function] = {
         arity=2,
         domain=lambda q, t: [q >= 0, q <= 1, t >= 0],
         smooth=lambda q, t: [q > 0, q < 1, t > 0],
+        # Pinsker's inequality, and its form for small means.
+        tangents=lambda y, q, t: [2 * (y - q) ** 2 <= t, (y - q) ** 2 <= 2 * y * t],
         implicit=lambda y, q, t: [y > q, y < 1, t.eq(call("kl", q, y))],
         pieces=lambda q, t: [([q.eq(0)], 1 - exp(-t)), ([q.eq(1)], ONE), ([t.eq(0)], q)],
         facts=lambda y, q, t: [y >= q, y <= 1, _if([q < 1], y < 1), _if([q < 1, t > 0], y > q)],

@@ -23,6 +23,7 @@ Quotient = tuple[Poly, Poly]
 HIGHEST_DEGREE = 200
 _MOST_WORK = 2_000_000
 _MOST_TERMS_OF_A_POWER = 4_000
+_MOST_FACTORED = 50_000  # terms times degree
 _MOST_WEIGHT = 10_000
 
 
@@ -264,6 +265,8 @@ class Ring:
         """A rational coefficient and the irreducible factors."""
         coefficient, found = fmpq(1), []
         for poly, side in ((top, 1), (bottom, -1)):
+            if len(poly) * poly.total_degree() > _MOST_FACTORED:
+                raise Unproved("a polynomial is too large to factor")
             content, parts = poly.factor()
             coefficient *= content**side
             for part, times in parts:
