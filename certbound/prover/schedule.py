@@ -135,24 +135,29 @@ class _Attempt:
         self.seconds_at_a_point = time.monotonic() - started
         return min(failures, key=lambda failure: failure.status is Status.UNDEFINED, default=None)
 
-    def hunt(self, where: Region, target: Relation) -> Hunt:
-        return Hunt(where, self.question.names, target, lambda point: self.failure_at(point) is not None)
+    def hunt(self, where: Region, target: Relation, status: Status | None = None) -> Hunt:
+        def confirms(point: Point) -> bool:
+            failure = self.failure_at(point)
+            return failure is not None and status in (None, failure.status)
+
+        return Hunt(where, self.question.names, target, confirms)
+
+    def _doubts(self, part: _Part) -> Iterator[tuple[Region, Relation]]:
+        """The conditions of its domain that might fail. Those inside a sum show up in the part's own hunt."""
+        for place, relation in enumerate(part.order):
+            where = part.region_after(part.order[:place])
+            for need in domain_conditions(relation.gap, where.integers):
+                outside = all(one.free <= self.question.names for one in (need.relation, *need.given))
+                if outside and not where.given(*need.given).goal(need.relation).is_evident():
+                    yield where, need.relation
 
     def hunts(self) -> list[Hunt]:
-        """One for each way in which a relation might have no value, and then one for each part."""
-        doubts: dict[tuple[Region, Relation], None] = {}
-        for part in self.parts:
-            for place, relation in enumerate(part.order):
-                where = part.region_after(part.order[:place])
-                for need in domain_conditions(relation.gap, where.integers):
-                    # Those inside a sum show up in the part's own hunt.
-                    outside = all(one.free <= self.question.names for one in (need.relation, *need.given))
-                    if outside and not where.given(*need.given).goal(need.relation).is_evident():
-                        doubts[where, need.relation] = None
-        doubts |= {
-            (part.region_after(part.order[:-1]), part.order[-1]): None for part in self.parts if not part.solution
-        }
-        return [self.hunt(*doubt) for doubt in doubts]
+        parts = [part for part in self.parts if part.solution is None]
+        doubts = dict.fromkeys(doubt for part in parts for doubt in self._doubts(part))
+        # In a claim of several parts, one may be false at the point where another has no value.
+        status = Status.UNDEFINED if len(self.question.clauses) == 1 else None
+        ends = [self.hunt(part.region_after(part.order[:-1]), part.order[-1]) for part in parts]
+        return [*(self.hunt(where, need, status) for where, need in doubts), *ends]
 
     def _solve(self, part: _Part, allowance: int) -> None:
         for order in part.orders(allowance):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
+from flint import arb
+
 from certbound.formula import Expr, enclose, num, oo, to_decimal, var
 from certbound.prover.search.goal_features import Move, difficulty, interval
 from certbound.prover.search.monotonicity import Form, anchors, forms
@@ -65,7 +67,7 @@ def touching_points(goal: Goal) -> Iterator[Move]:
 def _last_before_a_turn(form: Form, points: list[Numbers]) -> float | None:
     """The last of the points up to which the form's rate and its divisor both keep their first signs."""
     run = [
-        (float(point[form.name]), (rate, sign_of(value_at(form.divisor, point))))
+        (float(arb(point[form.name])), (rate, sign_of(value_at(form.divisor, point))))
         for point in points
         if (rate := sign_of(value_at(form.rate, point)))
     ]
@@ -85,7 +87,7 @@ def cuts(goal: Goal) -> Iterator[Move]:
     for end, way in awkward[:1]:
         points, tried = samples(goal.region, goal.expr)[::way], set[Expr]()
         for form in forms(goal):
-            if (edge := _last_before_a_turn(form, points)) is None:
+            if (edge := _last_before_a_turn(form, points)) is None or math.isinf(edge):
                 continue
             start = edge - way * max(abs(edge), 0.5) if is_infinite(end) else float(enclose(end))
             cut = _short_between(edge, (edge + start) / 2, whole)

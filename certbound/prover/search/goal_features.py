@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import ceil, floor
 
 from certbound.formula import Expr, Relation, mul, num, oo, var
-from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, surely_inside, value_at
+from certbound.prover.search.sampling import Numbers, midpoint, samples, sign_of, signs, surely_inside, value_at
 from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
@@ -125,8 +125,10 @@ class Interval:
 
 
 def _whole_end(where: Region, name: str, end: Expr, side: int) -> Expr:
-    if not end.free and (value := value_at(end, {})) is not None:
-        end = num((ceil if side > 0 else floor)(float(value)))
+    if end.op == "num":
+        end = num((ceil if side > 0 else floor)(end.label))
+    elif not end.free and (value := value_at(end, {})) is not None and abs(value) < 10**40:
+        end = num((ceil if side > 0 else floor)(midpoint(value)))
     if is_integer(end, where.integers) and where.sign(side * (var(name) - end)) == POSITIVE:
         return where.simplify(end + side)
     return end

@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
-from typing import TypeGuard
 
 from flint import arb, fmpq
 
@@ -21,6 +20,8 @@ from certbound.trusted.inequalities.goals import Region, region
 Numbers = dict[str, Number]
 
 _FURTHEST = 5000
+_LARGEST_INTEGER = arb(2) ** 4000
+_UP, _DOWN = arb.pos_inf(), arb.neg_inf()
 _BITS_FOR_TOTALS = 40
 _STEPS_OF_SLOW_FUNCTIONS = {"kl_inverse": 1.5, "trigamma": 0.1, "digamma": 0.03, "factorial": 0.03, "erfc": 0.03}
 LARGEST_IN_A_SUM = 40
@@ -80,8 +81,13 @@ def is_slow(expr: Expr) -> bool:
     return any(total.op == "Integral" or oo in total.args for total in _without_totals(expr)[1])
 
 
-def _is_usable(value: Number | None) -> TypeGuard[Number]:
-    return value is not None and abs(float(arb(value))) < 1e200
+def _nearest_integer(value: Number, largest: float, least: arb) -> fmpq | None:
+    """Within `largest` of 0, unless the range starts beyond that."""
+    if largest < math.inf:
+        value = arb(value).min(arb(largest).max(least + 9) if least.is_finite() else largest).max(-largest)
+    if not (size := abs(arb(value))) < _LARGEST_INTEGER:
+        return None
+    return fmpq(round(midpoint(value))) if size > 0.25 else fmpq(0)
 
 
 def allows(relations: Iterable[Relation], point: Mapping[str, Number]) -> bool:
@@ -115,18 +121,22 @@ class Choice:
 class Span:
     """The values open to a variable once the earlier ones are fixed: their hull, and its closed edges."""
 
-    low: float
-    high: float
+    low: arb  # not a number if only the edges are open to it
+    high: arb
     edges: tuple[Expr, ...]
 
     def at(self, position: float) -> arb:
-        """In Arb, which reaches nearer to an edge and further out than a float."""
         step = arb(max(-_FURTHEST, min(position, _FURTHEST)))
-        if self.low == -math.inf:
-            return (step.sinh() if self.high == math.inf else self.high - (-step).exp()).mid()
-        if self.high == math.inf:
-            return (self.low + step.exp()).mid()
-        return (self.low + (arb(self.high) - self.low) / (1 + (-step).exp())).mid()
+        if not self.low.is_finite():
+            return (self.high - _unit(self.high) * (-step).exp() if self.high.is_finite() else step.sinh()).mid()
+        if not self.high.is_finite():
+            return (self.low + _unit(self.low) * step.exp()).mid()
+        return (self.low + (self.high - self.low) / (1 + (-step).exp())).mid()
+
+
+def _unit(end: arb) -> arb | int:
+    """A step that is not lost beside the end."""
+    return abs(end) if abs(end) > 10**12 else 1
 
 
 @dataclass(frozen=True)
@@ -155,22 +165,23 @@ class Axis:
         return self._fixed_span if self.is_independent else self._span(earlier)
 
     def _span(self, earlier: Numbers) -> Span | None:
-        located = {cut: value for cut in self.cuts if _is_usable(value := value_at(cut, earlier))}
+        located = {cut: value for cut in self.cuts if (value := value_at(cut, earlier)) is not None}
         edges = tuple(cut for cut, value in located.items() if allows(self._solved, {**earlier, self.name: value}))
-        marks = [-math.inf, *sorted({float(value) for value in located.values()}), math.inf]
+        marks = [_DOWN, *sorted(arb(value).mid() for value in located.values()), _UP]
         inside = [
             (low, high)
             for low, high in pairwise(marks)
-            for probe in [(low + high) / 2 if high - low < math.inf else _beyond(low, high)]
-            if allows(self._solved, {**earlier, self.name: arb(probe)})
+            if low < high and allows(self._solved, {**earlier, self.name: _between(low, high).mid()})
         ]
         if inside:
             return Span(inside[0][0], inside[-1][1], edges)
-        return Span(math.nan, math.nan, edges) if edges else None
+        return Span(arb.nan(), arb.nan(), edges) if edges else None
 
 
-def _beyond(low: float, high: float) -> float:
-    return 0.5 if low == -high else low + 1 + abs(low) if high == math.inf else high - 1 - abs(high)
+def _between(low: arb, high: arb) -> arb:
+    if low.is_finite():
+        return (low + high) / 2 if high.is_finite() else low + 1 + abs(low)
+    return high - 1 - abs(high) if high.is_finite() else arb(0.5)
 
 
 class Sampler:
@@ -214,7 +225,7 @@ class Sampler:
         for axis, choice in zip(self.axes, choices, strict=True):
             if (span := axis.span(point)) is None:
                 return None
-            if math.isnan(span.low):
+            if span.low.is_nan():
                 choice = Choice(0, span.edges[int(abs(choice.position) * 97) % len(span.edges)])
             if choice.anchor is None:
                 value: Number | None = span.at(choice.position)
@@ -223,11 +234,11 @@ class Sampler:
                 value = (value + scale * choice.position).mid()
             else:
                 exact[axis.name] = choice.anchor
-            if value is None or (axis.whole and not _is_usable(value)):
-                return None
-            if axis.whole:
+            if axis.whole and value is not None:
                 exact.pop(axis.name, None)
-                value = fmpq(round(max(-largest_integer, min(float(value), max(largest_integer, span.low + 9)))))
+                value = _nearest_integer(value, largest_integer, span.low)
+            if value is None:
+                return None
             point[axis.name] = value
             if not allows(axis.checks, point):
                 return None
@@ -277,7 +288,7 @@ def _samples(where: Region, names: frozenset[str], totals: bool, slow: bool) -> 
             if len(points) >= wanted and len(source.axes) > 1:
                 break
     if len(source.axes) == 1:
-        return sorted(points.values(), key=lambda point: float(*point.values()))
+        return sorted(points.values(), key=lambda point: arb(*point.values()).mid())
     return list(points.values())
 
 

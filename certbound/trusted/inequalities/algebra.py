@@ -89,6 +89,8 @@ class Algebra:
         if node.op in ("Sum", "Integral"):
             return self._total(node)
         if node.op == "pow":
+            if not node.free and (value := rational_constant(node)) is not None:
+                return num(value)
             return self._power(node.args[0], self.simplify(node.args[1]))
         if node.op not in FUNCTIONS:
             raise Unproved(f"{node} is not a real formula")

@@ -125,6 +125,9 @@ class Problem:
             if 2**-200 < abs(ball) < 2**200:
                 low, high = (Fraction(to_decimal(ball, _CONSTANT_DIGITS, side)) for side in ("down", "up"))
                 yield f"(<= {_number(to_rational(low))} g{place} {_number(to_rational(high))})"
+            elif ball > 0:
+                yield f"(> g{place} {2**199}.0)" if ball > 2**199 else f"(< 0.0 g{place})"
+                yield from [f"(< (* {2**199}.0 g{place}) 1.0)"] if ball < 2**-199 else []
 
     @staticmethod
     def _polynomial(poly: Poly) -> str:
