@@ -127,7 +127,7 @@ class Interval:
 def _whole_end(where: Region, name: str, end: Expr, side: int) -> Expr:
     if end.op == "num":
         end = num((ceil if side > 0 else floor)(end.label))
-    elif not end.free and (value := value_at(end, {})) is not None and abs(value) < 10**40:
+    elif not end.free and (value := value_at(end, {})) is not None and -(10**40) < value < 10**40:
         end = num((ceil if side > 0 else floor)(midpoint(value)))
     if is_integer(end, where.integers) and where.sign(side * (var(name) - end)) == POSITIVE:
         return where.simplify(end + side)
