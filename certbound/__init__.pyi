@@ -26,6 +26,7 @@ from .certificates import tune as tune
 from .certificates import verify as verify
 from .errors import CertboundError as CertboundError
 from .errors import InputError as InputError
+from .estimators import CertifiedClassifier as CertifiedClassifier
 from .estimators import CertifiedKernelRidge as CertifiedKernelRidge
 from .estimators import CertifiedLasso as CertifiedLasso
 from .estimators import CertifiedRegressor as CertifiedRegressor

@@ -38,9 +38,17 @@ def certify(
     The options are those of `certify_predictions`. The certificate's `predictor` is a copy of the model with its
     predictions clipped to `y_range`, which is what the bound is about.
     """
-    task = with_classes(task_for(options, ForPredictions.__annotations__), [model])
+    check_known(options, ForPredictions.__annotations__)
+    return certify_model(model, X, y, {**options, "by": by})
+
+
+def certify_model(
+    model: Any, X: Any, y: Any, options: Mapping[str, Any], scrutinise: bool = True
+) -> RiskCertificate | GroupCertificate:
+    """A caller that drew these rows at random from labels that it has scrutinised need not have it done again."""
+    task = with_classes(task_for(options), [model])
     fields, predictor = asked(task, options), Predictor.of(model, X, task.y_range)
-    request = request_for(task, {"label": y}, {**options, "by": by})
+    request = replace(request_for(task, {"label": y}, options), scrutinise=scrutinise)
     request = replace(request, columns={**request.columns, "prediction": outputs(request, Predictor(model), X)})
     certificate = _certificate(request, options.get("data"), fields)
     if task.metric.form == "quantile":

@@ -1,8 +1,9 @@
 """What every estimator here does around its own fitting: the checks, `predict` and `certificate_`."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -12,50 +13,27 @@ from certbound.estimators.inputs import Provenance, bounded_task, read_features,
 from certbound.estimators.leaks import LeakError
 from certbound.trusted.predictors.box import Floats
 
-_REFUSED = {
-    "sample_weight": "The bounds are for an unweighted mean of independent rows. Leave the weights out, or fit a "
-    "weighted model yourself and pass it to certify() with fresh, unweighted rows.",
-    "groups": "The bounds need independent rows. Hold out whole groups and pass them to certify() with cluster=.",
-}
 
-
-class CertifyingRegressor(RegressorMixin, BaseEstimator, ABC):
-    _holds_out: ClassVar[bool] = False
-    y_range: Any
+class CertifyingEstimator(BaseEstimator, ABC):
     delta: float
 
-    def _task(self) -> Task:
-        return bounded_task(self.y_range)
-
     @abstractmethod
-    def _fit(self, X: Any, y: Floats, task: Task, provenance: Provenance) -> Certificate:
+    def _certified(self, X: Any, y: Any, params: dict[str, Any]) -> tuple[Certificate, Provenance]:
         """Fit a predictor and certify it."""
 
-    def _read(self, X: Any) -> Any:
-        return read_features(self, X)
-
-    def fit(self, X: Any, y: Any, **refused: Any) -> Self:
-        """Fit and certify on independent rows. Nothing else can be passed: weights and groups would void the bound."""
+    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        """Fit and certify."""
         # If this fit fails, the last one's certificate must not pass for it.
         self.__dict__.pop("predictor_", None)
-        for name, value in refused.items():
-            if value is not None:
-                remedy = _REFUSED.get(name, "Set it on the estimator instead.")
-                raise InputError(f"{type(self).__name__}.fit cannot take {name}. {remedy}")
-        task = self._task()
         check_delta(self.delta)
-        rows, labels = self._read(X), read_labels(X, y, task)
-        try:
-            provenance, leak = Provenance.of(self, rows, labels, held_out=self._holds_out), None
-        except LeakError as error:
-            # The model is still of use, so it is only the certificate that is refused.
-            provenance, leak = Provenance(), str(error)
-        certificate = self._fit(rows, labels, task, provenance)
-        self.predictor_, self._certificate = certificate.predictor, leak or certificate
+        given = {name: value for name, value in params.items() if value is not None}
+        certificate, provenance = self._certified(X, y, given)
+        # After a leak the model is still of use, so it is only the certificate that is refused.
+        self.predictor_, self._certificate = certificate.predictor, provenance.leak or certificate
         return self
 
-    def predict(self, X: Any) -> Floats:
-        """The predictions that the certificate is about, which are clipped to `y_range`."""
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The predictions that the certificate is about, which are clipped to any `y_range`."""
         check_is_fitted(self)
         return self.predictor_.predict(X)
 
@@ -68,3 +46,29 @@ class CertifyingRegressor(RegressorMixin, BaseEstimator, ABC):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "predictor_")
+
+
+class TrainingSetRegressor(RegressorMixin, CertifyingEstimator):
+    """One that is certified on the rows that it was fitted on."""
+
+    y_range: Any
+
+    def _task(self) -> Task:
+        return bounded_task(self.y_range)
+
+    @abstractmethod
+    def _fit(self, X: Any, y: Floats, task: Task, provenance: Provenance) -> Certificate: ...
+
+    def _read(self, X: Any) -> Any:
+        return read_features(self, X)
+
+    def _certified(self, X: Any, y: Any, params: dict[str, Any]) -> tuple[Certificate, Provenance]:
+        if params:
+            raise InputError(
+                f"{type(self).__name__}.fit cannot take {', '.join(params)}: its bound is for an unweighted mean of "
+                "independent rows. Use CertifiedRegressor, which takes weights, groups and fit parameters."
+            )
+        task = self._task()
+        rows, labels = self._read(X), read_labels(X, y, task)
+        provenance = Provenance.or_leak(self, rows, labels)
+        return self._fit(rows, labels, task, provenance), provenance

@@ -11,7 +11,7 @@ from certbound.certificates import Certificate, Predictor, Task
 from certbound.certificates.digits import show
 from certbound.certificates.options import check_count, exact_number
 from certbound.errors import InputError
-from certbound.estimators.base import CertifyingRegressor
+from certbound.estimators.base import TrainingSetRegressor
 from certbound.estimators.codes import Levels, Penalty, Selected
 from certbound.estimators.feature_range import declared_box
 from certbound.estimators.histograms import select_histogram
@@ -23,7 +23,7 @@ from certbound.estimators.trees import select_tree
 from certbound.trusted.predictors.box import Floats
 
 
-class ComplexityRegularizedRegressor(CertifyingRegressor):
+class ComplexityRegularizedRegressor(TrainingSetRegressor):
     """The predictor in a coded class with the least mean squared error + code length * log(2) / (n * epsilon).
 
     y_range: where every label lies. Required. Its width is called b.
@@ -67,8 +67,9 @@ class ComplexityRegularizedRegressor(CertifyingRegressor):
         # A copy, so that refitting it cannot change the certified one.
         self.model_, self.oracle_inequality_ = deepcopy(chosen.model), oracle
         self.code_length_, self.kraft_sum_ = chosen.code_length, chosen.kraft_sum
+        is_listed = isinstance(self.model_class, CodedPredictors)
         return rows.certify(
-            chosen.model if isinstance(self.model_class, CodedPredictors) else OnArrays.like(self, chosen.model),
+            Predictor.of(chosen.model, X) if is_listed else Predictor(OnArrays.like(self, chosen.model)),
             rows.clipped(Predictor(chosen.model, rows.y_range).predict(X)),
             "concentration/binary-kl-kraft",
             {"M": task.loss_range[1], "code_length": chosen.code_length},

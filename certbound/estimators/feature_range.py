@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from certbound.certificates.ranges import check_not_sample_range
 from certbound.errors import InputError
-from certbound.estimators.leaks import check_not_sample_range
 from certbound.trusted.predictors.box import Box, Floats, Integers
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from certbound.certificates import Loss, TrainingCertificate
+from certbound.certificates import Loss, Predictor, TrainingCertificate
 from certbound.errors import InputError
 from certbound.estimators.inputs import Provenance, bounded_task, check_choice, read_labels
 from certbound.estimators.listed import CodedPredictors
@@ -53,7 +53,7 @@ def certify_finite_class(
         statement = LP_LOSS
         values = {"M": width, "p": p, "rademacher": complexity, "delta": rows.budget - spent}
     return rows.certify(
-        listed.keep(best),
+        Predictor.of(listed.predictors[best], X),
         rows.clipped(predictions[best]),
         statement,
         values,

@@ -1,53 +1,92 @@
-"""Any regressor, trained on some rows and certified on the rest."""
+"""What the two wrappers share: training on some rows, or some whole groups, and certifying on the rest."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
+from sklearn.utils import Tags, _safe_indexing, check_consistent_length, check_random_state, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from certbound.certificates import Certificate, LossSummary, Task, certify
+from certbound.certificates import Certificate, LossSummary, Predictor, Task
+from certbound.certificates.arguments import ForPredictions, asked, request_for, task_for
+from certbound.certificates.certifying import certify_model
+from certbound.certificates.columns import as_keys, as_numbers, check_indexes
+from certbound.certificates.engines.reading import summarise
+from certbound.certificates.models import outputs, with_classes
 from certbound.certificates.options import check_count, check_number
+from certbound.certificates.summary import RiskCertificate
 from certbound.errors import InputError
-from certbound.estimators.base import CertifyingRegressor
+from certbound.estimators.base import CertifyingEstimator
+from certbound.estimators.fit_parameters import for_rows, premises_about_parameters, routed
 from certbound.estimators.inputs import Provenance, as_input_error
 from certbound.estimators.split import training_size
-from certbound.trusted.predictors.box import Floats, Integers
+from certbound.trusted.predictors.box import Integers
 
 
-class CertifiedRegressor(MetaEstimatorMixin, CertifyingRegressor):
-    """Trains a copy of `estimator` on part of the rows, certifies it on the rest, and predicts with exactly that model.
+@dataclass(frozen=True)
+class _Rows:
+    """`units` numbers each row's group, or the row itself. `options` are for `certify`, and `params` for `fit`."""
 
-    estimator: any regressor, pipeline or search. Put everything that learns from the data inside it.
-    y_range, loss, loss_cap, loss_range, delta: as for `certify`.
-    holdout: the share of the rows to certify on, or their number. "auto" aims at the smallest bound.
-    random_state: seeds the shuffle. Trying several seeds and keeping the best bound voids it.
+    estimator: Any
+    X: Any
+    y: NDArray[Any]
+    units: Integers
+    options: dict[str, Any]
+    params: dict[str, Any]
 
-    After `fit`, `certificate_` has the bound, and `train_indices_` and `holdout_indices_` say where each row went.
-    """
+    def of(self, units: Integers) -> Integers:
+        """The rows of these units, in the order of the units."""
+        places = np.full(self.units.max() + 1, -1)
+        places[units] = np.arange(len(units))
+        rows = np.flatnonzero(places[self.units] >= 0)
+        return rows[np.argsort(places[self.units[rows]], kind="stable")]
 
-    _holds_out = True
+    def options_for(self, rows: Integers) -> dict[str, Any]:
+        return self.options | {name: self.options[name][rows] for name in self.options.keys() & {"cluster", "weights"}}
 
-    def __init__(
-        self,
-        estimator: Any,
-        y_range: Any = None,
-        *,
-        loss: Any = "squared",
-        loss_cap: float | None = None,
-        loss_range: Any = None,
-        delta: float = 0.05,
-        holdout: float | str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.estimator, self.y_range = estimator, y_range
-        self.loss, self.loss_cap, self.loss_range = loss, loss_cap, loss_range
-        self.delta, self.holdout, self.random_state = delta, holdout, random_state
+    def trained_on(self, rows: Integers) -> Any:
+        model = clone(self.estimator, safe=False)
+        model.fit(_safe_indexing(self.X, rows), self.y[rows], **for_rows(self.params, len(self.y), rows))
+        return model
+
+    def trial(self, splits: Sequence[tuple[Integers, Integers]]) -> Callable[[Integers], LossSummary]:
+        models = [self.trained_on(self.of(training)) for training, _ in splits]
+        task, parts = with_classes(task_for(self.options), models), [self.of(units) for _, units in splits]
+        predictions = np.concatenate(
+            [
+                outputs(request_for(task, {}, {}), Predictor(model), _safe_indexing(self.X, rows))
+                for model, rows in zip(models, parts, strict=True)
+            ]
+        )
+        validated = np.concatenate(parts)
+
+        def summary_of(units: Integers) -> LossSummary:
+            kept = np.isin(self.units[validated], units)
+            columns = {"label": self.y[validated[kept]], "prediction": predictions[kept]}
+            request = request_for(task, columns, self.options_for(validated[kept]))
+            return LossSummary.of(summarise(replace(request, scrutinise=False), None)[""])
+
+        return summary_of
+
+
+class HoldoutEstimator(MetaEstimatorMixin, CertifyingEstimator):
+    # Named in the signature of `fit`, weights would promise to act as repeated rows, which no random split does.
+    __metadata_request__fit = {"groups": None, "sample_weight": None}  # noqa: RUF012
+    estimator: Any
+    holdout: float | str
+    random_state: Any
+    max_weight: float | None
+
+    if TYPE_CHECKING:
+
+        @property
+        def certificate_(self) -> RiskCertificate: ...
 
     @property
     def estimator_(self) -> Any:
@@ -55,51 +94,71 @@ class CertifiedRegressor(MetaEstimatorMixin, CertifyingRegressor):
         check_is_fitted(self)
         return deepcopy(self.predictor_.model)
 
-    def _loss_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("y_range", "loss", "loss_cap", "loss_range")}
+    @abstractmethod
+    def _labels(self, X: Any, y: Any, task: Task) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The labels to fit on, and the same as numbers."""
 
-    def _task(self) -> Task:
-        return Task.of(**self._loss_options())
-
-    def _read(self, X: Any) -> Any:
+    def _certified(self, X: Any, y: Any, params: dict[str, Any]) -> tuple[Certificate, Provenance]:
         _check_estimator(self.estimator)
-        return indexable(validate_data(self, X, skip_check_array=True))[0]
-
-    def _fit(self, X: Any, y: Floats, task: Task, provenance: Provenance) -> Certificate:
-        def train(rows: Integers) -> Any:
-            model = clone(self.estimator, safe=False)
-            model.fit(_safe_indexing(X, rows), y[rows])
-            return model
-
-        def trial(training: Integers, validation: Integers) -> LossSummary:
-            predictions = train(training).predict(_safe_indexing(X, validation))
-            return LossSummary.from_predictions(y[validation], predictions, **self._loss_options())
-
-        n, shares = len(y), provenance.shares
-        if n < 2:
-            raise InputError("1 sample is too few: at least one row must train the model, and another certify it.")
-        with as_input_error():
-            order = check_random_state(self.random_state).permutation(n)
-        size = training_size(order, trial, self.delta / shares) if self.holdout == "auto" else n - self._held_out(n)
-        training, held_out = order[:size], order[size:]
-        certificate = certify(
-            train(training), _safe_indexing(X, held_out), y[held_out], delta=self.delta, **self._loss_options()
-        )
-        self.train_indices_, self.holdout_indices_ = training, held_out
+        check_indexes({"X": X, "y": y, **params})
+        options = self._options(params)
+        asked(task := task_for(options), options)
+        X = indexable(validate_data(self, X, skip_check_array=True))[0]
+        labels, numbers = self._labels(X, y, task)
+        with as_input_error("Give groups and sample_weight one entry for each row."):
+            check_consistent_length(X, params.get("groups"), params.get("sample_weight"))
+        grouped, n = "groups" in params, len(labels)
+        provenance = Provenance.or_leak(self, X, numbers, held_out=True, grouped=grouped)
         premises = (
             "nothing was fitted on all the rows beforehand, and this is not the best of several tries",
             *(f"the {type(part).__name__} inside was fitted on other rows" for part in _fitted_parts(self.estimator)),
+            *premises_about_parameters(params, X, n),
             *provenance.premises,
         )
-        split = ("trained on", f"the other {size:,} of {n:,} rows, split at random")
-        return replace(certificate, shares=shares, notes=(split, *(("assumes", premise) for premise in premises)))
+        units = options.get("cluster", np.arange(n))
+        rows = _Rows(self.estimator, X, labels, units, options, routed(self.estimator, params))
+        for_training, others = self._split(rows, "group" if grouped else "sample", self.delta / provenance.shares)
+        training, held_out = rows.of(for_training), rows.of(others)
+        model = rows.trained_on(training)
+        certificate = certify_model(
+            model, _safe_indexing(X, held_out), labels[held_out], rows.options_for(held_out), scrutinise=False
+        )
+        self.train_indices_, self.holdout_indices_ = training, held_out
+        how = f"in {len(for_training):,} whole groups drawn at random" if grouped else "split at random"
+        notes = [("trained on", f"the other {len(training):,} of {n:,} rows, {how}")]
+        if "sample_weight" in params and self.max_weight is None:
+            notes.append(("weights", "served only to train. To certify the weighted figure, give max_weight"))
+        notes += [("assumes", premise) for premise in premises]
+        return replace(certificate, shares=provenance.shares, notes=tuple(notes)), provenance
+
+    def _options(self, params: dict[str, Any]) -> dict[str, Any]:
+        """The arguments of `certify`, for all the rows."""
+        own = self.get_params(deep=False).items()
+        options = {name: value for name, value in own if name in ForPredictions.__annotations__ and value is not None}
+        if "groups" in params:
+            options["cluster"] = np.unique(as_keys(params["groups"], "groups").numbered(), return_inverse=True)[1]
+        elif "max_cluster_size" in options:
+            raise InputError("max_cluster_size needs to know which rows belong together. Give groups to fit.")
+        if self.max_weight is not None:
+            if "sample_weight" not in params:
+                raise InputError("max_weight asks for the weighted figure. Give sample_weight to fit.")
+            options["weights"] = as_numbers(params["sample_weight"], "sample_weight")
+        return options
+
+    def _split(self, rows: _Rows, unit: str, delta: float) -> tuple[Integers, Integers]:
+        if (n := int(rows.units.max()) + 1) < 2:
+            raise InputError(f"1 {unit} is too few: at least one must train the model, and another certify it.")
+        with as_input_error():
+            order = check_random_state(self.random_state).permutation(n)
+        size = training_size(order, rows.trial, delta) if self.holdout == "auto" else n - self._held_out(n)
+        return order[:size], order[size:]
 
     def _held_out(self, n: int) -> int:
         if isinstance(self.holdout, int | np.integer):
             return check_count(self.holdout, "holdout", n - 1)
         if isinstance(self.holdout, str) or not 0 < check_number(self.holdout, "holdout") < 1:
             raise InputError(
-                f'holdout must be "auto", a share between 0 and 1 or a number of rows, not {self.holdout!r}.'
+                f'holdout must be "auto", a share between 0 and 1 or a number of rows or groups, not {self.holdout!r}.'
             )
         return min(max(round(self.holdout * n), 1), n - 1)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
@@ -14,7 +15,7 @@ from certbound.certificates import Loss, Task, checked_labels
 from certbound.certificates.columns import check_indexes
 from certbound.errors import InputError
 from certbound.estimators.call_stack import settings_tried
-from certbound.estimators.leaks import check_not_sample_range, premises_about
+from certbound.estimators.leaks import LeakError, premises_about
 from certbound.estimators.splitters import check_splitter, inner_splitters
 from certbound.trusted.predictors.box import Floats
 
@@ -42,16 +43,18 @@ def bounded_task(y_range: Any, loss: str | Loss = "squared") -> Task:
     return Task.of(y_range=y_range, loss=loss)
 
 
-def read_labels(X: Any, y: Any, task: Task) -> Floats:
+def one_label_each(X: Any, y: Any) -> NDArray[Any]:
     check_indexes({"X": X, "y": y})
     with as_input_error("A certificate is about one output, with one label for each row of X."):
         flat = column_or_1d(y, warn=True)
         check_consistent_length(X, flat)
+    return flat
+
+
+def read_labels(X: Any, y: Any, task: Task) -> Floats:
+    flat = one_label_each(X, y)
     # Conversion to an array drops a mask, and with it the fact that labels are missing.
-    labels = checked_labels(y if np.ma.is_masked(y) else flat, task)
-    if task.y_range:
-        check_not_sample_range(*task.y_range, labels, "y_range")
-    return labels
+    return checked_labels(y if np.ma.is_masked(y) else flat, task)
 
 
 def read_features(estimator: BaseEstimator, X: Any, *, reset: bool = True) -> Floats:
@@ -61,17 +64,25 @@ def read_features(estimator: BaseEstimator, X: Any, *, reset: bool = True) -> Fl
 
 @dataclass(frozen=True)
 class Provenance:
-    """Among how many certificates delta must be shared, and what else must be assumed of the rows."""
+    """Among how many certificates delta must be shared, what else must be assumed, or why there can be none."""
 
     shares: int = 1
     premises: tuple[str, ...] = ()
+    leak: str | None = None
 
     @classmethod
-    def of(cls, model: Any, X: Any, y: Floats, *, held_out: bool = False) -> "Provenance":
+    def of(cls, model: Any, X: Any, y: Floats, *, held_out: bool = False, grouped: bool = False) -> "Provenance":
         """Raises LeakError if no certificate of `model` would be sound."""
         for splitter in inner_splitters(model):
-            check_splitter(splitter, grouped=False)
-        return cls(settings_tried(model), premises_about(X, y, held_out=held_out))
+            check_splitter(splitter, grouped=grouped)
+        return cls(settings_tried(model, grouped=grouped), premises_about(X, y, held_out=held_out, grouped=grouped))
+
+    @classmethod
+    def or_leak(cls, model: Any, X: Any, y: Floats, *, held_out: bool = False, grouped: bool = False) -> "Provenance":
+        try:
+            return cls.of(model, X, y, held_out=held_out, grouped=grouped)
+        except LeakError as error:
+            return cls(leak=str(error))
 
 
 class OnArrays(BaseEstimator):

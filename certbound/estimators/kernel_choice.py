@@ -9,7 +9,7 @@ import numpy as np
 from certbound.certificates.options import check_count, check_number, check_positive
 from certbound.errors import InputError
 from certbound.estimators.feature_range import check_in_box, declared_box
-from certbound.estimators.leaks import WRAP_IT, is_round
+from certbound.estimators.leaks import WRAP_IT
 from certbound.trusted.predictors.box import Box, Floats, Integers
 from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 from certbound.trusted.predictors.kernels import Gaussian, Kernel, Laplacian, Polynomial
@@ -75,7 +75,8 @@ def _fixed_gamma(gamma: Any, X: Floats) -> float:
         return 1 / X.shape[1]
     if gamma != "scale":
         gamma = check_positive(gamma, "gamma")
-    if gamma == "scale" or (not is_round(gamma) and isclose(gamma * X.shape[1] * X.var(), 1, rel_tol=1e-12)):
+    is_typed = gamma != "scale" and float(f"{gamma:.6g}") == gamma
+    if gamma == "scale" or (not is_typed and isclose(gamma * X.shape[1] * X.var(), 1, rel_tol=1e-12)):
         raise InputError(
             'gamma="scale", or 1 / (n_features * X.var()), takes the kernel from the rows being certified. '
             f'Give a number chosen in advance, or "auto". To keep it: {WRAP_IT}'

@@ -12,7 +12,10 @@ from numpy.typing import NDArray
 
 from certbound.errors import InputError
 
-WRAP_IT = "Wrap the whole procedure in CertifiedRegressor, which fits it on some rows and certifies it on the others."
+WRAP_IT = (
+    "Wrap the whole procedure in CertifiedRegressor or CertifiedClassifier, which fits it on some rows and certifies "
+    "it on the others."
+)
 _MANY = 32
 
 
@@ -20,7 +23,7 @@ class LeakError(InputError, AttributeError):
     """No sound certificate exists. As an AttributeError it lets `hasattr(model, "certificate_")` be False."""
 
 
-def premises_about(X: Any, y: NDArray[np.float64], *, held_out: bool = False) -> tuple[str, ...]:
+def premises_about(X: Any, y: NDArray[np.float64], *, held_out: bool, grouped: bool) -> tuple[str, ...]:
     """What these rows give reason to doubt. Raises LeakError if they leave no doubt.
 
     A model that is certified on `held_out` rows may not depend on the scale of its features, as a tree does not.
@@ -41,7 +44,7 @@ def premises_about(X: Any, y: NDArray[np.float64], *, held_out: bool = False) ->
                 f"1. Scale by limits fixed in advance, or make the scaler part of the model. {WRAP_IT}"
             )
         premises.append("scaling X on these same rows, which its extremes of 0 and 1 suggest, did not affect the model")
-    if _has_repeats(columns, y):
+    if not grouped and _has_repeats(columns, y):
         premises.append("repeated rows arose by chance, not from resampling or copying")
     return tuple(premises)
 
@@ -100,33 +103,26 @@ def _is_min_max_scaled(columns: NDArray[Any]) -> bool:
 
 def _has_repeats(columns: NDArray[Any], y: NDArray[np.float64]) -> bool:
     """Among independent rows, dozens of different ones do not each occur a multiple of the same number of times."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        keys = np.einsum("ij,j->i", columns, np.sqrt(np.arange(columns.shape[1]) + np.pi)) + y
+    keys = _row_keys(columns) + y
     counts = np.unique(keys[np.isfinite(keys)], return_counts=True)[1]
     if len(counts) > _MANY and counts.min() > 1 and (copies := np.gcd.reduce(counts)) > 1:
         raise LeakError(f"The rows are {copies} copies of the same sample, so they are not independent. Use one copy.")
     return bool(counts.max(initial=1) > 1)
 
 
-def check_not_sample_range(low: Any, high: Any, values: NDArray[np.float64], name: str) -> None:
-    """Limits that single rows meet exactly were read from those rows, unless they are round numbers."""
-    columns = values.reshape(len(values), -1)
-    limits = np.reshape([low, high], (2, -1))
-    met_once = np.array([np.count_nonzero(columns == side, axis=0) == 1 for side in limits])
-    for side, place in zip(*np.nonzero(met_once), strict=True):
-        # Whole numbers can meet true limits such as (0, 365), but among many rows hardly both of (25, 346).
-        suspect = met_once[:, place].all() and limits[:, place].all() and len(columns) > _MANY
-        if not is_round(limit := limits[side, place], 2 if suspect else 6):
-            raise InputError(
-                f"{name} seems to be taken from the data: its limit {limit} is the sample's most extreme value.\n"
-                "The range must hold for all future rows too, so take it from what the values mean. "
-                "If this is the true limit, round it outward."
-            )
+def shares_rows(table: Any, X: Any) -> bool:
+    """Whether far more of the table's rows occur in X than X's own repeats would explain."""
+    theirs, ours = _numeric_columns(table), _numeric_columns(X)
+    if theirs is None or ours is None or theirs.shape[1] != ours.shape[1] or not len(theirs):
+        return False
+    keys, counts = np.unique(_row_keys(np.nan_to_num(ours)), return_counts=True)
+    by_chance = counts[counts > 1].sum() / len(ours)
+    return bool(np.isin(_row_keys(np.nan_to_num(theirs)), keys).mean() > 2 * by_chance + 0.1)
 
 
-def is_round(number: float, digits: int = 6) -> bool:
-    """Whether a person might have typed it."""
-    return float(f"{number:.{digits}g}") == number
+def _row_keys(columns: NDArray[Any]) -> NDArray[np.float64]:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.einsum("ij,j->i", np.ascontiguousarray(columns), np.sqrt(np.arange(columns.shape[1]) + np.pi))
 
 
 def check_not_fitted_on(predictor: Any, name: str, X: Any, residuals: NDArray[np.float64]) -> None:

@@ -1,13 +1,13 @@
 """Classes that a user lists one predictor at a time."""
 
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from certbound.certificates import Predictor
+from certbound.certificates.batches import check_rowwise
 from certbound.certificates.options import Range, check_number
 from certbound.errors import InputError
 from certbound.estimators.codes import Penalty, Selected
@@ -60,18 +60,16 @@ class CodedPredictors:
             predictions = Predictor(predictor, (-np.inf, np.inf)).predict(X)
             if len(predictions) != len(y):
                 raise InputError(f"Predictor {place} gave {len(predictions):,} predictions for {len(y):,} rows.")
+            check_rowwise(Predictor(predictor).predict, X)
             check_not_fitted_on(predictor, f"Predictor {place}", X, y - predictions)
             yield np.clip(predictions, *y_range)
-
-    def keep(self, place: int) -> Any:
-        """A copy, which refitting the original cannot change."""
-        return deepcopy(self.predictors[place])
 
     def select(self, X: Any, y: Floats, y_range: Range, penalty: Penalty) -> Selected:
         width = y_range[1] - y_range[0]
         risks = [np.mean(((predictions - y) / width) ** 2) for predictions in self.predictions(X, y, y_range)]
         best = int(np.argmin([risk + penalty.value(bits) for risk, bits in zip(risks, self.code_lengths, strict=True)]))
-        return Selected(self.keep(best), self.code_lengths[best], self.kraft_sum, f"{len(risks):,} listed predictors")
+        name = f"{len(risks):,} listed predictors"
+        return Selected(self.predictors[best], self.code_lengths[best], self.kraft_sum, name)
 
 
 def _kraft_sum(lengths: list[float]) -> Fraction:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.utils import check_random_state
 
-from certbound.certificates import Loss, TrainingCertificate
+from certbound.certificates import Loss, Predictor, TrainingCertificate
 from certbound.certificates.digits import show
 from certbound.errors import InputError
 from certbound.estimators.training_rows import Notes, TrainingRows
@@ -46,7 +46,7 @@ def certify_in_ball(
         follows = "that the mean absolute error is at most the bound plus ε; nothing for squared error"
         notes += (("it follows", follows),)
     return rows.certify(
-        predictor,
+        Predictor(predictor),
         rows.unclipped(ball.measured.predictions, p),
         statement,
         {**ball.values, "eps": rows.task.loss.parameter} if insensitive else ball.values,

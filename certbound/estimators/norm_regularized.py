@@ -10,7 +10,7 @@ from sklearn.svm import SVR
 
 from certbound.certificates import Certificate, Loss, Task
 from certbound.errors import InputError
-from certbound.estimators.base import CertifyingRegressor
+from certbound.estimators.base import TrainingSetRegressor
 from certbound.estimators.feature_range import declared_box
 from certbound.estimators.inputs import OnArrays, Provenance, as_input_error, bounded_task, check_choice
 from certbound.estimators.kernel_choice import KernelChoice
@@ -22,7 +22,7 @@ from certbound.trusted.predictors.functions import KernelFunction, LinearFunctio
 _MOST_KERNEL_ROWS = 30_000
 
 
-class _NormRegularized(CertifyingRegressor):
+class _NormRegularized(TrainingSetRegressor):
     _family: ClassVar[str]
     theorem: str
 

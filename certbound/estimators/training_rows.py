@@ -48,7 +48,7 @@ class TrainingRows:
 
     def certify(
         self,
-        model: Any,
+        predictor: Predictor,
         summary: LossSummary,
         statement: str,
         values: Mapping[str, Any],
@@ -74,7 +74,7 @@ class TrainingRows:
             certifies=f"{subject}, with its predictions clipped to {show_range(self.y_range)}",
             premises=wording.premises(self.task, unused) + self.provenance.premises,
             notes=notes,
-            predictor=Predictor(model, self.y_range),
+            predictor=replace(predictor, y_range=self.y_range),
         )
         guess = self.clipped(np.full(len(self.y), self.midpoint)).empirical_risk
         if certificate.bound < guess:

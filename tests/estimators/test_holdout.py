@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_diabetes
+from sklearn.datasets import load_diabetes, make_friedman1
 from sklearn.linear_model import Ridge
+from sklearn.metrics import root_mean_squared_error
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -61,17 +62,23 @@ def test_certificate_is_that_of_the_predictor_on_the_held_out_rows(data):
     assert fitted.predict([[50, 0], [-50, 0]]).tolist() == [1, 0]
 
 
-@pytest.mark.parametrize(
-    ("problem", "y_range"), [(load_diabetes(return_X_y=True, scaled=False), (0, 400)), (wide_problem(), (-4, 4))]
-)
-def test_automatic_split_is_near_the_best_fixed_one(problem, y_range):
+def test_a_model_with_little_to_learn_leaves_most_rows_to_certify():
+    X, y = load_diabetes(return_X_y=True, scaled=False)
     automatic, *fixed = (
-        cb.CertifiedRegressor(make_pipeline(StandardScaler(), Ridge()), y_range, holdout=holdout)
-        .fit(*problem)
+        cb.CertifiedRegressor(make_pipeline(StandardScaler(), Ridge(30)), (0, 400), holdout=holdout)
+        .fit(X[:, [2, 8]], y)
         .certificate_.bound
         for holdout in ("auto", 0.2, 0.5, 0.75)
     )
     assert automatic < 1.1 * min(fixed)
+
+
+def test_a_model_that_keeps_learning_gets_the_rows_that_it_needs():
+    X, y = make_friedman1(6000, 5, noise=0.1, random_state=0)
+    fitted = cb.CertifiedRegressor(KNeighborsRegressor(), (-5, 35)).fit(X[:2000], y[:2000])
+    whole = KNeighborsRegressor().fit(X[:2000], y[:2000])
+    automatic, best = (root_mean_squared_error(y[2000:], model.predict(X[2000:])) for model in (fitted, whole))
+    assert automatic < 1.06 * best
 
 
 @pytest.mark.parametrize(("holdout", "rows"), [(0.2, 60), (7, 7), (0.9999, 299)])
@@ -91,9 +98,9 @@ def test_an_estimator_that_needs_more_rows_gets_them(data):
 
 def test_any_complaint_about_a_small_trial_is_survived(data):
     def needs_many(rows):
-        assert len(rows) > 110
+        assert len(rows) not in (50, 100, 150)
 
-    assert cb.CertifiedRegressor(Recorder(needs_many), (0, 1)).fit(*data).certificate_.n == 120
+    assert cb.CertifiedRegressor(Recorder(needs_many), (0, 1)).fit(*data).certificate_.n == 60
 
 
 def test_takes_text_columns_sparse_rows_and_unbounded_labels(data):

@@ -201,14 +201,15 @@ def test_svr_bound_is_not_called_a_squared_error(data):
 
 
 @every_estimator
-def test_weights_groups_and_several_outputs_are_refused(estimator, data):
-    X, y = data
-    with refused("unweighted"):
-        clone(estimator).fit(X, y, sample_weight=np.ones(300))
-    with refused("cluster="):
-        clone(estimator).fit(X, y, groups=np.arange(300) // 3)
+def test_several_outputs_are_refused(estimator, data):
     with refused("one output"):
-        clone(estimator).fit(X, X)
+        clone(estimator).fit(data[0], data[0])
+
+
+@pytest.mark.parametrize("name", ["sample_weight", "groups"])
+def test_a_training_set_bound_takes_no_weights_or_groups(name, data):
+    with refused("Use CertifiedRegressor"):
+        cb.CertifiedKernelRidge(y_range=(0, 1)).fit(*data, **{name: np.ones(300)})
 
 
 @pytest.mark.parametrize("model", [Ridge(), Ridge(fit_intercept=False), KernelRidge()])
