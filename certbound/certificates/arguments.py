@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from typing import Any, TypedDict
 
 from certbound.certificates.engines.request import Request
-from certbound.certificates.gate import gate_limit
-from certbound.certificates.held_out import method_for
 from certbound.certificates.options import OptionError, check_delta
 from certbound.certificates.task import LossLike, Task
+from certbound.certificates.views.gate import gate_limit
+from certbound.certificates.views.held_out import method_for
 
 
 class Measuring(TypedDict, total=False):

@@ -18,11 +18,11 @@ from certbound.certificates.arguments import (
 )
 from certbound.certificates.engines.reading import summarise
 from certbound.certificates.engines.request import Request
-from certbound.certificates.models import outputs, with_classes
+from certbound.certificates.inputs.models import outputs, with_classes
+from certbound.certificates.inputs.predictor import Predictor
 from certbound.certificates.options import OptionError
-from certbound.certificates.predictor import Predictor
-from certbound.certificates.several import GroupCertificate
 from certbound.certificates.summary import LossSummary, RiskCertificate
+from certbound.certificates.views.simultaneous import GroupCertificate
 from certbound.errors import InputError
 
 

@@ -16,17 +16,17 @@ from certbound.certificates.arguments import (
     request_for,
     task_for,
 )
-from certbound.certificates.columns import check_indexes
-from certbound.certificates.comparison import Comparison
 from certbound.certificates.digits import show_given
 from certbound.certificates.engines.reading import summarise, summarise_each
 from certbound.certificates.engines.request import Request
-from certbound.certificates.models import outputs, with_classes
+from certbound.certificates.inputs.columns import check_indexes
+from certbound.certificates.inputs.models import outputs, with_classes
+from certbound.certificates.inputs.predictor import Predictor, is_model
+from certbound.certificates.inputs.rules import Constant
 from certbound.certificates.options import check_number
-from certbound.certificates.predictor import Predictor, is_model
-from certbound.certificates.rules import Constant
-from certbound.certificates.several import Selection
 from certbound.certificates.summary import LossSummary
+from certbound.certificates.views.comparison import Comparison
+from certbound.certificates.views.simultaneous import Selection
 from certbound.errors import InputError
 
 

@@ -6,9 +6,9 @@ from typing import Any, Self, Unpack
 
 from certbound.certificates.arguments import Measuring, asked, check_known, request_for, task_for
 from certbound.certificates.engines.reading import summarise
-from certbound.certificates.gate import Gate
 from certbound.certificates.saved import verify
 from certbound.certificates.summary import LossSummary, RiskCertificate
+from certbound.certificates.views.gate import Gate
 from certbound.errors import InputError
 
 # The history gets a point whenever the rows have grown by this factor.

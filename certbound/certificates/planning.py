@@ -10,12 +10,12 @@ import numpy as np
 
 from certbound.certificates import wording
 from certbound.certificates.digits import show, show_count, show_given, show_percent
+from certbound.certificates.methods.forecast import draws_needed, rows_needed
 from certbound.certificates.metrics import LOSS_NAMES
 from certbound.certificates.options import check_delta, check_number
-from certbound.certificates.power import draws_needed, rows_needed
-from certbound.certificates.result import Details, Result
 from certbound.certificates.summary import LossSummary, RiskCertificate
 from certbound.certificates.task import LossLike, Task
+from certbound.certificates.views.result import Details, Result
 from certbound.errors import InputError
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.metrics import Side

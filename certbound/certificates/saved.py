@@ -9,18 +9,18 @@ from dataclasses import replace
 from typing import Any
 
 from certbound.certificates import format_1
-from certbound.certificates.comparison import Comparison
 from certbound.certificates.engines.reading import summarise, summarise_each
 from certbound.certificates.engines.request import Request
-from certbound.certificates.held_out import HeldOutCertificate
-from certbound.certificates.result import MOST_BYTES, Certificate, Stamp
-from certbound.certificates.rules import Constant
-from certbound.certificates.several import GroupCertificate, Selection
+from certbound.certificates.inputs.rules import Constant
 from certbound.certificates.summary import LossSummary, RiskCertificate, VerificationError
 from certbound.certificates.task import Task
-from certbound.certificates.threshold import Threshold
-from certbound.certificates.training import TrainingCertificate
 from certbound.certificates.tuning import Rows
+from certbound.certificates.views.comparison import Comparison
+from certbound.certificates.views.held_out import HeldOutCertificate
+from certbound.certificates.views.result import MOST_BYTES, Certificate, Stamp
+from certbound.certificates.views.simultaneous import GroupCertificate, Selection
+from certbound.certificates.views.threshold import Threshold
+from certbound.certificates.views.training import TrainingCertificate
 from certbound.errors import InputError
 from certbound.keys import key_of
 from certbound.trusted.certificates import saved

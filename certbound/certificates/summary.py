@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from certbound.certificates import format_1, wording
 from certbound.certificates.arguments import Asking, Measuring, asked, request_for, task_for
-from certbound.certificates.columns import Array
 from certbound.certificates.digits import show, show_percent
 from certbound.certificates.engines.reading import summarise
-from certbound.certificates.held_out import HeldOutCertificate, method_for
+from certbound.certificates.inputs.columns import Array
+from certbound.certificates.inputs.predictor import intervals
 from certbound.certificates.methods.catalogue import statement_inputs
+from certbound.certificates.methods.forecast import projected_limit
 from certbound.certificates.methods.search import find
 from certbound.certificates.options import check_count, check_delta
-from certbound.certificates.power import projected_limit
-from certbound.certificates.predictor import intervals
-from certbound.certificates.result import Details
 from certbound.certificates.task import Task
+from certbound.certificates.views.held_out import HeldOutCertificate, method_for
+from certbound.certificates.views.result import Details
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.certificates import saved
 from certbound.trusted.certificates.findings import Kind

@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, NoReturn
 
-from certbound.certificates.metrics import DESCRIPTIONS, Description, Loss
+from certbound.certificates.metrics import DESCRIPTIONS, Loss
+from certbound.certificates.metrics.description import Description
 from certbound.certificates.options import OptionError, check_count, check_positive, check_range
 from certbound.errors import InputError
 from certbound.keys import key_of
-from certbound.trusted.certificates.metrics import MOST_LOG_LOSS
 from certbound.trusted.certificates.quantity import Quantity
 
 LossLike = str | Loss | Callable[[Any, Any], Any]
-_FUTURE = "It must hold for all future rows too, so take it from what the numbers mean, not from the data."
 
 
 @dataclass(frozen=True)
@@ -94,32 +93,18 @@ class Task(Quantity):
 
     def _check_ranges(self) -> None:
         values = self.metric.values
-        if values == "given" and self.declared_range is None:
-            self._refuse(f"{{{self.range_name}:pair}} is required. {_FUTURE}")
         if values == "error" and self.declared_range is not None:
             self._refuse("The range of the NAME loss follows from {y_range}. Give that, not {loss_range}.")
         if values != "given" and self.declared_range is not None:
             self._refuse("NAME takes no {loss_range}. Leave it out.")
         if self.y_range and self.name == "given":
             self._refuse("There is no loss 'given'. Pass your loss function itself, or use certify_losses.")
-        if self.y_range and values != "error" and self.name not in ("zero_one", "custom"):
+        if self.y_range and not self.can_be_clipped:
             self._refuse("NAME needs no range. Leave {y_range} out.")
-        if self.name == "log_loss" and not 1e-3 <= (self.loss_cap or 0) <= MOST_LOG_LOSS:
-            self._refuse(
-                "The log loss has no upper limit, so no sample can bound it. Give {loss_cap}, from 0.001 to 100, to "
-                "certify the capped loss: a cap of 7 counts any probability below 0.0009 as that."
-            )
-        if values != "error" and self.name != "log_loss" and self.loss_cap is not None:
+        if self.loss_cap is not None and not self.can_be_capped:
             self._refuse("{loss_cap} is for the built-in regression losses and log_loss. Leave it out.")
-        if values == "error" and self.y_range is None and self.loss_cap is None:
-            self._refuse(
-                f"{{y_range:pair}}, the range of the labels, is required. {_FUTURE} If the labels have no bound, give "
-                "{loss_cap} to certify the capped loss, or the {metric} error_quantile:0.9, which needs no range."
-            )
-        if values == "error" and self.loss_range[1] == 0:
-            self._refuse("The loss NAME is always 0 on this {y_range}. Choose a smaller epsilon.")
-        if values == "error" and not 1e-250 <= self.loss_range[1] <= 1e250:
-            self._refuse("On this {y_range} the loss NAME is beyond the reach of floats. Change the units.")
+        if fault := self.about.fault(self):
+            raise OptionError(fault)
 
     def _check_classes(self) -> None:
         if self.positive is not None and not self.about.needs_positive:
@@ -140,7 +125,7 @@ class Task(Quantity):
             self._refuse("NAME needs independent rows that count equally, so it takes no {cluster} or {weights}.")
         if self.name == "f1" and self.clustered and not self.max_cluster_size:
             self._refuse("F1 is not a mean over clusters. Give {max_cluster_size} to certify the F1 of all their rows.")
-        if self.paired and (self.metric.form != "mean" or self.name in ("precision", "f1")):
+        if self.paired and not self.can_be_paired:
             self._refuse(
                 "NAME is not a mean over the same rows for both models, so it has no paired difference. Compare their "
                 "accuracy, recall, specificity or a loss, or certify each model."

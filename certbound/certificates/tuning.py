@@ -17,16 +17,16 @@ from typing import Any, Unpack
 import numpy as np
 
 from certbound.certificates.arguments import Measuring, asked, column_names, task_for
-from certbound.certificates.columns import Array, check_indexes, check_lengths
 from certbound.certificates.engines import arrays
 from certbound.certificates.engines.reading import in_memory
 from certbound.certificates.engines.request import Request
+from certbound.certificates.inputs.columns import Array, check_indexes, check_lengths
 from certbound.certificates.methods import gaffke
 from certbound.certificates.methods.method import Effort
 from certbound.certificates.options import OptionError
 from certbound.certificates.summary import LossSummary
 from certbound.certificates.task import Task
-from certbound.certificates.threshold import Threshold
+from certbound.certificates.views.threshold import Threshold
 from certbound.trusted.certificates.summary import summary_of
 
 MONOTONE = ("recall", "specificity")

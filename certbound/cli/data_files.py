@@ -15,7 +15,7 @@ from certbound.certificates import (
     certify_scores,
 )
 from certbound.certificates.arguments import asked, request_for, task_for
-from certbound.certificates.rules import KEY_ROLES, is_numeric, requirements
+from certbound.certificates.inputs.rules import KEY_ROLES, is_numeric, requirements
 from certbound.cli.data_options import FORMAT_CHOICES, options_of, own_values
 from certbound.errors import InputError
 

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from certbound.certificates import Certificate, VerificationError
-from certbound.certificates.held_out import HeldOutCertificate
 from certbound.certificates.saved import check_data, opened, read_json, roles_of
+from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.cli import data_options, delivery
 from certbound.cli.data_files import open_columns
 from certbound.cli.output import FAILS, HOLDS, emit

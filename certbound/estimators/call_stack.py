@@ -21,7 +21,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils import get_tags
 
-from certbound.certificates.batches import depends_on_batch
+from certbound.certificates.inputs.batches import depends_on_batch
 from certbound.estimators.leaks import WRAP_IT, LeakError
 from certbound.estimators.splitters import check_splitter
 

@@ -12,7 +12,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 
 from certbound.certificates import Loss, Task, checked_labels
-from certbound.certificates.columns import check_indexes
+from certbound.certificates.inputs.columns import check_indexes
 from certbound.errors import InputError
 from certbound.estimators.call_stack import settings_tried
 from certbound.estimators.leaks import LeakError, premises_about

@@ -14,8 +14,8 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from certbound.certificates import Certificate, Comparison, GroupCertificate, RiskCertificate, Selection, Threshold
 from certbound.certificates.digits import show, show_count
-from certbound.certificates.held_out import HeldOutCertificate
-from certbound.certificates.power import projected_limit
+from certbound.certificates.methods.forecast import projected_limit
+from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.certificates.wording import unit
 from certbound.trusted.certificates.findings import OPPOSITE
 from certbound.trusted.certificates.metrics import Side

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import certbound as cb
-from certbound.certificates.ranges import check_not_sample_range
+from certbound.certificates.inputs.ranges import check_not_sample_range
 
 
 def reaching(low, high, times=1):

@@ -20,7 +20,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler, minmax_scale
 
 import certbound as cb
-from certbound.certificates.batches import depends_on_batch
+from certbound.certificates.inputs.batches import depends_on_batch
 
 HELD_OUT = cb.CertifiedRegressor(Ridge(), (0, 1), holdout=0.5)
 TRAINED = cb.CertifiedLasso(0.01, y_range=(0, 1), x_range=(-9, 9))

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from certbound.certificates import classes, ranges, rules
-from certbound.certificates.columns import (
+from certbound.certificates.engines.request import Request
+from certbound.certificates.inputs import classes, ranges, rules
+from certbound.certificates.inputs.columns import (
     Array,
     Keys,
     as_keys,
@@ -17,9 +18,8 @@ from certbound.certificates.columns import (
     check_values,
     several,
 )
-from certbound.certificates.engines.request import Request
+from certbound.certificates.inputs.rules import MOST_GROUPS, Constant
 from certbound.certificates.options import OptionError
-from certbound.certificates.rules import MOST_GROUPS, Constant
 from certbound.certificates.task import Task
 from certbound.errors import InputError
 from certbound.keys import key_of

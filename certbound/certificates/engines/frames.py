@@ -8,8 +8,8 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from certbound.certificates.columns import Array
 from certbound.certificates.engines.request import Request
+from certbound.certificates.inputs.columns import Array
 from certbound.errors import InputError
 
 Lazy = nw.LazyFrame[Any]

@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 import narwhals as nw
 import numpy as np
 
-from certbound.certificates import ranges, rules
-from certbound.certificates.columns import Array, as_keys, refuse_large
 from certbound.certificates.engines import arrays
 from certbound.certificates.engines.frames import Lazy, Source, Table, fetch
-from certbound.certificates.rules import BadValueError, Constant, Requirement
+from certbound.certificates.inputs import ranges, rules
+from certbound.certificates.inputs.columns import Array, as_keys, refuse_large
+from certbound.certificates.inputs.rules import BadValueError, Constant, Requirement
 from certbound.errors import InputError
 from certbound.keys import IRREGULAR
 from certbound.trusted.certificates import histogram

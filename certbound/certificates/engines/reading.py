@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from certbound.certificates.columns import as_keys
 from certbound.certificates.engines import arrays
 from certbound.certificates.engines.request import Request
+from certbound.certificates.inputs.columns import as_keys
+from certbound.certificates.inputs.rules import BadValueError
 from certbound.certificates.options import OptionError
-from certbound.certificates.rules import BadValueError
 from certbound.certificates.task import Task
 from certbound.errors import InputError
 from certbound.trusted.certificates.histogram import FEW_ROWS

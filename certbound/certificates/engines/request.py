@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from certbound.certificates.rules import Constant, place_of
+from certbound.certificates.inputs.rules import Constant, place_of
 from certbound.certificates.task import Task
 
 # What errors call an array that has no column name.

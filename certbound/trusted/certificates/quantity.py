@@ -62,17 +62,37 @@ class Quantity:
     classes: tuple[str, ...] = ()
 
     def is_valid(self) -> bool:
-        allowed = self.metric.parameters
+        """Each option must be one that the metric uses, since another could shrink the range that the bound assumes."""
+        metric, allowed = self.metric, self.metric.parameters
         limits = (self.loss_cap, self.max_gap, self.max_cluster_size, self.max_weight)
         return (
             (self.parameter is None if allowed is None else allowed[0] <= (self.parameter or 0) <= allowed[1])
             and all(limit is None or 0 < limit < math.inf for limit in limits)
             and all(-math.inf < low < high < math.inf for low, high in (self.y_range or (0, 1), self.loss_range))
-            and (self.metric.form == "mean" or not (self.paired or self.clustered or self.max_weight))
-            and not (self.clustered and self.max_weight)
+            and (self.declared_range is not None) == (metric.values == "given")
+            and (self.y_range is None or self.can_be_clipped)
+            and (self.loss_cap is None or self.can_be_capped)
+            and (not self.paired or self.can_be_paired)
+            and (self.max_gap is None or (self.paired and metric.values == "error" and self.y_range is not None))
+            and (self.max_cluster_size is None or self.clustered)
+            and (metric.form == "mean" or not (self.clustered or self.max_weight))
+            and not (self.clustered and (self.max_weight or (self.name == "f1" and not self.max_cluster_size)))
             and (self.name != "log_loss" or self.loss_range[1] <= MOST_LOG_LOSS)
-            and len(self.classes) <= MOST_CLASSES
+            and len(self.classes) <= (MOST_CLASSES if metric.values == "probability" else 0)
         )
+
+    @property
+    def can_be_clipped(self) -> bool:
+        return self.metric.values == "error" or self.name in ("zero_one", "custom")
+
+    @property
+    def can_be_capped(self) -> bool:
+        return self.metric.values == "error" or self.name == "log_loss"
+
+    @property
+    def can_be_paired(self) -> bool:
+        """Whether it is a mean over rows that are the same for any two models."""
+        return self.metric.form == "mean" and self.name not in ("precision", "f1")
 
     @property
     def metric(self) -> Metric:
@@ -97,7 +117,7 @@ class Quantity:
         """The range of one model's value on a row."""
         if self.metric.values == "error" and self.y_range:
             return 0.0, min(upper_float(self._largest_loss(self._width)), self.loss_cap or math.inf)
-        if self.metric.values == "error" or self.name == "log_loss":
+        if self.can_be_capped:
             return 0.0, self.loss_cap or math.inf
         return self.declared_range or (0.0, 2.0 if self.classes else 1.0)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from certbound.certificates.columns import check_indexes
 from certbound.certificates.engines.request import Request
-from certbound.certificates.predictor import Predictor
+from certbound.certificates.inputs.columns import check_indexes
+from certbound.certificates.inputs.predictor import Predictor
 from certbound.certificates.task import Task
 from certbound.errors import InputError
 from certbound.keys import key_of
@@ -28,7 +28,7 @@ def with_classes(task: Task, models: Iterable[Any]) -> Task:
 
 def outputs(request: Request, predictor: Predictor, X: Any) -> Any:
     """The predictions, probabilities or scores for the rows of `request`."""
-    from certbound.certificates.batches import check_rowwise
+    from certbound.certificates.inputs.batches import check_rowwise
 
     if X is None:
         raise InputError("A model needs the features to predict from. Pass them as X.")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from certbound.certificates import wording
 from certbound.certificates.digits import digits_to_tell_apart, show
-from certbound.certificates.gate import Gate
 from certbound.certificates.methods.search import METHODS, SEARCHES, find
 from certbound.certificates.options import OptionError, check_count, literal
-from certbound.certificates.result import Certificate, Details
 from certbound.certificates.task import Task
+from certbound.certificates.views.gate import Gate
+from certbound.certificates.views.result import Certificate, Details
 from certbound.errors import InputError
 from certbound.trusted.certificates import saved
 from certbound.trusted.certificates.findings import OPPOSITE, Findings, Kind, Question

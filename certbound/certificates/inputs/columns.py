@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from certbound.certificates.rules import EXACT_INTEGERS, BadValueError, Requirement, present
+from certbound.certificates.inputs.rules import EXACT_INTEGERS, BadValueError, Requirement, present
 from certbound.errors import InputError
 from certbound.keys import IRREGULAR, is_absent, key_of
 

@@ -18,8 +18,8 @@ import numpy as np
 from certbound import __version__, results
 from certbound.certificates import wording
 from certbound.certificates.digits import show_percent
+from certbound.certificates.inputs.predictor import Predictor
 from certbound.certificates.options import check_delta
-from certbound.certificates.predictor import Predictor
 from certbound.certificates.task import Task
 from certbound.errors import InputError
 from certbound.textfiles import write_atomically

@@ -6,8 +6,8 @@ from functools import cached_property
 from heapq import nlargest, nsmallest
 
 from certbound.certificates.digits import show, show_given, show_percent
+from certbound.certificates.methods.forecast import draws_needed
 from certbound.certificates.options import OptionError, check_number
-from certbound.certificates.power import draws_needed
 from certbound.certificates.task import Task
 from certbound.certificates.wording import AT
 from certbound.trusted.certificates.findings import OPPOSITE, Decision, Findings

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from certbound.certificates import wording
 from certbound.certificates.digits import digits_to_tell_apart, show, show_count
 from certbound.certificates.options import check_count, check_number, exact_number
-from certbound.certificates.result import Certificate, Details
 from certbound.certificates.task import Task
+from certbound.certificates.views.result import Certificate, Details
 from certbound.errors import InputError
 from certbound.trusted.certificates.findings import root_above
 from certbound.trusted.certificates.training import Training

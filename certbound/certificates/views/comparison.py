@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 from certbound.certificates import wording
 from certbound.certificates.digits import digits_to_tell_apart, show
-from certbound.certificates.held_out import HeldOutCertificate
 from certbound.certificates.options import check_number
-from certbound.certificates.result import Details
 from certbound.certificates.summary import LossSummary
+from certbound.certificates.views.held_out import HeldOutCertificate
+from certbound.certificates.views.result import Details
 from certbound.errors import InputError
 from certbound.trusted.certificates.findings import Kind, Question
 

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from certbound.certificates import wording
-from certbound.certificates.columns import Array, as_numbers, check_values
 from certbound.certificates.digits import show, show_given, show_percent
-from certbound.certificates.held_out import HeldOutCertificate
+from certbound.certificates.inputs.columns import Array, as_numbers, check_values
+from certbound.certificates.inputs.rules import present
 from certbound.certificates.methods.search import EFFORTS, establish
-from certbound.certificates.result import Details
-from certbound.certificates.rules import present
 from certbound.certificates.summary import LossSummary
+from certbound.certificates.views.held_out import HeldOutCertificate
+from certbound.certificates.views.result import Details
 from certbound.errors import InputError
 from certbound.trusted.certificates.findings import Findings, Kind, Question
 

@@ -6,7 +6,7 @@ from numbers import Real
 
 import numpy as np
 
-from certbound.certificates.columns import Array, Keys, as_numbers
+from certbound.certificates.inputs.columns import Array, Keys, as_numbers
 from certbound.certificates.options import OptionError, literal
 from certbound.certificates.task import Task
 from certbound.errors import InputError

@@ -7,11 +7,11 @@ from typing import ClassVar
 
 from certbound.certificates import wording
 from certbound.certificates.digits import show_count
-from certbound.certificates.held_out import HeldOutCertificate
+from certbound.certificates.inputs.rules import MOST_GROUPS
 from certbound.certificates.options import check_count
-from certbound.certificates.result import Details
-from certbound.certificates.rules import MOST_GROUPS
 from certbound.certificates.summary import LossSummary, RiskCertificate
+from certbound.certificates.views.held_out import HeldOutCertificate
+from certbound.certificates.views.result import Details
 from certbound.errors import InputError
 from certbound.trusted.certificates.findings import Kind
 

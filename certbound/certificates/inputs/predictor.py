@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from certbound.certificates.columns import Array, as_numbers, check_values
+from certbound.certificates.inputs.columns import Array, as_numbers, check_values
+from certbound.certificates.inputs.rules import present
 from certbound.certificates.options import Range
-from certbound.certificates.rules import present
 from certbound.errors import InputError
 
 

@@ -1,0 +1,1 @@
+"""What users hand in: columns, classes, ranges and models, and the rules that each must meet."""
