@@ -12,7 +12,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 
 from certbound.certificates import Loss, Task, checked_labels
-from certbound.certificates.inputs.columns import check_indexes
+from certbound.certificates.inputs.columns import check_indexes, check_lengths
 from certbound.errors import InputError
 from certbound.estimators.call_stack import settings_tried
 from certbound.estimators.leaks import LeakError, premises_about
@@ -48,6 +48,7 @@ def one_label_each(X: Any, y: Any) -> NDArray[Any]:
     with as_input_error("A certificate is about one output, with one label for each row of X."):
         flat = column_or_1d(y, warn=True)
         check_consistent_length(X, flat)
+    check_lengths({"y": len(flat)})
     return flat
 
 
