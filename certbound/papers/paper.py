@@ -1,118 +1,161 @@
 """Check the displayed steps of a LaTeX or Markdown paper where they stand."""
 
-from __future__ import annotations
-
 import os
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
-from tqdm import tqdm
-
+from certbound import workers
 from certbound.errors import InputError
-from certbound.formula import Expr, Relation
+from certbound.formula import Expr, Relation, parse
+from certbound.papers.cache import Cache
+from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.claims import read_paper
+from certbound.papers.reading.context import Standing
 from certbound.papers.reading.document import MARKDOWN_SUFFIXES
+from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
-from certbound.prover import one_search_process, prove
-from certbound.trusted.formulas.domain import rational_constant
+from certbound.papers.reading.tokens import Place
+from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
+from certbound.papers.running import decide_all
+from certbound.trusted.status import Status
 
 SUFFIXES = (".tex", ".ltx", *MARKDOWN_SUFFIXES)
-_NOTHING_MARKED = (
-    "Nothing is marked: put a comment such as '% certbound: assume x > 0' before a display, "
-    "or in Markdown '<!-- certbound: assume x > 0 -->'."
-)
+_STEPS_A_SECOND = 1_000
+_SHARE_IF_UNMARKED = 0.15  # a paper has hundreds of steps, and most cannot be proved
+_MOST_ROUNDS = 4
 
 
-@dataclass(frozen=True)
-class StepResult:
-    """The verdict on one relation. `status` is one of the prover's, or "unreadable"."""
+def check_paper(
+    path: str | os.PathLike[str], timeout: float = 10, *, every_display: bool = False, cache: bool = True
+) -> PaperCheck:
+    """One result for each relation in each display: in every one, or, if the paper marks some, in those.
 
-    id: str
-    status: str
-    reason: str
-    read_as: Relation | None = None
-    rests_on: tuple[str, ...] = ()
-    witness: dict[str, Any] = field(default_factory=dict)
-
-    def describe(self, verbose: bool = False) -> str:
-        lines = [f"{self.id}: {self.status}" + ("" if self.status == "proved" else f": {self.reason}")]
-        if self.read_as is not None and (verbose or self.status != "proved"):
-            lines.append(f"  read as   {self.read_as}")
-            lines += [f"  assuming  {'; '.join(self.rests_on)}"] if self.rests_on else []
-        # The paper's own characters must not control the terminal.
-        return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines).replace(" == ", " = ")
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "status": self.status,
-            "rests_on": list(self.rests_on),
-            "read_as": None if self.read_as is None else str(self.read_as),
-            "witness": {name: str(value) for name, value in self.witness.items()} or None,
-            "reason": self.reason,
-        }
-
-
-@dataclass(frozen=True)
-class PaperCheck:
-    results: tuple[StepResult, ...]
-    unchecked: int  # the displays that no directive marks
-
-    def summary(self) -> str:
-        counts = Counter(result.status for result in self.results)
-        found = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        lead = f"{found}." if found else _NOTHING_MARKED
-        if not self.unchecked:
-            return lead
-        return f"{lead} {self.unchecked} {'display was' if self.unchecked == 1 else 'displays were'} not checked."
-
-    def __repr__(self) -> str:
-        return "\n".join([*(result.describe() for result in self.results), self.summary()])
-
-
-def check_paper(path: str | os.PathLike[str], timeout: float = 10) -> PaperCheck:
-    """One result for each relation in each display that follows a `% certbound:` comment. `timeout` is for each."""
+    `timeout` is the work for each relation, in seconds of a typical machine; load does not change a result. With
+    `cache`, a step is decided again only if it, or something that it may use, has changed since the last run.
+    """
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"{path} is not a proof script (.py) or a paper ({', '.join(SUFFIXES)}). Give one of those.")
-    claims, unchecked = read_paper(Path(path))
-    progress = tqdm(claims, desc=str(path), unit="step", delay=2, leave=False, disable=None)
-    with one_search_process():
-        return PaperCheck(tuple(_check(claim, timeout) for claim in progress), unchecked)
+    work = _STEPS_A_SECOND * workers.check_timeout(timeout)
+    claims, unchecked = read_paper(Path(path), every_display)
+    claims, findings = _settled(claims, work, Cache(Path(path) if cache else None), str(path))
+    proved: set[tuple[Place, Expr]] = set()
+    results = []
+    for claim, finding in zip(claims, findings, strict=True):
+        results.append(_result(claim, finding, proved))
+        if results[-1].status in SETTLED and claim.fact is not None:
+            proved.add((claim.place, claim.fact))
+    return PaperCheck(tuple(results), unchecked, str(path))
 
 
-def _check(claim: Claim, timeout: float) -> StepResult:
-    if claim.relation is None:
-        return StepResult(str(claim.place), "unreadable", claim.doubt + ".")
-    result = _prove(claim, claim.relation, claim.given.sure, timeout)
-    if result.status == "proved":
-        return result
-    doubt = claim.doubt
-    if result.status == "undefined" and any(map(_is_odd_root, claim.relation.gap.subterms())):
-        doubt = "certbound takes no odd roots of negative numbers. Assume that the radicand is not negative"
-    if claim.given.perhaps and result.status != "vacuous":
-        # A verdict must not turn on a convention, such as whether 0 is a natural number.
-        narrower = _prove(claim, claim.relation, claim.given.sure + claim.given.perhaps, timeout)
-        only_drops_zero = all(
-            other.op == ">" and (other.left >= 0) in claim.given.sure for other in claim.given.perhaps
+def _task(claim: Claim, work: float) -> Task | None:
+    if claim.relation is None or claim.is_definition:
+        return None
+    setting = claim.setting
+    task = Task(claim.versions, setting.facts, setting.sorts, work, setting.random, setting.integers)
+    task = replace(task, is_euclidean=setting.euclidean is not None, doubt=claim.doubt, is_cited=claim.is_cited)
+    if claim.is_marked:
+        return replace(task, is_marked=True, perhaps=tuple(claim.given.perhaps), hints=claim.hints)
+    return replace(task, work=_SHARE_IF_UNMARKED * work)
+
+
+def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tuple[list[Claim], list[Finding | None]]:
+    """A step that turned on a flagged one is decided again without it."""
+    is_complete = False
+    try:
+        findings = decide_all([_task(claim, work) for claim in claims], cache, label)
+        for _ in range(_MOST_ROUNDS):
+            flagged = {
+                (x.place, x.fact) for x, found in zip(claims, findings, strict=True) if found and found.status in FLAGS
+            }
+            again = [at for at, found in enumerate(findings) if found and _turns_on(claims[at], found, flagged)]
+            for at in again:
+                facts = tuple(x for x in claims[at].setting.facts if (x.place, x.claim) not in flagged)
+                claims[at] = replace(claims[at], setting=replace(claims[at].setting, facts=facts))
+            for at, found in zip(
+                again, decide_all([_task(claims[at], work) for at in again], cache, label), strict=True
+            ):
+                findings[at] = found
+        is_complete = True
+    finally:
+        cache.save(is_complete)
+    return claims, findings
+
+
+def _turns_on(claim: Claim, finding: Finding, flagged: set[tuple[Place, Expr | None]]) -> bool:
+    return any(((fact := claim.setting.facts[at]).place, fact.claim) in flagged for at in finding.facts)
+
+
+def _result(claim: Claim, finding: Finding | None, proved: set[tuple[Place, Expr]]) -> StepResult:
+    result = StepResult(
+        claim.place, Status.UNREADABLE, f"{claim.doubt}.", is_marked=claim.is_marked, display=claim.display
+    )
+    if claim.relation is not None:
+        notes = [note.text for note in claim.versions[0].notes if not note.doubtful]
+        result = replace(
+            result, read_as=_read_as(claim, claim.relation), conventions=(*notes, *claim.versions[0].choices)
         )
-        if narrower.status in ("refuted", "undefined") or (result.status == "undefined" and only_drops_zero):
-            result = narrower
-        else:
-            doubt = f"it turns on whether {'; '.join(map(str, claim.given.perhaps))} is meant. Say so in the directive"
-    if doubt and result.status not in ("proved", "unknown"):
-        return replace(result, status="unreadable", reason=f"it does not hold as read, but {doubt}.", witness={})
+    if claim.is_definition:
+        result = replace(result, status=Status.DEFINITION, reason="It claims nothing.")
+    elif finding is not None:
+        result = _with_finding(result, claim, finding, proved)
+    if claim.accepted and result.status not in SETTLED:
+        return replace(
+            result, status=Status.ACCEPTED, reason=f"{claim.accepted} (it was {result.status})", suggestion=None
+        )
     return result
 
 
-def _is_odd_root(term: Expr) -> bool:
-    exponent = rational_constant(term.args[1]) if term.op == "pow" else None
-    return exponent is not None and exponent.denominator > 1 and exponent.denominator % 2 == 1
+def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: set[tuple[Place, Expr]]) -> StepResult:
+    facts = [claim.setting.facts[at] for at in finding.facts if finding.status != Status.OPEN]
+    uses = [
+        Use(x.place, pretty(x.claim), x.standing == Standing.ASSUMED or (x.place, x.claim) in proved) for x in facts
+    ]
+    if finding.is_euclidean and claim.setting.euclidean:
+        uses.append(Use(claim.setting.euclidean, "norms are Euclidean", True))
+    uses = sorted(dict.fromkeys(uses))
+    conditions = (
+        *finding.conditions,
+        *(use.said_from(claim.place) for use in uses if finding.is_proof and not use.is_given),
+    )
+    status, reason = finding.status, finding.reason
+    if conditions:
+        status, reason = Status.CONDITIONAL, f"It holds if {'; '.join(conditions)}."
+    stated = _assumptions(claim) if claim.is_marked else [use.said_from(claim.place) for use in uses]
+    return replace(
+        result,
+        status=status,
+        reason=reason or "The claim is true wherever its terms have values.",
+        rests_on=(*stated, *finding.laws),
+        witness={
+            name: _number(value) if status != Status.SUSPECT else value for name, value in finding.witness.items()
+        },
+        conditions=conditions,
+        needs=finding.needs or None,
+        suggestion=finding.suggestion or None,
+        uses=() if claim.is_marked else tuple(uses),
+    )
 
 
-def _prove(claim: Claim, relation: Relation, assumptions: list[Relation], timeout: float) -> StepResult:
-    assumptions, integers = list(dict.fromkeys(assumptions)), sorted(claim.given.integers)
-    rests_on = (*map(str, assumptions), *(f"{name} is an integer" for name in integers))
-    verdict = prove(relation, assumptions, integers, timeout)
-    return StepResult(str(claim.place), str(verdict.status), verdict.reason, relation, rests_on, verdict.witness or {})
+def _assumptions(claim: Claim) -> Sequence[str]:
+    integers = [f"{name} is an integer" for name in sorted(claim.given.integers)]
+    return [*dict.fromkeys(map(plain, claim.given.sure)), *integers]
+
+
+def _read_as(claim: Claim, relation: Relation) -> str:
+    """With iterates and transposes told from powers."""
+    with suppress(InputError):
+        relation = relation.map(lambda side: elaborated(side, claim.setting.sorts))
+    return plain(relation)
+
+
+def _number(text: str) -> object:
+    """A Fraction, or a SymPy number where the value has to be irrational."""
+    with suppress(ValueError):
+        return Fraction(text)
+    from certbound.formula.symbolic import to_sympy
+
+    return to_sympy(parse(text))

@@ -15,6 +15,11 @@ class Status(StrEnum):
     NOT_DERIVED = "not-derived"
     UNREADABLE = "unreadable"
     SURVIVED = "survived"
+    CONDITIONAL = "conditional"
+    OPEN = "open"
+    SUSPECT = "suspect"
+    DEFINITION = "definition"
+    ACCEPTED = "accepted"
 
     def __repr__(self) -> str:
         return repr(self.value)

@@ -1,6 +1,6 @@
-"""From a paper's source to relations. Whatever has two readings is refused, never guessed.
+"""From a paper's source to claims. What has two readings keeps both, and what is not understood stays opaque.
 
-`document` finds displays and directives, `lexer` groups their tokens, `chains` cuts a display into steps,
-`directives` and `scope` say what the names mean, `ambiguity` and `grammar` turn one side into a formula, and
-`relations` and `claims` give each step its assumptions.
+`document` finds the formulas and `prose` the sentences; `lexer` groups tokens, and `chains` cuts a display into steps.
+`parser` turns a side into a term, `sorts` and `elaboration` say what its symbols are, and `meaning` gives it to the
+kernel. `directives` and `scope` hold what the author declares, and `context` what the paper itself has said.
 """

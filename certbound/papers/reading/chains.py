@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Literal
 
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, kind_at, names_in, split, with_depth
+from certbound.papers.reading.remarks import condition_in, is_citation, reason_in, unbracketed, words_of
 
 MOST_PARTS = 500
 
@@ -16,23 +17,10 @@ Form = Literal["stated", "listed", "reason"]
 _ROW, _QUAD = "\\\\", r"\quad"
 _OPERATORS = {"+", "-", r"\cdot", "/"}
 _LOGIC = re.compile(
-    r"\\(implies|impliedby|iff|to|mapsto|exists|neg|pmod|b?mod|x?([Ll]ong)?([Ll]eft|[Rr]ight)+arrow)"
+    r"\\(implies|impliedby|iff|mapsto|exists|neg|pmod|b?mod|x?([Ll]ong)?([Ll]eft|[Rr]ight)+arrow)"
     r"|\W*(or|iff|implies|if and only if|only if|then)\W*"
 )
 _CONNECTIVE = re.compile(r"[\s,.;]*((and|so|hence|thus|therefore|while|but|also|that|i\.e\.)[\s,]*)*", re.IGNORECASE)
-_CONDITION = re.compile(
-    r"\\forall|[\s,(]*(for|if|when|whenever|where|with|at|provided|assuming)\b(\s*(all|any|every|each|that)\b)?\s*",
-    re.IGNORECASE,
-)
-_REASON = re.compile(r"\W*(by|since|because|as|using|from)\b", re.IGNORECASE)
-_QUALIFIER = re.compile(
-    r"\b(for|if|when|whenever|where|with|provided|assuming|unless|otherwise|or|only|not|on|mod|up to|w\.(h\.)?p)\b",
-    re.IGNORECASE,
-)
-_RESTRICTION = re.compile(
-    r"\b(if|when|unless|provided|assuming|only|probability|enough|for (all|some|large|small|suff)"
-    r"|eventually|asymptotically|approximately|almost)"
-)
 
 
 @dataclass
@@ -52,10 +40,20 @@ class Condition:
 
 
 @dataclass
+class Remark:
+    """Words beside a row, such as "by Jensen's inequality"."""
+
+    after: int
+    words: str
+    is_citation: bool  # it only names where the step comes from, and so cannot qualify it
+
+
+@dataclass
 class Chain:
     lexemes: list[Lexeme]
     aligned: bool = False  # an & stands at one of its relations, so a new chain would start left of the &
     conditions: list[Condition] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
 
     def steps(self) -> list[Step]:
         sides, relations = split(self.lexemes, "RELATION")
@@ -79,11 +77,13 @@ class _Segment:
 
 def lay_out(lexemes: Lexemes, environment: str, defined: Collection[str]) -> Layout:
     builder = _Builder(environment, defined)
-    rows = [list(_segments(_without_inner_breaks(row), environment)) for row in split(lexemes, _ROW)[0]]
+    lines = [row for row in split(lexemes, _ROW)[0] if row]
+    rows = [list(_segments(_without_inner_breaks(row), environment)) for row in lines]
     if sum(map(len, rows)) > MOST_PARTS:
         return Layout(doubt=f"the display has more than {MOST_PARTS} rows and columns. Split it up")
-    for row in rows:
-        builder.add_row(row)
+    for row, line in zip(rows, lines, strict=True):
+        builder.add_row(row, is_last=line is lines[-1])
+        builder.add_tags([lexeme.text for lexeme in line if lexeme.kind == "TAG"])
     if any(lexeme.kind in ("PROSE", r"\forall") for chain in builder.layout.chains for lexeme in chain.lexemes):
         builder.layout.doubt = builder.layout.doubt or "words in the display may qualify it"
     return builder.layout
@@ -94,8 +94,13 @@ def _bad(lexeme: Lexeme, reason: str) -> Lexeme:
 
 
 def _without_inner_breaks(row: Lexemes) -> list[Lexeme]:
-    """Inside brackets, rows and columns are only layout."""
-    return [lexeme for lexeme, depth in with_depth(row) if depth <= 0 or lexeme.kind not in (_ROW, "&", _QUAD)]
+    """Inside brackets, rows and columns are only layout, unless they are those of a matrix or of cases."""
+    kept, environments = [], 0
+    for lexeme, depth in with_depth(row):
+        environments += (lexeme.kind == "BEGIN") - (lexeme.kind == "END")
+        if lexeme.kind != "TAG" and (depth <= 0 or environments or lexeme.kind not in (_ROW, "&", _QUAD)):
+            kept.append(lexeme)
+    return kept
 
 
 def _separator(row: Lexemes, index: int) -> str | None:
@@ -107,8 +112,10 @@ def _separator(row: Lexemes, index: int) -> str | None:
         return None if in_number else "comma"
     if lexeme.kind in (".", ":") and (after is None or after.kind in (_QUAD, "&", "PROSE")):
         return "comma"
+    if lexeme.kind == ":" and row[0].kind == r"\forall":
+        return "comma"
     if lexeme.kind == "PROSE" and _CONNECTIVE.fullmatch(lexeme.text):
-        return "comma" if not lexeme.text.strip(" ,.;") else "and"
+        return {"": "comma", "and": "and"}.get(lexeme.text.strip(" ,.;"), "so")
     return "logic" if lexeme.kind not in SYMBOLS and _LOGIC.fullmatch(lexeme.text) else None
 
 
@@ -116,7 +123,7 @@ def _segments(row: Lexemes, environment: str) -> Iterator[_Segment]:
     segment, tabs = _Segment(before={"row"}), 0
     for index, (lexeme, depth) in enumerate(with_depth(row)):
         separator = None if depth else _separator(row, index)
-        if lexeme.kind == "&":
+        if lexeme.kind == "&" and depth <= 0:
             # The second & of "&=&", or of "& & + c" in an eqnarray, starts no column.
             after_sign = (kind_at(row, index - 2), kind_at(row, index - 1)) == ("&", "RELATION")
             if after_sign or (tabs == 1 and environment.endswith("eqnarray") and not segment.lexemes):
@@ -132,15 +139,13 @@ def _segments(row: Lexemes, environment: str) -> Iterator[_Segment]:
             segment = _Segment()
         if separator:
             segment.before.add(separator)
-        elif lexeme.kind != "&":
+        elif lexeme.kind != "&" or depth > 0:
             segment.lexemes.append(lexeme)
     yield segment
 
 
 def _starts_remark(lexeme: Lexeme) -> bool:
-    if lexeme.kind != "PROSE":
-        return lexeme.kind == r"\forall"
-    return bool(lexeme.text.startswith("(") or _REASON.match(lexeme.text) or _QUALIFIER.match(lexeme.text.lstrip(", ")))
+    return lexeme.kind in ("PROSE", r"\forall")
 
 
 def _ends_open(lexemes: Lexemes) -> bool:
@@ -166,9 +171,28 @@ def _is_lone_remark(segment: _Segment, rest: list[_Segment]) -> bool:
     return _starts_remark(segment.lexemes[0]) or (is_number and not rest)
 
 
-def _is_next_claim(segment: _Segment, remark: Lexemes) -> bool:
+def _is_condition(lexemes: Lexemes) -> bool:
+    return _is_range(lexemes) or not _has_relation(lexemes) or (len(lexemes) > 1 and lexemes[1].text in ("==", ":="))
+
+
+def _is_past_remark(segment: _Segment, remark: Lexemes) -> bool:
+    """A remark ends at "hence", at a claim that is set apart, and at words that follow a whole condition."""
+    if "so" in segment.before and _has_relation(segment.lexemes):
+        return True
+    if not segment.lexemes or remark[0].kind in ("(", "[") or remark[0].text.count("(") > words_of(remark).count(")"):
+        return False
+    if _starts_remark(segment.lexemes[0]) and _has_relation(remark):
+        return True
     set_apart = "space" in segment.before and (remark[-1].kind != "PROSE" or remark[-1].text.endswith(")"))
     return set_apart and _has_relation(segment.lexemes) and not _is_range(segment.lexemes)
+
+
+def _listed(segments: list[_Segment]) -> list[Lexeme]:
+    found: list[Lexeme] = []
+    for lexemes in (segment.lexemes for segment in segments if segment.lexemes):
+        has_words = not found or _starts_remark(found[-1]) or _starts_remark(lexemes[0])
+        found += lexemes if has_words else [Lexeme(",", ",", lexemes[0].place), *lexemes]
+    return found
 
 
 class _Builder:
@@ -176,8 +200,14 @@ class _Builder:
         self.layout, self._environment, self._defined = Layout(), environment, defined
         self._pending: set[str] = set()  # the separators since the last piece of a chain
         self._crowded = False  # the last row held several chains, so we cannot tell which one a new row continues
+        self._leading: Condition | None = None
 
-    def add_row(self, segments: list[_Segment]) -> None:
+    def add_tags(self, tags: list[str]) -> None:
+        for chain in self.layout.chains[-1:]:
+            chain.remarks += [Remark(len(chain.steps()), tag, is_citation(tag)) for tag in tags]
+
+    def add_row(self, segments: list[_Segment], is_last: bool) -> None:
+        self._add_leading_condition(segments)
         touched: set[int] = set()
         count = len(self.layout.chains)
         while segments:
@@ -188,7 +218,7 @@ class _Builder:
             if not segment.lexemes:
                 continue
             if self._is_remark(segment, segments) if touched else count and _is_lone_remark(segment, segments):
-                self._add_remark(segment.lexemes, segments)
+                self._add_remark(segment, segments, is_lone=not touched and not is_last)
             else:
                 self._add(segment)
                 touched.add(len(self.layout.chains))
@@ -206,7 +236,7 @@ class _Builder:
             inside = lexemes[1:-1]
             return len(inside) == 1 or any(lexeme.kind in ("PROSE", "RELATION") for lexeme in inside)
         if (
-            self._pending & {"and", "logic"}
+            self._pending & {"and", "so", "logic"}
             or segment.aligned
             or _is_range(chain)
             or any(x.text in self._defined for x in lexemes)
@@ -216,41 +246,53 @@ class _Builder:
         counts = any(lexeme.kind == r"\dots" for later in rest for lexeme in later.lexemes)
         return bool("space" in self._pending and listed) or counts or _is_range(lexemes)
 
-    def _add_remark(self, lexemes: Lexemes, rest: list[_Segment]) -> None:
-        """A remark is a condition, or a reason, which is ignored."""
-        remark, chain = list(lexemes), self.layout.chains[-1]
-        while rest and not _is_next_claim(rest[0], remark):
-            if "logic" in rest[0].before:
-                remark.append(_bad(remark[0], "it holds an arrow or an 'or'"))
-                self.layout.doubt = "a remark with an arrow or an 'or' may qualify it"
-            if more := rest.pop(0).lexemes:
-                remark += [Lexeme(",", ",", more[0].place), *more] if remark[-1].kind != "PROSE" else more
-        remark = [lexeme for lexeme in remark if lexeme.kind != "PROSE" or lexeme.text.strip("().,;")] or remark
-        bracketed = remark[0].kind in ("(", "[") and group_end(remark, 0) == len(remark)
-        if bracketed:
-            remark = remark[1:-1]
-        first, words = remark[0], " ".join(lexeme.text for lexeme in remark if lexeme.kind in ("PROSE", "WORD"))
-        lead = _CONDITION.match(first.text) if first.kind in ("PROSE", r"\forall") else None
-        resumes = any(a.kind in ("PROSE", "WORD", ",") and b.kind == "RELATION" for a, b in pairwise(remark))
-        if resumes or (_has_relation(remark) and first.kind == "PROSE" and not lead and not _REASON.match(first.text)):
-            chain.lexemes += [_bad(first, "words stand in the middle of the formula"), *remark]
-        elif lead:
-            remark[:1] = [first._replace(text=first.text[lead.end() :])] if first.text[lead.end() :] else []
-            chain.conditions.append(Condition(len(chain.steps()), remark, "stated"))
-        elif first.kind != "PROSE" and _has_relation(remark):
-            items = filter(_has_relation, split(remark, ",")[0])
-            is_plain = all(_is_range(item) or (len(item) > 1 and item[1].text in ("==", ":=")) for item in items)
+    def _add_leading_condition(self, segments: list[_Segment]) -> None:
+        """In "for all x > 0: claim", the condition is for the claim that follows, never for the row before."""
+        filled = [segment for segment in segments if segment.lexemes]
+        if len(filled) < 2 or condition_in(filled[0].lexemes) is None:
+            return
+        claims = [x for x in filled[1:] if _has_relation(x.lexemes) and not _is_range(x.lexemes)]
+        claim = claims[0] if claims else filled[-1]
+        if _has_relation(claim.lexemes) and (claims or claim.aligned or not self.layout.chains):
+            position = next(index for index, segment in enumerate(segments) if segment is claim)
+            self._leading = Condition(MOST_PARTS, condition_in(_listed(segments[:position])) or [], "stated")
+            self._pending.add("so")
+            del segments[:position]
+
+    def _add_remark(self, first: _Segment, rest: list[_Segment], is_lone: bool) -> None:
+        parts, chain = [first], self.layout.chains[-1]
+        while rest and not _is_past_remark(rest[0], _listed(parts)):
+            parts.append(rest.pop(0))
+        remark, bracketed = unbracketed(_listed(parts))
+        after = len(chain.steps())
+        if any("logic" in part.before for part in parts[1:]):
+            self.layout.doubt = "a remark with an arrow or an 'or' may qualify it"
+        elif any(a.kind in ("PROSE", "WORD", ",") and b.kind == "RELATION" for a, b in pairwise(remark)):
+            chain.lexemes += [_bad(remark[0], "words stand in the middle of the formula"), *remark]
+        elif (stated := condition_in(remark)) is not None:
+            # On a row of its own it may be for the next row. After "and" there may be a second claim.
+            unsure = is_lone or any("and" in x.before and not _is_condition(x.lexemes) for x in parts[1:])
+            chain.conditions.append(Condition(after, stated, "reason" if unsure else "stated"))
+        elif (given := reason_in(remark)) is not None and _has_relation(given):
+            chain.conditions.append(Condition(after, given, "reason"))
+            chain.remarks.append(Remark(after, words_of(remark), is_citation=False))
+        elif _has_relation(remark) and all(lexeme.kind != "PROSE" for lexeme in remark):
+            is_plain = all(map(_is_condition, filter(_has_relation, split(remark, ",")[0])))
             form: Form = "listed" if not bracketed else "stated" if is_plain else "reason"
-            chain.conditions.append(Condition(len(chain.steps()), remark, form))
-        elif (_QUALIFIER.match(words.lstrip("([, ")) or _RESTRICTION.search(words)) and not _REASON.match(words):
-            self.layout.doubt = f"the words '{words}' may qualify it"
+            chain.conditions.append(Condition(after, remark, form))
+        elif bracketed or given is not None or is_citation(words_of(remark)):
+            chain.remarks.append(Remark(after, words_of(remark), is_citation(words_of(remark))))
+        else:
+            self.layout.doubt = f"the words '{words_of(remark)}' may qualify it"
+            if _has_relation(remark):  # it may be a claim, so it must not be passed over
+                self.layout.chains.append(Chain(list(dropwhile(lambda lexeme: lexeme.kind == "PROSE", remark))))
 
     def _add(self, segment: _Segment) -> None:
         chains, lexemes = self.layout.chains, segment.lexemes
         joint = self._joint(chains[-1], segment) if chains else None
         if joint is None:
-            chains.append(Chain(lexemes))
-            self._crowded = False
+            chains.append(Chain(lexemes, conditions=[self._leading] if self._leading else []))
+            self._crowded, self._leading = False, None
         else:
             if _ends_open(chains[-1].lexemes) and chains[-1].lexemes[-1].text == lexemes[0].text != "-":
                 lexemes = lexemes[1:]  # the sign is repeated across the break
@@ -262,7 +304,7 @@ class _Builder:
         """What stands between the chain and a segment that continues it, or None if the segment starts a new one."""
         first, last, before = segment.lexemes[0], chain.lexemes[-1], self._pending
         unclear = [_bad(first, "it is unclear whether this starts a new formula or continues the last one")]
-        if "logic" in before or ("and" in before and first.kind != "RELATION"):
+        if "logic" in before or (before & {"and", "so"} and first.kind != "RELATION"):
             return None
         if _ends_open(chain.lexemes):
             return unclear if self._crowded or last.kind == first.kind == "-" else []

@@ -4,12 +4,20 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from certbound.formula import Expr, Relation, num
+from certbound.formula import Expr, Relation, num, oo
+from certbound.papers.printing import plain
+from certbound.papers.reading.groups import nested
 from certbound.papers.reading.lexemes import Lexeme, Lexemes, joined, names_in, split
+from certbound.papers.reading.notation import Notation, Reading
+from certbound.papers.reading.parser import Parser
+from certbound.papers.reading.sorts import Shape
 from certbound.papers.reading.tokens import Unreadable
+from certbound.papers.terms import is_name, operators
+from certbound.trusted.formulas.domain import rational_constant
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _NUMBERS = re.compile(r"(?P<set>[NZR])(?:_bb|_bold|_rm)?(?P<range>.*)")
+_SPACE = re.compile(r"R(?:_bb|_bold|_rm)?(?:_\{.*\})?\^\{(?P<size>(?!\+|1\}).+)\}(?:_\{.*\})?")
 # What each decoration of N, Z or R says for certain, and what only some authors mean by it.
 _RANGES = {"": ("", ""), "_{++}": (">", ""), "_{+}": (">=", ">"), "^{+}": (">=", ">")}
 _NATURAL_RANGES = {"": (">=", ">"), "_{0}": (">=", ""), "_star": (">", ""), "_{+}": (">", ""), "^{+}": (">", "")}
@@ -19,16 +27,20 @@ Read = Callable[[Lexemes], Expr]
 
 @dataclass
 class Conditions:
+    """A relation with the sign "in" puts its left side in a set that is not an interval."""
+
     sure: list[Relation] = field(default_factory=list)
     perhaps: list[Relation] = field(default_factory=list)  # meant under one convention, but not under another
     integers: set[str] = field(default_factory=set)
+    shapes: dict[Expr, Shape] = field(default_factory=dict)
 
     def map(self, change: Callable[[Expr], Expr]) -> "Conditions":
         sure, perhaps = ([relation.map(change) for relation in stated] for stated in (self.sure, self.perhaps))
-        return Conditions(sure, perhaps, self.integers)
+        return Conditions(sure, perhaps, self.integers, self.shapes)
 
     def __add__(self, other: "Conditions") -> "Conditions":
-        return Conditions(self.sure + other.sure, self.perhaps + other.perhaps, self.integers | other.integers)
+        relations = self.sure + other.sure, self.perhaps + other.perhaps
+        return Conditions(*relations, self.integers | other.integers, self.shapes | other.shapes)
 
 
 def subjects(lexemes: Lexemes) -> Iterator[tuple[Lexeme, bool]]:
@@ -48,37 +60,65 @@ def subjects(lexemes: Lexemes) -> Iterator[tuple[Lexeme, bool]]:
 
 
 def read_conditions(lexemes: Lexemes, read: Read) -> Conditions:
-    found, waiting = Conditions(), []
-    previous: list[Relation] = []
-    for item in split(lexemes, ",")[0]:
+    found, waiting = Conditions(), list[Expr]()
+    previous: list[Relation] = []  # the links into the last side that was read
+    for item in _items(lexemes):
         sides, relations = split(item, "RELATION")
         if not relations:
-            waiting.append(read(item))
-            if not waiting[-1].free:
-                raise Unreadable(f"{waiting[-1]} stands alone in a list. Write numbers without commas")
+            if joined(item) != r"\dots":
+                waiting.append(_listed_subject(item, read))
             continue
         listed, waiting = [*waiting, read(sides[0])], []
         if [relation.text for relation in relations] == [r"\in"]:
-            for subject in listed:
-                found += _membership(subject, sides[1], read)
-            previous = []
+            found, previous = sum((_membership(subject, sides[1], read) for subject in listed), found), []
             continue
-        operators = ["==" if relation.text == ":=" else relation.text for relation in relations]
-        if unsupported := set(operators) - set(COMPARISONS):
-            raise Unreadable(f"{min(unsupported)} is not one of <, ≤, =, ≠, ≥ and >")
-        finite = [None if joined(side).lstrip("+-") == r"\infty" else read(side) for side in sides[1:]]
-        links = [(subject, operators[0], finite[0]) for subject in listed] + list(
-            zip(finite, operators[1:], finite[1:], strict=False)
-        )
-        current = [Relation(left, op, right) for left, op, right in links if left is not None and right is not None]
-        found += _shared_ends(previous, listed, current)
+        current = _links(listed, relations, sides[1:], read)
+        found += _shared_ends(previous[-1:], listed, current)
         found.sure += current
-        previous = current[len(listed) - 1 :]
+        previous = current if len(relations) == 1 else current[-1:]
     if waiting:
-        if len(previous) != 1 or previous[0].right.op != "var" or previous[0].op == "==":
-            raise Unreadable(f"{waiting[-1]} is not compared with anything")
-        found.sure += [Relation(previous[0].left, previous[0].op, subject) for subject in waiting]
+        if not previous or previous[0].right.op != "var" or previous[0].op == "==":
+            raise Unreadable(f"{plain(waiting[-1])} is not compared with anything")
+        found.sure += [Relation(link.left, link.op, end) for link in previous for end in waiting]
+    if any(map(is_odd_root, (part for relation in found.sure for part in relation.gap.subterms()))):
+        raise Unreadable("certbound takes no odd roots of negative numbers, so a condition cannot hold one")
     return found
+
+
+def is_odd_root(term: Expr) -> bool:
+    if term.op != "pow" or not operators(term.args[1]) <= {"num", "div", "neg"}:
+        return False
+    exponent = rational_constant(term.args[1])
+    return exponent is not None and exponent.denominator > 1 and exponent.denominator % 2 == 1
+
+
+def _items(lexemes: Lexemes) -> list[list[Lexeme]]:
+    """The entries of a list, where i = 1, ..., n is one: i ∈ {1, ..., n}."""
+    items, commas = split(lexemes, ",")
+    dots = [index for index, item in enumerate(items) if joined(item) == r"\dots"]
+    starts = [index for index, item in enumerate(items) if len(item) > 2 and item[1].text == "=="]
+    if len(dots) != 1 or not starts or not starts[-1] < dots[0] <= starts[-1] + 3:
+        return items
+    at, end = starts[-1], dots[0] + 2
+    (name, sign, *first), comma = items[at], commas[0]
+    rest = [lexeme for item in items[at + 1 : end] for lexeme in (comma, *item)]
+    opener, closer = (comma._replace(kind=text, text=text) for text in (r"\{", r"\}"))
+    return [*items[:at], [name, sign._replace(text=r"\in"), opener, *first, *rest, closer], *items[end:]]
+
+
+def _listed_subject(item: Lexemes, read: Read) -> Expr:
+    if not (subject := read(item)).free:
+        raise Unreadable(f"{plain(subject)} stands alone in a list. Write numbers without commas")
+    return subject
+
+
+def _links(listed: list[Expr], relations: Lexemes, sides: list[list[Lexeme]], read: Read) -> list[Relation]:
+    signs = ["==" if relation.text == ":=" else relation.text for relation in relations]
+    if unsupported := set(signs) - set(COMPARISONS):
+        raise Unreadable(f"{min(unsupported)} is not one of <, ≤, =, ≠, ≥ and >")
+    finite = [None if joined(side).lstrip("+-") == r"\infty" else read(side) for side in sides]
+    links = [*((subject, signs[0], finite[0]) for subject in listed), *zip(finite, signs[1:], finite[1:], strict=False)]
+    return [Relation(left, op, right) for left, op, right in links if left not in (None, -oo) and right is not None]  # type: ignore[arg-type]
 
 
 def _shared_ends(previous: list[Relation], listed: list[Expr], current: list[Relation]) -> Conditions:
@@ -98,24 +138,26 @@ def _shared_ends(previous: list[Relation], listed: list[Expr], current: list[Rel
 
 def _membership(subject: Expr, where: Lexemes, read: Read) -> Conditions:
     text = joined(where)
-    if numbers := _NUMBERS.fullmatch(text):
+    if space := _SPACE.fullmatch(text):
+        return Conditions(shapes={subject: Shape.MATRIX if r"\cdot" in space["size"] else Shape.VECTOR})
+    if (numbers := _NUMBERS.fullmatch(text)) and "_cal" not in text:
         return _among_numbers(subject, numbers["set"], numbers["range"])
     ends = split(where[1:-1], ",")[0]
     if len(ends) == 2 and text[0] in "([" and text[-1] in ")]":
         operators = (">" + "=" * (text[0] == "["), "<" + "=" * (text[-1] == "]"))
         finite = [(op, end) for op, end in zip(operators, ends, strict=True) if joined(end).lstrip("+-") != r"\infty"]
         return Conditions([Relation(subject, op, read(end)) for op, end in finite])
-    counted = re.fullmatch(r"\\\{([0-9]+),(?:([0-9]+),)?(?:[0-9]+,)?(?:\\dots|\.\.\.)(,.+)?\\\}", text)
-    if counted and (counted[2] is None or int(counted[2]) == int(counted[1]) + 1):
-        limits = [subject >= int(counted[1]), *([subject <= read(ends[-1])] if counted[3] else [])]
-        return _among_numbers(subject, "Z", "") + Conditions(limits)
-    raise Unreadable(f"the set {text} is not an interval or a set of numbers that certbound knows")
+    domain = Parser((), Reading(Notation())).set(nested(where))
+    if domain.op != "range":
+        return Conditions([Relation(subject, "in", domain)])
+    limits = [subject >= domain.args[0], *([subject <= domain.args[1]] if domain.args[1] is not oo else [])]
+    return _among_numbers(subject, "Z", "") + Conditions(limits)
 
 
 def _among_numbers(subject: Expr, letter: str, decoration: str) -> Conditions:
-    if letter != "R" and subject.op != "var":
-        raise Unreadable(f"only a variable can be declared an integer, not {subject}")
-    found = Conditions(integers=set() if letter == "R" else {subject.label})
+    if letter != "R" and not is_name(subject):
+        raise Unreadable(f"only a variable can be declared an integer, not {plain(subject)}")
+    found = Conditions(integers=set() if letter == "R" else {plain(subject)}, shapes={subject: Shape.NUMBER})
     if bound := re.fullmatch(r"_\{([<>]=?)([0-9]+)\}", decoration):
         return found + Conditions([Relation(subject, bound[1], num(int(bound[2])))])
     ranges = _NATURAL_RANGES if letter == "N" else _RANGES

@@ -16,7 +16,8 @@ from certbound.papers.reading.tokens import Place, Unreadable, tokenize
 
 LONGEST_TEXT = 2_000
 
-Kind = Literal["assume", "define", "term", "check", "skip", "forget"]
+Kind = Literal["assume", "define", "term", "check", "skip", "forget", "accept", "lemma", "split", "substitute"]
+HINTS = ("lemma", "split", "substitute")
 
 _LASTING = (
     r"always|global(?:ly)?|throughout|everywhere|henceforth|from (?:here|now)(?: on)?"
@@ -29,6 +30,9 @@ _KEYWORDS: dict[Kind, str] = {
     "check": r"check|verify",
     "skip": r"skip|ignore",
     "forget": r"forget|reset|clear",
+    "lemma": "lemma",
+    "split": "split",
+    "substitute": "substitute",
 }
 _SETS = {
     "positive integer": r"\mathbb{Z}_{>0}",
@@ -69,6 +73,7 @@ class Clause:
     place: Place
     lasting: bool  # for the rest of the file, not for the next display alone
     guessed: bool  # its line has no keyword that we know
+    words: str = ""  # of "accept", the reason
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -83,6 +88,10 @@ class Clause:
 def clauses(directive: Directive, vocabulary: Vocabulary) -> list[Clause]:
     if len(directive.text) > LONGEST_TEXT:
         raise InputError(f"{directive.place}: this directive has over {LONGEST_TEXT:,} characters. Split it up.")
+    if accepted := re.match(r"\s*accept(?:ed)?\b[\s:]*(.*)", directive.text, re.IGNORECASE):
+        if not accepted[1].strip():
+            raise InputError(f"{directive.place}: 'accept' needs a reason, as in '% certbound: accept by Lemma 3'.")
+        return [Clause("accept", [], directive.place, False, False, accepted[1].strip())]
     text = re.sub(r"(?<!\\)%.*", "", directive.text).replace("$", "").replace("non-neg", "nonneg").strip().rstrip(".")
     text = re.sub(r"^(assume)[-_ ]?(all\b|file\b|\*)", r"always \1 ", text, flags=re.IGNORECASE)
     text, lasting = re.subn(rf"(?<![A-Za-z\\])[-_]?(?:{_LASTING})(?![A-Za-z])[-_,:]?", " ", text, flags=re.IGNORECASE)
@@ -92,7 +101,9 @@ def clauses(directive: Directive, vocabulary: Vocabulary) -> list[Clause]:
         keyword, part = _keyword(part)
         membership = _membership(part)
         kind = keyword or kind
-        if membership:
+        if kind in HINTS:
+            found.append((kind, part, True))
+        elif membership:
             # "integer n" is a declaration, but "positive x" is an assumption.
             found.append(("assume", membership, kind == "assume" or not membership.endswith(("{Z}", "{R}"))))
         elif kind in ("define", "term") and not _COMPARES.search(_BRACKETED.sub("", part)):
@@ -190,6 +201,7 @@ def _as_latex(text: str, directive: Directive, vocabulary: Vocabulary) -> str:
         return latex
 
     text = re.sub(r"\\([NZR])(?![A-Za-z])", lambda m: m[0] if m[0] in directive.macros else rf"\mathbb{{{m[1]}}}", text)
+    text = re.sub(r"(?:\*\*\s*)(-?[A-Za-z]\w*)(?![\w(])", r"**(\1)", text)
     text = text.replace("**", "^").replace("!=", r"\ne ")
     if not re.search(r"[{}]|\\(?!in\b|ne |mathbb)", re.sub(r"\\in .*", "", text)):
         text = re.sub(

@@ -1,10 +1,11 @@
-"""Walk through a paper and the files it inputs, and pick out the displays and the directives."""
+"""Walk through a paper and the files it inputs, and pick out its displays, directives, inline formulas and prose."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from certbound.errors import InputError
@@ -26,7 +27,9 @@ _INPUTS = dict.fromkeys((r"\input", r"\include", r"\subfile", r"\import", r"\sub
 }
 _BRANCHES_IN_BRACES = re.compile(r"\\(if(thenelse|toggle|bool|def|undef|csdef|strempty)|If[A-Za-z]+|AtBeginDocument)")
 _COMES_WITH_TEX = {"glyphtounicode", "xy", "xypic", "epsf"}
-_HEADINGS = {r"\chapter", r"\section", r"\subsection", r"\subsubsection"}
+_HEADINGS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
+_REFERENCES = {r"\eqref", r"\ref", r"\cref", r"\Cref", r"\autoref"}
+_LONGEST_INLINE = 1_000  # tokens
 _STRUCTURE = {r"\begin", r"\end", r"\[", r"\]", "$", *_INPUTS, *DEFINERS}
 
 
@@ -43,6 +46,8 @@ class Display:
     environment: str
     tokens: list[Token] = field(default_factory=list)  # macros expanded
     problem: str = ""
+    labels: list[str] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -51,14 +56,38 @@ class MissingFile:
     place: Place
 
 
-# What lies between the others: prose, the end of a section or an environment, or the end of the preamble.
-PROSE, BOUNDARY, BEGINNING = "prose", "boundary", "beginning"
-Item = Directive | Display | MissingFile | str
+@dataclass(frozen=True)
+class Inline:
+    place: Place
+    tokens: list[Token]  # macros expanded; none if they cannot be
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int  # 0 for a chapter
+
+
+@dataclass(frozen=True)
+class Environment:
+    name: str
+    begins: bool
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    is_reference: bool
+
+
+Item = Directive | Display | MissingFile | Inline | Heading | Environment | Label | str  # a str is prose
 
 
 def scan(path: Path) -> list[Item]:
     """The paper's items in source order, except that a directive inside a display comes before it."""
-    return list(_Scanner(path).items())
+    found: list[Item] = []
+    for is_prose, items in groupby(_Scanner(path).items(), lambda item: isinstance(item, str)):
+        found += ["".join(map(str, items))] if is_prose else items
+    return found
 
 
 class _Scanner:
@@ -68,7 +97,6 @@ class _Scanner:
         self._open: list[Path] = []
         self._outer: list[Macros] = []  # the macros to go back to at the end of each open group
         self._conditionals = self._bytes = self._files = self._expansion = 0
-        self._inline = False
         self._expanding: Place | None = None
         self._load(path)
 
@@ -86,7 +114,6 @@ class _Scanner:
             self._open.pop()
             self._conditionals = 0 if token.place.file.endswith(".sty") else self._conditionals
         elif text[0] == "%":
-            self._inline = False  # a stray $ earlier must not hide the display that follows
             yield Directive(text[1:], token.place, queue.macros)
         elif self._follow(token):
             pass
@@ -96,15 +123,41 @@ class _Scanner:
             yield from self._environment(token)
         elif text == r"\[":
             yield from self._display(Display(token.place, ""), r"\]")
-        elif text == "$" and not self._inline and not queue.next_is_spaced() and queue.skip("$"):
+        elif text == "$" and not queue.next_is_spaced() and queue.skip("$"):
             yield from self._display(Display(token.place, ""), "$")
+        elif text in ("$", r"\("):
+            yield self._inline(token.place, "$" if text == "$" else r"\)")
+        elif text in _HEADINGS:
+            yield Heading(_HEADINGS[text])
+        elif (text == r"\label" or text in _REFERENCES) and queue.peek() == "{":
+            yield Label(spell(queue.argument()), text != r"\label")
+        elif text in (r"\proof", r"\qed"):
+            yield Environment("proof", begins=text == r"\proof")
         elif text in ("{", r"\begingroup", "}", r"\endgroup"):
             self._group(opens=text in ("{", r"\begingroup"))
         elif text == r"\endinput":
             self._end_file()
         elif not self._conditional(token):
-            self._inline ^= text == "$"
-            yield BOUNDARY if text in _HEADINGS else PROSE
+            yield " " * token.spaced + text
+
+    def _inline(self, place: Place, closing: str) -> Inline:
+        """A stray $ must not hide the directive or the display that follows it."""
+        queue, tokens, depth = self._queue, list[Token](), 0
+        while queue.peek() != closing or depth > 0:
+            is_stray = queue.peek() in ("", END_OF_FILE, r"\[") or queue.peek()[0] == "%"
+            if is_stray or len(tokens) > _LONGEST_INLINE or self._display_begins():
+                queue.push(tokens)
+                return Inline(place, [])
+            tokens.append(queue.pop())
+            depth += (tokens[-1].text == "{") - (tokens[-1].text == "}")
+        queue.pop()
+        try:
+            return Inline(place, list(Expander(tokens, queue.macros).expanded()))
+        except Unreadable:
+            return Inline(place, [])
+
+    def _display_begins(self) -> bool:
+        return self._queue.peek() == r"\begin" and bool(_DISPLAY.match(self._queue.peek(16), len(r"\begin{")))
 
     def _follow(self, token: Token) -> bool:
         """Style files hold TeX that is beyond us. It matters only if a checked display uses it, and then it says so."""
@@ -176,7 +229,7 @@ class _Scanner:
     def _environment(self, token: Token) -> Iterator[Item]:
         name, begins = spell(self._queue.argument()), token.text == r"\begin"
         if name == "document":
-            yield BEGINNING if begins else BOUNDARY
+            yield Environment(name, begins)
             if not begins:
                 self._end_file()
         elif begins and _DISPLAY.fullmatch(name):
@@ -184,8 +237,8 @@ class _Scanner:
             yield from self._display(Display(token.place, name.rstrip("*")), rf"\end{{{name}}}")
         else:
             self._group(begins)
-            if not self._expand_structure(token._replace(text=f"{token.text}{{{name}}}")) and not begins:
-                yield BOUNDARY
+            if not self._expand_structure(token._replace(text=f"{token.text}{{{name}}}")):
+                yield Environment(name.rstrip("*"), begins)
 
     def _skip_layout(self, name: str) -> None:
         if name in ("empheq", "dmath") or (name in _INNER and self._queue.peek(3) in ("[t]", "[b]", "[c]")):
@@ -215,6 +268,8 @@ class _Scanner:
                 yield Directive(token.text[1:], token.place, queue.macros)
                 continue
             try:
+                if token.text == r"\label" or token.text in _REFERENCES:
+                    self._note_label(display, token)
                 if display.problem:
                     self._expand_structure(token)
                 elif not self._define(token) and not self._expand(token):
@@ -236,6 +291,11 @@ class _Scanner:
             queue.macros = outside
         if display.tokens or display.problem:
             yield display
+
+    def _note_label(self, display: Display, command: Token) -> None:
+        name = self._queue.argument()
+        (display.labels if command.text == r"\label" else display.references).append(spell(name))
+        self._queue.push([command._replace(text="{"), command._replace(text="}")])
 
     def _input(self, command: Token) -> Iterator[Item]:
         queue, suffix = self._queue, _INPUTS[command.text]

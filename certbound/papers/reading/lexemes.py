@@ -8,21 +8,24 @@ from typing import NamedTuple
 from certbound.formula.latex_names import ACCENTS, MARKS
 from certbound.papers.reading.tokens import Place
 
-OPENERS = {"(", "[", r"\{", "{", r"\lfloor", r"\lceil", r"\langle", "BEGIN"}
-CLOSERS = {")", "]", r"\}", "}", r"\rfloor", r"\rceil", r"\rangle", "END"}
+OPENERS = {"(", "[", r"\{", "{", r"\lfloor", r"\lceil", r"\langle", "BEGIN", "OPEN_BAR"}
+CLOSERS = {")", "]", r"\}", "}", r"\rfloor", r"\rceil", r"\rangle", "END", "CLOSE_BAR"}
 SYMBOLS = {"NAME", "WORD"}
 
 _DECORATIONS = {*ACCENTS, *MARKS, "scr", "ddot", "vec", "bb", "rm"}
 
 
 class Lexeme(NamedTuple):
-    """`kind` is NAME, WORD (a name that needs declaring), NUMBER, FUNCTION, RELATION, PROSE, BAD, or else `text`."""
+    """`kind` is NAME, WORD (a name that may be no number), NUMBER, FUNCTION, OPERATOR, RELATION, PROSE, TAG (words
+    that stand beside the formula), BAD, or else `text`.
+    """
 
     kind: str
     text: str  # of a BAD lexeme, what is wrong
     place: Place
     spaced: bool = False
     inner: frozenset[str] = frozenset()  # the names within a subscript or a term
+    index: tuple["Lexeme", ...] = ()  # the subscript of a name
 
 
 Lexemes = Sequence[Lexeme]
@@ -70,6 +73,12 @@ def group_end(lexemes: Lexemes, start: int) -> int:
         if depth <= 0:
             return index + 1
     return len(lexemes)
+
+
+@lru_cache(maxsize=4096)
+def name_parts(name: str) -> tuple[str, str, str]:
+    """The letter with its accents, the subscript, and the stars and primes, in whichever order they were typed."""
+    return re.findall(r"(?s)^(.*?)(_\{.*\})?((?:_star|_prime|_dagger)*)$", name)[0]
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@ r"""Tokens grouped into what the eye sees: `\hat{f}_n` is one name, and every ar
 import re
 
 from certbound.formula.latex_names import ACCENTS, GREEK
-from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, names_in, split
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, name_parts, names_in, split
 from certbound.papers.reading.tokens import Token, Tokens, Unreadable, spell
 
 MOST_NESTING = 50
@@ -14,8 +14,11 @@ FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", 
 FUNCTIONS |= {f"{prefix}{name}": f"a{name}" for prefix in ("a", "ar", "arc") for name in ("sinh", "cosh", "tanh")}
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "atan": "atan", "abs": "Abs", "floor": "floor", "ceil": "ceiling"}
 FUNCTIONS |= {"min": "Min", "max": "Max", "arcsin": "asin", "arccos": "acos"}
+OPERATORS = {name: name for name in ("sup", "inf", "argmin", "argmax", "Var", "tr")}
+OPERATORS |= {"E_bb": "E", "E_rm": "E", "Pr": "P", "P_bb": "P", "Prob": "P", "var": "Var", "V_bb": "Var"}
+OPERATORS |= {"Tr": "tr", "trace": "tr", "I_bb": "indicator", "1_bb": "indicator", "1_bold": "indicator"}
 _OTHER_RELATIONS = re.compile(
-    r"\\(approx|simeq|sim|asymp|cong|equiv|propto|doteq|lesssim|gtrsim|lessapprox|ll|gg|in|notin|n[lg](eq|ess|tr)"
+    r"\\(to|approx|simeq|sim|asymp|cong|equiv|propto|doteq|lesssim|gtrsim|lessapprox|ll|gg|in|notin|n[lg](eq|ess|tr)"
     r"|(prec|succ|subset|supset)(eq)?)"
 )
 _ACCENTS = {command: suffix for suffix, command in ACCENTS.items()} | {r"\mathscr": "scr", r"\ddot": "ddot"}
@@ -30,7 +33,14 @@ _CONNECTIVE = re.compile(
     "|assuming|unless|otherwise|while|but|mod|at"
 )
 _THIN = re.compile(r"-.*|[0-5](\.[0-9]+)? ?(pt|mm|mu)|0?\.[0-9]+ ?em")
-_SIDED_BARS = {r"\lvert": "OPEN_BAR", r"\rvert": "CLOSE_BAR", r"\left|": "OPEN_BAR", r"\right|": "CLOSE_BAR"}
+_SIDED_BARS = {
+    **dict.fromkeys((r"\lvert", r"\left|", r"\left\lvert"), ("OPEN_BAR", "|")),
+    **dict.fromkeys((r"\rvert", r"\right|", r"\right\rvert"), ("CLOSE_BAR", "|")),
+    **dict.fromkeys((r"\lVert", r"\left\|", r"\left\lVert"), ("OPEN_BAR", r"\|")),
+    **dict.fromkeys((r"\rVert", r"\right\|", r"\right\rVert"), ("CLOSE_BAR", r"\|")),
+    r"\left<": (r"\langle", r"\langle"),
+    r"\right>": (r"\rangle", r"\rangle"),
+}
 
 
 def lex(tokens: list[Token], nesting: int = 0) -> list[Lexeme]:
@@ -49,6 +59,10 @@ def _make(token: Token, kind: str, text: str | None = None) -> Lexeme:
     return Lexeme(kind, kind if text is None else text, token.place, token.spaced)
 
 
+def _words(tokens: list[Token]) -> str:
+    return spell([token for token in tokens if token.text not in (r"\text", r"\mathrm", r"\rm", "{", "}", "$")])
+
+
 def _braced(token: Token, inside: Lexemes) -> list[Lexeme]:
     return [_make(token, "{"), *inside, _make(token, "}")]
 
@@ -65,6 +79,9 @@ class _Lexer(Tokens):
     def read(self, token: Token) -> list[Lexeme]:
         if re.match(r"\.?[0-9]", token.text + self.ahead(1)):
             return [self._number(token)]
+        if token.text + self.peek(2) == "...":
+            self.pop(), self.pop()
+            return [_make(token, r"\dots")]
         found = self._relation(token) or self._single(token)
         return self._scripts(token, found[0]) if len(found) == 1 and found[0].kind in SYMBOLS else found
 
@@ -77,7 +94,7 @@ class _Lexer(Tokens):
 
     def _argument(self) -> list[Lexeme]:
         tokens = self.argument()
-        if len(tokens) == 1 and tokens[0].text in (r"\frac", r"\text", *_ACCENTS, *_NOT_REAL, *_WORD_FACES):
+        if len(tokens) == 1 and tokens[0].text in (r"\frac", r"\sqrt", r"\text", *_ACCENTS, *_NOT_REAL, *_WORD_FACES):
             for _ in range(2 if tokens[0].text == r"\frac" else 1):
                 tokens += _in_braces(tokens[0], self.argument())
         return self._lex(tokens)
@@ -114,23 +131,31 @@ class _Lexer(Tokens):
         if text == r"\not" or (text == "!" and token.spaced and not self.next_is_spaced() and self.peek() == "="):
             negated = self.pop().text
             return [_make(token, "RELATION", "!=" if negated == "=" else rf"\not{negated}")]
-        if text == r"\overset":
-            label, below = spell(self.argument()), self._argument()
-            if [lexeme.kind for lexeme in below] != ["RELATION"]:
-                raise Unreadable(r"\overset is read only over a relation")
-            if re.search(r"(?<!by )\bdef\b|\\triangle|\\Delta", label):
-                return [below[0]._replace(text=":=")]
-            # A label such as (a) or "Jensen" gives a reason; "d" or "a.s." changes the meaning.
-            harmless = re.search(r"[()?!*]|[A-Z][a-zA-Z-]+|by |[0-9]|^([abc]|i+)$", label)
-            return below if harmless else [below[0]._replace(text=f"{below[0].text} under {label}")]
+        if text in (r"\overset", r"\underset"):
+            return self._stacked(token, self.argument(), self._argument())
         if text in _RELATIONS or _OTHER_RELATIONS.fullmatch(text):
             return [_make(token, "RELATION", _RELATIONS.get(text, text))]
         return []
+
+    def _stacked(self, token: Token, label: list[Token], below: Lexemes) -> list[Lexeme]:
+        """A relation with a label, or an operator with its subscript under it."""
+        if [lexeme.kind for lexeme in below] != ["RELATION"]:
+            if token.text == r"\overset":
+                raise Unreadable(r"\overset is read only over a relation")
+            return [*below, _make(token, "_"), *_braced(token, self._lex(label))]
+        words = _words(label)
+        if below[0].text == "==" and re.fullmatch(r"\(?(def\.?|\\(big)?triangle(up)?|\\Delta)\)?", words):
+            return [below[0]._replace(text=":=")]
+        return [below[0], _make(token, "TAG", words)]
 
     def _single(self, token: Token) -> list[Lexeme]:
         text, word = token.text, token.text.removeprefix("\\")
         if re.fullmatch("[A-Za-z]", text) or word in GREEK:
             return [_make(token, "NAME", word)]
+        if word == "arg" and self.peek() in (r"\min", r"\max"):
+            word += self.pop().text[1:]
+        if word in OPERATORS:
+            return [_make(token, "OPERATOR", OPERATORS[word])]
         if word in FUNCTIONS and word not in ("floor", "ceil"):
             return [_make(token, "FUNCTION", FUNCTIONS[word])]
         if text in _ACCENTS or text in _NOT_REAL:
@@ -139,9 +164,9 @@ class _Lexer(Tokens):
             self.skip("*")
             return self._word(token, self.argument())
         if text in (r"\left", r"\right") or text in _SIDED_BARS:
-            sided = text + "|" if text not in _SIDED_BARS and self.skip("|") else text
+            sided = text + self.pop().text if text + self.peek() in _SIDED_BARS else text
             if sided in _SIDED_BARS:
-                return [_make(token, _SIDED_BARS[sided], "|")]
+                return [_make(token, *_SIDED_BARS[sided])]
             self.skip(".")
             return []
         match text:
@@ -149,9 +174,6 @@ class _Lexer(Tokens):
                 return self._group(token)
             case r"\text":
                 return self._text(token, self.argument())
-            case r"\sum" | r"\int" if self.skip("^"):
-                upper = [_make(token, "^"), *_braced(token, self._argument())]
-                return [_make(token, text), *(self.read(self.pop()) if self.peek() == "_" else []), *upper]
             case "^" | "_":
                 return [_make(token, text), *_braced(token, self._script())]
             case r"\frac" | r"\binom":
@@ -162,13 +184,16 @@ class _Lexer(Tokens):
                 return [_make(token, text), *root, *_braced(token, self._argument())]
             case r"\underbrace" | r"\overbrace":
                 inside = self._argument()
-                if self.skip("_" if text == r"\underbrace" else "^"):
-                    self.argument()
-                return _braced(token, inside)
-            case r"\tag" | r"\hspace" | r"\kern":
+                label = self.argument() if self.skip("_" if text == r"\underbrace" else "^") else []
+                is_claim = any(lexeme.kind == "RELATION" for lexeme in self._lex(label))
+                return [*inside, *[_make(token, "TAG", f"({spell(label)})")] * is_claim]
+            case r"\tag":
+                self.skip("*")
+                return [_make(token, "TAG", f"({_words(self.argument())})")]
+            case r"\hspace" | r"\kern":
                 self.skip("*")
                 is_thin = _THIN.fullmatch(self._length() if text == r"\kern" else spell(self.argument()))
-                self.push([token._replace(text=r"\," if is_thin and text != r"\tag" else r"\quad")])
+                self.push([token._replace(text=r"\," if is_thin else r"\quad")])
                 return []
             case "\\\\":
                 self.skip("*")
@@ -197,17 +222,26 @@ class _Lexer(Tokens):
 
     def _accented(self, token: Token) -> list[Lexeme]:
         inside, suffix = self._argument(), {**_ACCENTS, **_NOT_REAL}[token.text]
+        if (named := f"{joined(inside)}_{suffix}") in OPERATORS:
+            return [_make(token, "OPERATOR", OPERATORS[named])]
         if len(inside) != 1 or inside[0].kind not in SYMBOLS:
             return [_make(token, token.text), *_braced(token, inside)]
-        stem, subscript, marks = _name_parts(inside[0].text)
+        stem, subscript, marks = name_parts(inside[0].text)
         kind = "WORD" if token.text in _NOT_REAL else inside[0].kind
-        return [_make(token, kind, f"{stem}_{suffix}{subscript}{marks}")._replace(inner=inside[0].inner)]
+        return [inside[0]._replace(kind=kind, text=f"{stem}_{suffix}{subscript}{marks}", spaced=token.spaced)]
 
     def _word(self, token: Token, tokens: list[Token]) -> list[Lexeme]:
-        word = "".join(part.text for part in tokens if part.text != r"\,").replace(r"\_", "_")
+        word = "".join(part.text for part in tokens if part.text not in (r"\,", r"\text", "{", "}")).replace(r"\_", "_")
+        if word == "arg" and self.peek() in (r"\min", r"\max"):
+            word += self.pop().text
+        named = word + "_rm" if len(word) == 1 else word.replace("\\m", "m")
+        if named in OPERATORS:
+            return [_make(token, "OPERATOR", OPERATORS[named])]
+        if "\\" in word and len(inside := self._lex(tokens)) == 1:
+            return inside
         if word in FUNCTIONS:
             return [_make(token, "FUNCTION", FUNCTIONS[word])]
-        if not re.fullmatch(r"[A-Za-z]\w*", word):
+        if not re.fullmatch(r"[A-Za-z0-9][\w-]*", word):
             raise Unreadable(f"{token.text}{{{word}}} is not a name")
         if word == "d" or (len(word) == 1 and token.text == r"\mathit"):
             return [_make(token, "NAME", word)]
@@ -232,7 +266,7 @@ class _Lexer(Tokens):
 
     def _scripts(self, token: Token, symbol: Lexeme) -> list[Lexeme]:
         """The name with its subscript, stars and primes, and then its exponent."""
-        (stem, subscript, marks), exponent = _name_parts(symbol.text), []
+        (stem, subscript, marks), exponent = name_parts(symbol.text), []
         while self.peek() in ("_", "^", "'"):
             if self.skip("'"):
                 marks += "_prime"
@@ -242,19 +276,15 @@ class _Lexer(Tokens):
                     raise Unreadable(f"the subscript of {stem} cannot be read")
                 subscript = "_{" + "".join(map(_in_subscript, index)).strip() + "}"
                 kind = "WORD" if joined(index) in ("+", "-") else symbol.kind
-                symbol = symbol._replace(kind=kind, inner=names_in(index))
+                symbol = symbol._replace(kind=kind, inner=names_in(index), index=tuple(index))
             else:
                 self.pop()
                 raised = self._script()
                 while raised and raised[0].text in _MARKS:
                     marks += "_" + _MARKS[raised.pop(0).text]
+                raised = raised[1:] if marks and raised and raised[0].kind == "," else raised
                 exponent += [_make(token, "^"), *_braced(token, raised)] if raised else []
         return [symbol._replace(text=stem + subscript + marks), *exponent]
-
-
-def _name_parts(name: str) -> tuple[str, str, str]:
-    """The letter with its accents, the subscript, and the stars and primes, in whichever order they were typed."""
-    return re.findall(r"(?s)^(.*?)(_\{.*\})?((?:_star|_prime|_dagger)*)$", name)[0]
 
 
 def _in_subscript(lexeme: Lexeme) -> str:

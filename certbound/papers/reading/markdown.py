@@ -8,15 +8,16 @@ _PART = re.compile(
     rf"""^[ \t>]*(?P<fence>```+|~~~+)[ \t]*(?P<language>.*)(?P<code>(?s:.*?))(?:^[ \t>]*(?P=fence)|\Z)
       | (?<!`)(?P<ticks>`+)[^`\n].*?(?P=ticks)
       | <!--\s*%*{DIRECTIVE}(?P<comment>(?s:.*?))(?:-->|\Z)
-      | <!--(?s:.*?)(?:-->|\Z)
+      | <!--(?:(?!<!--)(?s:.))*?-->
       | ^[ \t>]*(?P<directive>%+{DIRECTIVE}.*)
       | (?P<display>\$\$(?:(?!<!--|```)(?s:.))*?\$\$
           | \\\[(?:(?!\n\s*\n|\\\[)(?s:.))*?\\\]
           | \\begin\{{(?P<name>[a-z]+\*?)\}}(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z))
       | (?:^[ \t]*|\$)(?P<definitions>\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^$\n]*)\$?
+      | (?P<inline>\$(?![\s$])[^$\n%]+(?<![\s\\])\$(?![0-9$]) | \\\([^\n%]*?\\\))
       | ^(?P<heading>\#+[ ])
-      | (?P<blank>\s)
-      | \w+ | \\. | .""",
+      | (?P<prose>[\w\s.,;:'?!-])
+      | \\. | .""",
     re.VERBOSE | re.MULTILINE,
 )
 
@@ -35,8 +36,8 @@ def _convert(part: re.Match[str]) -> str:
     if part["comment"] is not None:
         return "% certbound:" + "; ".join(part["comment"].split("\n")) + "\f" + breaks
     if part["heading"]:
-        return r"\section "
-    return part["directive"] or part["definitions"] or part["blank"] or "." + breaks
+        return r"\section " if len(part["heading"]) <= 3 else r"\subsection "
+    return part["directive"] or part["definitions"] or part["inline"] or part["prose"] or "~" + breaks
 
 
 def _unquoted(text: str) -> str:

@@ -1,0 +1,87 @@
+"""The small edits that slips are undone by: a constant, a sign, an exponent, an index, or the order of two terms."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from certbound.formula import Expr, num, sqrt
+from certbound.papers.deciding.shapes import negated
+from certbound.papers.terms import is_name
+from certbound.trusted.formulas.expr import mul
+
+_HOLDS_NUMBERS = {
+    "add",
+    "neg",
+    "exp",
+    "sqrt",
+    "log",
+    "total",
+    "sup",
+    "inf",
+    "E",
+    "Abs",
+    "norm",
+    "inner",
+    "<=",
+    "<",
+    "==",
+}
+
+
+class Edit(NamedTuple):
+    claim: Expr  # as edited
+    old: Expr
+    new: Expr
+    kind: str
+
+
+def edits(claim: Expr) -> Iterator[Edit]:
+    """Those of the right side first, where a slip is likelier to be."""
+    for place in reversed(range(len(claim.args))):
+        part = claim.args[place]
+        if claim.op in ("opaque", "law", "gradient", "such") or (claim.op == "at" and not place):
+            continue
+        inner = [*(Edit(new, part, new, kind) for new, kind in _changes(part, claim, place)), *edits(part)]
+        for edit in inner:
+            yield edit._replace(claim=claim.with_args(*claim.args[:place], edit.claim, *claim.args[place + 1 :]))
+
+
+def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]:
+    is_index = (parent.op == "at" and parent.label != "()") or parent.op == "range"
+    if is_index or (parent.op == "pow" and place == 1):
+        kind = "index" if is_index or term.free else "exponent"
+        yield from ((_moved(term, step), kind) for step in (1, -1))
+    elif term.op == "num":
+        values = dict.fromkeys((2 * term.label, term.label / 2, term.label + 1, term.label - 1, term.label**2))
+        yield from ((num(value), "constant") for value in values if value > 0 and value != term.label)
+    if is_index or term.op in ("law", "range", "every", "such", "interval") or (parent.binds and place):
+        return
+    if parent.op in _HOLDS_NUMBERS and term.op != "num":
+        yield from ((scaled, "constant") for scaled in (_times(2, term), term / 2, _times(4, term), term / 4))
+    if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"}:
+        yield negated(term), "sign"
+    if is_name(term) or term.op in ("norm", "trace", "Abs", "log"):
+        yield from ((power, "exponent") for power in (term**2, sqrt(term)) if parent.op not in ("pow", "at"))
+    if term.op == "sqrt":
+        yield term.args[0], "exponent"
+    if term.op == "div":
+        yield term.args[1] / term.args[0], "order"
+    if term.op == "mul":
+        for at in range(len(term.args) - 1):
+            yield mul(*term.args[:at], term.args[at + 1], term.args[at], *term.args[at + 2 :]), "order"
+    if term.op == "add" and len(term.args) == 2 and term.args[1].op == "neg":
+        yield term.args[1].args[0] - term.args[0], "order"
+
+
+def _moved(index: Expr, step: int) -> Expr:
+    if index.op == "num":
+        return num(index.label + step)
+    if index.op == "add" and index.args[1:] == ((-num(1) if step > 0 else num(1)),):
+        return index.args[0]
+    return index + 1 if step > 0 else index - 1
+
+
+def _times(factor: int | Fraction, term: Expr) -> Expr:
+    if term.op == "div":
+        return _times(factor, term.args[0]) / term.args[1]
+    return mul(factor, *(term.args if term.op == "mul" else [term]))

@@ -1,0 +1,42 @@
+"""What is asked about one step, and what is found. Neither holds a line number, so both outlast an edit elsewhere."""
+
+from dataclasses import dataclass, field
+
+from certbound.formula import Relation
+from certbound.papers.reading.context import Fact
+from certbound.papers.reading.relations import Version
+from certbound.papers.reading.sorts import Sorts
+from certbound.trusted.status import Status
+
+
+@dataclass(frozen=True)
+class Task:
+    versions: tuple[Version, ...]
+    facts: tuple[Fact, ...]
+    sorts: Sorts
+    work: float  # for a proof, in the prover's steps
+    random: frozenset[str] = frozenset()
+    integers: frozenset[str] = frozenset()
+    is_euclidean: bool = False
+    doubt: str = ""  # why a counterexample would mean nothing
+    is_marked: bool = False
+    is_cited: bool = False  # the step names a source, which may hold what it needs
+    perhaps: tuple[Relation, ...] = ()  # what a marked step's assumptions may also mean
+    hints: tuple[tuple[str, Relation], ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Status
+    reason: str = ""
+    facts: list[int] = field(default_factory=list)  # those that it turns on, by their places in the task
+    laws: list[str] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+    needs: str = ""
+    witness: dict[str, str] = field(default_factory=dict)
+    suggestion: str = ""
+    is_euclidean: bool = False  # it uses what the paper says of its norms
+
+    @property
+    def is_proof(self) -> bool:
+        return self.status in (Status.PROVED, Status.CONDITIONAL)

@@ -1,0 +1,320 @@
+"""Small random worlds for a step: numbers, vectors, matrices, tables of functions and a finite law.
+
+They are in floating point. They spare the search a false goal and give a suspect step its witness, and prove nothing.
+"""
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from certbound.formula import FUNCTIONS, Expr
+from certbound.papers.deciding.conventions import COUNTS, SMALL
+from certbound.papers.printing import plain
+from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
+from certbound.papers.terms import OPENED, OUTCOME, atoms, key_of, symbol_of
+
+Value = Any  # a float, a truth value, or an array of two dimensions
+Bound = Mapping[str, Value]
+TOLERANCE = 1e-7
+_NEGLIGIBLE = 1e-7
+_MASSES = (0.5, 0.25, 0.25)
+_LONGEST_SUM = 40
+_NICE = (0.5, 1.0, 1.5, 2.0, 3.0, 0.25, 0.75, 1.25, 2.5, 4.0, 5.0)
+_SCALAR = {"exp": math.exp, "log": math.log, "sqrt": math.sqrt, "Abs": abs, "Min": min, "Max": max, "neg": operator.neg}
+_SCALAR |= {"div": operator.truediv, "pow": math.pow, "not": operator.not_, "indicator": float, "pi": lambda: math.pi}
+_SCALAR |= {"add": lambda *terms: math.fsum(terms), "mul": lambda *terms: math.prod(terms)}
+_ARRAY = {
+    "plus": np.add,
+    "scale": np.multiply,
+    "matmul": np.matmul,
+    "transpose": np.transpose,
+    "inverse": np.linalg.inv,
+}
+_ARRAY |= {"trace": np.trace, "inner": np.vdot}
+_NORMS = {"2": 2, "": 2, "*": 2, "1": 1, "inf": math.inf}
+
+
+class NoValue(Exception):
+    """The term has no value in this world."""
+
+
+class NotFinite(Exception):
+    """The term needs an infinite world, or one that is not modelled."""
+
+
+@dataclass
+class Plan:
+    """What every world for one step has in common."""
+
+    sorts: Sorts
+    lower: dict[str, float] = field(default_factory=dict)  # by `key_of`
+    upper: dict[str, float] = field(default_factory=dict)
+    indices: set[str] = field(default_factory=set)  # small whole numbers
+    integers: set[str] = field(default_factory=set)
+    domains: set[Expr] = field(default_factory=set)  # the sets that something ranges over
+    members: list[Expr] = field(default_factory=list)  # "in" propositions
+    updates: dict[str, tuple[str, int, Expr]] = field(default_factory=dict)  # x at t + offset is this, by `key_of`
+
+    def add(self, claim: Expr) -> None:
+        if claim.op == "in":
+            self.members.append(claim)
+        if claim.op in ("<", "<=") and len(ends := [side for side in claim.args if side.op != "num"]) == 1:
+            key = _key(ends[0])
+            if ends[0] is claim.args[1]:
+                self.lower[key] = max(self.lower.get(key, -math.inf), float(claim.args[0].label))
+            else:
+                self.upper[key] = min(self.upper.get(key, math.inf), float(claim.args[1].label))
+
+    def survey(self, term: Expr) -> None:
+        for part in term.subterms():
+            if part.binds and len(part.args) > 1:
+                self.domains.add(part.args[1])
+            indices = (
+                part.args if part.op == "range" else part.args[1:] if part.op == "at" and part.label in "_^[]" else ()
+            )
+            self.indices |= {atom.label for index in indices for atom in atoms(index) if atom.op == "var"}
+
+
+def _size(value: Value) -> float:
+    return float(np.abs(value).max() if isinstance(value, np.ndarray) else abs(value))
+
+
+def _key(term: Expr) -> str:
+    return "size " + key_of(term.args[0]) if term.op == "size" else key_of(term)
+
+
+class World:
+    def __init__(self, plan: Plan, seed: int, is_typical: bool = False, fixed: Bound | None = None) -> None:
+        """In a typical world counts are large, and ε and δ small."""
+        self._plan, self._seed, self._is_typical, self._fixed = plan, seed, is_typical, {OUTCOME: 1.0, **(fixed or {})}
+        self._dimension = 2 + seed % 3 // 2
+        self.sides: list[Value] = []  # of the step, if this world is its witness
+        self._known: dict[tuple[object, ...], Value] = {}
+        self.shown: dict[str, Value] = {}  # each value that was drawn, by what the paper would call it
+
+    def gap(self, claim: Expr) -> float:
+        """The right side minus the left, relative to their sizes. For arrays, how far apart they are."""
+        left, right = (self.value(side, {}) for side in claim.args)
+        if claim.op == "same":
+            return _size(right - left) / (_size(left) + _size(right) + _NEGLIGIBLE)
+        return float((right - left) / (abs(left) + abs(right) + _NEGLIGIBLE))
+
+    def holds(self, claim: Expr) -> bool:
+        return bool(self.value(claim, {}))
+
+    def value(self, term: Expr, bound: Bound) -> Value:
+        try:
+            return self._value(term, bound)
+        except (ArithmeticError, ValueError, TypeError, np.linalg.LinAlgError):
+            raise NoValue from None
+
+    def _value(self, term: Expr, bound: Bound) -> Value:
+        if term.op == "num":
+            return float(term.label)
+        if term.op == "var" and term.label in bound:
+            return bound[term.label]
+        key = (
+            term,
+            *(
+                (name, value if type(value) is float else text_of(value))
+                for name, value in bound.items()
+                if name in term.free
+            ),
+        )
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = self._computed(term, bound)
+        return known
+
+    def _computed(self, term: Expr, bound: Bound) -> Value:
+        op = term.op
+        if op in ("var", "at", "opaque", "gradient", "holds"):
+            return self._symbol(term, bound)
+        if term.binds:
+            return self._binder(term, bound)
+        if op in ("size", "in"):
+            return self._about_a_set(term, bound)
+        if op == "implies":
+            return not self._value(term.args[0], bound) or self._value(term.args[1], bound)
+        args = [self._value(arg, bound) for arg in term.args]
+        if op in _SCALAR or op in _ARRAY:
+            return (_SCALAR.get(op) or _ARRAY[op])(*args)  # type: ignore[operator]
+        if op in FUNCTIONS:
+            import mpmath
+
+            return float(FUNCTIONS[op].mpmath(mpmath, *args))
+        return self._other(term, args)
+
+    def _other(self, term: Expr, args: list[Value]) -> Value:
+        match term.op:
+            case "and" | "or":
+                return all(args) if term.op == "and" else any(args)
+            case "<" | "<=" | "==" | "!=" | "same":
+                is_equal = _size(args[0] - args[1]) <= TOLERANCE * (_size(args[0]) + _size(args[1])) + 1e-12
+                if term.op in ("<", "<="):
+                    return term.op == "<=" if args[0] == args[1] else args[0] < args[1] or is_equal
+                return is_equal != (term.op == "!=")
+            case "identity":
+                return np.eye(self._dimension)
+            case "norm" if term.label in ("op", "F"):
+                return float(np.linalg.norm(args[0], 2 if term.label == "op" else "fro"))
+            case "norm" if term.label in _NORMS and len(args) == 1:
+                return float(np.linalg.norm(np.ravel(args[0]), _NORMS[term.label]))
+        raise NotFinite
+
+    def _symbol(self, term: Expr, bound: Bound) -> Value:
+        if term.op == "var" and term.label in self._fixed:
+            return self._fixed[term.label]
+        key = _key(term)
+        if key in self._plan.updates and term.op == "at":
+            index, offset, body = self._plan.updates[key]
+            if 1 < (at := self._value(term.args[-1], bound)) <= _LONGEST_SUM and at % 1 == 0:
+                return self._value(body, {**bound, index: at - offset})
+        name = self._name(term, bound)
+        if name not in self.shown:
+            shape = self._plan.sorts.shape(term) if term.op != "holds" else None
+            self.shown[name] = self._draw(key, shape, Random(f"{self._seed} {name}"), term.op == "var")
+        return self.shown[name] > 1 if term.op == "holds" else self.shown[name]
+
+    def _name(self, term: Expr, bound: Bound) -> str:
+        """Such as f(2), for f(x + 1) where x is 1."""
+        if term.op == "var":
+            return text_of(bound[term.label]) if term.label in bound else term.label
+        if term.op in ("gradient", "holds"):
+            return f"∇{term.label}" * (term.op == "gradient") + self._name(term.args[0], bound)
+        is_applied = term.op == "at" and symbol_of(term).op in ("var", "gradient")
+        if term.label == OUTCOME:
+            return f"{self._name(term.args[0], bound)}[outcome {text_of(self._value(term.args[1], bound))}]"
+        values = ", ".join(text_of(self._value(arg, bound)) for arg in term.args[is_applied:])
+        if not is_applied:
+            return f"{term.label}({values})"
+        return self._name(term.args[0], bound) + (f"({values})" if term.label == "()" else f"{term.label[0]}{values}")
+
+    def _draw(self, key: str, shape: Shape | None, random: Random, is_letter: bool) -> Value:
+        if shape in ARRAYS:
+            columns = 1 if shape == Shape.VECTOR else self._dimension
+            array = np.array(
+                [[float(random.randint(-3, 3) or 1) for _ in range(columns)] for _ in range(self._dimension)]
+            )
+            # Few hypotheses on a matrix exclude one that is symmetric and positive definite.
+            return array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)
+        low, high = self._plan.lower.get(key, -math.inf), self._plan.upper.get(key, math.inf)
+        if key in self._plan.indices:
+            options = [2.0, 3.0, 4.0]
+        elif key.startswith("size"):
+            options = [1e3, 1e6, 1e12, 1e40] if self._is_typical else [2.0, 3.0, 10.0, 100.0]
+        elif key in COUNTS or key in self._plan.integers or key.rstrip("_") in ("n", "N"):
+            options = [20.0, 100.0, 1e3, 1e4, 1e6] if self._is_typical else [1.0, 2.0, 3.0, 5.0, 10.0, 100.0]
+        elif key in SMALL and (self._is_typical or key == "delta"):
+            options = [0.1, 0.05, 0.01, 0.2]
+        else:
+            is_positive = low >= 0 or (is_letter and self._seed % 2 == 0) or self._seed % 4 == 0
+            options = [*_NICE, *([] if is_positive else [-value for value in _NICE])]
+        allowed = [value for value in options if low < value < high]
+        if not allowed and high - low < math.inf:
+            return low + (high - low) * random.choice((0.25, 0.5, 0.75))
+        return random.choice(allowed or [low + value if low > -math.inf else high - value for value in (1, 2, 3)])
+
+    def fails_under(self, premises: Sequence[Expr], claim: Expr) -> bool:
+        """At one choice of the variables that the premises put in domains."""
+        bound: dict[str, Value] = {}
+        for premise in premises:
+            if premise.op == "in" and OPENED in str(name := premise.args[0].label) and name not in bound:
+                bound[name] = Random(f"{self._seed} {name}").choice(self._points(name, premise.args[1], bound))
+            elif not self.value(premise, bound):
+                return False
+        return not self.value(claim, bound)
+
+    def _points(self, name: str, domain: Expr, bound: Bound) -> list[Value]:
+        if domain.op == "law":
+            return [1.0, 2.0, 3.0]
+        if domain.op == "range":
+            low, high = (self.value(end, bound) for end in domain.args)
+            if low % 1 or high % 1 or not 0 <= high - low <= _LONGEST_SUM:
+                raise NoValue
+            return [float(index) for index in range(int(low), int(high) + 1)]
+        if domain.op in ("interval", "measure", "such") or "R_bb" in domain.free:
+            raise NotFinite
+        stated = [self._value(each.args[0], {}) for each in self._plan.members if each.args[1] is domain]
+        shape = self._plan.sorts.shapes.get(name.partition(OPENED)[0])
+        drawn = [
+            self._draw("", shape, Random(f"{self._seed} {plain(domain)} {n}"), True) if shape in ARRAYS else float(n)
+            for n in (1, 2, 3)
+        ]
+        return list({text_of(point): point for point in (*drawn[: 2 + self._seed % 2], *stated)}.values())
+
+    def _about_a_set(self, term: Expr, bound: Bound) -> Value:
+        domain = term.args[-1]
+        if term.op == "in" and domain.op == "such":
+            return self._value(domain.args[0], {**bound, str(domain.binds): self._value(term.args[0], bound)})
+        if domain not in self._plan.domains:
+            if term.op == "in":
+                return True
+            return self.shown.setdefault(
+                plain(term), self._draw(_key(term), None, Random(f"{self._seed} {plain(term)}"), True)
+            )
+        points = self._points(key_of(term.args[0]), domain, bound)
+        return (
+            float(len(points))
+            if term.op == "size"
+            else text_of(self._value(term.args[0], bound)) in map(text_of, points)
+        )
+
+    def _binder(self, term: Expr, bound: Bound) -> Value:
+        if len(term.args) < 2:
+            raise NotFinite
+        name, (body, domain) = str(term.binds), term.args
+        if domain.op == "law":
+            return sum(mass * self._value(body, {**bound, name: float(at)}) for at, mass in enumerate(_MASSES, 1))
+        if term.op in ("sup", "inf") and is_explicit(term) and domain.op in ("such", "every"):
+            return self._optimum(term, bound)
+        points = self._points(name, domain, bound)
+        values = [self._value(body, {**bound, name: point}) for point in points]
+        if term.op in ("argmin", "argmax", "example"):
+            return points[values.index(min(values) if term.op == "argmin" else max(values))]
+        combine = {"sup": max, "inf": min, "product": operator.mul, "exists": operator.or_}.get(term.op, operator.add)
+        return reduce(combine, values)
+
+    def _optimum(self, term: Expr, bound: Bound) -> float:
+        """Over the real numbers, by a grid that closes in on its best point."""
+        sign, domain = 1 if term.op == "inf" else -1, term.args[1]
+
+        def cost(x: float) -> float:
+            try:
+                is_allowed = domain.op == "every" or self._value(domain.args[0], {**bound, str(domain.binds): x})
+                return sign * self._value(term.args[0], {**bound, str(term.binds): x}) if is_allowed else math.inf
+            except (ArithmeticError, ValueError):
+                return math.inf
+
+        grid: Sequence[float] = sorted(
+            [0.0, *(side * 2 ** (step / 2) for step in range(-44, 45, 4) for side in (1, -1))]
+        )
+        for _ in range(10):
+            costs = [cost(x) for x in grid]
+            best = costs.index(min(costs))
+            if costs[best] == math.inf or (len(grid) > 9 and best in (0, len(grid) - 1)):
+                raise NoValue
+            grid = [
+                grid[best] + (grid[near] - grid[best]) * step / 3
+                for near in (max(best - 1, 0), min(best + 1, len(grid) - 1))
+                for step in (1, 2, 3)
+            ] + [grid[best]]
+            grid = sorted(grid)
+        return sign * min(costs)
+
+
+def is_explicit(term: Expr) -> bool:
+    """Whether the variable of the binder is a number in a formula, and not an index or an argument."""
+    return all(atom.op == "var" or term.binds not in atom.free for atom in atoms(term.args[0]))
+
+
+def text_of(value: Value, digits: int = 9) -> str:
+    if not isinstance(value, np.ndarray):
+        return f"{value + 0.0:.{digits}g}"
+    rows = [", ".join(text_of(entry, digits) for entry in row) for row in (value.T if value.shape[1] == 1 else value)]
+    return f"[{rows[0]}]" if len(rows) == 1 else "[[" + "], [".join(rows) + "]]"

@@ -1,0 +1,214 @@
+"""One relation in one reading, with some definitions written out: its worlds, and the attempt to prove it."""
+
+from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
+from functools import cached_property
+
+from certbound.errors import CertboundError, InputError
+from certbound.formula import Expr, var
+from certbound.papers.deciding.arithmetic import OutOfWork, Work, by_solver, is_contradictory
+from certbound.papers.deciding.conventions import randomness, usual_ranges
+from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.deciding.instances import relevant_instances
+from certbound.papers.deciding.models import NotFinite, NoValue, Plan, World
+from certbound.papers.deciding.search import Search
+from certbound.papers.printing import pretty
+from certbound.papers.reading.context import Fact
+from certbound.papers.reading.definitions import Definition, definition, unfolded
+from certbound.papers.reading.elaboration import elaborated
+from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value
+from certbound.papers.reading.meaning import Meaning
+from certbound.papers.terms import INDEX_LETTERS, OUTCOME, conjunction, equal, is_name, node, transformed
+from certbound.trusted.status import Status
+
+WORLDS = 10
+_FOR_PRUNING = 6
+_ANY_ARRAY = var("any array")
+
+
+class Question:
+    def __init__(
+        self, claim: Expr, task: Task, depth: int = 0, euclidean: bool = False, more_random: Set[str] = frozenset()
+    ) -> None:
+        """Definitions are written out `depth` times over. If `euclidean`, so is a norm without a subscript."""
+        self.claim, self.task, self.depth, self.euclidean = claim, task, depth, euclidean
+        self._definitions = {definition(*fact.claim.args): at for at, fact in enumerate(task.facts) if fact.defines}
+        used: set[Definition] = set()
+        self.written_out = unfolded(claim, list(self._definitions), used, depth)
+        self.definitions = {self._definitions[each] for each in used}
+        self._facts = {
+            at: unfolded(fact.claim, [each for each in self._definitions if each in used], set(), depth)
+            for at, fact in enumerate(task.facts)
+            if at not in self.definitions
+        }
+        random, self.fixed = randomness(self.written_out, list(self._facts.values()), task.sorts, task.random)
+        self._random = random | more_random
+        self.goal = self.typed(self.written_out)
+
+    def unfolded(self, claim: Expr) -> Expr:
+        return unfolded(claim, list(self._definitions), set(), self.depth)
+
+    def like(self, claim: Expr) -> "Question":
+        return Question(claim, self.task, self.depth, self.euclidean)
+
+    def typed(self, term: Expr, general: Set[str] = frozenset()) -> Expr:
+        term = elaborated(term, self.task.sorts, self._random - general)
+        return transformed(term, _as_euclidean) if self.euclidean else term
+
+    @cached_property
+    def facts(self) -> dict[int, tuple[Expr, frozenset[str]]]:
+        found = {}
+        for at, claim in self._facts.items():
+            general = self.task.facts[at].general | implied_general(self.task.facts[at])
+            with suppress(InputError):
+                found[at] = _with_numbers(self.typed(claim, general)), general | {OUTCOME}
+        return found
+
+    @cached_property
+    def ranges(self) -> list[int]:
+        """The places of the facts that only say where one quantity lies."""
+        return [at for at, (claim, _) in self.facts.items() if claim.op == "in" or _limited(claim) is not None]
+
+    @cached_property
+    def conditions(self) -> list[Expr]:
+        """The usual ranges, less those that the paper's own exclude."""
+        capped = {
+            claim.args[0]
+            for claim, _ in self.facts.values()
+            if claim.op in ("<", "<=") and claim.args[1].op == "num" and claim.args[1].label <= 0
+        }
+        stated = {claim for claim, _ in self.facts.values()}
+        usual = [each for each in usual_ranges(self.goal, self.task.sorts) if each not in stated]
+        return [each for each in usual if each.op == "!=" or each.args[1] not in capped]
+
+    @cached_property
+    def plan(self) -> Plan:
+        plan = Plan(self.task.sorts, integers=set(self.task.integers))
+        for claim in (*(self.facts[at][0] for at in self.ranges), *self.conditions):
+            plan.add(claim)
+        plan.survey(self.goal)
+        return plan
+
+    def worlds(self, count: int = WORLDS, is_typical: bool = False, plan: Plan | None = None) -> Iterator[World]:
+        """Those in which the ranges are met and the goal has a value."""
+        given = [
+            *(claim for at in self.ranges if (claim := self.facts[at][0]).free <= self.goal.free),
+            *self.conditions,
+        ]
+        for seed in range(count):
+            world = World(plan or self.plan, seed, is_typical)
+            with suppress(NoValue):
+                if all(map(world.holds, given)):
+                    world.holds(self.goal)
+                    yield world
+
+    @cached_property
+    def _samples(self) -> list[World]:
+        with suppress(NotFinite):
+            return [*self.worlds(), *self.worlds(is_typical=True)]
+        return []
+
+    @cached_property
+    def fails_somewhere(self) -> bool:
+        return not all(world.holds(self.goal) for world in self._samples)
+
+    def grounds(self) -> Grounds:
+        return Grounds(Meaning(self.task.sorts), self.facts)
+
+    @cached_property
+    def instances(self) -> list[tuple[int, Expr]]:
+        """Of the facts that bear on the goal as it stands, each with its place."""
+        found = relevant_instances(self.facts, Meaning(self.task.sorts), [_with_numbers(self.goal)])
+        return [(at, claim) for claim, (at, _) in found.items()]
+
+    @property
+    def may_follow_from_facts(self) -> bool:
+        """Not if there are only ranges to use, or a world meets all that bears on it and is against it."""
+        if any(part.binds for part in self.goal.subterms()):
+            return len(self.facts) > len(self.ranges)
+        claims = [claim for at, claim in self.instances if at not in self.ranges]
+        with suppress(NotFinite, NoValue):
+            if any(not world.holds(self.goal) and all(map(world.holds, claims)) for world in self._samples):
+                return False
+        return bool(claims)
+
+    def proof(self, usable: Sequence[int], work: Work) -> Finding | None:
+        """With the facts at these places."""
+        grounds, goal = self.grounds(), _with_numbers(self.goal)
+        search = Search(
+            grounds, self.conditions, usable, work, self._samples[:_FOR_PRUNING] if usable is self.ranges else ()
+        )
+        try:
+            if (theorem := search.prove(goal)) is None:
+                return None
+            used = grounds.of(theorem, goal) | self._for_a_value(search, grounds)
+        except (OutOfWork, CertboundError):
+            return None
+        stated = [each.about for each in used if isinstance(each.about, Expr)]
+        stated += [self.facts[each.about][0] for each in used if isinstance(each.about, int)]
+        if len(stated) > 1 and is_contradictory([grounds.meaning.of(claim) for claim in stated]):
+            return None
+        return self._finding(used)
+
+    def _for_a_value(self, search: Search, grounds: Grounds) -> set[Ground]:
+        if not (needs := needs_for_a_value(self.goal)):
+            return set()
+        claim = conjunction(needs)
+        known = [
+            each
+            for each in search.known_about(claim, ())
+            if each.kind != Kind.CONDITION or each.claim not in needs or _limited(each.claim)
+        ]
+        if theorem := by_solver(grounds.meaning.of(claim), known, Work(100, 0)):
+            return grounds.of(theorem, claim)
+        found: set[Ground] = set()
+        for need in needs:
+            theorem = by_solver(grounds.meaning.of(need), known, Work(100, 0)) or grounds.condition(need).theorem
+            found |= grounds.of(theorem, need)
+        return found
+
+    def _finding(self, used: set[Ground]) -> Finding:
+        facts = sorted({each.about for each in used if isinstance(each.about, int)} | self.definitions)
+        laws = sorted({each.about for each in used if isinstance(each.about, str)} - {""})
+        conditions = sorted(_condition(each.about) for each in used if isinstance(each.about, Expr))
+        return Finding(
+            Status.CONDITIONAL if conditions else Status.PROVED, facts=facts, laws=laws, conditions=conditions
+        )
+
+
+def implied_general(fact: Fact) -> frozenset[str]:
+    """A range for x_i is for every i, and one for ℓ(h, z) for every h and z."""
+    claim = fact.claim
+    indices = {
+        arg.label for part in claim.subterms() if part.op in ("at", "pow") for arg in part.args[1:] if arg.op == "var"
+    }
+    limited = _limited(claim)
+    letters = (
+        {arg.label for arg in limited.args[1:] if arg.op == "var" and "_" not in arg.label}
+        if limited is not None and limited.label == "()"
+        else set()
+    )
+    return frozenset((indices & INDEX_LETTERS | letters) & claim.free)
+
+
+def _limited(claim: Expr) -> Expr | None:
+    ends = [side for side in claim.args if side.op != "num"] if claim.op in ("<", "<=", "!=") else []
+    is_simple = len(ends) == 1 and (is_name(ends[0]) or (ends[0].op in ("size", "Abs") and is_name(ends[0].args[0])))
+    return ends[0] if is_simple else None
+
+
+def _as_euclidean(term: Expr) -> Expr:
+    return node("norm", *term.args, label="2") if term.op == "norm" and not term.label else term
+
+
+def _with_numbers(claim: Expr) -> Expr:
+    """Two arrays are equal if they have the same inner product with any other."""
+    return equal(*(node("inner", _ANY_ARRAY, side) for side in claim.args)) if claim.op == "same" else claim
+
+
+def _condition(claim: Expr) -> str:
+    if claim.op == "holds":
+        return f"{pretty(claim.args[0].args[0])} is finite"
+    if claim.op == "in" and claim.args[1].op == "every":
+        return f"{pretty(claim.args[0])} is in the range of {pretty(claim.args[1].label)}"
+    return pretty(claim)

@@ -1,0 +1,154 @@
+"""The instances of the standard facts that may bear on a goal."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from itertools import combinations, permutations, product
+
+from certbound.errors import ProofError
+from certbound.formula import Expr, num, var
+from certbound.papers.deciding.shapes import factors, summands
+from certbound.papers.reading import laws
+from certbound.papers.reading.grounds import Grounds, Known
+from certbound.papers.reading.laws import Law, over
+from certbound.papers.terms import IDENTITY, atoms, domain_size, node
+from certbound.trusted.formulas.expr import mul
+
+MOST_INSTANCES = 120
+_MOST_NORMS, _MOST_WORDS = 5, 40
+Instance = tuple[Law, *tuple[Expr, ...]]
+
+
+def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
+    """For the goal, which comes first, and for the facts that it may use."""
+    parts = list(dict.fromkeys(part for claim in claims for part in _parts(claim)))
+    instances = [
+        *((laws.sign, part) for part in parts if part.op != "indicator"),
+        *(each for total in parts if total.op == "total" for each in _about_a_total(total, parts)),
+        *((laws.product_as_sum, part) for part in parts if part.op == "product"),
+        *_about_norms(parts, grounds),
+        *(each for part in parts for each in _about_inverses(part)),
+    ]
+    found = []
+    for law, *terms in list(dict.fromkeys(instances))[:MOST_INSTANCES]:
+        with suppress(ProofError):
+            found.append(grounds.law(law, *terms))
+    return found
+
+
+def _parts(claim: Expr) -> Iterator[Expr]:
+    for atom in atoms(claim):
+        yield atom
+        if atom.op == "indicator":
+            yield from _parts(atom.args[0])
+
+
+def pieces(total: Expr) -> list[Expr]:
+    """The totals that are left when all that does not vary has been taken out of `total`."""
+    varying = (
+        [factor for factor in _with_inverses(part) if total.binds in factor.free] for part in summands(total.args[0])
+    )
+    return [over(total, mul(*inside)) for inside in varying]
+
+
+def _with_inverses(part: Expr) -> list[Expr]:
+    if part.op == "div":
+        return [*_with_inverses(part.args[0]), 1 / part.args[1]]
+    return [factor for arg in part.args for factor in _with_inverses(arg)] if part.op in ("mul", "neg") else [part]
+
+
+def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
+    domain = total.args[1]
+    ranges = {part.args[1] for part in parts if part.op == "total" and part.args[1].op == "range"}
+    yield from ((laws.total_of_one, domain), (laws.sign, domain_size(domain)))
+    for piece in pieces(total):
+        body = piece.args[0]
+        yield from ((law, piece) for law in (laws.sign, laws.probability, laws.jensen, laws.triangle_total, laws.tower))
+        if inner := next(
+            (factor for factor in factors(body) if factor.op == "total" and factor.binds != total.binds), None
+        ):
+            outside = mul(*(factor for factor in _with_inverses(body) if factor is not inner))
+            if inner.binds not in outside.free:
+                yield laws.exchange, over(total, over(inner, outside * inner.args[0]))
+        if domain.op == "range":
+            index = var(str(total.binds))
+            offsets = {
+                arg for part in body.subterms() if part.op == "at" for arg in part.args[1:] if index.label in arg.free
+            }
+            if offsets - {index} or len(ranges) > 1 or (not offsets and total.binds in body.free):
+                yield from ((laws.shift, over(total, body.subs({index.label: at}))) for at in (index - 1, index))
+            yield from [(laws.ends, piece)] * (len(ranges) > 1)
+        for other in (each for part in parts if part.op == "total" and part is not total for each in pieces(part)):
+            yield laws.cauchy_schwarz_total, piece, other
+
+
+def _about_norms(parts: Sequence[Expr], grounds: Grounds) -> Iterator[Instance]:
+    norms = [part for part in parts if part.op == "norm"][:_MOST_NORMS]
+    present = {grounds.meaning.key(norm) for norm in norms}
+    products = [part for part in parts if part.op in ("inner", "trace")]
+    for norm in norms:
+        inside = norm.args[0]
+        yield laws.norm_squared, norm
+        if inside.op == "scale":
+            yield from (
+                (laws.homogeneity, norm.with_args(inside.args[1]), inside.args[0]),
+                (laws.sign, norm.with_args(inside.args[1])),
+            )
+        if inside.op == "matmul" and len(norms) > 1:
+            yield laws.operator_norm, inside.args[0], norm.with_args(inside.args[1])
+        if inside.op == "plus" and len(norms) > 1:
+            yield from _term_by_term(norm)
+    for first, second in permutations(norms, 2):
+        if first.args[0] is second.args[0]:
+            yield laws.norm_order, first.args[0]
+        if first.label == "op":
+            yield laws.operator_norm, first.args[0], second
+    for first, second in combinations(norms, 2):
+        yield from [(laws.cauchy_schwarz, first, second)] * bool(products)
+    for count in (2, 3):
+        for first, *others in combinations(norms, count):
+            for arrays in product(*((x.args[0], node("scale", num(-1), x.args[0])) for x in others)):
+                sums = [
+                    first.with_args(reduce(lambda a, b: node("plus", a, b), arrays[:n], first.args[0]))
+                    for n in range(count)
+                ]
+                if grounds.meaning.key(sums[-1]) in present:
+                    yield from ((laws.triangle, norm, array) for norm, array in zip(sums, arrays, strict=False))
+
+
+def _term_by_term(norm: Expr) -> Iterator[Instance]:
+    inside = norm.args[0]
+    if inside.op == "plus":
+        yield laws.triangle, norm.with_args(inside.args[0]), inside.args[1]
+        yield from (each for part in inside.args for each in _term_by_term(norm.with_args(part)))
+    elif inside.op == "scale" and inside.args[0] is not num(-1):
+        yield laws.homogeneity, norm.with_args(inside.args[1]), inside.args[0]
+
+
+def _words(array: Expr, transposed: bool = False) -> list[tuple[Expr, ...]]:
+    """The products that it is a combination of."""
+    match array.op, array.args:
+        case "plus", _:
+            return [word for part in array.args for word in _words(part, transposed)][:_MOST_WORDS]
+        case "scale" | "transpose", (*_, inside):
+            return _words(inside, transposed != (array.op == "transpose"))
+        case "matmul", _:
+            first, second = (_words(part, transposed) for part in (reversed(array.args) if transposed else array.args))
+            return [a + b for a in first for b in second][:_MOST_WORDS]
+    return [()] if array is IDENTITY else [(node("transpose", array) if transposed else array,)]
+
+
+def _about_inverses(part: Expr) -> Iterator[Instance]:
+    """Where an inverse stands beside a term of its matrix, the whole matrix could."""
+    if part.op not in ("inner", "trace") or not any(each.op == "inverse" for each in part.subterms()):
+        return
+    whole = part.args[0] if part.op == "trace" else node("matmul", node("transpose", part.args[0]), part.args[1])
+    for word in (*_words(whole), *_words(whole, transposed=True)):
+        for place, inverse in enumerate(word):
+            rest = word[place + 1 :] + word[:place]
+            for term in filter(None, _words(inverse.args[0])) if inverse.op == "inverse" else ():
+                beside = [rest[len(term) :]] * (rest[: len(term)] == term) + [rest[: -len(term)]] * (
+                    rest[-len(term) :] == term
+                )
+                for others in beside:
+                    yield laws.cancellation, inverse, reduce(lambda a, b: node("matmul", a, b), others, IDENTITY)

@@ -1,0 +1,110 @@
+"""A step in its context: proved, conditional, open or suspect."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from certbound.errors import InputError
+from certbound.formula import Expr, Relation
+from certbound.papers.deciding import rates
+from certbound.papers.deciding.arithmetic import Work
+from certbound.papers.deciding.conventions import unsorted_capitals
+from certbound.papers.deciding.explicit import explicit_proof
+from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.deciding.needs import remaining
+from certbound.papers.deciding.question import Question
+from certbound.papers.deciding.slips import suspicion
+from certbound.papers.printing import pretty
+from certbound.papers.reading.meaning import Meaning
+from certbound.papers.reading.relations import ORDERS, Version
+from certbound.papers.terms import operators, proposition
+from certbound.trusted.formulas.expr import COMPARISONS
+from certbound.trusted.status import Status
+
+_DEPTHS = (0, 1, 6)  # to which definitions are written out
+_LARGEST = 1_500  # nodes in a goal
+
+
+def decide_in_context(task: Task) -> Finding:
+    """A proof or a suspicion counts in full only if it holds in every reading."""
+    findings = [_decide_version(version, task) for version in task.versions]
+    proofs = [(version, found) for version, found in zip(task.versions, findings, strict=True) if found.is_proof]
+    if len(proofs) == len(findings):
+        return max(findings, key=lambda found: len(found.conditions))
+    if proofs:
+        version, found = proofs[0]
+        return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *map(pretty, version.choices)])
+    return next((found for found in findings if found.status != Status.SUSPECT), findings[0])
+
+
+def _decide_version(version: Version, task: Task) -> Finding:
+    relation = version.relation
+    doubtful = any(note.doubtful for note in version.notes)
+    try:
+        if relation.op in ORDERS or (relation.op in COMPARISONS and "Order" in operators(relation.gap)):
+            return rates.decide_rate(relation, task, lambda claim, at: _proof(_questions(claim, at)), doubtful)
+        if relation.op not in COMPARISONS:
+            return Finding(Status.OPEN, f"{_sign(relation)} is not a relation that certbound decides.")
+        questions = _questions(proposition(relation), task)
+    except InputError as error:
+        return Finding(Status.UNREADABLE, f"{str(error).rstrip('.')}.")
+    if found := _proof(questions):
+        return found
+    found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(questions, task.work)
+    if found is not None and found.status == Status.SUSPECT:
+        return found
+    needs = remaining(questions[0].goal, Meaning(task.sorts))
+    return Finding(Status.OPEN, f"It holds if {needs}.", found.facts if found else [], needs=needs)
+
+
+def _sign(relation: Relation) -> str:
+    return relation.op.removeprefix("\\").join("''")
+
+
+def _questions(claim: Expr, task: Task) -> list[Question]:
+    """At first a norm without a subscript is Euclidean. A proof is then tried again without that."""
+    found = [Question(claim, task, euclidean=True)]
+    for depth in _DEPTHS[1:]:
+        with suppress(InputError):
+            question = Question(claim, task, depth, euclidean=True)
+            if question.goal is not found[-1].goal and question.goal.size <= _LARGEST:
+                found.append(question)
+    return found
+
+
+def _attempts(questions: list[Question]) -> Iterator[tuple[Question, list[int], float, float]]:
+    """With the ranges alone, if no world is against that; then with all that the paper has said."""
+    work = questions[0].task.work
+    for question in questions:
+        if not question.fails_somewhere:
+            yield question, question.ranges, work, work / 3
+    for question in questions:
+        if question.may_follow_from_facts:
+            yield question, list(question.facts), work / 6, work / 20
+
+
+def _proof(questions: list[Question]) -> Finding | None:
+    if "oo" in {side.op for side in questions[0].goal.outer_subterms() if side in questions[0].goal.args}:
+        return None
+    for question, usable, work, for_the_prover in _attempts(questions):
+        found = explicit_proof(question, for_the_prover) or question.proof(usable, Work(work, for_the_prover))
+        if found:
+            return _with_what_was_supposed(found, question, usable, Work(work, for_the_prover))
+    return None
+
+
+def _with_what_was_supposed(found: Finding, question: Question, usable: list[int], work: Work) -> Finding:
+    """Each thing that was supposed of the symbols is a condition, unless the step can be proved without it."""
+    task, conditions = question.task, list(found.conditions)
+    general = Question(question.claim, task, question.depth)
+    if general.goal is not question.goal and not general.proof(usable, replace(work)):
+        found = replace(found, is_euclidean=task.is_euclidean)
+        conditions += [] if task.is_euclidean else ["‖·‖ is the norm of the inner product"]
+    if question.fixed:
+        random = Question(question.claim, task, question.depth, question.euclidean, question.fixed)
+        if (random.fails_somewhere and not question.fails_somewhere) or not random.proof(usable, replace(work)):
+            names = sorted({pretty(key.rstrip("_^()[]")) for key in question.fixed})
+            conditions.append(f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} not random")
+    if capitals := unsorted_capitals(question.written_out, task.sorts):
+        conditions += [] if task.is_marked else [f"{' and '.join(map(pretty, capitals))} are numbers"]
+    return replace(found, status=Status.CONDITIONAL if conditions else Status.PROVED, conditions=conditions)

@@ -1,0 +1,160 @@
+"""What a paper has said so far, each thing in the scope of its theorem, proof or section."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from certbound.formula import Expr
+from certbound.papers.reading.notation import Notation
+from certbound.papers.reading.sorts import Shape, Sorts
+from certbound.papers.reading.tokens import Place
+from certbound.papers.terms import is_name, key_of, keys_in, named_parts
+
+MOST_FACTS = 30  # for one step
+_THEOREM = re.compile(r"theo|thm|lem|prop|cor|claim|fact", re.IGNORECASE)
+_ASIDE = re.compile(r"proof|pf|example|remark|exercise|xca|solution|problem|figure|table|algorithm", re.IGNORECASE)
+_HYPOTHESIS = re.compile(r"assum|asm|hypoth|condition|def", re.IGNORECASE)
+
+
+class Standing(StrEnum):
+    ASSUMED = "assumed"  # the author offers it as an assumption or a definition, here
+    CLAIMED = "claimed"  # it was only read: it is a claim, or an assumption from another section
+
+
+@dataclass(frozen=True)
+class Fact:
+    claim: Expr  # as parsed
+    standing: Standing
+    general: frozenset[str] = frozenset()  # it is said to hold for all values of these
+    defines: bool = False  # it is an equation whose left side may be replaced by its right side
+    place: Place = field(default=Place("", 0), compare=False)
+
+    @property
+    def keys(self) -> frozenset[str]:
+        return keys_in(self.claim) - self.general
+
+
+@dataclass
+class _Scope:
+    name: str
+    facts: list[Fact] = field(default_factory=list)
+
+
+class Context:
+    def __init__(self) -> None:
+        self.is_euclidean: Place | None = None  # where the paper says that its norms are
+        self.in_hypothesis = False  # within an assumption or a definition
+        self._labelled: dict[str, list[Fact]] = {}
+        self._begin_chapter()
+
+    def _begin_chapter(self) -> None:
+        self._scopes = [_Scope("section")]
+        self._hypotheses: list[Fact] = []  # of the theorem that ended last
+        self.declared, self.observed = Sorts(), Sorts()
+        self.random: set[str] = set()  # symbols
+        self.integers: set[str] = set()
+        self.seen: set[str] = set()  # by `key_of`
+        self.unread: dict[str, Place] = {}  # the symbols of which something was said that is not understood
+        self.functions: set[str] = set()
+        self.letters: set[str] = set()
+        self.variables: set[str] = set()
+
+    @property
+    def sorts(self) -> Sorts:
+        return self.observed | self.declared
+
+    @property
+    def notation(self) -> Notation:
+        shapes = self.sorts.shapes
+        factors = {key for key, shape in shapes.items() if shape != Shape.VECTOR} - self.functions
+        return Notation(factors, self.functions, variables=self.variables, letters=self.letters)
+
+    @property
+    def states_a_theorem(self) -> bool:
+        return bool(_THEOREM.match(self._scopes[-1].name))
+
+    def heading(self, level: int) -> None:
+        """A new section keeps the definitions and assumptions before it, but no longer as certain."""
+        if level == 0:
+            self._begin_chapter()
+            return
+        kept = [fact for fact in self._scopes[0].facts if fact.standing == Standing.ASSUMED or fact.defines]
+        if level == 1:
+            kept = [replace(fact, standing=Standing.CLAIMED) for fact in kept]
+            self.observed, self.declared = self.sorts, Sorts()
+        self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], {}
+
+    def environment(self, name: str, begins: bool) -> None:
+        if _HYPOTHESIS.match(name) or not (_THEOREM.match(name) or _ASIDE.match(name)):
+            self.in_hypothesis = begins if _HYPOTHESIS.match(name) else self.in_hypothesis
+        elif begins:
+            self._scopes.append(_Scope(name, self._hypotheses if name in ("proof", "pf") else []))
+            self._hypotheses = []
+        elif name in [scope.name for scope in self._scopes]:
+            while (ended := self._scopes.pop()).name != name:
+                pass
+            # A proof may use the hypotheses of its theorem, but not the conclusion.
+            if _THEOREM.match(name):
+                self._hypotheses = [fact for fact in ended.facts if fact.standing == Standing.ASSUMED]
+
+    def add(self, fact: Fact, labels: Iterable[str] = ()) -> None:
+        facts = self._scopes[-1].facts
+        facts[:] = [*(older for older in facts if older != fact), fact]
+        for label in labels if not self.states_a_theorem or fact.standing == Standing.ASSUMED else ():
+            self._labelled.setdefault(label, []).append(fact)
+
+    def facts_about(self, claim: Expr, local: Iterable[Fact], references: Iterable[str]) -> list[Fact]:
+        """Those that bear on `claim`, the latest first. One replaces the older ones that it contradicts."""
+        in_scope = [*(fact for scope in self._scopes for fact in scope.facts), *local]
+        cited = [fact for label in references for fact in self._labelled.get(label, [])]
+        cited = [fact if fact in in_scope else replace(fact, standing=Standing.CLAIMED) for fact in cited]
+        current = _current(dict.fromkeys([*reversed(in_scope), *cited]))
+        keys = set(keys_in(claim))
+        for fact in [*(fact for fact in current if fact.defines)] * 2:
+            if key_of(_subject(fact.claim.args[0])) in keys:
+                keys |= fact.keys
+        chosen = [fact for fact in current if fact in cited or _bears_on(fact, keys)]
+        chosen.sort(key=lambda fact: not (fact in cited or fact.defines or fact.claim.size <= 5))
+        return chosen[:MOST_FACTS]
+
+
+def _subject(side: Expr) -> Expr:
+    return next(named_parts(side), side)
+
+
+def _bears_on(fact: Fact, keys: set[str]) -> bool:
+    if fact.defines:
+        return key_of(_subject(fact.claim.args[0])) in keys
+    shared = fact.keys & keys
+    return bool(shared) and (len(fact.keys - keys) <= len(shared) or fact.claim.op == "in")
+
+
+def _current(latest_first: Iterable[Fact]) -> list[Fact]:
+    kept: list[Fact] = []
+    defined: set[Expr] = set()
+    limits: dict[Expr, list[Expr]] = {}
+    for fact in latest_first:
+        claim = fact.claim
+        if fact.defines and fact.standing == Standing.ASSUMED and is_name(claim.args[0]):
+            is_replaced = claim.args[0] in defined or claim.args[0] in limits
+            defined.add(claim.args[0])
+        elif (subject := _limited(claim)) is not None:
+            is_replaced = any(_exclude_each_other(claim, later) for later in limits.get(subject, []))
+            limits.setdefault(subject, []).extend([] if is_replaced else [claim])
+        else:
+            is_replaced = fact.defines and claim.args[0] in defined
+        if not is_replaced:
+            kept.append(fact)
+    return kept
+
+
+def _limited(claim: Expr) -> Expr | None:
+    """The x of x ≤ 1."""
+    others = [side for side in claim.args if side.op != "num"] if claim.op in ("<", "<=") else []
+    return others[0] if len(others) == 1 and is_name(others[0]) else None
+
+
+def _exclude_each_other(first: Expr, second: Expr) -> bool:
+    lower, upper = (first, second) if first.args[0].op == "num" else (second, first)
+    return lower.args[0].op == upper.args[1].op == "num" and lower.args[0].label >= upper.args[1].label

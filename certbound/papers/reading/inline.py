@@ -1,0 +1,159 @@
+"""What the inline formulas of a sentence say: ranges, definitions, sorts, and which symbols are random."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from certbound.errors import InputError
+from certbound.formula import Expr, Relation
+from certbound.papers.reading.conditions import Conditions, read_conditions, subjects
+from certbound.papers.reading.context import Context, Fact, Standing
+from certbound.papers.reading.cursor import stem_of
+from certbound.papers.reading.definitions import is_circular
+from certbound.papers.reading.document import Inline
+from certbound.papers.reading.lexemes import SYMBOLS, Lexemes, joined, kind_at, split
+from certbound.papers.reading.lexer import lex
+from certbound.papers.reading.notation import applied_symbols, lone_letters
+from certbound.papers.reading.prose import Role, Sentence
+from certbound.papers.reading.scope import Scope
+from certbound.papers.reading.sorts import Shape, Sorts
+from certbound.papers.reading.tokens import Place
+from certbound.papers.terms import is_name, key_of, named_parts, operators, proposition, symbol_of
+
+_NOUN = r"(?:(?P<MATRIX>matri(?:x|ces))|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)|(?P<random>random variables?))"
+_NOUN_BEFORE = re.compile(rf"{_NOUN}\s*$")
+_NOUN_AFTER = re.compile(rf"\s*(?:be|is|are|denotes?)\s+(?:(?!of |in )[\w-]+,? +){{0,5}}?{_NOUN}")
+_RANDOM = re.compile(r"\b(random|i\.?i\.?d|independent(?! of)|noise|drawn|sampled)", re.IGNORECASE)
+_EUCLIDEAN = re.compile(r"norms? (?:is|are) (?:the )?Euclidean|Euclidean norm", re.IGNORECASE)
+
+
+@dataclass
+class Said:
+    """What holds within one sentence alone."""
+
+    facts: list[Fact] = field(default_factory=list)
+    general: set[str] = field(default_factory=set)  # "for all x"
+    claims: dict[int, list[Fact]] = field(default_factory=dict)  # by the `id` of their formula: true only after it
+    lasting: list[Fact] = field(default_factory=list)  # for the sentences that follow
+
+
+def read_sentence(sentence: Sentence, context: Context) -> Said:
+    said = Said()
+    for item, role, lead in sentence.with_roles():
+        if isinstance(item, Inline) and (lexemes := _without_full_stop(lex(item.tokens))):
+            _Formula(lexemes, item.place, context).read(sentence, said, item, role, lead)
+    return said
+
+
+def says_euclidean(sentence: Sentence) -> bool:
+    return bool(_EUCLIDEAN.search(sentence.words)) and sentence.is_settled()
+
+
+def fact_from(relation: Relation, standing: Standing, place: Place, sorts: Sorts) -> Fact:
+    left, right = relation.left, relation.right
+    is_replaceable = is_name(left) or sorts.is_iterate(left) or sorts.shape(left) in (Shape.VECTOR, Shape.MATRIX)
+    defines = relation.op == "==" and is_replaceable and bool(left.free) and not is_circular(left, right)
+    return Fact(proposition(relation), standing, defines=defines, place=place)
+
+
+def is_usable(relation: Relation) -> bool:
+    """Two terms of the same order are not equal, and an argmin may be any of several points."""
+    return "Order" not in operators(relation.gap) and not operators(relation.left) & {"argmin", "argmax"}
+
+
+def observe(term: Expr, context: Context, known: Sorts) -> Sorts:
+    """The sorts for `term`. The paper's declarations count most, then its own use of a symbol, then earlier uses."""
+    own = Sorts({}, set(context.observed.iterates), set()) | context.declared | known
+    own.learn(term)
+    whole = context.observed | own
+    whole.observe(term)
+    return whole
+
+
+def _without_full_stop(lexemes: Lexemes) -> Lexemes:
+    return lexemes[:-1] if kind_at(lexemes, len(lexemes) - 1) in (".", ",", ";") else lexemes
+
+
+class _Formula:
+    def __init__(self, lexemes: Lexemes, place: Place, context: Context) -> None:
+        self._lexemes = [lexeme for lexeme in lexemes if lexeme.kind not in ("TAG", r"\forall", r"\quad")]
+        self._is_quantified, self._place, self._context = lexemes[0].kind == r"\forall", place, context
+        context.functions |= applied_symbols(lexemes)
+        context.letters |= lone_letters(lexemes)
+
+    def read(self, sentence: Sentence, said: Said, item: Inline, role: Role, lead: str) -> None:
+        role = Role.EACH if self._is_quantified else role
+        sides, signs = split(self._lexemes, "RELATION")
+        names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
+        noun = _NOUN_BEFORE.search(lead) or _NOUN_AFTER.match(sentence.words_after(item))
+        is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])
+        if is_listed and (joined(signs[:1]) == r"\sim" or (not signs and _RANDOM.search(sentence.words))):
+            self._context.random |= {stem_of(name) for name in names if name.text[0].isupper() or name.index or signs}
+        if noun and names and len(sides[0]) > 1 and kind_at(sides[0], 1) == "^" and noun.lastgroup == "iterate":
+            self._context.declared.iterates.add(stem_of(names[0]))
+        elif noun and is_listed:
+            self._name_sort(names, str(noun.lastgroup))
+        if kind_at(sides[0], 1) == ":" and names:
+            self._context.functions.add(names[0].text)
+        elif (
+            role == Role.EACH
+            and is_listed
+            and re.search(r"\b(all|any|every|each)\b[^,.]*$", lead + "all" * self._is_quantified)
+        ):
+            said.general |= {name.text for name in names if not name.index}
+        if signs and joined(signs[:1]) != r"\to" and kind_at(sides[0], 1) != ":":
+            self._state(sentence, said, item, role)
+
+    def _name_sort(self, names: Lexemes, noun: str) -> None:
+        for name in names:
+            if noun == "random":
+                self._context.random.add(stem_of(name))
+            elif noun in Shape.__members__:
+                self._context.declared.shapes[stem_of(name) + "_" * bool(name.index)] = Shape[noun]
+
+    def _state(self, sentence: Sentence, said: Said, item: Inline, role: Role) -> None:
+        context = self._context
+        context.variables |= {symbol.text for symbol, alone in subjects(self._lexemes) if alone and symbol.text == "pi"}
+        try:
+            stated = read_conditions(self._lexemes, Scope((), self._lexemes, context.notation).read)
+        except InputError:
+            if r"\sim" not in joined(self._lexemes):
+                context.unread |= {stem_of(x): self._place for x in self._lexemes if x.kind in SYMBOLS}
+            return
+        self._learn_sorts(stated)
+        is_given = role in (Role.SET, Role.CASE, Role.EACH)
+        standing = Standing.ASSUMED if is_given or context.in_hypothesis else Standing.CLAIMED
+        facts = [fact_from(each, standing, self._place, context.sorts) for each in stated.sure if is_usable(each)]
+        if not sentence.is_settled(item):
+            context.unread |= {name: self._place for fact in facts if not _is_sign(fact) for name in fact.claim.free}
+            facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]
+        if role == Role.CLAIM:
+            said.claims[id(item)] = facts
+            return
+        said.facts += facts
+        if role in (Role.SET, Role.REASON) or context.states_a_theorem:
+            said.lasting += facts
+        elif role == Role.EACH:
+            said.lasting += [replace(fact, standing=Standing.CLAIMED) for fact in facts if not fact.defines]
+
+    def _learn_sorts(self, stated: Conditions) -> None:
+        context = self._context
+        context.integers |= stated.integers
+        for subject in stated.shapes:
+            context.declared.observe(subject)
+        context.declared.shapes |= {context.sorts.key(x) or "": shape for x, shape in stated.shapes.items()}
+        for relation in stated.sure:
+            claim = proposition(relation)
+            if _is_range(claim):
+                context.declared.shapes.pop(key_of(next(named_parts(claim))), None)
+            context.observed = observe(claim, context, Sorts())
+            context.seen |= set(map(key_of, named_parts(claim)))
+
+
+def _is_range(claim: Expr) -> bool:
+    ends = [side for side in claim.args if side.free]
+    return claim.op in ("<", "<=") and len(ends) == 1 and is_name(ends[0]) and symbol_of(ends[0]).label[0].islower()
+
+
+def _is_sign(fact: Fact) -> bool:
+    ends = [side for side in fact.claim.args if side.free]
+    return fact.claim.op == "in" or (fact.claim.op in ("<", "<=") and len(ends) == 1 and ends[0].op == "var")

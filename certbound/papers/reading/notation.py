@@ -1,0 +1,117 @@
+"""What the parser needs to know of the symbols, and what it had to take for granted."""
+
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from certbound.formula import Expr
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, kind_at, split
+from certbound.papers.reading.lexer import FUNCTIONS, OPERATORS
+
+_BRACKETS = {"(", "[", r"\{"}
+
+
+class Note(NamedTuple):
+    """A convention that a reading used."""
+
+    text: str
+    # The reading is at least as general as the author's: a proof stands, but a counterexample may not.
+    doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Symbols are given by the text of their lexemes."""
+
+    factors: Set[str] = frozenset()  # n, so that n(1 - x) is a product
+    functions: Set[str] = frozenset()  # f, so that f(x + y) is not
+    declared: Set[str] = frozenset()  # by a directive
+    variables: Set[str] = frozenset()  # not constants, even if they are called e or pi
+    letters: Set[str] = frozenset()  # known on their own, so that a run of them is no word
+    ranges: dict[str, Expr] = field(default_factory=dict)  # of the indices, for a sum that gives none
+
+
+@dataclass
+class Reading:
+    """One pass over a formula. Where there are two readings it takes the first, unless the place is in `others`."""
+
+    notation: Notation
+    others: Set[str] = frozenset()
+    notes: list[Note] = field(default_factory=list)
+    choices: dict[str, str] = field(default_factory=dict)  # each place with two readings, and the one taken
+
+    def note(self, text: str, doubtful: bool = False) -> None:
+        if Note(text, doubtful) not in self.notes:
+            self.notes.append(Note(text, doubtful))
+
+    def prefers(self, place: str, first: str, second: str) -> bool:
+        self.choices[place] = f"{place} {second if place in self.others else first}"
+        return place not in self.others
+
+
+def _bracket_after(lexemes: Lexemes, index: int) -> Lexemes:
+    start = group_end(lexemes, index + 2) if kind_at(lexemes, index + 1) == "^" else index + 1
+    while kind_at(lexemes, start) == "{":
+        start += 1
+    return lexemes[start : group_end(lexemes, start)] if kind_at(lexemes, start) in _BRACKETS else []
+
+
+def _symbols(lexemes: Lexemes) -> Iterator[tuple[int, Lexeme]]:
+    """Those that stand in the formula itself, and not in the subscript of an operator."""
+    passed = 0
+    for index, lexeme in enumerate(lexemes):
+        if lexeme.kind == "_":
+            passed = max(passed, group_end(lexemes, index + 1))
+        if lexeme.kind in SYMBOLS and index >= passed and kind_at(lexemes, index - 1) != r"\nabla":
+            yield index, lexeme
+
+
+def bare_symbols(lexemes: Lexemes) -> set[str]:
+    """The symbols that somewhere have no bracket after them, and do not stand alone as an argument."""
+    return {
+        lexeme.text
+        for index, lexeme in _symbols(lexemes)
+        if not _bracket_after(lexemes, index)
+        and not (kind_at(lexemes, index - 1) in ("(", ",") and kind_at(lexemes, index + 1) in (")", ","))
+    }
+
+
+def applied_symbols(lexemes: Lexemes) -> set[str]:
+    """The symbols that somewhere have a lone name or a list in brackets after them, as no factor would."""
+    brackets = [(lexeme.text, _bracket_after(lexemes, index)) for index, lexeme in _symbols(lexemes)]
+    return {text for text, bracket in brackets if len(bracket) == 3 or split(bracket[1:-1], ",", ";")[1]}
+
+
+def with_words(lexemes: Lexemes, letters: Set[str]) -> list[Lexeme]:
+    """A run of Latin letters is one name, such as MSE or exp, unless it is short or all of them are `letters`."""
+    runs: list[list[Lexeme]] = []
+    for lexeme in lexemes:
+        if runs and runs[-1][-1].text == "Delta" and "Delta" not in letters and lexeme.kind in SYMBOLS:
+            runs[-1] = [lexeme._replace(kind="WORD", text="Δ" + lexeme.text)]
+            continue
+        joins = (
+            runs and _is_letter(runs[-1][-1]) and not runs[-1][-1].index and _is_letter(lexeme) and not lexeme.spaced
+        )
+        runs[-1:] = [[*runs[-1], lexeme]] if joins else [*runs[-1:], [lexeme]]
+    found: list[Lexeme] = []
+    for run in runs:
+        word, last = "".join(lexeme.text[:1] for lexeme in run), run[-1]
+        script = [last._replace(kind=x, text=x, index=()) for x in "_{}"] if last.index else []
+        if len(run) > 1 and (word in FUNCTIONS or word in OPERATORS):
+            kind, text = ("FUNCTION", FUNCTIONS[word]) if word in FUNCTIONS else ("OPERATOR", OPERATORS[word])
+            found += [Lexeme(kind, text, last.place), *script[:2], *last.index, *script[2:]]
+        elif word == "KL" or (len(run) > 2 and not set(word) <= letters):
+            found.append(last._replace(kind="WORD", text=word + last.text[1:]))
+        else:
+            found += run
+    return found
+
+
+def _is_letter(lexeme: Lexeme) -> bool:
+    return lexeme.kind == "NAME" and (len(lexeme.text) == 1 or lexeme.text[1:3] == "_{")
+
+
+def lone_letters(lexemes: Lexemes) -> set[str]:
+    """The Latin letters that somewhere stand in a run of fewer than three."""
+    spelled = (" " * x.spaced + x.text[0] + " " * bool(x.index) if _is_letter(x) else " " for x in lexemes)
+    return {letter for run in "".join(spelled).split() if len(run) < 3 for letter in run}

@@ -1,0 +1,266 @@
+"""Sums, integrals, suprema, expectations and events: what each binds, and how far it reaches."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from itertools import pairwise
+
+from certbound.formula import Expr, Relation, call, num, oo, var
+from certbound.papers.reading.cursor import Cursor, Unknown, stem_of, unbraced, variables_in
+from certbound.papers.reading.groups import BRACES, BRACKETS, Group, Item, Items, nested, parted, written
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, variable_name
+from certbound.papers.terms import DEPENDS, INDEX_LETTERS, binder, conjunction, is_name, node, proposition, transformed
+from certbound.trusted.formulas.expr import COMPARISONS
+
+BINDERS = {r"\sum": "total", r"\prod": "product", "sup": "sup", "inf": "inf", "Max": "sup", "Min": "inf"}
+BINDERS |= {"argmin": "argmin", "argmax": "argmax"}
+_JOINTS = {",": "and", r"\wedge": "and", r"\cap": "and", "and": "and", r"\vee": "or", r"\cup": "or", "or": "or"}
+
+Bound = tuple[str, Expr]  # a variable and its domain
+
+
+class Operators(Cursor):
+    @abstractmethod
+    def product(self, stops_at: tuple[str, ...] = ()) -> Expr:
+        """The factors from here to the end of the summand."""
+
+    @abstractmethod
+    def powered(self, base: Expr) -> Expr:
+        """`base` with the exponents that follow it."""
+
+    def bound(self, op: str) -> Expr:
+        """After a sum sign, a sup or the like."""
+        lower, upper = self.scripts()
+        if op in ("sup", "inf") and not lower and self.kind() in BRACKETS:
+            listed = self.arguments(self.inside())
+            if len(listed) < 2 or any(part.op == "opaque" for part in listed):
+                raise Unknown(f"the {op} does not say what it is taken over")
+            return self.powered(call("Max" if op == "sup" else "Min", *listed))
+        variables = self._variables(lower, upper) if lower else self._implied_index(op)
+        end = self._reach(op, [name for name, _ in variables], written(lower))
+        body, self.at = self.read(self.items[self.at : end]), end
+        for symbol in _symbols(lower):
+            if symbol.index and variable_name(symbol.text) in dict(variables):  # the u_i of a sup over u_i
+                body = _with_variable(body, self.name(symbol), var(variable_name(symbol.text)))
+        for name, domain in reversed(variables):
+            if name not in body.free and (op not in ("total", "product") or "_" in name):
+                self.reading.note(f"every symbol under the {op} may depend on {name}", doubtful=True)
+                hidden = body.free - INDEX_LETTERS - {"n"}
+                body = body.subs({each: node("at", var(each), var(name), label=DEPENDS) for each in hidden})
+            body = binder(op, name, body, domain)
+        return body
+
+    def _implied_index(self, op: str) -> list[Bound]:
+        indices = variables_in(self.items[self.at : self.term_end(self.at)]) & {"i", "j", "k", "t"}
+        if op != "total" or len(indices) != 1:
+            raise Unknown("an operator does not say what it is taken over")
+        return [self._unrestricted(indices.pop())]
+
+    def _unrestricted(self, name: str) -> Bound:
+        if name in self.notation.ranges:
+            self.reading.note(f"{name} has the same range throughout the display")
+        return name, self.notation.ranges.get(name, node("every", label=name))
+
+    def _reach(self, op: str, names: list[str], subscript: str) -> int:
+        """It covers the product that follows, and the summands up to the last that has its variable free."""
+        nearest = last = end = self.term_end(self.at)
+        while end < len(self.items):
+            start, end = end, self.term_end(end)
+            if _free_in(self.items[start:end]).intersection(names):
+                last = end
+        if last == nearest:
+            return last
+        sign = f"the {'sum' if op == 'total' else op} over {subscript.replace(' ', '')}"
+        if op == "total" and INDEX_LETTERS.issuperset(names):
+            self.reading.note(f"{sign} covers the later terms that hold its index")
+            return last
+        return last if self.reading.prefers(sign, "covers the later terms", "covers one term") else nearest
+
+    def _variables(self, lower: Items, upper: Items) -> list[Bound]:
+        head, *conditions = parted(unbraced(lower), ":", "MID", r"\mid")[0]
+        found: list[Bound] = []
+        waiting: list[str] = []
+        for item in parted(head, ",", "\\\\")[0]:
+            sides, signs = parted(item, "RELATION")
+            names = [*waiting, name] if (name := _lone_name(sides[0], may_have_index=True)) else []
+            if not signs and names:
+                waiting = names
+            elif names and name not in dict(found) and (domain := self._domain(sides, signs, upper)) is not None:
+                found, waiting = [*found, *((each, domain) for each in names)], []
+            else:
+                conditions.append(item)
+        found += map(self._unrestricted, waiting) if not conditions else [(x, node("every", label=x)) for x in waiting]
+        return self._restricted(found, conditions) if conditions else found
+
+    def _domain(self, sides: list[list[Item]], signs: list[Item], upper: Items) -> Expr | None:
+        if [sign.text for sign in signs] == ["=="] and upper:
+            return node("range", self.read(sides[1]), self.read(upper))
+        if upper:
+            raise Unknown("the limits of an operator are not understood")
+        return self.set(sides[1]) if [sign.text for sign in signs] == [r"\in"] else None
+
+    def _restricted(self, found: list[Bound], conditions: list[list[Item]]) -> list[Bound]:
+        """The last variable, or else the first symbol of the conditions that the body holds, meets them."""
+        condition = conjunction(self.event(items) for items in conditions)
+        if not found:
+            in_body = variables_in(self.items[self.at :])
+            symbols = [stem_of(x) for x in _symbols(conditions[0]) if stem_of(x) in in_body and not x.index]
+            if not symbols or len(conditions) > 1:
+                raise Unknown("it is unclear what an operator is taken over")
+            found = [(symbols[0], node("every", label=symbols[0]))]
+        name, domain = found[-1]
+        if domain.op != "every":
+            condition = conjunction([node("in", var(name), domain), condition])
+        elif name in INDEX_LETTERS and condition.op == "and" and all(part.op == "<=" for part in condition.args):
+            (low, first), (second, high) = (part.args for part in condition.args)
+            if first is second is var(name):
+                return [*found[:-1], (name, node("range", low, high))]
+        return [*found[:-1], (name, binder("such", name, condition))]
+
+    def set(self, items: Items) -> Expr:
+        items = unbraced(items)
+        if len(items) == 1 and isinstance(group := items[0], Group):
+            entries = parted(group.items, ",")[0]
+            if group.kind == "[]" and len(entries) == 1:
+                return node("range", num(1), self.read(entries[0]))
+            if group.kind in ("()", "(]", "[)", "[]") and len(entries) == 2:
+                ends = zip(entries, ("<" + "=" * (bracket in "[]") for bracket in group.kind), strict=True)
+                (low, above), (high, below) = ((self.read(end), sign) for end, sign in ends)
+                inside = [node(above, low, var("§"))] * (low is not -oo) + [node(below, var("§"), high)] * (
+                    high is not oo
+                )
+                return binder("such", "§", conjunction(inside)) if inside else var("R_bb")
+            if group.kind == r"\{\}" and (counted := self.counted(entries)) is not None:
+                return counted
+        if len(items) == 1 and isinstance(items[0], Lexeme) and items[0].kind in SYMBOLS:
+            return self.name(items[0])
+        return node("opaque", *map(var, sorted(variables_in(items))), label=written(items).replace(" ", ""))
+
+    def counted(self, entries: list[list[Item]]) -> Expr | None:
+        """1, 2, ..., n as a range, if its entries go up by one."""
+        dots = [index for index, entry in enumerate(entries) if [item.kind for item in entry] == [r"\dots"]]
+        if len(dots) != 1 or not dots[0] or dots[0] < len(entries) - 2:
+            return None
+        start = [self.read(entry) for entry in entries[: dots[0]]]
+        if any(a.op != "num" or b.op != "num" or b.label - a.label != 1 for a, b in pairwise(start)):
+            return None
+        return node("range", start[0], oo if dots[0] == len(entries) - 1 else self.read(entries[-1]))
+
+    def integral(self) -> Expr:
+        lower, upper = self.scripts()
+        waiting = 1
+        for index in range(self.at, len(self.items) - 1):
+            item, variable = self.items[index : index + 2]
+            waiting += (item.kind == r"\int") - (item.text == "d" and variable.kind in SYMBOLS)
+            if not waiting and (name := _lone_name([variable])) and self.kind(index + 2 - self.at) not in BRACKETS:
+                body = self.read(self.items[self.at : index]) if index > self.at else num(1)
+                self.at = index + 2
+                if lower and upper and name in body.free | {"t", "x", "s", "u"}:
+                    return binder("total", name, body, node("interval", self.read(lower), self.read(upper)))
+                if not upper and name in body.free:
+                    over = self.set(lower) if lower else node("every", label=name)
+                    return binder("total", name, body, node("measure", over))
+                break
+        self.at = len(self.items)
+        raise Unknown("an integral is read only with its dx last, against a variable")
+
+    def random(self, symbol: Lexeme, op: str) -> Expr:
+        """After E, P or Var."""
+        subscript, exponent = nested(symbol.index) if symbol.index else self.script("_") or (), self.script("^")
+        while (
+            self.kind() == BRACES and len(group := unbraced([self.items[self.at]])) == 1 and group[0].kind in BRACKETS
+        ):
+            self.items = [*self.items[: self.at], *group, *self.items[self.at + 1 :]]
+        if exponent is not None:
+            raise Unknown(f"{op} has an exponent")
+        if op == "E" and not self._bracket_closes():
+            return node("E", self.product(stops_at=("E",)), _law(subscript, ()))
+        if self.kind() not in BRACKETS:
+            raise Unknown(f"{op} is not followed by a bracket")
+        inside, *given = parted(unbraced(self.inside()), "MID", r"\mid")[0]
+        law = _law(subscript, [item for part in given for item in part])
+        return self.powered(node(op, self.event(inside) if op == "P" else self.read(inside), law))
+
+    def _bracket_closes(self) -> bool:
+        """Whether the bracket after E holds all that is averaged, as it does not in E (X - Y)^2."""
+        if self.kind() != "()" or self.kind(1) not in ("^", "()"):
+            return self.kind() in BRACKETS
+        place = "E" + written(self.items[self.at : self.at + 1]).replace(" ", "")
+        return not self.reading.prefers(place, "averages what follows too", "ends at its bracket")
+
+    def event(self, items: Items) -> Expr:
+        """A proposition. One that is not understood is an opaque event."""
+        items = unbraced(items)
+        if len(items) == 1 and isinstance(items[0], Group) and items[0].kind in BRACKETS:
+            return self.event(items[0].items)
+        try:
+            return self._event(items)
+        except Unknown as error:
+            return node("holds", self.opaque(items, error))
+
+    def _event(self, items: Items) -> Expr:
+        if items and items[0].kind in (r"\exists", r"\forall"):
+            return self._quantified(items)
+        items = [x._replace(kind=x.text) if x.kind == "PROSE" and x.text in _JOINTS else x for x in items]  # type: ignore[arg-type]
+        parts, joints = parted(items, *_JOINTS)
+        if len(kinds := {_JOINTS[joint.kind] for joint in joints}) == 1:
+            op = kinds.pop()
+            if joints[0].kind == "," and not all(parted(part, "RELATION")[1] for part in parts):
+                raise Unknown("a list of conditions is not understood")
+            first, *rest = map(self.event, parts)
+            for other in rest:
+                first = node(op, first, other)
+            return first
+        sides, signs = parted(items, "RELATION")
+        if not signs and is_name(event := self.read(items)):
+            return node("holds", event)
+        if [sign.text for sign in signs] == [r"\in"]:
+            return node("in", self.read(sides[0]), self.set(sides[1]))
+        if joints or not signs or any(sign.text not in COMPARISONS for sign in signs):
+            raise Unknown("an event is not understood")
+        terms = [self.read(side) for side in sides]
+        return conjunction(map(proposition, map(Relation, terms, (sign.text for sign in signs), terms[1:])))
+
+    def _quantified(self, items: Items) -> Expr:
+        parts, marks = parted(items[1:], ",", ":", "PROSE")
+        parts = [part for part in parts if part]
+        if len(parts) != 2 or any(m.kind == "PROSE" and m.text not in ("such that", "s.t.", "with") for m in marks):
+            raise Unknown("a quantifier in an event is not understood")
+        claim, every = self.event(parts[1]), items[0].kind == r"\forall"
+        for name, domain in reversed(self._variables(parts[0], ())):
+            some = binder("exists", name, node("not", claim) if every else claim, domain)
+            claim = node("not", some) if every else some
+        return claim
+
+
+def _law(subscript: Items, given: Items) -> Expr:
+    """Expectations that are written differently are taken under different laws."""
+    tag = "".join(f"{sign}{{{written(items)}}}" for sign, items in (("_", subscript), ("|", given)) if items)
+    return node("law", *map(var, sorted(variables_in([*subscript, *given]))), label=tag.replace(" ", ""))
+
+
+def _lone_name(items: Items, may_have_index: bool = False) -> str | None:
+    items = unbraced(items)
+    if len(items) != 1 or not isinstance(items[0], Lexeme) or items[0].kind not in SYMBOLS:
+        return None
+    return variable_name(items[0].text) if may_have_index or not items[0].index else None
+
+
+def _with_variable(body: Expr, indexed: Expr, variable: Expr) -> Expr:
+    return transformed(body, lambda part: variable if part is indexed else part)
+
+
+def _symbols(items: Items) -> list[Lexeme]:
+    found = (_symbols(item.items) if isinstance(item, Group) else [item] for item in items)
+    return [lexeme for lexemes in found for lexeme in lexemes if lexeme.kind in SYMBOLS]
+
+
+def _free_in(items: Items) -> set[str]:
+    """The variables, less those that an operator among the items names first in its subscript."""
+    free: set[str] = set()
+    bound: set[str] = set()
+    for index, item in enumerate(items):
+        if isinstance(item, Group) and index > 1 and items[index - 1].kind == "_" and items[index - 2].text in BINDERS:
+            bound |= {stem_of(symbol) for symbol in _symbols(item.items)[:1]}
+        free |= (_free_in(item.items) if isinstance(item, Group) else variables_in([item])) - bound
+    return free

@@ -1,0 +1,104 @@
+"""A paper's sentences, and the part that each formula plays in its sentence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from certbound.papers.reading.document import Display, Environment, Heading, Inline, Item
+from certbound.papers.reading.tokens import spell
+
+
+class Role(Enum):
+    SET = auto()  # "let", "suppose": it holds from here on
+    CASE = auto()  # "if", "when": it holds in this sentence
+    EACH = auto()  # "for all": so does this, and the sentence holds for every value
+    REASON = auto()  # "since": it is claimed, and is for the displays of this sentence too
+    CLAIM = auto()  # it is claimed. No word makes a formula an assumption by its absence
+
+
+_CUES = {
+    Role.SET: r"let(?:ting)?|suppos\w+|assum\w+|fix|set(?:ting)?|defin\w+|write|denot\w+|tak(?:e|ing)|choos\w+|pick\w*"
+    r"|consider|here|where|with|from now on|there (?:is|exists?)|for some",
+    Role.EACH: r"for(?: (?:all|any|every|each))?|every|(?:and )?(?:all|any)",
+    Role.CASE: r"if|when(?:ever)?|provided|given|as long as|case",
+    Role.REASON: r"since|because|us(?:e[sd]?|ing)|by|fact|recall\w*|from",
+    Role.CLAIM: r"then|so|hence|thus|therefore|ha(?:ve|s)|gets?|obtain\w*|gives?|impl\w+|yields?|follows?|becomes?"
+    r"|note|see|find|conclude|know|bound\w*|holds?|satisf\w+|means?|says?|equivalent\w*|which|leads?|i\.e",
+}
+_CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()), re.IGNORECASE)
+# In such a sentence a formula may be true only on an event, or only roughly.
+_QUALIFIED = re.compile(
+    r"\b(probability|event|w\.h\.p|w\.p|roughly|approximately|informal\w*|heuristic\w*|ignor\w+|up to|wrong|false"
+    r"|incorrect|contradict\w*|in distribution|in expectation)\b",
+    re.IGNORECASE,
+)
+# After such a word a formula may be hoped for, denied, or an equation to solve.
+_UNSETTLED = re.compile(
+    r"\b(not|no|never|cannot|otherwise|want|goal|wish|aim|hope|need|would"
+    r"|whether|either|or|unless|suffic(es|ient)|(to|will|now|first|next) (show|prove)|claim"
+    r"|naive\w*|solv\w+|equat(e|ing)|balanc\w+)\b|n't",
+    re.IGNORECASE,
+)
+_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)")
+
+
+@dataclass
+class Sentence:
+    items: list[Item] = field(default_factory=list)
+
+    @property
+    def words(self) -> str:
+        return " ".join(item for item in self.items if isinstance(item, str))
+
+    def is_settled(self, formula: Item | None = None) -> bool:
+        """Whether it states the formula outright, or, if none is given, all that it holds."""
+        at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
+        return not _UNSETTLED.search(Sentence(self.items[:at]).words) and not _QUALIFIED.search(self.words)
+
+    def with_roles(self) -> Iterator[tuple[Item, Role, str]]:
+        """Each item, its role, and the words since the last formula that stated something."""
+        role, lead = Role.CLAIM, ""
+        for item in self.items:
+            if isinstance(item, str):
+                lead += item
+                role = next((Role[str(cue.lastgroup)] for cue in reversed(list(_CUE.finditer(item)))), role)
+                continue
+            yield item, role, lead
+            if isinstance(item, Display):
+                role, lead = Role.CLAIM, ""
+            elif isinstance(item, Inline) and _states_something(item):
+                lead = ""
+
+    def words_after(self, formula: Item) -> str:
+        following = self.items[next(i for i, item in enumerate(self.items) if item is formula) + 1 :][:1]
+        return "".join(item for item in following if isinstance(item, str))
+
+
+def introduces(lead: str) -> bool:
+    """Whether the words before a display offer it as a definition or an assumption."""
+    cues = list(_CUE.finditer(lead))
+    return bool(cues) and cues[-1].lastgroup in (Role.SET.name, Role.CASE.name) and cues[-1][0].lower() != "with"
+
+
+def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
+    """A heading, and each end of an environment, is a sentence of its own."""
+    current = Sentence()
+    for item in items:
+        if isinstance(item, Heading | Environment):
+            yield from (current, Sentence([item]))
+            current = Sentence()
+            continue
+        *finished, last = _END.split(item) if isinstance(item, str) else [item]
+        for words in finished:
+            yield Sentence([*current.items, words])
+            current = Sentence()
+        current.items.append(last)
+        if isinstance(item, Display | Inline) and spell(item.tokens).rstrip("\\ ,").endswith("."):
+            yield current
+            current = Sentence()
+    yield current
+
+
+def _states_something(formula: Inline) -> bool:
+    return any(token.text in ("=", "<", ">", r"\le", r"\ge", r"\in") for token in formula.tokens)

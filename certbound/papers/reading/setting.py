@@ -1,0 +1,125 @@
+"""A display's claims set in the paper around them, and what they add to it."""
+
+from dataclasses import dataclass, replace
+
+from certbound.errors import InputError
+from certbound.formula import Expr, Relation
+from certbound.papers.reading.context import Context, Fact, Standing
+from certbound.papers.reading.elaboration import elaborated
+from certbound.papers.reading.inline import Said, fact_from, is_usable, observe
+from certbound.papers.reading.prose import Sentence, introduces
+from certbound.papers.reading.relations import Claim, Setting
+from certbound.papers.reading.sorts import Shape, Sorts
+from certbound.papers.terms import conjunction, implies, is_name, key_of, keys_in, node, proposition, symbol_of
+from certbound.trusted.formulas.expr import COMPARISONS
+
+
+@dataclass
+class Surroundings:
+    context: Context
+    sentence: Sentence
+    said: Said
+    lead: str  # the words just before the display
+    references: list[str]
+    labels: list[str]
+
+    def placed(self, claims: list[Claim]) -> list[Claim]:
+        context = self.context
+        read = [(claim, _comparable(claim.relation)) for claim in claims if claim.relation is not None]
+        if not read:
+            return claims
+        shapes = {key_of(name): shape for claim, _ in read for name, shape in claim.given.shapes.items()}
+        sorts = context.observed = observe(_all_of([each for _, each in read]), context, Sorts(shapes))
+        context.random |= {name for _, each in read for name in _averaged(each)}
+        return [claim if claim.relation is None else self._place(claim, claim.relation, sorts) for claim in claims]
+
+    def _place(self, claim: Claim, relation: Relation, sorts: Sorts) -> Claim:
+        context, whole = self.context, _comparable(relation)
+        if not claim.is_marked and not _fits(whole, sorts):  # the letter has another meaning by now
+            matrices = {key: shape for key, shape in context.declared.shapes.items() if shape == Shape.MATRIX}
+            sorts = Sorts(matrices, sorts.iterates, sorts.sets)
+            sorts.learn(whole)
+        own = [fact_from(each, Standing.ASSUMED, claim.place, sorts) for each in claim.given.sure]
+        facts = own
+        if not claim.is_marked:
+            unsure = [fact_from(each, Standing.CLAIMED, claim.place, sorts) for each in claim.given.perhaps]
+            facts = context.facts_about(whole, [*self.said.facts, *unsure, *own], self.references)
+            is_definition = self._defines(claim, relation, sorts)
+            claim = replace(claim, is_definition=is_definition, doubt=claim.doubt or self._doubt(claim, relation))
+        keys = keys_in(whole).union(*(keys_in(fact.claim) for fact in facts))
+        names = whole.free.union(*(fact.claim.free for fact in facts))
+        integers = claim.given.integers | (set() if claim.is_marked else context.integers & names)
+        known = Setting(_among(sorts, keys), tuple(facts), frozenset(context.random & names), frozenset(integers))
+        fact = self._record(claim, relation, own, sorts)
+        context.seen |= keys_in(whole)
+        return replace(claim, fact=fact, setting=replace(known, euclidean=context.is_euclidean))
+
+    @property
+    def _is_offered(self) -> bool:
+        return introduces(self.lead) or self.context.in_hypothesis
+
+    def _defines(self, claim: Claim, relation: Relation, sorts: Sorts) -> bool:
+        """A plain = defines a name that is new, or that the words before it introduce."""
+        if not fact_from(relation, Standing.CLAIMED, claim.place, sorts).defines:
+            return claim.is_definition and is_name(relation.left)
+        name = relation.left.args[0] if relation.left.op == "pow" else relation.left
+        is_new = key_of(name) not in self.context.seen or relation.right.op in ("argmin", "argmax")
+        return is_name(name) and (claim.is_definition or (claim.is_first and (is_new or self._is_offered)))
+
+    def _doubt(self, claim: Claim, relation: Relation) -> str:
+        if claim.is_first and self._is_offered:
+            return "the text offers it as an assumption"
+        if not self.sentence.is_settled(claim.display):
+            return "its sentence may qualify it"
+        return ""
+
+    def _record(self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts) -> Expr | None:
+        """Later steps may use it, under the conditions that it was stated with."""
+        is_clear = len(claim.versions) == 1 and relation.op in COMPARISONS and is_usable(relation)
+        if not is_clear or not (self.sentence.is_settled(claim.display) or claim.is_definition) or claim.is_qualified:
+            self.context.unread |= dict.fromkeys(relation.left.free if claim.is_first else (), claim.place)
+            return None
+        is_given = claim.is_definition or (claim.is_first and self._is_offered and not claim.is_marked)
+        fact = fact_from(relation, Standing.ASSUMED if is_given else Standing.CLAIMED, claim.place, sorts)
+        general = (claim.general | self.said.general) & fact.claim.free
+        passing = [each for each in self.said.facts if each not in self.said.lasting or each.claim.free & general]
+        premises = [each.claim for each in (*passing, *own) if each.claim.free & fact.claim.free]
+        if premises and not (fact.defines and all(premise.op == "in" or is_given for premise in premises)):
+            fact = replace(fact, claim=implies(conjunction(premises), fact.claim), defines=False)
+        self.context.add(replace(fact, general=frozenset(general)), self.labels)
+        return fact.claim
+
+
+def _comparable(relation: Relation) -> Expr:
+    """For its sorts and symbols, a relation of any kind can stand as a comparison."""
+    if relation.op in COMPARISONS:
+        return proposition(relation)
+    return node("==" if relation.op in (r"\approx", r"\equiv") else "in", relation.left, relation.right)
+
+
+def _fits(claim: Expr, sorts: Sorts) -> bool:
+    try:
+        return bool(elaborated(claim, sorts))
+    except InputError:
+        return False
+
+
+def _all_of(claims: list[Expr]) -> Expr:
+    half = len(claims) // 2
+    return node("and", _all_of(claims[:half]), _all_of(claims[half:])) if half else claims[0]
+
+
+def _averaged(claim: Expr) -> set[str]:
+    """The symbols that an expectation is taken over, or that stand alone in one."""
+    found: set[str] = set()
+    for part in claim.subterms():
+        if part.op in ("E", "Var") and part.args[0].op in ("var", "at") and part.args[0].label != "()":
+            found |= symbol_of(part.args[0]).free
+        if part.op == "law" and part.label.startswith("_"):
+            found |= {arg.label for arg in part.args if part.label[2:].lstrip("\\{(").startswith(arg.label)}
+    return found
+
+
+def _among(sorts: Sorts, keys: frozenset[str]) -> Sorts:
+    shapes = {key: sorts.shapes[key] for each in keys for key in (each, each + "^") if key in sorts.shapes}
+    return Sorts(shapes, sorts.iterates & keys, sorts.sets & keys)

@@ -1,0 +1,168 @@
+"""What a paper's formulas are read into: real formulas, extended by the operators below.
+
+| Operator | Arguments | Meaning |
+|---|---|---|
+| at | a symbol, values | x_i, x^t, f(x) or x[i], as `label` says; a random symbol is "at" an outcome |
+| total, sup, inf, product, argmin, argmax | body, domain | Binders. A total is a sum, an integral or an expectation |
+| range, interval, law, such, every | | Domains. Any other term is a set |
+| size | domain | The total of 1 |
+| plus, scale, matmul, transpose, inverse, identity, totals | | Vectors and matrices; `totals` is their total |
+| trace, inner, norm | | Numbers from those |
+| indicator | proposition | 1 or 0 |
+| opaque | its variables | Anything else, told apart by the text in `label` |
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+
+from certbound.formula import FUNCTIONS, Expr, Relation, num, var
+from certbound.trusted.formulas.expr import COMPARISONS
+
+REAL_OPERATORS = frozenset({"num", "var", "pi", "oo", "add", "mul", "neg", "div", "pow", *FUNCTIONS})
+ARRAY_OPERATORS = frozenset({"plus", "scale", "matmul", "transpose", "inverse", "identity", "totals"})
+CONNECTIVES = frozenset({"and", "or", "not", "implies"})
+INDEX_LETTERS = frozenset({"i", "j", "k", "l", "s", "t", "ell", "tau"})
+
+OUTCOME = "ω"  # the variable that an expectation binds, and the label of a random symbol's value
+DEPENDS = "@"  # the label of a symbol's value where a bound variable that it does not show may change it
+OPENED = "#"  # in the name of a variable that a proof ranges over. No symbol of a paper has one
+IDENTITY = Expr("identity")
+Values = dict[str, Expr]
+
+
+def node(op: str, *args: Expr, label: object = None) -> Expr:
+    return Expr(op, args, label)
+
+
+def binder(op: str, name: str, body: Expr, *domain: Expr) -> Expr:
+    return Expr(op, (body, *domain), binds=name)
+
+
+def body_at(term: Expr, value: Expr) -> Expr:
+    return term.args[0].subs({str(term.binds): value})
+
+
+def proposition(relation: Relation) -> Expr:
+    """Every comparison is turned to point upwards."""
+    if relation.op in (">", ">="):
+        return node(relation.op.replace(">", "<"), relation.right, relation.left)
+    return node(relation.op, relation.left, relation.right)
+
+
+def as_relation(claim: Expr) -> Relation:
+    return Relation(claim.args[0], claim.op, claim.args[1])
+
+
+def at_most(small: Expr, large: Expr) -> Expr:
+    return node("<=", small, large)
+
+
+def equal(left: Expr, right: Expr) -> Expr:
+    return node("==", left, right)
+
+
+def implies(*parts: Expr) -> Expr:
+    """The last holds if all the others do."""
+    return parts[0] if len(parts) == 1 else node("implies", parts[0], implies(*parts[1:]))
+
+
+def conjunction(parts: Iterable[Expr]) -> Expr:
+    first, *rest = parts
+    return node("and", first, conjunction(rest)) if rest else first
+
+
+def conjuncts(claim: Expr) -> list[Expr]:
+    return [part for arg in claim.args for part in conjuncts(arg)] if claim.op == "and" else [claim]
+
+
+def is_proposition(term: Expr) -> bool:
+    return term.op in COMPARISONS or term.op in CONNECTIVES or term.op in ("same", "in", "all", "exists", "holds")
+
+
+def symbol_of(term: Expr) -> Expr:
+    """The x of x_i, and the f of f_t(w)."""
+    return symbol_of(term.args[0]) if term.op == "at" else term
+
+
+def is_name(term: Expr) -> bool:
+    """Whether it is a symbol, perhaps with indices and arguments."""
+    return symbol_of(term).op == "var"
+
+
+@lru_cache(maxsize=65536)
+def key_of(term: Expr) -> str:
+    """A symbol with the places that it is used with: x, x_, f_(). Each has a sort of its own."""
+    if term.op == "at":
+        return key_of(term.args[0]) + ("" if term.label in (OUTCOME, DEPENDS) else term.label)
+    return str(term.label).partition(OPENED)[0] if term.op == "var" else f"{term.op} {term.label}"
+
+
+def named_parts(term: Expr) -> Iterator[Expr]:
+    """Each symbol as it is used, with its indices and arguments, and those within them."""
+    if term.op in ("var", "at", "opaque"):
+        yield term
+    while term.op == "at":
+        yield from (part for arg in term.args[1:] for part in named_parts(arg))
+        term = term.args[0]
+    for arg in term.args:
+        yield from named_parts(arg)
+
+
+@lru_cache(maxsize=65536)
+def keys_in(term: Expr) -> frozenset[str]:
+    return frozenset(map(key_of, named_parts(term)))
+
+
+@lru_cache(maxsize=65536)
+def atoms(term: Expr) -> tuple[Expr, ...]:
+    """The largest parts that are no real formula or comparison: real arithmetic sees each as one variable."""
+    if term.op == "var" or not (term.op in REAL_OPERATORS or term.op in COMPARISONS or term.op in CONNECTIVES):
+        return (term,)
+    return tuple(dict.fromkeys(atom for arg in term.args for atom in atoms(arg)))
+
+
+@lru_cache(maxsize=65536)
+def operators(term: Expr) -> frozenset[str]:
+    return frozenset([term.op]).union(*map(operators, term.args))
+
+
+def transformed(term: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`change` applied to every part, from the leaves up and also under binders."""
+    return change(term.with_args(*(transformed(arg, change) for arg in term.args)) if term.args else term)
+
+
+@lru_cache(maxsize=65536)
+def spelling(term: Expr) -> str:
+    """A text that orders terms in the same way in every run."""
+    return f"{term.op}:{term.label}({','.join(map(spelling, term.args))})"
+
+
+def unused_name(stem: str, *terms: Expr) -> str:
+    while any(stem in term.free for term in terms):
+        stem += "'"
+    return stem
+
+
+def match(pattern: Expr, term: Expr, holes: frozenset[str], found: Values) -> bool:
+    """Whether values for `holes` turn `pattern` into `term`. They are added to `found`."""
+    if pattern is term and not pattern.free & holes:
+        return True
+    if pattern.op == "var" and pattern.label in holes:
+        return found.setdefault(pattern.label, term) is term
+    if (pattern.op, pattern.label, len(pattern.args)) != (term.op, term.label, len(term.args)):
+        return False
+    pairs = list(zip(pattern.args, term.args, strict=True))
+    if pattern.binds:
+        common = unused_name("§", pattern.args[0], term.args[0])
+        pairs[0] = (body_at(pattern, var(common)), body_at(term, var(common)))
+    matched = all(match(part, other, holes, found) for part, other in pairs)
+    return matched and not (pattern.binds and any(common in value.free for value in found.values()))
+
+
+def domain_size(domain: Expr) -> Expr:
+    """What the total of 1 is known to be."""
+    if domain.op == "range":
+        return domain.args[1] - domain.args[0] + 1
+    if domain.op == "interval":
+        return domain.args[1] - domain.args[0]
+    return num(1) if domain.op == "law" else node("size", domain)
