@@ -6,9 +6,13 @@ from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from certbound.cli.output import FAILS, HOLDS, INCONCLUSIVE, emit
+from certbound.errors import InputError
+
+if TYPE_CHECKING:
+    from certbound.papers.results import PaperCheck
 
 
 @dataclass
@@ -16,7 +20,12 @@ class _Report:
     results: list[Any]
     summary: str
     surprises: set[str]  # the statuses that were not the expected ones
-    unchecked_displays: int = 0
+    paper: "PaperCheck | None" = None
+
+    def describe(self, verbose: bool) -> str:
+        if self.paper is not None:
+            return self.paper.describe(verbose)
+        return "\n".join([*(result.describe(verbose) for result in self.results), self.summary])
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,7 +41,13 @@ def configure(parser: ArgumentParser) -> None:
         "--only", action="append", default=[], metavar="ID", help="check only this result, or those under this prefix"
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="show each step, and how each formula was read")
-    parser.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="for each relation of a paper")
+    papers = parser.add_argument_group("for a paper")
+    papers.add_argument("--all", action="store_true", help="check every display, even if directives mark only some")
+    papers.add_argument("--report", metavar="FILE.html", help="write one self-contained page with every display")
+    papers.add_argument("--format", choices=("lines", "sarif"), help="print for an editor, or for a pull request")
+    papers.add_argument("--flags-only", action="store_true", help="exit 0 unless a step is suspect or refuted")
+    papers.add_argument("--no-cache", action="store_true", help="decide every step again, and keep nothing")
+    papers.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="the work for each relation")
 
 
 def _check_scripts(paths: list[Path], ids: list[str]) -> _Report:
@@ -56,12 +71,12 @@ def _check_scripts(paths: list[Path], ids: list[str]) -> _Report:
     return _Report(results, f"{counts}. {verdict}.", set(unexpected))
 
 
-def _check_paper(path: Path, timeout: float) -> _Report:
+def _check_paper(path: Path, args: Namespace) -> _Report:
     from certbound.papers.paper import check_paper
 
-    paper = check_paper(path, timeout=timeout)
-    surprises = {result.status for result in paper.results} - {"proved"} if paper.results else {"unknown"}
-    return _Report(list(paper.results), paper.summary(), surprises, paper.unchecked)
+    paper = check_paper(path, timeout=args.timeout, every_display=args.all, cache=not args.no_cache)
+    surprises = {"refuted"} if paper.flagged else set() if paper.is_settled or args.flags_only else {"unknown"}
+    return _Report(list(paper.results), paper.summary(), surprises, paper)
 
 
 def _check(path: Path, args: Namespace) -> _Report:
@@ -71,15 +86,43 @@ def _check(path: Path, args: Namespace) -> _Report:
         return _check_scripts([path], args.only)
     if not path.is_file() and path.as_posix().partition("/")[0] in {id.partition("/")[0] for id in CATALOGUE}:
         return _check_scripts([], [path.as_posix()])
-    return _check_paper(path, args.timeout)
+    return _check_paper(path, args)
+
+
+def _check_outputs(args: Namespace) -> None:
+    """Before the work starts, which may be long."""
+    from certbound.papers.reading.document import SUFFIXES
+
+    if not args.paths or any(path.suffix.lower() not in SUFFIXES for path in args.paths):
+        raise InputError("--report and --format are for papers. Name only .tex or .md files, or use --json.")
+    if args.format and args.json:
+        raise InputError("--format and --json both say what to print. Give one of them.")
+    if args.report is not None and Path(args.report).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is an HTML page, so end its name in .html, unlike {args.report!r}.")
+    if args.report is not None and not Path(args.report).parent.is_dir():
+        raise InputError(f"Cannot write {args.report}: there is no folder {Path(args.report).parent}. Create it first.")
+
+
+def _print(reports: list[_Report], args: Namespace) -> None:
+    papers = [report.paper for report in reports if report.paper is not None]
+    if args.report is not None:
+        from certbound.papers.page import save_page
+
+        save_page(papers, args.report)
+    if args.format:
+        from certbound.papers.annotations import FORMATS
+
+        print(FORMATS[args.format](papers, args.verbose), end="")
+        return
+    results = [result.to_dict() for report in reports for result in report.results]
+    data = {"results": results, "unchecked_displays": sum(paper.unchecked for paper in papers)}
+    emit(args, "\n\n".join(report.describe(args.verbose) for report in reports), data)
 
 
 def run(args: Namespace) -> int:
+    if args.format or args.report is not None:
+        _check_outputs(args)
     reports = [_check(path, args) for path in args.paths] or [_check_scripts([], args.only)]
-    text = "\n\n".join(
-        "\n".join([*(result.describe(args.verbose) for result in report.results), report.summary]) for report in reports
-    )
-    results = [result.to_dict() for report in reports for result in report.results]
-    emit(args, text, {"results": results, "unchecked_displays": sum(report.unchecked_displays for report in reports)})
+    _print(reports, args)
     surprises = set().union(*(report.surprises for report in reports))
     return HOLDS if not surprises else INCONCLUSIVE if surprises <= {"unknown", "unreadable"} else FAILS

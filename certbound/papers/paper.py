@@ -15,7 +15,7 @@ from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.claims import read_paper
 from certbound.papers.reading.context import Standing
-from certbound.papers.reading.document import MARKDOWN_SUFFIXES
+from certbound.papers.reading.document import SUFFIXES
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
 from certbound.papers.reading.tokens import Place
@@ -23,7 +23,6 @@ from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
 from certbound.papers.running import decide_all
 from certbound.trusted.status import Status
 
-SUFFIXES = (".tex", ".ltx", *MARKDOWN_SUFFIXES)
 _STEPS_A_SECOND = 1_000
 _SHARE_IF_UNMARKED = 0.15  # a paper has hundreds of steps, and most cannot be proved
 _MOST_ROUNDS = 4

@@ -14,6 +14,7 @@ FLAGS = (Status.SUSPECT, Status.REFUTED, Status.UNDEFINED, Status.VACUOUS)
 SETTLED = (Status.PROVED, Status.DEFINITION, Status.ACCEPTED)
 _ORDER = (*FLAGS, Status.PROVED, Status.CONDITIONAL, Status.OPEN, Status.UNKNOWN, *SETTLED[1:], Status.UNREADABLE)
 _NOTHING = "No displayed relation was found. Inline formulas are read for their context, but not checked."
+_ADVICE = "To see each step and what it still needs, add --verbose or --report FILE.html."
 
 
 class Use(NamedTuple):
@@ -50,6 +51,10 @@ class StepResult(Result):
         return str(self.place)
 
     @property
+    def where(self) -> str:
+        return _printable(self.id)
+
+    @property
     def message(self) -> str:
         return _printable(" ".join(filter(None, (self.reason, self.suggestion))))
 
@@ -61,9 +66,7 @@ class StepResult(Result):
 
     def describe(self, verbose: bool = False) -> str:
         is_plain = self.status == Status.PROVED and not verbose
-        lines = [
-            f"{_printable(self.id)}: {self.status}" + ("" if self.status == Status.PROVED else f": {self.message}")
-        ]
+        lines = [f"{self.where}: {self.status}" + ("" if self.status == Status.PROVED else f": {self.message}")]
         if not is_plain or self.conventions:
             lines += [f"  {label:<9} {text}" for label, text in self.details()]
         return "\n".join(lines)
@@ -99,6 +102,11 @@ class PaperCheck(Result):
         return tuple(result for result in self.results if result.status in FLAGS)
 
     @property
+    def is_settled(self) -> bool:
+        """Whether there are steps, and each is proved, a definition or accepted."""
+        return bool(self.results) and all(result.status in SETTLED for result in self.results)
+
+    @property
     def counts(self) -> dict[Status, int]:
         found = Counter(result.status for result in self.results)
         return {status: found[status] for status in _ORDER if found[status]}
@@ -119,7 +127,8 @@ class PaperCheck(Result):
         unmarked = [result for result in self.results if not result.is_marked]
         listed = [*(x for x in unmarked if x.status in FLAGS), *(x for x in self.results if x.is_marked)]
         listed += [result for result in unmarked if verbose and result.status not in FLAGS]
-        return "\n".join([*(result.describe(verbose) for result in listed), self.summary()])
+        advice = [_ADVICE] * (len(listed) < len(self.results))
+        return "\n".join([*(result.describe(verbose) for result in listed), self.summary(), *advice])
 
     def headline(self) -> str:
         return self.summary()

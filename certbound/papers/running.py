@@ -17,7 +17,7 @@ _SECONDS_A_STEP, _SPARE_SECONDS = 0.01, 10
 
 
 def decide_all(tasks: Sequence[Task | None], cache: Cache, label: str) -> list[Finding | None]:
-    keys = [task and key_of_task(task) for task in tasks]
+    keys = [key_of_task(task) if task else "" for task in tasks]
     waiting = {key: task for key, task in zip(keys, tasks, strict=True) if key and task and cache.get(key) is None}
     stopped: dict[str, Finding] = {}
 

@@ -13,9 +13,11 @@
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from functools import lru_cache
 
 from certbound.formula import FUNCTIONS, Expr, Relation, num, var
+from certbound.trusted.formulas.domain import rational_constant
 from certbound.trusted.formulas.expr import COMPARISONS
 
 REAL_OPERATORS = frozenset({"num", "var", "pi", "oo", "add", "mul", "neg", "div", "pow", *FUNCTIONS})
@@ -124,6 +126,12 @@ def atoms(term: Expr) -> tuple[Expr, ...]:
 @lru_cache(maxsize=65536)
 def operators(term: Expr) -> frozenset[str]:
     return frozenset([term.op]).union(*map(operators, term.args))
+
+
+def fixed_exponent(term: Expr) -> Fraction | None:
+    """Of a power, if it is written as a number."""
+    is_fixed = term.op == "pow" and operators(term.args[1]) <= {"num", "neg", "div"}
+    return rational_constant(term.args[1]) if is_fixed else None
 
 
 def transformed(term: Expr, change: Callable[[Expr], Expr]) -> Expr:

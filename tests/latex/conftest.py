@@ -1,5 +1,6 @@
 import pytest
 
+from certbound.papers.printing import plain
 from certbound.papers.reading.claims import read_paper
 
 
@@ -22,4 +23,4 @@ def claims(write):
 @pytest.fixture
 def read(claims):
     """Each relation of a paper as text, or None where it is unreadable."""
-    return lambda *args: [None if claim.relation is None else str(claim.relation) for claim in claims(*args)]
+    return lambda *args: [None if claim.relation is None else plain(claim.relation) for claim in claims(*args)]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from certbound.formula import FUNCTIONS, Expr, Integral, Relation, Sum, add, call, mul, num, oo, parse, pi, var
 from certbound.latex import to_latex
+from certbound.papers.deciding.explicit import RealFormulas
 from certbound.papers.reading.claims import read_paper
 
 
@@ -100,7 +101,7 @@ def test_reading_what_was_printed_gives_the_same_formula(tmp_path_factory, formu
     path.write_text(f"% certbound: variables {names}\n\\[ {to_latex(Relation(formula, '<=', var('z')))} \\]")
     (claim,), _ = read_paper(path)
     assert claim.relation is not None, (to_latex(formula), claim.doubt)
-    assert as_written(claim.relation.left) is as_written(formula)
+    assert as_written(RealFormulas().of(claim.relation.left)) is as_written(formula)
 
 
 def test_text_and_sympy_are_set_like_trees():

@@ -87,7 +87,7 @@ def test_verbose_shows_the_reading(write, capsys):
     assert "read as   n*(1 - x) < n*(2 - x)" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("source", [r"\[ 1 = 2 \]", "% certbound: check\n\\[ c(f) = 1 \\]"])
+@pytest.mark.parametrize("source", ["No display.", r"\[ f(x) \le g(x) \]", "% certbound: check\n\\[ c(f) = 1 \\]"])
 def test_a_paper_in_which_nothing_was_settled_does_not_pass(write, source):
     assert main(["check", str(write(source))]) == 3
 
@@ -122,8 +122,7 @@ def test_damaged_papers_give_results_or_a_message(write):
     assert read > 100
 
 
-def test_the_summary_advises_markdown_users_and_omits_a_count_of_none(write):
-    assert "<!-- certbound: assume" in check_paper(write("$$x^2 \\ge 0$$", "notes.md")).summary()
+def test_the_summary_omits_a_count_of_none(write):
     paper = check_paper(write("<!-- certbound: check -->\n$$x^2 \\ge 0$$", "notes.md"))
     assert repr(paper).endswith("notes.md:2: proved\n1 proved.")
 

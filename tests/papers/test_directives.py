@@ -1,10 +1,12 @@
 import pytest
 
+from certbound.papers.printing import plain
+
 DISPLAY = r"\[ n\delta\epsilon + x_1 + \hat{R} + \lambda_{\max} \le a + b \]"
 
 
 def given(claim):
-    return "; ".join([*map(str, claim.given.sure), *(f"int {name}" for name in sorted(claim.given.integers))])
+    return "; ".join([*map(plain, claim.given.sure), *(f"int {name}" for name in sorted(claim.given.integers))])
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,6 @@ def test_assumptions(claims, directive, expected):
         "integer n, a > 0",
         "asume n > 0",
         r"assume n \gg 1",
-        "assume c(f) > 0",
         "assume x_iy_i > 0",
         "assume n",
     ],
@@ -102,21 +103,21 @@ def test_forget(claims):
         (r"define kl(p, q) = p - q", r"\mathrm{kl}(q\|p) = 0", "q - p == 0"),
         (r"define a_k = 1/k", r"\sum_{k=1}^2 a_k = 0", "Sum(1/k, (k, 1, 2)) == 0"),
         (r"term \widehat{R}(f), c(f)", r"2\hat R\left(f\right)^2 \le c(f)(1-c)", "2*R_hat(f)**2 <= c(f)*(1 - c)"),
-        (r"terms \mathbb{E}[X]; \|w\|_2", r"\mathbb{E}[X]^2 \le \lVert w\rVert_2^2", "E_bb[X]**2 <= ||w||_2**2"),
+        (r"terms \mathbb{E}[X]; \|w\|_2", r"\mathbb{E}[X]^2 \le \lVert w\rVert_2^2", "E[X]**2 <= ||w||_2**2"),
         (r"term R(f), R(g); define \mathcal{E}(f) = R(f) - 1", r"\mathcal{E}(f) = R(g)", "R(f) - 1 == R(g)"),
         (r"variables n m", r"n(1 - x) = m(1 + x)", "n*(1 - x) == m*(1 + x)"),
         (r"assume n > 0", r"n(1 - x) = 0", "n*(1 - x) == 0"),
         (r"assume \mathrm{err} \ge 0", r"2\,\text{err} \ge 0", "2*err >= 0"),
         (r"assume e > 0", r"e^2 = 0", "e**2 == 0"),
         (r"assume x > e", r"e^2 = x", "exp(2) == x"),
-        (r"term c(f)", r"c(g) = 0", None),
-        (r"term c(f); assume c > 0", r"c(f + g) = 0", None),
-        (r"term \mathbb{E}X", r"\mathbb{E}X^2 = 0", None),
-        (r"term f(x_i)", r"\sum_{i=1}^n f(x_i) = 0", None),
+        (r"term c(f)", r"c(g) = 0", "c(g) == 0"),
+        (r"term c(f); assume c > 0", r"c(f + g) = 0", "c(f + g) == 0"),
+        (r"term \mathbb{E}X", r"\mathbb{E}X^2 = 0", "E[X**2] == 0"),
+        (r"term f(x_i)", r"\sum_{i=1}^n f(x_i) = 0", "Sum(f(x_i), (i, 1, n)) == 0"),
         (r"define u = x_k", r"\sum_{k=1}^n u = 0", None),
         (r"define u = k^2", r"\sum_{k=1}^n u = 0", None),
-        (r"define a_n = 2^n", r"a_{n+1} = 2a_n", None),
-        (r"term R(f); define G(f) = R(f)", r"G(g) = 0", None),
+        (r"define a_n = 2^n", r"a_{n+1} = 2a_n", "2**(n + 1) == 2*2**n"),
+        (r"term R(f); define G(f) = R(f)", r"G(g) = 0", "R(g) == 0"),
     ],
 )
 def test_terms_and_definitions(read, directive, display, expected):

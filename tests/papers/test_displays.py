@@ -29,7 +29,7 @@ def marked(body, environment="align*"):
         (r"a &= b \intertext{and so} &= c", ["a == b", "b == c"]),
         (r"a = 2b \quad\text{and}\quad c = d, \qquad 2x \le y", ["a == 2*b", "c == d", "2*x <= y"]),
         (r"a \leqslant b \geq c \not= d <= y", ["a <= b", "b >= c", "c != d", "d <= y"]),
-        (r"E[X] &\le a \\ &\le b \approx c", [None, "a <= b", None]),
+        (r"E[X] &\le a \\ &\le b \approx c", ["E[X] <= a", "a <= b", None]),
         (r"u := x^2 \le 2u", ["x**2 <= 2*x**2"]),
         (r"a &= b \\ &\quad (c + d)", [None]),
         (r"a &= b \\ &\quad c \le d", [None, None]),
@@ -37,7 +37,6 @@ def marked(body, environment="align*"):
         (r"a &= b & c &= d \\ &= x & &= y", ["a == b", None, None, None]),
         (r"a, b \ge 0", [None]),
         (r"0 < a, b < 1", [None, None]),
-        (r"x \le 1,500 \le y", [None, None]),
         (r"X \overset{d}{=} Y", [None]),
         (r"a + b", [None]),
         (r"a &= b \\ &= c & \text{AM-GM} \\ &\le d \quad \because x > 0", ["a == b", "b == c", "c <= d"]),
@@ -58,7 +57,6 @@ def test_align(read, body, expected):
     [
         ("equation*", r"\begin{aligned} a &= b \end{aligned} \quad (5)", ["a == b"]),
         ("equation", r"\begin{array}{rcl} a &=& b \\ &<& c \end{array} \eqno(2)", ["a == b", "b < c"]),
-        ("equation", r"x = \left(\begin{array}{cc} a & b \end{array}\right)", [None]),
         ("gather", r"a = b \\ c \le d", ["a == b", "c <= d"]),
         ("multline", r"a + b \\ - c = d \\ - x \le y", ["a + b - c == d - x", "d - x <= y"]),
         ("multline", r"a = b \\ c \le d", [None, None]),
@@ -100,10 +98,10 @@ def test_a_side_condition_is_assumed_and_not_claimed(claims, remark):
         r"x^2 \le 2x \quad\text{or}\quad 2x > 4",
         r"x^2 = 2x \pmod{2}",
         r"x^2 \ge 2x \quad\text{eventually}",
-        r"\text{for } x > 2, \quad x^2 > 2x",
+        r"x \le 1,500 \le y",
+        r"x = \left(\begin{array}{cc} a & b \end{array}\right)",
         r"x^2 = 2x \text{ when } x = 0 \text{ or } x = 2",
         r"x^2 = 2x \text{ as } x \to 0",
-        r"x^2 \le 2x, \quad x = 0, 1, \dots, 2",
     ],
 )
 def test_a_qualified_relation_is_in_doubt(claims, body):

@@ -39,7 +39,7 @@ READABLE = [
     (r"0.5x + .25 + 10\,000 + 1{,}000", "1/2*x + 1/4 + 10000 + 1000"),
     (r"x_1^2 + x^2_1 + x_{12} + x_1x_2", "x_1**2 + x_1**2 + x_12 + x_1*x_2"),
     (r"\hat{f}_n + \widehat{f_n} + \hat f + f", "f_hat_n + f_hat_n + f_hat + f"),
-    (r"R^* + R^{\star} + y' + y^\prime + x_i^* + x^*_i", "R_star + R_star + y_prime + y_prime + x_i_star + x_i_star"),
+    (r"R^* + R^{\star} + y' + y^\prime + x_i^* + x^*_i", "R_star + R_star + y_prime + y_prime + x_star_i + x_star_i"),
     (r"\lambda_{\max} + \lambda_\text{max} + r_\infty^2", "lambda_max + lambda_max + r_inf**2"),
     (r"\binom{n}{k} + {n \choose k} + {a \over b} + 2k!", "binomial(n, k) + binomial(n, k) + a/b + 2*factorial(k)"),
     (r"\lfloor x \rfloor + \left\lceil x/2 \right\rceil", "floor(x) + ceiling(x/2)"),
@@ -54,12 +54,19 @@ READABLE = [
     (r"x \hspace{1mm} y \mkern-2mu z \negthinspace \mspace{3mu}", "x*y*z"),
     (r"\mathcal{R} - R_{\text{cal}}", "R_cal - R_{cal}"),
     (r"2\pi\sigma^2", "2*pi*sigma**2"),
+    (r"E[X+Y] + \mathbb{E}X + \mathrm{Var}(X)", "E[X + Y] + E[X] + Var[X]"),
+    (r"\mathbb{E}_{z \sim P}[\ell(h, z) \mid S]", r"E_{z\simP}|{S}[ell(h, z)]"),
+    (r"\Pr(X > t, Y \le s) + \mathbb{1}\{x \ne y\}", "P[t < X and Y <= s] + 1[x != y]"),
+    (r"||x|| + \|x\|_\infty + \langle x, \nabla f(x) \rangle", "||x|| + ||x||_inf + <x, ∇f(x)>"),
+    (r"exp(1+x) + ln x + O(1/n)", "exp(1 + x) + log(x) + O(1/n)"),
+    (r"a_1 + \dots + a_n + \sum_{i \in [n]} x_i", "Sum(a_k, (k, 1, n)) + Sum(x_i, (i, 1, n))"),
+    (r"\min_u u^2 + \sup_{f \in F} f(x)(1 - y)", "inf(u**2, u) + sup(f(x)*(1 - y), f in F)"),
     ("α − β² · ε", "alpha - beta**2*varepsilon"),
 ]
-UNREADABLE = [
+UNCLEAR = [
     *(r"\log(x + 1)(x + 2)", r"\mathrm{}", "x . 0", r"\mathrm{a+b}"),
     *(r"\log 2\cosh x", r"\log^{(2)} n", r"x_10^2", r"\{x\}", r"a \star b", r"dy/dx", r"\floor{x}^2", r"\log_10 x"),
-    *(r"c(f)", r"c(f) + c", r"n(1-x)", r"f'(x+1)", r"f(x) + f(x+1) + f", r"E[X+Y]", r"O(1/n)", r"c\left(f\right)"),
+    *(r"c(f)", r"c(f) + c", r"n(1-x)", r"f'(x+1)", r"f(x) + f(x+1) + f", r"c\left(f\right)"),
     *(
         r"c{(f)}",
         r"(f+g)(x)",
@@ -68,14 +75,13 @@ UNREADABLE = [
         r"f^{-1}(y) + f",
         r"\hat{c}_n(f^*)",
         r"\Phi(x - y)",
-        r"\mathrm{Var}(X)",
     ),
     *(r"1/2n", r"a/b/c", r"1/2(1-c)", r"1/n\sum_{k=1}^n k", r"\log 2N", r"\log 1/\delta", r"\log 2\,c", r"\log n/n"),
     *(r"\log(x)^2", r"\log{1+x}", r"\log{2}n", r"\sin^{-1}x", r"2\frac12", r"2^10", r"x2", r"2 3", r"1e-3", r"1,000"),
-    *(r"{a+b}^2", r"2{a+b}", r"a-{b+c}", r"{ab}^2", r"\frac{a}{b}^2", r"x^a^b", r"x_a_b", r"n!!", r"f^{(2)}", r"x^T y"),
-    *(r"|a|b|c|", r"|x", r"||x||", r"\|x\|", r"\mathbf{w}^2", r"\mathbb{E}X", r"EX^2", r"\Delta x", r"\frac{df}{dx}"),
-    *(r"exp(1+x) + p", r"MSE", r"ln x", r"e^{i\pi}", r"x_+", r"\overline{x+y}", r"a \pm b", r"1+\dots+n", r"50\%"),
-    *(r"\sum_{i=1}^n x_i", r"\sum_{k=1}^n k + k", r"\sum_k k", r"\min_x x^2", r"\int_0^1 x", r"\infty", r"(a+b]"),
+    *(r"{a+b}^2", r"2{a+b}", r"a-{b+c}", r"{ab}^2", r"\frac{a}{b}^2", r"x^a^b", r"x_a_b", r"n!!", r"f^{(2)}"),
+    *(r"|a|b|c|", r"|x", r"\mathbf{w}^2", r"EX^2", r"\Delta x", r"\frac{df}{dx}"),
+    *(r"MSE", r"e^{i\pi}", r"x_+", r"\overline{x+y}", r"a \pm b", r"50\%"),
+    *(r"\int_0^1 x", r"(a+b]"),
     *(r"x \text{ times } y", r"\begin{cases} 1 & x \\ 0 & y \end{cases}", r"\unknown", r"\frac{1}", r"(x", r"x)", r""),
 ]
 
@@ -85,8 +91,7 @@ def test_readable(read, latex, meaning):
     assert read(f"% certbound: check\n\\[ {latex} = 0. \\]") == [f"{meaning} == 0"]
 
 
-@pytest.mark.parametrize("latex", UNREADABLE)
-def test_unreadable(claims, latex):
+@pytest.mark.parametrize("latex", UNCLEAR)
+def test_what_is_unclear_is_refused_or_in_doubt_or_keeps_each_reading(claims, latex):
     (claim,) = claims(f"% certbound: check\n\\[ 0 \\le {latex} \\]")
-    assert claim.relation is None
-    assert claim.doubt
+    assert claim.doubt or len(claim.versions) > 1

@@ -26,10 +26,18 @@ _NEGLIGIBLE = 1e-7
 _MASSES = (0.5, 0.25, 0.25)
 _LONGEST_SUM = 40
 _NICE = (0.5, 1.0, 1.5, 2.0, 3.0, 0.25, 0.75, 1.25, 2.5, 4.0, 5.0)
-_SCALAR = {"exp": math.exp, "log": math.log, "sqrt": math.sqrt, "Abs": abs, "Min": min, "Max": max, "neg": operator.neg}
+_SCALAR: dict[str, Any] = {
+    "exp": math.exp,
+    "log": math.log,
+    "sqrt": math.sqrt,
+    "Abs": abs,
+    "Min": min,
+    "Max": max,
+    "neg": operator.neg,
+}
 _SCALAR |= {"div": operator.truediv, "pow": math.pow, "not": operator.not_, "indicator": float, "pi": lambda: math.pi}
 _SCALAR |= {"add": lambda *terms: math.fsum(terms), "mul": lambda *terms: math.prod(terms)}
-_ARRAY = {
+_ARRAY: dict[str, Any] = {
     "plus": np.add,
     "scale": np.multiply,
     "matmul": np.matmul,
@@ -143,7 +151,7 @@ class World:
             return not self._value(term.args[0], bound) or self._value(term.args[1], bound)
         args = [self._value(arg, bound) for arg in term.args]
         if op in _SCALAR or op in _ARRAY:
-            return (_SCALAR.get(op) or _ARRAY[op])(*args)  # type: ignore[operator]
+            return (_SCALAR.get(op) or _ARRAY[op])(*args)
         if op in FUNCTIONS:
             import mpmath
 
@@ -277,7 +285,9 @@ class World:
         values = [self._value(body, {**bound, name: point}) for point in points]
         if term.op in ("argmin", "argmax", "example"):
             return points[values.index(min(values) if term.op == "argmin" else max(values))]
-        combine = {"sup": max, "inf": min, "product": operator.mul, "exists": operator.or_}.get(term.op, operator.add)
+        combine: Any = {"sup": max, "inf": min, "product": operator.mul, "exists": operator.or_}.get(
+            term.op, operator.add
+        )
         return reduce(combine, values)
 
     def _optimum(self, term: Expr, bound: Bound) -> float:

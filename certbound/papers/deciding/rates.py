@@ -123,7 +123,7 @@ def _joined(proofs: list[Finding]) -> Finding:
 
 
 def _suspicion(rate: _Rate, task: Task) -> Finding | None:
-    """An explicit formula that exceeds its rate by a power, where nothing that was read ties its letters to the count."""
+    """An explicit formula that exceeds its rate by a power, where nothing ties its letters to the count."""
     name = _growing(rate)
     question = Question(at_most(rate.small, rate.large), task, depth=1)
     others = question.goal.free - {name}
@@ -149,6 +149,7 @@ def _suspicion(rate: _Rate, task: Task) -> Finding | None:
         )
         if (excess := math.log(further / far) / math.log(_FURTHER / _FAR)) > _LEAST_EXCESS:
             witness = {**{key: text_of(value) for key, value in worlds[1].shown.items()}, name: text_of(_FURTHER)}
-            reason = f"With the rest fixed, the ratio of {pretty(rate.small)} to {pretty(rate.large)} grows like {name}^{excess:.2g}."
+            ratio = f"the ratio of {pretty(rate.small)} to {pretty(rate.large)}"
+            reason = f"With the rest fixed, {ratio} grows like {name}^{excess:.2g}."
             return Finding(Status.SUSPECT, reason, witness=witness)
     return None

@@ -12,8 +12,7 @@ from certbound.papers.reading.notation import Notation, Reading
 from certbound.papers.reading.parser import Parser
 from certbound.papers.reading.sorts import Shape
 from certbound.papers.reading.tokens import Unreadable
-from certbound.papers.terms import is_name, operators
-from certbound.trusted.formulas.domain import rational_constant
+from certbound.papers.terms import fixed_exponent, is_name
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _NUMBERS = re.compile(r"(?P<set>[NZR])(?:_bb|_bold|_rm)?(?P<range>.*)")
@@ -86,9 +85,7 @@ def read_conditions(lexemes: Lexemes, read: Read) -> Conditions:
 
 
 def is_odd_root(term: Expr) -> bool:
-    if term.op != "pow" or not operators(term.args[1]) <= {"num", "div", "neg"}:
-        return False
-    exponent = rational_constant(term.args[1])
+    exponent = fixed_exponent(term)
     return exponent is not None and exponent.denominator > 1 and exponent.denominator % 2 == 1
 
 
@@ -118,7 +115,7 @@ def _links(listed: list[Expr], relations: Lexemes, sides: list[list[Lexeme]], re
         raise Unreadable(f"{min(unsupported)} is not one of <, ≤, =, ≠, ≥ and >")
     finite = [None if joined(side).lstrip("+-") == r"\infty" else read(side) for side in sides]
     links = [*((subject, signs[0], finite[0]) for subject in listed), *zip(finite, signs[1:], finite[1:], strict=False)]
-    return [Relation(left, op, right) for left, op, right in links if left not in (None, -oo) and right is not None]  # type: ignore[arg-type]
+    return [Relation(left, op, right) for left, op, right in links if left not in (None, -oo) and right is not None]
 
 
 def _shared_ends(previous: list[Relation], listed: list[Expr], current: list[Relation]) -> Conditions:

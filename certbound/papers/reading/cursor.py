@@ -84,16 +84,17 @@ class Cursor(ABC):
         if any(re.fullmatch("[Oo](_cal|_tilde)*", lexeme.text) for lexeme in leaves(items)):
             raise Unreadable(str(error))  # two terms of the same order need not be equal
         self.reading.note(str(error), doubtful=True)
-        return node("opaque", *map(var, sorted(variables_in(items))), label=written(items).replace(" ", "\u2009"))
+        text = re.sub(r"(?<![\w,]) | (?!\w)", "", written(items)).replace(" ", "\u2009")
+        return node("opaque", *map(var, sorted(variables_in(items))), label=text)
 
     def name(self, symbol: Lexeme) -> Expr:
         """A symbol with its subscript."""
         if symbol.text in _CONSTANTS and symbol.text not in self.notation.variables:
             return _CONSTANTS[symbol.text]
-        if not symbol.index:
+        if not symbol.subscript:
             names = sorted({variable_name(name) for name in symbol.inner})  # of a term that a directive declares
             return node("opaque", *map(var, names), label=symbol.text) if names else var(variable_name(symbol.text))
-        indices = self.indices(nested(symbol.index))
+        indices = self.indices(nested(symbol.subscript))
         return node("at", var(stem_of(symbol)), *indices, label="_") if indices else var(variable_name(symbol.text))
 
     def indices(self, items: Items) -> list[Expr]:

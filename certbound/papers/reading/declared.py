@@ -36,7 +36,7 @@ def replace_terms(lexemes: Lexemes, terms: Sequence[Lexemes]) -> list[Lexeme]:
             reason = f"it is unclear where the term {joined(matched)} ends. Put it in brackets"
             found.append(matched[0]._replace(kind="BAD", text=reason))
         else:
-            found.append(matched[0]._replace(kind="NAME", text=_name(matched), inner=names_in(matched), index=()))
+            found.append(matched[0]._replace(kind="NAME", text=_name(matched), inner=names_in(matched), subscript=()))
         index = end
     return found
 

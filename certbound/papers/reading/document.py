@@ -15,6 +15,7 @@ from certbound.papers.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Tok
 from certbound.textfiles import decode
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
+SUFFIXES = (".tex", ".ltx", *MARKDOWN_SUFFIXES)
 MOST_BYTES = 4_000_000
 MOST_FILES = 1_000
 MOST_EXPANSION = 1_000_000  # tokens, in the whole paper
@@ -86,7 +87,8 @@ def scan(path: Path) -> list[Item]:
     """The paper's items in source order, except that a directive inside a display comes before it."""
     found: list[Item] = []
     for is_prose, items in groupby(_Scanner(path).items(), lambda item: isinstance(item, str)):
-        found += ["".join(map(str, items))] if is_prose else items
+        run = list(items)
+        found += ["".join(map(str, run))] if is_prose else run
     return found
 
 

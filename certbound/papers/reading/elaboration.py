@@ -22,7 +22,7 @@ class Typed(NamedTuple):
 
 
 def elaborated(term: Expr, sorts: Sorts, random: Set[str] = frozenset()) -> Expr:
-    """The symbols in `random`, by `key_of`, take the outcome as their first argument. Two arrays are equal by `same`."""
+    """The symbols in `random`, by `key_of`, take the outcome as an argument. Two arrays are equal by `same`."""
     return _Elaborator(sorts, random).typed(term).term
 
 
@@ -43,9 +43,9 @@ class _Elaborator:
                 return self._product(term.args)
             case "add" | "==":
                 return self._sum(term)
-            case "neg" | "div" | "pow" if (first := self.typed(term.args[0])).shape in ARRAYS:
-                return self._of_array(term, first)
             case "neg" | "div" | "pow":
+                if (first := self.typed(term.args[0])).shape in ARRAYS:
+                    return self._of_array(term, first)
                 return Typed(term.with_args(first.term, *map(self._number, term.args[1:])), Shape.NUMBER)
             case "E" | "P" | "Var":
                 return self._expectation(term)

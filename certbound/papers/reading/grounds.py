@@ -8,8 +8,8 @@ from certbound.errors import ProofError
 from certbound.formula import Expr, num
 from certbound.papers.reading.laws import LAWS, Law
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import OPENED, REAL_OPERATORS, conjunction, node, operators, proposition
-from certbound.trusted.formulas.domain import domain_conditions, rational_constant
+from certbound.papers.terms import OPENED, REAL_OPERATORS, conjunction, fixed_exponent, node, proposition
+from certbound.trusted.formulas.domain import domain_conditions
 from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.rules import Theorem
@@ -88,7 +88,7 @@ def needs_for_a_value(term: Expr) -> list[Expr]:
 def _own_needs(term: Expr) -> list[Expr]:
     if term.op == "pow":
         base, exponent = term.args
-        value = rational_constant(exponent) if operators(exponent) <= {"num", "neg", "div"} else None
+        value = fixed_exponent(term)
         if value is None or value.denominator > 1:
             return [node("<" if exponent.op == "neg" else "<=", num(0), base)]
         return [node("!=", base, num(0))] if value < 0 else []

@@ -94,7 +94,7 @@ def _with_bars(items: list[Item]) -> tuple[Item, ...]:
         if len(places) > MOST_BARS:
             raise Unreadable(f"it has more than {MOST_BARS} vertical bars")
         for left_out in ([], *([place] for place in places), *([p, p + 1] for p in places if p + 1 in places)):
-            trial = [item._replace(kind="MID") if index in left_out else item for index, item in enumerate(items)]  # type: ignore[arg-type]
+            trial = [item._replace(kind="MID") if index in left_out else item for index, item in enumerate(items)]
             paired = [place for place in places if place not in left_out]
             if (opens := _orient(trial, paired, bar)) is not None:
                 items = _fenced(trial, dict(zip(paired, opens, strict=True)), bar)

@@ -87,7 +87,9 @@ class _Formula:
         noun = _NOUN_BEFORE.search(lead) or _NOUN_AFTER.match(sentence.words_after(item))
         is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])
         if is_listed and (joined(signs[:1]) == r"\sim" or (not signs and _RANDOM.search(sentence.words))):
-            self._context.random |= {stem_of(name) for name in names if name.text[0].isupper() or name.index or signs}
+            self._context.random |= {
+                stem_of(name) for name in names if name.text[0].isupper() or name.subscript or signs
+            }
         if noun and names and len(sides[0]) > 1 and kind_at(sides[0], 1) == "^" and noun.lastgroup == "iterate":
             self._context.declared.iterates.add(stem_of(names[0]))
         elif noun and is_listed:
@@ -99,7 +101,7 @@ class _Formula:
             and is_listed
             and re.search(r"\b(all|any|every|each)\b[^,.]*$", lead + "all" * self._is_quantified)
         ):
-            said.general |= {name.text for name in names if not name.index}
+            said.general |= {name.text for name in names if not name.subscript}
         if signs and joined(signs[:1]) != r"\to" and kind_at(sides[0], 1) != ":":
             self._state(sentence, said, item, role)
 
@@ -108,7 +110,7 @@ class _Formula:
             if noun == "random":
                 self._context.random.add(stem_of(name))
             elif noun in Shape.__members__:
-                self._context.declared.shapes[stem_of(name) + "_" * bool(name.index)] = Shape[noun]
+                self._context.declared.shapes[stem_of(name) + "_" * bool(name.subscript)] = Shape[noun]
 
     def _state(self, sentence: Sentence, said: Said, item: Inline, role: Role) -> None:
         context = self._context

@@ -25,7 +25,7 @@ class Lexeme(NamedTuple):
     place: Place
     spaced: bool = False
     inner: frozenset[str] = frozenset()  # the names within a subscript or a term
-    index: tuple["Lexeme", ...] = ()  # the subscript of a name
+    subscript: tuple["Lexeme", ...] = ()  # of a name
 
 
 Lexemes = Sequence[Lexeme]

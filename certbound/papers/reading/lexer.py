@@ -32,6 +32,7 @@ _CONNECTIVE = re.compile(
     "and|or|iff?|for|so|as|by|with|when(ever)?|where|since|hence|thus|therefore|then|implies|because|using|provided"
     "|assuming|unless|otherwise|while|but|mod|at"
 )
+_IN_ANOTHER_SENSE = re.compile(r"[dDpP?]|law|dist\w*\.?|\\mathcal ?[DL]")
 _THIN = re.compile(r"-.*|[0-5](\.[0-9]+)? ?(pt|mm|mu)|0?\.[0-9]+ ?em")
 _SIDED_BARS = {
     **dict.fromkeys((r"\lvert", r"\left|", r"\left\lvert"), ("OPEN_BAR", "|")),
@@ -146,6 +147,8 @@ class _Lexer(Tokens):
         words = _words(label)
         if below[0].text == "==" and re.fullmatch(r"\(?(def\.?|\\(big)?triangle(up)?|\\Delta)\)?", words):
             return [below[0]._replace(text=":=")]
+        if _IN_ANOTHER_SENSE.fullmatch(words):
+            return [below[0]._replace(text=f"{below[0].text[:1]} ({words})")]
         return [below[0], _make(token, "TAG", words)]
 
     def _single(self, token: Token) -> list[Lexeme]:
@@ -276,7 +279,7 @@ class _Lexer(Tokens):
                     raise Unreadable(f"the subscript of {stem} cannot be read")
                 subscript = "_{" + "".join(map(_in_subscript, index)).strip() + "}"
                 kind = "WORD" if joined(index) in ("+", "-") else symbol.kind
-                symbol = symbol._replace(kind=kind, inner=names_in(index), index=tuple(index))
+                symbol = symbol._replace(kind=kind, inner=names_in(index), subscript=tuple(index))
             else:
                 self.pop()
                 raised = self._script()

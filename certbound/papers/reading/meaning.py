@@ -12,8 +12,7 @@ from typing import NamedTuple
 from certbound.formula import Expr
 from certbound.formula import var as name
 from certbound.papers.reading.sorts import Shape, Sorts
-from certbound.papers.terms import ARRAY_OPERATORS, OPENED, REAL_OPERATORS, body_at, node, operators
-from certbound.trusted.formulas.domain import rational_constant
+from certbound.papers.terms import ARRAY_OPERATORS, OPENED, REAL_OPERATORS, body_at, fixed_exponent, node
 from certbound.trusted.logic import definitions as logic
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.sorts import Bool, Fn, Law, Real, Sort
@@ -77,10 +76,10 @@ class Meaning:
     def _real(self, term: Expr) -> Term:
         if term.op in ("num", "var", "oo"):
             return num(term.label) if term.op == "num" else var(term.label or " oo")
-        if term.op == "pow" and operators(term.args[1]) <= {"num", "neg", "div"}:
-            if (exponent := rational_constant(term.args[1])) is not None and abs(exponent) <= _LARGEST_POWER:
-                power = self._power(term.args[0], abs(exponent.numerator), exponent.denominator)
-                return power if exponent >= 0 else make("div", num(1), power)
+        exponent = fixed_exponent(term)
+        if exponent is not None and abs(exponent) <= _LARGEST_POWER:
+            power = self._power(term.args[0], abs(exponent.numerator), exponent.denominator)
+            return power if exponent >= 0 else make("div", num(1), power)
         args = [self.of(arg) for arg in term.args]
         return reduce(partial(make, term.op), args) if len(args) > 2 else make(term.op, *args)
 

@@ -90,16 +90,20 @@ def with_words(lexemes: Lexemes, letters: Set[str]) -> list[Lexeme]:
             runs[-1] = [lexeme._replace(kind="WORD", text="Δ" + lexeme.text)]
             continue
         joins = (
-            runs and _is_letter(runs[-1][-1]) and not runs[-1][-1].index and _is_letter(lexeme) and not lexeme.spaced
+            runs
+            and _is_letter(runs[-1][-1])
+            and not runs[-1][-1].subscript
+            and _is_letter(lexeme)
+            and not lexeme.spaced
         )
         runs[-1:] = [[*runs[-1], lexeme]] if joins else [*runs[-1:], [lexeme]]
     found: list[Lexeme] = []
     for run in runs:
         word, last = "".join(lexeme.text[:1] for lexeme in run), run[-1]
-        script = [last._replace(kind=x, text=x, index=()) for x in "_{}"] if last.index else []
+        script = [last._replace(kind=x, text=x, subscript=()) for x in "_{}"] if last.subscript else []
         if len(run) > 1 and (word in FUNCTIONS or word in OPERATORS):
             kind, text = ("FUNCTION", FUNCTIONS[word]) if word in FUNCTIONS else ("OPERATOR", OPERATORS[word])
-            found += [Lexeme(kind, text, last.place), *script[:2], *last.index, *script[2:]]
+            found += [Lexeme(kind, text, last.place), *script[:2], *last.subscript, *script[2:]]
         elif word == "KL" or (len(run) > 2 and not set(word) <= letters):
             found.append(last._replace(kind="WORD", text=word + last.text[1:]))
         else:
@@ -113,5 +117,5 @@ def _is_letter(lexeme: Lexeme) -> bool:
 
 def lone_letters(lexemes: Lexemes) -> set[str]:
     """The Latin letters that somewhere stand in a run of fewer than three."""
-    spelled = (" " * x.spaced + x.text[0] + " " * bool(x.index) if _is_letter(x) else " " for x in lexemes)
+    spelled = (" " * x.spaced + x.text[0] + " " * bool(x.subscript) if _is_letter(x) else " " for x in lexemes)
     return {letter for run in "".join(spelled).split() if len(run) < 3 for letter in run}

@@ -40,7 +40,7 @@ class Operators(Cursor):
         end = self._reach(op, [name for name, _ in variables], written(lower))
         body, self.at = self.read(self.items[self.at : end]), end
         for symbol in _symbols(lower):
-            if symbol.index and variable_name(symbol.text) in dict(variables):  # the u_i of a sup over u_i
+            if symbol.subscript and variable_name(symbol.text) in dict(variables):  # the u_i of a sup over u_i
                 body = _with_variable(body, self.name(symbol), var(variable_name(symbol.text)))
         for name, domain in reversed(variables):
             if name not in body.free and (op not in ("total", "product") or "_" in name):
@@ -104,7 +104,7 @@ class Operators(Cursor):
         condition = conjunction(self.event(items) for items in conditions)
         if not found:
             in_body = variables_in(self.items[self.at :])
-            symbols = [stem_of(x) for x in _symbols(conditions[0]) if stem_of(x) in in_body and not x.index]
+            symbols = [stem_of(x) for x in _symbols(conditions[0]) if stem_of(x) in in_body and not x.subscript]
             if not symbols or len(conditions) > 1:
                 raise Unknown("it is unclear what an operator is taken over")
             found = [(symbols[0], node("every", label=symbols[0]))]
@@ -166,7 +166,7 @@ class Operators(Cursor):
 
     def random(self, symbol: Lexeme, op: str) -> Expr:
         """After E, P or Var."""
-        subscript, exponent = nested(symbol.index) if symbol.index else self.script("_") or (), self.script("^")
+        subscript, exponent = nested(symbol.subscript) if symbol.subscript else self.script("_") or (), self.script("^")
         while (
             self.kind() == BRACES and len(group := unbraced([self.items[self.at]])) == 1 and group[0].kind in BRACKETS
         ):
@@ -201,7 +201,7 @@ class Operators(Cursor):
     def _event(self, items: Items) -> Expr:
         if items and items[0].kind in (r"\exists", r"\forall"):
             return self._quantified(items)
-        items = [x._replace(kind=x.text) if x.kind == "PROSE" and x.text in _JOINTS else x for x in items]  # type: ignore[arg-type]
+        items = [x._replace(kind=x.text) if x.kind == "PROSE" and x.text in _JOINTS else x for x in items]
         parts, joints = parted(items, *_JOINTS)
         if len(kinds := {_JOINTS[joint.kind] for joint in joints}) == 1:
             op = kinds.pop()
@@ -243,7 +243,7 @@ def _lone_name(items: Items, may_have_index: bool = False) -> str | None:
     items = unbraced(items)
     if len(items) != 1 or not isinstance(items[0], Lexeme) or items[0].kind not in SYMBOLS:
         return None
-    return variable_name(items[0].text) if may_have_index or not items[0].index else None
+    return variable_name(items[0].text) if may_have_index or not items[0].subscript else None
 
 
 def _with_variable(body: Expr, indexed: Expr, variable: Expr) -> Expr:

@@ -85,7 +85,8 @@ class Parser(Operators):
         parts = self.items[self.at + 1 : self.at + 3]
         if last.op == "num" and following.kind == r"\frac" and all(written([x])[1:-1].isdigit() for x in parts):
             raise Unreadable(r"a mixed number such as 2\frac{1}{2} can be read in two ways. Write one fraction")
-        if isinstance(following, Group) and following.kind == "()" and _is_lone_name(following) and last.op != "num":
+        is_factor = last.op == "num" or (last.op == "pow" and self.kind(1) == "^")
+        if following.kind == "()" and _is_lone_name(following) and not is_factor:
             raise Unknown(rf"{written([following])} may be the argument of a function. If it is a factor, write \cdot")
 
     def _denominator(self) -> Expr:
@@ -168,9 +169,9 @@ class Parser(Operators):
         return node("Order", self.read(self.inside()), label=operator)
 
     def _fraction(self, top: Items, bottom: Items) -> Expr:
-        if len(bottom) > 1 and top and top[0].text == bottom[0].text and top[0].text in ("d", r"\partial"):
-            if top[0].text not in self.notation.declared and bottom[1].kind in SYMBOLS:
-                raise Unknown(f"it looks like a derivative. {_TERM_ADVICE}")
+        sign = top[0].text if len(bottom) > 1 and top and top[0].text == bottom[0].text else ""
+        if sign in ("d", r"\partial") and sign not in self.notation.declared and bottom[1].kind in SYMBOLS:
+            raise Unknown(f"it looks like a derivative. {_TERM_ADVICE}")
         value = self.read_or_opaque(top) / self.read_or_opaque(bottom)
         if self.kind() in ("^", "!"):
             raise Unknown("it is unclear how much of a fraction an exponent applies to. Use brackets")
@@ -205,7 +206,8 @@ class Parser(Operators):
                 value = node(
                     "at", value, *(self.indices(exponent) or [node("opaque", label=written(exponent))]), label="^"
                 )
-            while self.kind() in ("()", "[]") and (self.at <= start + 2 or _is_lone_name(self.items[self.at])):
+            first = self.at
+            while self.kind() in ("()", "[]") and (self.at == first or _is_lone_name(self.items[self.at])):
                 label = self.kind()
                 value = node("at", value, *self.arguments(self.inside()), label=label)
             return self.powered(value)
@@ -293,9 +295,9 @@ class Parser(Operators):
         is_alone = self.kind(-2) in ("", "+") and self.kind() in ("", "+", "-")
         if value.op in ("add", "neg") and not is_alone and len(unbraced(group.items)) > 1:
             raise Unreadable("braces group a sum, but print nothing. Use brackets")
-        if self.kind() == "^" and value.op in ("mul", "div", "pow") and len(unbraced(group.items)) > 1:
-            if not (value.op == "pow" and value.args[0].op == "var"):
-                raise Unknown("it is unclear how much an exponent applies to. Use brackets")
+        is_compound = value.op in ("mul", "div") or (value.op == "pow" and value.args[0].op != "var")
+        if self.kind() == "^" and is_compound and len(unbraced(group.items)) > 1:
+            raise Unknown("it is unclear how much an exponent applies to. Use brackets")
         return self.powered(value, is_symbol=value.op in ("var", "at"))
 
     def _function(self, name: str) -> Expr:
@@ -314,12 +316,12 @@ class Parser(Operators):
 
     def _bracketed_arguments(self, name: str, bracket: Group, place: str) -> list[Expr]:
         arguments = self.arguments(bracket.items)
-        if len(arguments) == 1 and self.kind() in ("^", "_", "!"):
-            if not self.reading.prefers(place, f"takes the {name} first", f"takes the {name} last"):
-                return [self.powered(arguments[0])]
-        elif name == "log" and len(arguments) == 1 and arguments[0].op == "add" and self.kind() == "()":
-            if not self.reading.prefers(place, "is a product", "is the log of a product"):
-                return [arguments[0] * self._factor()]
+        is_powered = len(arguments) == 1 and self.kind() in ("^", "_", "!")
+        if is_powered and not self.reading.prefers(place, f"takes the {name} first", f"takes the {name} last"):
+            return [self.powered(arguments[0])]
+        may_go_on = name == "log" and len(arguments) == 1 and arguments[0].op == "add" and self.kind() == "()"
+        if may_go_on and not self.reading.prefers(place, "is a product", "is the log of a product"):
+            return [arguments[0] * self._factor()]
         return arguments
 
     def _open_argument(self, name: str, place: str) -> Expr:
@@ -330,6 +332,9 @@ class Parser(Operators):
                 self.reading.note(f"the braces after {name} hold its argument", doubtful=True)
         else:
             argument = self._factor()
+        is_coefficient = argument.op == "num" and self.kind() == "FUNCTION" and self.items[self.at].text != name
+        if is_coefficient and self.reading.prefers(place, f"is the {name} of all of it", "is a product"):
+            return argument * self._factor()
         while self.kind() in (*_PLAIN_FACTORS, *BRACKETS, ABSOLUTE, NORM, r"\frac", "/"):
             if self.kind() == "/" and self.kind(1) == "FUNCTION":
                 break

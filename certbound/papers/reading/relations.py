@@ -234,7 +234,7 @@ def _quantified(conditions: list[Condition]) -> frozenset[str]:
     items = [
         item for condition in conditions if condition.form != "reason" for item in split(condition.lexemes, ",")[0]
     ]
-    names = [item[0] for item in items if item and item[0].kind == "NAME" and not item[0].index]
+    names = [item[0] for item in items if item and item[0].kind == "NAME" and not item[0].subscript]
     valued = {item[0].text for item in items if len(item) > 1 and item[1].text in ("==", ":=")}
     return frozenset(name.text for name in names) - (valued - INDEX_LETTERS)
 

@@ -152,7 +152,7 @@ class Scope:
 
     def _declare_heads(self, clause: Clause) -> None:
         for head, _ in self._equations(clause):
-            head = with_words(self.with_terms(head), ())
+            head = with_words(self.with_terms(head), set())
             self._declare(head[0])
             if kind_at(head, 1) == "(":
                 self._heads.add(head[0].text)
@@ -184,9 +184,9 @@ class Scope:
         term = Parser((), reading).read_or_opaque(nested(side))
         if term.depth > MOST_DEPTH:
             raise Unreadable(f"it nests more than {MOST_DEPTH} deep")
-        if any(part.op == "exp" and "i" in part.free and _has_bare_i(part) for part in term.outer_subterms()):
-            if "i" not in self._declared:
-                raise Unreadable("i may be the imaginary unit. If it is real, declare it")
+        has_i = any(part.op == "exp" and "i" in part.free and _has_bare_i(part) for part in term.outer_subterms())
+        if has_i and "i" not in self._declared:
+            raise Unreadable("i may be the imaginary unit. If it is real, declare it")
         return term
 
 

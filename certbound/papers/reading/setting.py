@@ -36,7 +36,9 @@ class Surroundings:
     def _place(self, claim: Claim, relation: Relation, sorts: Sorts) -> Claim:
         context, whole = self.context, _comparable(relation)
         if not claim.is_marked and not _fits(whole, sorts):  # the letter has another meaning by now
-            matrices = {key: shape for key, shape in context.declared.shapes.items() if shape == Shape.MATRIX}
+            matrices: dict[str, Shape] = {
+                key: shape for key, shape in context.declared.shapes.items() if shape == Shape.MATRIX
+            }
             sorts = Sorts(matrices, sorts.iterates, sorts.sets)
             sorts.learn(whole)
         own = [fact_from(each, Standing.ASSUMED, claim.place, sorts) for each in claim.given.sure]

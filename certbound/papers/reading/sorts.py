@@ -128,9 +128,8 @@ class Sorts:
     def _expected_of_parts(self, term: Expr, expected: Shape | None) -> list[Shape | None]:
         if term.op in ("add", "=="):
             known = [shape for shape in map(self.shape, term.args) if shape is not None]
-            return [next((shape for shape in known if shape in ARRAYS), expected or (known or [None])[0])] * len(
-                term.args
-            )
+            common = next((shape for shape in known if shape in ARRAYS), expected or next(iter(known), None))
+            return [common] * len(term.args)
         if term.op in ("neg", "total", "E", "Order"):
             return [expected, None]
         if term.op in ("norm", "inner", "trace", "transpose") or self.is_transpose(term):
