@@ -51,7 +51,7 @@ def _cut(tokens: list[Token], mark: str) -> list[list[Token]]:
 
 def _source(tokens: list[Token]) -> str:
     """Words keep their spaces, and a formula among words comes out of them."""
-    found, depths, depth = [], list[int](), 0
+    found, depths, depth = list[str](), list[int](), 0
     for before, token in zip([None, *tokens], tokens, strict=False):
         depth += (token.text == "{") - (token.text == "}")
         if token.text == "{" and before is not None and before.text in (r"\text", r"\tag"):

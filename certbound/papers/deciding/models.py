@@ -12,6 +12,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from certbound.formula import FUNCTIONS, Expr
 from certbound.papers.deciding.conventions import COUNTS, SMALL
@@ -89,6 +90,12 @@ class Plan:
             self.indices |= {atom.label for index in indices for atom in atoms(index) if atom.op == "var"}
 
 
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise NoValue
+    return value
+
+
 def _size(value: Value) -> float:
     return float(np.abs(value).max() if isinstance(value, np.ndarray) else abs(value))
 
@@ -151,11 +158,9 @@ class World:
             return not self._value(term.args[0], bound) or self._value(term.args[1], bound)
         args = [self._value(arg, bound) for arg in term.args]
         if op in _SCALAR or op in _ARRAY:
-            return (_SCALAR.get(op) or _ARRAY[op])(*args)
+            return (_SCALAR if op in _SCALAR else _ARRAY)[op](*args)
         if op in FUNCTIONS:
-            import mpmath
-
-            return float(FUNCTIONS[op].mpmath(mpmath, *args))
+            return _finite(float(FUNCTIONS[op].ball(*map(arb, args))))
         return self._other(term, args)
 
     def _other(self, term: Expr, args: list[Value]) -> Value:
