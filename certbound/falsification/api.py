@@ -1,7 +1,6 @@
 """The entry points: one search for functions, formulas and statements, and an assertion for test suites."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -12,7 +11,6 @@ from certbound.falsification.functions.reading import Options
 from certbound.falsification.functions.space import Space
 from certbound.falsification.report import Report
 from certbound.falsification.worlds.attack import falsify_statement
-from certbound.formula import var
 from certbound.statements import Statement
 
 Condition = str | Callable[..., Any]
@@ -61,11 +59,9 @@ def falsify(
     if idle := [name for name in options.given() if name not in ("n", "delta")] + ["reference"] * bool(reference):
         raise InputError(f"Options such as {idle[0]} do not apply to a Statement. Put limits in its hypotheses.")
     space = Space.checked(**options.given())
-    if delta is not None or (bound.failure is not None and "delta" in bound.failure.free):
-        bound = replace(
-            bound, hypotheses=(*bound.hypotheses, var("delta") >= space.delta[0], var("delta") <= space.delta[1])
-        )
-    return falsify_statement(bound, None if n is None else space.n, allowance, int(seed))
+    has_level = delta is not None or (bound.failure is not None and "delta" in bound.failure.free)
+    sizes, levels = None if n is None else space.n, space.delta if has_level else None
+    return falsify_statement(bound, sizes, levels, allowance, int(seed))
 
 
 def assert_survives(bound: Any, budget: float | None = None, seed: int = 0, **options: Any) -> Report:

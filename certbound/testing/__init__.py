@@ -5,12 +5,14 @@ from certbound.falsification.functions.replay import failure_probability
 from certbound.falsification.functions.user_bound import BoundError
 from certbound.falsification.laws import FiniteLaw, RegressionProblem
 from certbound.falsification.worlds.attack import check_examples
-from certbound.falsification.worlds.truth import decide, value
+from certbound.falsification.worlds.decide import decide, value
+from certbound.falsification.worlds.model import Model
 from certbound.falsification.worlds.world import World
 
 __all__ = [
     "BoundError",
     "FiniteLaw",
+    "Model",
     "RegressionProblem",
     "World",
     "assert_survives",

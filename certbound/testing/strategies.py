@@ -9,9 +9,14 @@ from hypothesis import strategies as st
 from certbound.errors import InputError
 from certbound.falsification.laws import FiniteLaw, RegressionProblem, TablePredictor
 from certbound.falsification.outcomes import normalised
-from certbound.falsification.worlds.genome import Genome
-from certbound.falsification.worlds.truth import decide
+from certbound.falsification.worlds.attack import drafted, encoding_for
+from certbound.falsification.worlds.decide import verdict
+from certbound.falsification.worlds.examples import models
+from certbound.falsification.worlds.genes import Genes
+from certbound.falsification.worlds.model import Model
+from certbound.falsification.worlds.problem import Problem
 from certbound.falsification.worlds.world import World
+from certbound.logic import TRUE
 from certbound.statements import Statement
 
 __all__ = ["finite_laws", "kraft_codes", "predictors", "regression_problems", "worlds"]
@@ -57,16 +62,17 @@ def kraft_codes(draw: st.DrawFn, size: int) -> tuple[int, ...]:
     return tuple(length + extra for length, extra in zip(draw(st.permutations(lengths)), wasted, strict=True))
 
 
-def worlds(statement: Statement) -> st.SearchStrategy[World]:
-    """Laws, classes, codes and parameters that meet the statement's hypotheses."""
-    genome = Genome([statement], (1, 8))
+def worlds(statement: Statement[Any]) -> st.SearchStrategy[World | Model]:
+    """Worlds that meet the statement's hypotheses, or Models if it is a general statement."""
+    encoding, problem = encoding_for([statement], (1, 8)), Problem(statement.premises, TRUE)
 
     @np.errstate(all="ignore")
-    def world(data: bytes) -> World:
-        return genome.express(genome.genes(data))[0].world
+    def model(genes: Genes) -> World | Model | None:
+        _, draft = drafted(encoding, genes)
+        exact = draft.exact(lambda _: True) if draft else ()
+        return next((each for each in exact if verdict(problem, each).premises_hold), None)
 
-    drawn = st.binary(min_size=genome.size, max_size=genome.size).map(world)
-    return drawn.filter(lambda world: decide(statement, world).hypotheses_hold)
+    return models(model).filter(lambda drawn: drawn is not None)  # type: ignore[return-value]
 
 
 def _ends(range: tuple[Any, Any]) -> tuple[Fraction, Fraction]:

@@ -53,6 +53,10 @@ WORLD = World(
 SAMPLES = [(rows, math.prod(PROBS[row] for row in rows)) for rows in itertools.product(range(3), repeat=3)]
 
 
+def falsify_in(work, statement, **options):
+    return cb.falsify(statement, budget=work, clock="work", **options)
+
+
 def test_expectations_over_the_point():
     assert value(E(Y), WORLD) == Fraction(7, 12)
     assert value(excess(), WORLD) == [Fraction(1, 18) + Fraction(1, 8), Fraction(2, 9)]
@@ -114,9 +118,9 @@ def test_one_event_for_all_members_differs_from_one_each():
 
 
 @pytest.mark.parametrize("name", [name for name in FALSE_STATEMENTS if name.split()[0] not in ("kraft", "sharp")])
-def test_a_slip_is_refuted_and_the_snippet_replays_it(falsify_in, name, capsys):
+def test_a_slip_is_refuted_and_the_snippet_replays_it(name, capsys):
     statement = FALSE_STATEMENTS[name]
-    report = falsify_in(20_000, statement)
+    report = falsify_in(10, statement)
     json.dumps(report.to_dict(), allow_nan=False)
     exec(report.snippet, {"statement": statement})
     assert "hypotheses_hold=True, violated=True" in capsys.readouterr().out
@@ -137,34 +141,34 @@ def test_the_propositions_hold_by_exact_expectations():
 
 
 @pytest.mark.parametrize("id", CATALOGUE)
-def test_the_catalogue_survives(falsify_in, id):
-    report = falsify_in(600 if id.endswith("mean-example") else 60, CATALOGUE[id], n=(1, 30))
+def test_the_catalogue_survives(id):
+    report = falsify_in(0.6 if id.endswith("mean-example") else 0.05, CATALOGUE[id], n=(1, 30))
     assert report.status == "survived", report
     assert report.figures["worlds"] > 0
 
 
-def test_impossible_hypotheses_are_an_error(falsify_in):
+def test_impossible_hypotheses_are_an_error():
     with pytest.raises(cb.InputError, match="met the hypotheses"):
-        falsify_in(100, Statement("empty", E(Y) <= 0, (Var(Y) < 0,)))
+        falsify_in(0.1, Statement("empty", E(Y) <= 0, (Var(Y) < 0,)))
 
 
-def test_worlds_where_the_claim_is_undefined_are_counted_and_refute_nothing(falsify_in):
-    report = falsify_in(100, Statement("jensen", E(log(Y)) <= log(E(Y)), (Y >= 0,)))
+def test_worlds_where_the_claim_is_undefined_are_counted_and_refute_nothing():
+    report = falsify_in(0.1, Statement("jensen", E(log(Y)) <= log(E(Y)), (Y >= 0,)))
     assert report.status == "survived"
     assert "claim is undefined" in report.explain()
 
 
-def test_a_statement_is_narrowed_by_n_and_delta(falsify_in):
-    witness = falsify_in(5000, FALSE_STATEMENTS["plug-in bernstein"], n=(40, 60), delta=0.01).witness
+def test_a_statement_is_narrowed_by_n_and_delta():
+    witness = falsify_in(5, FALSE_STATEMENTS["plug-in bernstein"], n=(40, 60), delta=0.01).witness
     assert 40 <= witness.n <= 60
     assert witness.delta == 0.01
     with pytest.raises(cb.InputError, match="hypotheses"):
         cb.falsify(means.HOEFFDING, range=(0, 2))
 
 
-def test_a_claim_about_numbers_alone(falsify_in):
+def test_a_claim_about_numbers_alone():
     x = var("x")
-    assert falsify_in(2000, Statement("log", log(1 + x) >= x / 2, (x > 0,))).witness.world.values["x"] > 2.5
+    assert falsify_in(2, Statement("log", log(1 + x) >= x / 2, (x > 0,))).witness.world.values["x"] > 2.5
 
 
 def test_hypothesis_leaves_no_files(tmp_path, monkeypatch):

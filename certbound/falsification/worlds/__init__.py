@@ -1,1 +1,1 @@
-"""Attacks on a Statement, in finite worlds. `truth` decides, by `evaluator` and `arithmetic`; the rest searches."""
+"""The search for finite models: counterexamples to statements, and instances of their hypotheses."""

@@ -1,187 +1,243 @@
-"""Attack a statement: Hypothesis draws worlds, a climb tightens the closest, and Hypothesis shrinks what fails."""
+"""Attack a statement: Hypothesis draws models, a climb tightens the closest, and Hypothesis shrinks what fails."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from certbound import formula
 from certbound.errors import InputError
 from certbound.falsification.budget import Budget, OutOfTime
-from certbound.falsification.outcomes import Array
 from certbound.falsification.report import Report
-from certbound.falsification.worlds.arithmetic import Floats
 from certbound.falsification.worlds.counterexample import Counterexample, Findings
-from certbound.falsification.worlds.evaluator import Evaluator
-from certbound.falsification.worlds.genome import Genome
-from certbound.falsification.worlds.tension import NEVER_FAILS, UNDEFINED, Tension, tension
-from certbound.falsification.worlds.truth import decide
+from certbound.falsification.worlds.decide import verdict
+from certbound.falsification.worlds.floats import Estimator
+from certbound.falsification.worlds.genes import Draft, Gene, Genes, Source, at_random
+from certbound.falsification.worlds.model import Model
+from certbound.falsification.worlds.model_encoding import ModelEncoding
+from certbound.falsification.worlds.problem import Problem
+from certbound.falsification.worlds.violation_score import NEVER_FAILS, TOO_LARGE, Score, violation_score
 from certbound.falsification.worlds.world import World
-from certbound.formula import Undecided, Undefined
+from certbound.falsification.worlds.world_encoding import WorldEncoding
+from certbound.logic import TRUE, Term, var
 from certbound.statements import Statement
+from certbound.trusted.models.arithmetic import TooLarge
 
-_SIMPLE_VALUES = (1, 2, 0.5, 3, 0.05, 0.1)
-_SIMPLE_TOTALS = (1, 3, 4, 5, 10, 20, 50, 100, 1000, 10_000)
-
-
-class _Candidate(NamedTuple):
-    genes: Array
-    read: Array
-    world: World
-    tension: Tension
+Encoding = WorldEncoding | ModelEncoding
+_BATCH, _MOST_IDLE_STEPS = 20, 80
+_SECONDS_A_GENE, _SECONDS_A_MODEL, _EXACT_COST = 5e-6, 4e-4, 10
 
 
-class _Attack:
-    def __init__(self, statement: Statement, genome: Genome, budget: Budget, seed: int) -> None:
-        self.statement, self.genome, self.budget = statement, genome, budget
-        self.random, self.findings = Random(seed), Findings(statement)
+class Candidate(NamedTuple):
+    genes: dict[Gene, float]
+    draft: Draft | None
+    score: Score
 
-    def find(self) -> _Candidate:
-        """Runs until a world is confirmed; the budget ends it otherwise."""
+
+def encoding_for(statements: Sequence[Statement[Any]], sizes: tuple[int, int] | None = None) -> Encoding:
+    if len({statement.kind == "general" for statement in statements}) > 1:
+        raise InputError("General statements and those about one sample share no models. Test each kind by itself.")
+    if statements and statements[0].kind == "general":
+        return ModelEncoding([Problem.of(statement) for statement in statements], sizes)
+    return WorldEncoding(statements, sizes)
+
+
+def drafted(encoding: Encoding, genes: Genes) -> tuple[dict[Gene, float], Draft | None]:
+    with suppress(TooLarge), np.errstate(all="ignore"):
+        return genes.read, encoding.express(genes)
+    return genes.read, None
+
+
+class Attack:
+    def __init__(self, problem: Problem, encoding: Encoding, budget: Budget, seed: int) -> None:
+        self.problem, self.encoding, self.budget = problem, encoding, budget
+        self.random, self.findings = Random(seed), Findings()
+        self.source = at_random(self.random)
+
+    def drawn_by_hypothesis(self) -> list[Candidate]:
         from certbound.falsification.worlds import examples
 
+        drafts = examples.models(lambda genes: drafted(self.encoding, genes))
+        return [self.measure(*each) for each in examples.draw(drafts, _BATCH, self.random.getrandbits(32))]
+
+    def drawn_plainly(self) -> Iterator[Candidate]:
+        """For a caller that cannot wait for Hypothesis to load. Simple models come first."""
+        for step in range(_BATCH):
+            yield self.express({}, self._simple if step % 2 == 0 else self.source)
+
+    def _simple(self, gene: Gene) -> float:
+        return self.source(gene) * (1 if gene.is_number else 0.4)
+
+    def find(self, draw: Callable[[], Any]) -> Candidate:
+        """Runs until a model is confirmed; the budget ends it otherwise."""
         while True:
-            drawn = examples.draw(self.genome.size, 60, self.random.getrandbits(32))
-            # The best of a few, not of all: the closest worlds are often equalities, which no step improves.
-            for start in range(0, len(drawn), 20):
-                batch = [self.express(self.genome.genes(data)) for data in drawn[start : start + 20]]
-                batch.sort(key=lambda candidate: (candidate.tension.suspect, candidate.tension[:2]), reverse=True)
-                loose = [candidate for candidate in batch if not candidate.tension.is_equality] or batch
-                best = batch[0] if batch[0].tension.suspect else self._climb(loose[0])
-                if best.tension.suspect and self.confirm(best.world):
-                    return best
+            batch = []
+            for candidate in draw():
+                if candidate.score.suspect and self.confirm(candidate):
+                    return candidate
+                batch += [] if candidate.score.suspect else [candidate]
+            # The best of a few, not of all: the closest models are often equalities, which no step improves.
+            loose = [candidate for candidate in batch if not candidate.score.is_equality] or batch
+            best = self._climb(max(loose, key=lambda candidate: candidate.score[:2])) if loose else None
+            if best and best.score.suspect and self.confirm(best):
+                return best
 
-    def express(self, genes: Array) -> _Candidate:
-        evaluator, read = self.budget.call(self.genome.express, genes)
-        return _Candidate(genes, read, evaluator.world, self.measure(evaluator))
+    def express(self, given: dict[Gene, float], source: Source) -> Candidate:
+        return self.measure(*drafted(self.encoding, Genes(source, given)))
 
-    def measure(self, evaluator: Evaluator) -> Tension:
-        found = Tension(UNDEFINED, 0)
-        with suppress(Undefined, Undecided):
-            found = tension(self.statement, evaluator)
-        self.findings.note(found, evaluator.world)
-        return found
+    def measure(self, genes: dict[Gene, float], draft: Draft | None) -> Candidate:
+        score = self._score(draft.evaluator) if draft else Score(TOO_LARGE)
+        self.findings.note(score, draft.extent if draft else {})
+        self.budget.spend(_SECONDS_A_MODEL + _SECONDS_A_GENE * len(genes))
+        return Candidate(genes, draft, score)
 
-    def confirm(self, world: World) -> bool:
-        outcome = self.budget.call(decide, self.statement, world)
-        if outcome.violated:
-            self.findings.witness = Counterexample(world, outcome)
-        return bool(outcome.violated)
+    def _score(self, evaluator: Estimator) -> Score:
+        score, numbers = violation_score(self.problem, evaluator), self.encoding.numbers
+        work, numbers.work = numbers.work, 0
+        self.budget.spend(work)
+        self._last_work = work
+        return score
 
-    def shrink(self, found: _Candidate) -> None:
-        """Hypothesis shrinks a string that says how much of each gene to keep; nearly all of a random one keeps all."""
+    def confirm(self, candidate: Candidate, *, only_suspects: bool = True) -> bool:
+        assert candidate.draft
+        with suppress(TooLarge):
+            models = candidate.draft.exact(lambda each: self._score(each).suspect or not only_suspects)
+            return any(map(self._is_violated, models))
+        return False
+
+    def _is_violated(self, model: World | Model) -> bool:
+        finding = self.budget.call(verdict, self.problem, model, cost=_EXACT_COST * self._last_work)
+        if finding.violated:
+            self.findings.witness = Counterexample(self.problem, model, finding)
+        return bool(finding.violated)
+
+    def shrink(self, found: Candidate) -> None:
         from certbound.falsification.worlds import examples
 
-        read = np.unique(found.read)
-        genes = found.genes[read]
-        forms = np.array(
-            [0 * genes, np.round(genes), np.round(2 * genes) / 2, np.round(genes, 1), np.round(genes, 2), genes]
-        )
-        verdicts: dict[bytes, bool] = {}
-
-        def simplified(data: bytes) -> Array:
-            result = found.genes.copy()
-            result[read] = forms[np.minimum(np.frombuffer(data, np.uint8), len(forms) - 1), np.arange(len(read))]
-            return result
-
-        def still_fails(data: bytes) -> bool:
-            key = simplified(data).tobytes()
+        @cache
+        def candidate(genes: tuple[tuple[Gene, float], ...]) -> Candidate | None:
             with suppress(OutOfTime):
-                if key not in verdicts:
-                    verdicts[key] = self.express(simplified(data)).tension.suspect
-            return verdicts.get(key, False)
+                return self.express(dict(genes), lambda *_: 0)
+            return None
+
+        def still_fails(genes: dict[Gene, float]) -> bool:
+            return (simpler := candidate(tuple(genes.items()))) is not None and simpler.score.suspect
 
         with self.budget.portion(0.6 * self.budget.remaining):
-            data = examples.least(len(read), still_fails)
-        if data is not None:
-            self.confirm(self.express(simplified(data)).world)
-        self._round_numbers()
-
-    def _round_numbers(self) -> None:
-        world = self._world
-        sizes = range(self.genome.sizes[0], world.n)
-        self._first_that_fails([replace(world, n=n) for n in sizes if n < 20 or n % 10 == 0])
-        world, shares = self._world, np.divide(world.masses, sum(world.masses))
-        masses = [np.maximum(np.round(shares * total), 1).astype(int) for total in _SIMPLE_TOTALS]
-        for least in (1, 2, 3):
-            masses.append(np.array([int(float(f"{mass:.1g}")) for mass in least * shares / shares.min()]))
-        self._first_that_fails([replace(world, masses=option) for option in sorted(masses, key=sum)])
-        for name, value in world.values.items():
-            if isinstance(value, float | int):
-                options = [*_SIMPLE_VALUES, *(float(f"{value:.{digits}g}") for digits in (1, 2)), value]
-                world, options = self._world, options[: options.index(value)]
-                self._first_that_fails([replace(world, values={**world.values, name: option}) for option in options])
-
-    @property
-    def _world(self) -> World:
+            least = examples.least(examples.simplifications(found.genes), still_fails)
+        if least is not None:
+            self.confirm(self.express(least, lambda *_: 0))
         assert self.findings.witness
-        return self.findings.witness.world
+        self.encoding.rounder(
+            self.findings.witness.world,
+            lambda evaluator, model: self._score(evaluator).suspect and self._is_violated(model),
+        )
 
-    def _first_that_fails(self, worlds: list[World]) -> None:
-        for world in worlds:
-            if self.budget.call(self.measure, Evaluator(world, Floats())).suspect and self.confirm(world):
-                return
-
-    def _climb(self, best: _Candidate) -> _Candidate:
+    def _climb(self, best: Candidate) -> Candidate:
         """Random steps, each repeated while it pays, until the distance to failing has stopped shrinking."""
-        idle, step, milestone = 0, None, best.tension
-        while idle < 2.5 * len(best.read) and not best.tension.suspect:
-            step = self._step(best) if step is None else step
-            genes = np.clip(np.round(best.genes + step, 3), 0, 1)
-            candidate = best if (genes == best.genes).all() else self.express(genes)
-            old, new = best.tension, candidate.tension
-            is_better = new.suspect or (new[:2] > (old.tier, old.score + 1e-9) and not new.is_equality)
+        idle, step, milestone = 0, None, best.score
+        while idle < min(2.5 * len(best.genes), _MOST_IDLE_STEPS) and not best.score.suspect:
+            step = step or self._step(best.genes)
+            moved = {gene: min(max(round(best.genes.get(gene, 0) + by, 3), 0), 1) for gene, by in step.items()}
+            is_new = any(best.genes.get(gene) != value for gene, value in moved.items())
+            candidate = self.express(best.genes | moved, self.source) if is_new else best
+            old, new = best.score, candidate.score
+            is_better = new.suspect or (new[:2] > (old.tier, old.closeness + 1e-9) and not new.is_equality)
             if is_better or new[:2] == old[:2]:
                 best = candidate
-            step, idle = 2 * step if is_better else None, idle + 1
-            if best.tension[:2] > (milestone.tier, 0.9 * milestone.score):
-                idle, milestone = 0, best.tension
+            step, idle = {gene: 2 * by for gene, by in step.items()} if is_better else None, idle + 1
+            if best.score[:2] > (milestone.tier, 0.9 * milestone.closeness):
+                idle, milestone = 0, best.score
         return best
 
-    def _step(self, start: _Candidate) -> Array:
-        random, step = self.random, np.zeros(len(start.genes))
-        for place in random.choices(start.read.tolist(), k=random.choice((1, 1, 1, 2, 3))):
+    def _step(self, genes: dict[Gene, float]) -> dict[Gene, float]:
+        random, step = self.random, {}
+        # A large table must not take all the steps.
+        sizes = Counter(gene.name for gene in genes)
+        for gene in random.choices(
+            list(genes), [sizes[gene.name] ** -0.5 for gene in genes], k=random.choice((1, 1, 1, 2, 3))
+        ):
             if random.random() < 0.55:
-                step[place] = random.choice((-1, 1)) * 10 ** random.uniform(-2.3, -0.7)
+                step[gene] = random.choice((-1, 1)) * 10 ** random.uniform(-2.3, -0.7)
             else:
-                step[place] = random.choice((0, 1, random.random())) - start.genes[place]
+                step[gene] = random.choice((0, 1, random.random())) - genes[gene]
         return step
 
 
-def falsify_statement(statement: Statement, sizes: tuple[int, int] | None, budget: Budget, seed: int) -> Report:
-    attack = _Attack(statement, Genome([statement], sizes), budget, seed)
-    budget.run(lambda: attack.shrink(attack.find()))
+def falsify_statement(
+    statement: Statement[Any],
+    sizes: tuple[int, int] | None,
+    levels: tuple[float, float] | None,
+    budget: Budget,
+    seed: int,
+) -> Report:
+    """`sizes` and `levels` limit the variables n and delta."""
+    if levels is not None:
+        delta = var("delta") if statement.kind == "general" else formula.var("delta")
+        statement = replace(statement, hypotheses=(*statement.hypotheses, delta >= levels[0], delta <= levels[1]))
+    attack = Attack(Problem.of(statement), encoding_for([statement], sizes), budget, seed)
+    budget.run(lambda: attack.shrink(attack.find(attack.drawn_by_hypothesis)))
     if not attack.findings.admitted:
         raise InputError(
-            f"None of {attack.findings.tried:,} worlds met the hypotheses of {statement.id} and gave it a value. "
+            f"None of {attack.findings.tried:,} models met the hypotheses of {statement.id} and gave it a value. "
             "Check that they can all hold, or give a larger budget."
         )
-    return attack.findings.report(budget.elapsed)
+    return attack.findings.report(statement, budget.elapsed)
+
+
+def find_counterexample(
+    premises: Sequence[Term], conclusion: Term, work: float = 1, seed: int = 0
+) -> Counterexample | None:
+    """A small model in which the premises certainly hold and the conclusion certainly fails, if one is found.
+
+    `work` is in nominal seconds, which are counted and not timed.
+    """
+    problem = Problem(tuple(premises), conclusion)
+    attack = Attack(problem, ModelEncoding([problem]), Budget(work, "work"), seed)
+    with suppress(OutOfTime), np.errstate(all="ignore"):
+        attack.shrink(attack.find(attack.drawn_plainly))
+    return attack.findings.witness
+
+
+def find_instance(statement: Statement[Any], work: float = 3) -> World | Model | None:
+    """A model in which the statement's hypotheses certainly hold, if one is found."""
+    problem = Problem(statement.premises, ~TRUE)
+    encodings: list[Encoding] = [ModelEncoding([problem])]
+    if statement.kind != "general":
+        encodings.insert(0, WorldEncoding([statement], (1, 8)))
+    for encoding in encodings:
+        attack = Attack(problem, encoding, Budget(work / len(encodings), "work"), 0)
+        with suppress(OutOfTime), np.errstate(all="ignore"):
+            attack.find(attack.drawn_plainly)
+        if attack.findings.witness:
+            return attack.findings.witness.world
+    return None
 
 
 def check_examples(
-    statements: Sequence[Statement], count: int = 50, seed: int = 0, *, exactly: bool = False
+    statements: Sequence[Statement[Any]], count: int = 50, seed: int = 0, *, exactly: bool = False
 ) -> list[Report]:
-    """Test each statement on `count` worlds that Hypothesis draws, with no climbing and no clock.
+    """Test each statement on `count` models that Hypothesis draws, with no climbing and no clock.
 
-    The worlds meet the hypotheses of all the statements, and terms that they share are computed once, so this suits
-    the steps of one proof. With `exactly`, every world is decided in exact arithmetic, not only those that look bad.
+    The models meet the hypotheses of all the statements, and terms that they share are computed once, so this suits
+    the steps of one proof. With `exactly`, every model is decided in exact arithmetic, not only those that look bad.
     """
     from certbound.falsification.worlds import examples
 
-    budget, genome = Budget.unlimited(), Genome(statements)
-    attacks = [_Attack(statement, genome, budget, seed) for statement in statements]
+    budget, encoding = Budget.unlimited(), encoding_for(statements)
+    attacks = [Attack(Problem.of(statement), encoding, budget, seed) for statement in statements]
     with np.errstate(all="ignore"):
-        for data in examples.draw(genome.size, count, seed):
-            genes = genome.genes(data)
-            evaluator, read = genome.express(genes)
-            for attack in attacks:
-                if attack.findings.witness is None:
-                    found = attack.measure(evaluator)
-                    if (found.suspect or (exactly and found.tier >= NEVER_FAILS)) and attack.confirm(evaluator.world):
-                        attack.shrink(_Candidate(genes, read, evaluator.world, found))
-    return [attack.findings.report(budget.elapsed) for attack in attacks]
+        for genes, draft in examples.draw(examples.models(lambda genes: drafted(encoding, genes)), count, seed):
+            for attack in (each for each in attacks if each.findings.witness is None):
+                found = attack.measure(genes, draft)
+                is_doubtful = found.score.suspect or (exactly and found.score.tier >= NEVER_FAILS)
+                if is_doubtful and attack.confirm(found, only_suspects=not exactly):
+                    attack.shrink(found)
+    return [attack.findings.report(each, budget.elapsed) for attack, each in zip(attacks, statements, strict=True)]

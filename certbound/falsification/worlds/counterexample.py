@@ -4,25 +4,41 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field, fields
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from certbound.falsification.outcomes import normalised
 from certbound.falsification.report import Point, Report, distinct_from, level_group, listed, number
-from certbound.falsification.worlds.tension import NEVER_FAILS, UNDEFINED, Tension
-from certbound.falsification.worlds.truth import Outcome, operators, parameters, uses_sample, value
+from certbound.falsification.worlds.decide import Outcome, interpret, outcome, value
+from certbound.falsification.worlds.model import Model
+from certbound.falsification.worlds.problem import Problem
+from certbound.falsification.worlds.tables import table_text
+from certbound.falsification.worlds.violation_score import NEVER_FAILS, UNDEFINED, Score
 from certbound.falsification.worlds.world import World
-from certbound.formula import Expr
-from certbound.statements import Statement, Y, f, predict
+from certbound.formula import Expr, as_expr
+from certbound.logic import Law, Real, Term, num
+from certbound.logic.text import name_of
+from certbound.results import Result
+from certbound.statements import Statement, in_logic
+from certbound.trusted.logic.terms import substitute
+from certbound.trusted.models.judgement import Finding
+
+Details = list[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Counterexample:
-    """A world that meets a statement's hypotheses and violates it, with the rigorous outcome there."""
+@dataclass(frozen=True, repr=False)
+class Counterexample(Result):
+    """A World or a Model that meets the premises and violates the conclusion, with the rigorous outcome there."""
 
-    world: World
-    outcome: Outcome
+    problem: Problem
+    world: Any
+    finding: Finding
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return outcome(self.problem, self.world, self.finding)
 
     @property
     def support(self) -> tuple[tuple[int, float], ...]:
@@ -33,8 +49,8 @@ class Counterexample:
         return tuple(normalised(self.world.masses))
 
     @property
-    def n(self) -> int:
-        return self.world.n
+    def n(self) -> int | None:
+        return self.world.n if isinstance(self.world, World) else self.world.values.get("n")
 
     @property
     def delta(self) -> float | None:
@@ -46,116 +62,140 @@ class Counterexample:
         return self.outcome.failure_probability
 
     def to_dict(self) -> dict[str, Any]:
-        law = {"support": self.support, "probs": list(map(float, self.probs)), "n": self.n, "delta": self.delta}
-        return {**law, **asdict(self.outcome), "world": _arguments(self.world)}
+        figures = {"n": self.n, "delta": self.delta, **asdict(self.outcome), "world": _arguments(self.world)}
+        is_world = isinstance(self.world, World)
+        return {"support": self.support, "probs": list(map(float, self.probs)), **figures} if is_world else figures
+
+    def details(self) -> Details:
+        found = self.outcome
+        details = self._world_details() if isinstance(self.world, World) else self._model_details()
+        words = [found.case if isinstance(self.world, World) else f"at {found.case}"] if found.case else []
+        if found.left is not None and found.right is not None:
+            words.insert(
+                0, f"left {distinct_from(found.left, found.right)}, right {distinct_from(found.right, found.left)}"
+            )
+        return details + [("a failure", " ".join(map(str, words)))] * bool(words)
+
+    def explain(self) -> str:
+        details = self.details()
+        width = max((len(label) for label, _ in details), default=0)
+        return "\n".join(f"{label:{width}}  {text}" for label, text in details)
+
+    def replay(self) -> str:
+        kind = type(self.world).__name__
+        call = ", ".join(f"{name}={argument!r}" for name, argument in _arguments(self.world).items())
+        imports = f"from certbound.testing import {kind}, decide"
+        return f"{imports}\nprint(decide(statement, {kind}({call})))  # the statement above"
+
+    def _world_details(self) -> Details:
+        world, shown, variables = self.world, _arguments(self.world), set(self.problem.variables)
+        details = []
+        if any(variable.sort.args for variable in variables):
+            has_labels = bool(variables & {in_logic.label, in_logic.predict})
+            points = [
+                f"X = {x}, Y = {number(y)}" if has_labels else f"point {place}"
+                for place, (x, y) in enumerate(self.support)
+            ]
+            details.append(
+                ("law", listed(f"P({point}) = {prob}" for point, prob in zip(points, self.probs, strict=True)))
+            )
+        tables = [name for name in ("predictions", "losses", "weights", "intercepts", "code") if name in shown]
+        for member in range(world.class_size if tables else 0):
+            rows = ", ".join(f"{name} {shown[name][member]}" for name in tables)
+            details.append((f"f{member}", rows.replace("None", "f*")))
+        details += [(name, str(shown[name])) for name in ("features", "functions", "members") if name in shown]
+        uses_n = in_logic.n in self.problem.conclusion.free or world.n > 1
+        return details + _values({"n": world.n} if uses_n else {}, shown.get("values", {}))
+
+    def _model_details(self) -> Details:
+        model, given = interpret(self.problem, self.world), self.world.values
+        own = [each for each in self.problem.variables if each not in self.problem.definitions]
+        tables = {each: given[each.label] for each in model.tables if each.label in given}
+        inlined = {
+            each: num(as_expr(x).label)
+            for each, x in tables.items()
+            if each.sort == Real and each not in own and not isinstance(x, str)
+        }
+        details = [(name, "{" + listed(range(size)) + "}") for name, size in self.world.sizes.items()]
+        for variable in own:
+            if variable.sort == Law(Real) and variable.label in given:
+                details.append((name_of(variable), listed(f"P({x}) = {p}" for x, p in given[variable.label].items())))
+            elif variable in model.formulas:
+                details.append((name_of(variable), str(substitute(model.formulas[variable], inlined))))
+        tried = {each for law in model.trials.values() for each in law.free}
+        rest = {each: table for each, table in tables.items() if each not in inlined and each not in tried}
+        details += [(_name(v), table_text(_name(v), x, v.sort, model.members)) for v, x in rest.items() if v.sort.args]
+        return details + _values({_name(each): x for each, x in rest.items() if not each.sort.args})
+
+
+def _name(variable: Term) -> str:
+    return name_of(variable) + "".join(variable.label.partition("#")[2].partition(".")[1:])
+
+
+def _values(*groups: dict[str, Any]) -> Details:
+    words = [f"{name} = {given}".removesuffix(".0") for group in groups for name, given in group.items()]
+    return [("values", ", ".join(words))] if words else []
 
 
 @dataclass
 class Findings:
-    statement: Statement
     witness: Counterexample | None = None
     tried: int = 0
     admitted: int = 0
     undefined: int = 0
-    largest: tuple[int, int, int] = (0, 0, 0)
+    largest: dict[str, int] = field(default_factory=dict)
     closest: float | None = None
+    has_chance: bool = False
     curve: dict[int, Point] = field(default_factory=dict)
 
-    def note(self, found: Tension, world: World) -> None:
+    def note(self, found: Score, extent: dict[str, int]) -> None:
         self.tried += 1
         self.undefined += found.tier == UNDEFINED
         if found.tier < NEVER_FAILS:
             return
         self.admitted += 1
-        points, members, n = self.largest
-        self.largest = (max(points, len(world.masses)), max(members, world.class_size), max(n, world.n))
+        self.largest |= {words: max(size, self.largest.get(words, 0)) for words, size in extent.items()}
         if found.ratio is not None and not found.suspect:
-            self.closest = max(self.closest or 0, found.ratio)
+            self.closest, self.has_chance = max(self.closest or 0, found.ratio), found.allowed is not None
             if found.allowed and found.allowed < 1:
                 point, group = Point(found.allowed, found.ratio * found.allowed), level_group(found.allowed)
                 self.curve[group] = max(self.curve.get(group, point), point, key=lambda other: other[1] / other[0])
 
-    def report(self, seconds: float) -> Report:
-        statement, figures = self.statement, {"worlds": self.admitted, "closest": self.closest, "seconds": seconds}
+    def report(self, statement: Statement[Any], seconds: float) -> Report:
+        figures = {"worlds": self.admitted, "closest": self.closest, "seconds": seconds}
         if self.witness:
             return _refuted(statement, self.witness, figures)
-        points, members, n = self.largest
-        extent = [
-            f"up to {points} points",
-            *[f"classes of up to {members}"] * (members > 1),
-            *[f"n up to {n:,}"] * (n > 1),
-        ]
-        details = [
-            ("statement", str(statement)),
-            ("searched", f"{self.admitted:,} worlds that meet the hypotheses, in {seconds:.1f} s: {', '.join(extent)}"),
-        ]
+        extent = ", ".join(words.format(size) for words, size in self.largest.items() if size > 1)
+        noun = "models" if statement.kind == "general" else "worlds"
+        searched = f"{self.admitted:,} {noun} that meet the hypotheses, in {seconds:.1f} s"
+        details = [("statement", str(statement)), ("searched", f"{searched}: {extent}" if extent else searched)]
         if self.undefined:
-            details.append(("skipped", f"{self.undefined:,} worlds in which the claim is undefined or overflows"))
+            details.append(("skipped", f"{self.undefined:,} {noun} in which the claim is undefined or overflows"))
         if self.closest is not None:
-            what = (
-                "the smaller side was {} × the larger"
-                if statement.failure is None
-                else "it failed {} × as often as allowed"
-            )
+            what = "it failed {} × as often as allowed" if self.has_chance else "the smaller side was {} × the larger"
             details.append(("closest", what.format(f"{self.closest:.3g}")))
         return Report.survived(statement.id, details, tuple(sorted(self.curve.values())), figures)
 
 
-def _refuted(statement: Statement, witness: Counterexample, figures: dict[str, Any]) -> Report:
-    world, outcome, curve = witness.world, witness.outcome, []
-    headline = f"Refuted: {statement.id} fails on this law."
-    if outcome.failure_probability is not None and outcome.allowed is not None:
-        failure = distinct_from(outcome.failure_probability, outcome.allowed)
-        headline = f"Refuted: {statement.id} fails with probability {failure}, where it allows {outcome.allowed:.4g}."
-        curve = [Point(outcome.allowed, outcome.failure_probability)] * (outcome.allowed > 0)
-    details = [("statement", str(statement)), *_world_details(statement, witness)]
-    if outcome.left is not None and outcome.right is not None:
-        case = [] if outcome.member is None else [f"for f{outcome.member}"]
-        if outcome.counts:
-            case.append(f"on the sample with counts {list(outcome.counts)}")
-        sides = f"left {distinct_from(outcome.left, outcome.right)}, right {distinct_from(outcome.right, outcome.left)}"
-        details.append(("a failure", " ".join([sides, *case])))
-    call = ", ".join(f"{name}={argument!r}" for name, argument in _arguments(world).items())
-    snippet = (
-        f"from certbound.testing import World, decide\nprint(decide(statement, World({call})))  # the statement above"
-    )
-    return Report(statement.id, witness, headline, tuple(details), snippet, tuple(curve), figures)
+def _refuted(statement: Statement[Any], witness: Counterexample, figures: dict[str, Any]) -> Report:
+    found, curve = witness.outcome, []
+    headline = f"Refuted: {statement.id} fails {'in this model' if statement.kind == 'general' else 'on this law'}."
+    if found.failure_probability is not None and found.allowed is not None:
+        failure = distinct_from(found.failure_probability, found.allowed)
+        headline = f"Refuted: {statement.id} fails with probability {failure}, where it allows {found.allowed:.4g}."
+        curve = [Point(found.allowed, found.failure_probability)] * (found.allowed > 0)
+    details = (("statement", str(statement)), *witness.details())
+    return Report(statement.id, witness, headline, details, witness.replay(), tuple(curve), figures)
 
 
-def _world_details(statement: Statement, witness: Counterexample) -> list[tuple[str, str]]:
-    world, shown = witness.world, _arguments(witness.world)
-    details = []
-    if statement.kind != "real":
-        has_labels = bool(operators(statement) & {Y.op, predict(f).op, "ridge"})
-        points = [
-            f"X = {x}, Y = {number(y)}" if has_labels else f"point {place}"
-            for place, (x, y) in enumerate(witness.support)
-        ]
-        details.append(
-            ("law", listed(f"P({point}) = {prob}" for point, prob in zip(points, witness.probs, strict=True)))
-        )
-    tables = [name for name in ("predictions", "losses", "weights", "intercepts", "code") if name in shown]
-    for member in range(world.class_size if tables else 0):
-        details.append(
-            (f"f{member}", ", ".join(f"{name} {shown[name][member]}" for name in tables).replace("None", "f*"))
-        )
-    details += [(name, str(shown[name])) for name in ("features", "functions", "members") if name in shown]
-    values = {
-        **({"n": world.n} if uses_sample(statement) or "n" in parameters(statement) else {}),
-        **shown.get("values", {}),
-    }
-    if values:
-        details.append(("values", ", ".join(f"{name} = {given}".removesuffix(".0") for name, given in values.items())))
-    return details
-
-
-def _arguments(world: World) -> dict[str, Any]:
-    """The world as plain lists and numbers."""
+def _arguments(world: World | Model) -> dict[str, Any]:
+    """The model as plain lists and numbers."""
     given = {entry.name: getattr(world, entry.name) for entry in fields(world)}
-    given["functions"] = {name: np.asarray(table).tolist() for name, table in world.functions.items()}
-    given["values"] = {name: _plain(entry, world) for name, entry in world.values.items()}
+    if isinstance(world, World):
+        given["functions"] = {name: np.asarray(table).tolist() for name, table in world.functions.items()}
+        given["values"] = {name: _plain(entry, world) for name, entry in world.values.items()}
     lists = {name: entry.tolist() if isinstance(entry, np.ndarray) else entry for name, entry in given.items()}
-    return {name: entry for name, entry in lists.items() if entry is not None and entry != {}}
+    return {name: entry for name, entry in lists.items() if entry is not None and (entry != {} or name == "values")}
 
 
 def _plain(entry: Any, world: World) -> Any:

@@ -4,22 +4,25 @@ from math import floor, log10
 
 import numpy as np
 
-from certbound.falsification.outcomes import Array
-from certbound.falsification.worlds.evaluator import Evaluator
-from certbound.formula import Relation
-from certbound.statements import is_real
+from certbound.falsification.worlds import constraints
+from certbound.falsification.worlds.floats import Estimator
+from certbound.trusted.logic.sorts import Nat, Real
+from certbound.trusted.logic.terms import Term
+from certbound.trusted.models.arithmetic import Array
 
-_MAGNITUDES = np.array([1e-4, 0.01, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100, 1e4])
-REALS = np.concatenate([-_MAGNITUDES[::-1], [0], _MAGNITUDES])
+MAGNITUDES = np.array([1e-4, 0.01, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100, 1e4])
+REALS = np.concatenate([-MAGNITUDES[::-1], [0], MAGNITUDES])
 LEVELS = np.union1d(REALS, [1e-12, 1e-8])
 INTEGERS = np.array([-10, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 8, 12, 20.0])
 
 
-def fit(name: str, relations: list[Relation], grid: Array, evaluator: Evaluator, gene: float) -> float:
-    """Assign and return a short decimal. If no value meets the relations, the world's own check will say so."""
+def fit(parameter: Term, premises: list[Term], grid: Array, evaluator: Estimator, gene: float) -> float:
+    """Assign and return a short decimal. If no value meets the premises, the world's own check will say so."""
     is_integer = grid is INTEGERS
-    evaluator.assign(name, grid)
-    gaps, strict = _gaps(relations, evaluator, len(grid))
+    evaluator.assign({parameter: grid})
+    found = constraints.gaps(evaluator, premises, len(grid))
+    is_limit = found.kinds != constraints.EQUAL
+    gaps, strict = found.values[is_limit].T, found.kinds[is_limit] == constraints.STRICT
     allowed = np.flatnonzero(np.where(strict, gaps > 0, gaps >= -1e-12).all(axis=1))
     if len(allowed):
         first, last = allowed[[0, -1]]
@@ -29,7 +32,7 @@ def fit(name: str, relations: list[Relation], grid: Array, evaluator: Evaluator,
     else:
         options, low = _narrow_window(grid, gaps), None
     # A parameter that the law bounds sits at that bound more often than not.
-    if not all(is_real(relation.left) and is_real(relation.right) for relation in relations):
+    if any(variable.sort not in (Real, Nat) for premise in premises for variable in premise.free):
         gene = max(2.5 * gene - 1.5, 0) ** 2
         gene = gene if low is not None else 1 - gene
     else:
@@ -37,19 +40,8 @@ def fit(name: str, relations: list[Relation], grid: Array, evaluator: Evaluator,
     between = np.interp(gene * (len(options) - 1), np.arange(len(options)), options)
     value = round(between) if is_integer else float(np.clip(float(f"{between:.3g}"), options[0], options[-1]))
     value = float(between) if gene in (0, 1) and not is_integer else value
-    evaluator.assign(name, value)
+    evaluator.assign({parameter: np.array([float(value)])})
     return value
-
-
-def _gaps(relations: list[Relation], evaluator: Evaluator, trials: int) -> tuple[Array, Array]:
-    """A row for each value tried, and a column for each case of each inequality: not negative where it holds."""
-    columns, strict = [np.ones((trials, 1))], [False]
-    for relation in relations:
-        if relation.op not in ("==", "!="):
-            gap = (evaluator(relation.right) - evaluator(relation.left)) * (1 if "<" in relation.op else -1)
-            columns.append(gap.reshape(len(gap), -1) * columns[0])
-            strict += [relation.strict] * gap[0].size
-    return np.hstack(columns), np.array(strict)
 
 
 def _edge(grid: Array, gaps: Array, strict: Array, inside: int, outside: int) -> float:
@@ -69,5 +61,5 @@ def _edge(grid: Array, gaps: Array, strict: Array, inside: int, outside: int) ->
 
 def _narrow_window(grid: Array, gaps: Array) -> Array:
     """No point of the grid is allowed, so offer what lies around the one that comes closest."""
-    best = int(np.nan_to_num(gaps, nan=-np.inf).min(axis=1).argmax())
+    best = int(gaps.min(axis=1).argmax())
     return grid[max(best - 1, 0) : best + 2]

@@ -2,9 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
+
+import numpy as np
+
+from certbound.errors import InputError
+from certbound.falsification.worlds.tables import as_numbers
+from certbound.formula import Expr
+from certbound.statements import in_logic as vocabulary
+from certbound.trusted.logic.sorts import Real
+from certbound.trusted.logic.terms import Term, abstract, substitute, var
+from certbound.trusted.models.arithmetic import Array, Exact
+from certbound.trusted.models.members import Members
+from certbound.trusted.models.model import Interpretation
+
+_BY_MEMBER = {vocabulary.code: "code", vocabulary.intercept: "intercepts", vocabulary.weights: "weights"}
+_FIRST_MEMBER = var("choice#first", vocabulary.Member)
 
 
 @dataclass(frozen=True)
@@ -36,3 +52,94 @@ class World:
     def class_size(self) -> int:
         tables = (self.predictions, self.code, self.losses, self.weights, self.intercepts)
         return next((len(table) for table in tables if table is not None), 1)
+
+    @property
+    def places(self) -> Array:
+        """The number of the point at each input and each value of the noise. A short row is filled with repeats."""
+        rows = [np.flatnonzero(np.equal(self.inputs, x)) for x in sorted(set(self.inputs))]
+        return np.array([np.resize(row, max(map(len, rows))) for row in rows])
+
+    def check(self) -> None:
+        if not len(self.inputs) == len(self.labels) == len(self.masses) > 0 or min(self.masses) <= 0 or self.n < 1:
+            raise InputError("A World needs an input, a label and a positive mass for each point, and n of 1 or more.")
+        if "n" in self.values or not isinstance(self.n, Integral):
+            raise InputError("Give a World its sample size as a whole number, n=..., and not among its values.")
+        if len({len(row) for table in (self.weights, self.features) if table is not None for row in table}) > 1:
+            raise InputError("A World's weights and features must all have the same length.")
+
+    def interpretation(self, variables: Iterable[Term], numbers: Exact) -> Interpretation:
+        """The same model, in the variables that give the terms their meaning."""
+        formulas: dict[Term, Term] = {}
+        tables, reader = {}, _Tables(self, numbers)
+        waiting = [*variables, vocabulary.inputs, vocabulary.noise, vocabulary.n]
+        for variable in waiting:
+            if variable in formulas or variable in tables:
+                continue
+            if (formula := self._formula(variable)) is None:
+                tables[variable] = reader.table(variable)
+            else:
+                formula = substitute(formula, formulas)
+                formulas = {each: substitute(value, {variable: formula}) for each, value in formulas.items()}
+                formulas[variable] = formula
+                waiting += formula.free
+        vectors = [table[0] for table in (self.features, self.weights) if table is not None]
+        sizes = dict(zip((vocabulary.Input, vocabulary.Noise), reader.places.shape, strict=True))
+        sizes |= {vocabulary.Member: self.class_size, vocabulary.Axis: len(vectors[0]) if vectors else 1}
+        return Interpretation(Members(sizes, 0), tables, formulas, {vocabulary.S.sort: vocabulary.sample_law})
+
+    def _formula(self, variable: Term) -> Term | None:
+        if variable.sort.args[:1] == (vocabulary.S.sort,):
+            return abstract(vocabulary.S, _FIRST_MEMBER)
+        given = self.values.get(variable.label) if variable.sort == Real else None
+        return vocabulary.meaning(given) if isinstance(given, Expr) else None
+
+
+class _Tables:
+    def __init__(self, world: World, numbers: Exact) -> None:
+        self.world, self.numbers, self.places = world, numbers, world.places
+        self.inputs = np.asarray(world.inputs)[self.places[:, 0]]
+        is_new = np.diff(np.maximum.accumulate(self.places, axis=1), prepend=-1) > 0
+        self.masses = self._field("masses")[self.places] * is_new.astype(int)
+        self.noise = self.masses / self.masses.sum(axis=1, keepdims=True)
+
+    def table(self, variable: Term) -> Any:
+        name, _, role = variable.label.partition("#")
+        if variable in _BY_MEMBER:
+            return self._field(_BY_MEMBER[variable])
+        match variable:
+            case vocabulary.n:
+                return self.world.n
+            case vocabulary.inputs:
+                return self.masses.sum(axis=1) / self.masses.sum()
+            case vocabulary.noise:
+                return self.noise
+            case vocabulary.label | vocabulary.loss:
+                return self._field("labels" if variable is vocabulary.label else "losses")[..., self.places]
+            case vocabulary.features:
+                return self._field("features")[self.inputs]
+            case vocabulary.predict:
+                return self._predictions()
+        if role == "input":
+            return as_numbers(self._entry("functions", name), self.numbers)[self.inputs]
+        if variable.sort == vocabulary.Member:
+            return self._entry("members", name) if role == "fixed" else 0
+        return as_numbers(self._entry("values", name), self.numbers).item()
+
+    def _predictions(self) -> Array:
+        given = np.array(self._given("predictions"), dtype=object)[:, self.inputs]
+        is_regression = np.equal(given, None)  # type: ignore[call-overload]
+        regression = (self.noise * self._field("labels")[self.places]).sum(axis=1)
+        return np.where(is_regression, regression, as_numbers(np.where(is_regression, 0, given), self.numbers))
+
+    def _field(self, name: str) -> Array:
+        return as_numbers(self._given(name), self.numbers)
+
+    def _given(self, name: str) -> Any:
+        if (table := getattr(self.world, name)) is None:
+            raise InputError(f"The statement needs {name}. Give them to the World.")
+        return table
+
+    def _entry(self, field: str, name: str) -> Any:
+        if name not in (table := getattr(self.world, field)):
+            raise InputError(f"The statement needs {name}. Give it in the World's {field}.")
+        return table[name]

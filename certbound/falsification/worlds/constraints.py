@@ -1,0 +1,127 @@
+"""Hypotheses as numbers that must not be negative: one for each case of each comparison in them."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from certbound.falsification.worlds.floats import Estimator
+from certbound.falsification.worlds.trace import body, instance
+from certbound.trusted.logic.definitions import DEFINITIONS
+from certbound.trusted.logic.sorts import Real, Sort
+from certbound.trusted.logic.terms import Term, abstract, fresh, make
+from certbound.trusted.models.arithmetic import Array
+from certbound.trusted.models.evaluator import SHORTCUTS, Scope, unfolded
+from certbound.trusted.models.members import Value, is_numbered
+from certbound.trusted.models.model import layout
+from certbound.trusted.models.real_quantifiers import is_tuple_of_reals
+
+TOLERANCE = 1e-10
+WEAK, STRICT, EQUAL = range(3)
+_REALS = np.array([-8, -3, -1, -0.3, -0.002, 0, 0.002, 0.3, 0.5, 1, 3, 8])
+
+
+class Gaps(NamedTuple):
+    """A row for each constraint, and a column for each of the models that are tried at once."""
+
+    values: Array
+    kinds: Array
+
+    def shortfalls(self) -> Array:
+        """Positive where a constraint is not met."""
+        kinds = self.kinds[:, None]
+        lack = np.where(kinds == EQUAL, abs(self.values), -self.values)
+        return lack + np.where(kinds == STRICT, 1e-300, -TOLERANCE)
+
+    def shortfall(self) -> float:
+        return float(self.shortfalls()[:, 0].max(initial=0))
+
+
+def gaps(evaluator: Estimator, premises: Iterable[Term], models: int = 1, *, at_trials: Iterable[Term] = ()) -> Gaps:
+    """A "for all" over real numbers is sampled on a grid, but in `at_trials` it runs over the model's trials."""
+    collector = _Collector(evaluator, models)
+    for formulas, collector.at_trials in ((premises, False), (at_trials, True)):
+        for formula in formulas:
+            collector.require(instance(formula, evaluator.model), (), np.ones(1, bool))
+    return Gaps(np.concatenate(collector.rows), np.concatenate(collector.kinds))
+
+
+class _Collector:
+    def __init__(self, evaluator: Estimator, models: int) -> None:
+        self.evaluator, self.models, self.at_trials = evaluator, models, False
+        self.rows, self.kinds = [np.empty((0, models))], [np.empty(0, int)]
+
+    def require(self, formula: Term, scope: Scope, where: Array) -> None:
+        value = self.evaluator
+        match formula.op, formula.args:
+            case "named", (inside, *_):
+                self.require(inside, scope, where)
+            case "and", parts:
+                for part in parts:
+                    self.require(part, scope, where)
+            case "implies", (premise, rest):
+                self.require(rest, scope, where & (value(premise, scope)[..., :1] >= 0))
+            case "All", (function,):
+                self._each(function.sort.args[0], lambda case: self.require(body(function), (case, *scope), where))
+            case "Below", (n, function) if np.isfinite(limit := value(n, scope)).all():
+
+                def at(case: Array) -> Array:
+                    self.require(body(function), (case.astype(float), *scope), where & (case < limit))
+                    return case
+
+                value.spread(int(max(limit.max(), 1)), at)
+            case "le", (left, right) if left.op == "Abs":
+                for side in (left.args[0], -left.args[0]):
+                    self._note(value(right, scope) - value(side, scope), WEAK, formula, scope, where)
+            case "le" | "eq", (left, right) if left.sort == Real and left is not right:
+                kind = WEAK if formula.op == "le" else EQUAL
+                self._note(value(right, scope) - value(left, scope), kind, formula, scope, where)
+            case "eq", (left, right) if left.sort.kind in ("Vec", "Law", "Fn") and is_numbered(left.sort.args[0]):
+                self.require(_pointwise(formula), scope, where)
+            case "not", (inside,) if inside.op == "le":
+                self._note(value(inside.args[0], scope) - value(inside.args[1], scope), STRICT, formula, scope, where)
+            case op, _ if op in DEFINITIONS and op not in SHORTCUTS:
+                self.require(unfolded(formula), scope, where)
+            case _:
+                self._note(value.numbers.unknown, WEAK, formula, scope, where)
+
+    def _each(self, sort: Sort, require: Callable[[Value], None]) -> None:
+        evaluator = self.evaluator
+
+        def at(case: Value) -> Array:
+            require(case)
+            return evaluator.numbers.zero
+
+        if is_tuple_of_reals(sort) and not self.at_trials:
+            table = _grid(layout(sort, evaluator.members)[0])
+            evaluator.spread(len(table), lambda case: at(evaluator.read(table, sort, (case,))))
+        elif is_numbered(sort):
+            evaluator.over(sort, at)
+        elif self.at_trials:
+            evaluator.every(sort, at)
+        else:
+            at(evaluator.unknown(sort))
+
+    def _note(self, gap: Array, kind: int, formula: Term, scope: Scope, where: Array) -> None:
+        if np.isnan(gap).any():
+            truths = self.evaluator(formula, scope)
+            gap = np.where(np.isnan(gap), np.where(truths > 0, kind != EQUAL, np.where(truths < 0, truths, -1)), gap)
+        shape = np.broadcast_shapes(gap.shape, where.shape, (self.models,))
+        rows = np.broadcast_to(gap, shape).reshape(-1, self.models)
+        self.rows.append(rows if where.all() else rows[np.broadcast_to(where, shape)[..., 0].ravel()])
+        self.kinds.append(np.full(len(self.rows[-1]), kind))
+
+
+@lru_cache
+def _grid(shape: tuple[int, ...]) -> Array:
+    return np.random.default_rng(0).choice(_REALS, (len(_REALS), *shape)) if shape else _REALS
+
+
+@lru_cache(maxsize=1024)
+def _pointwise(equation: Term) -> Term:
+    """An equation between functions, vectors or laws, at each point."""
+    left, right = equation.args
+    at = {"Fn": "apply", "Vec": "entry", "Law": "mass"}[left.sort.kind]
+    point = fresh(left.sort.args[0])
+    return make("All", abstract(point, make(at, left, point).eq(make(at, right, point))))
