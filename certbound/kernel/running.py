@@ -13,7 +13,6 @@ from certbound.formula import ONE, ZERO
 from certbound.kernel.abbreviations import without_clashes
 from certbound.kernel.general import Fact as Fact2
 from certbound.kernel.general import GeneralProof
-from certbound.kernel.instance import has_instance
 from certbound.kernel.proof import Calc, Proof
 from certbound.kernel.results import Outcome
 from certbound.kernel.steps import Reason
@@ -36,7 +35,7 @@ def run_proof(statement: Statement, script: Script, example: World | None = None
         return run_general(statement, script)
     hypotheses, integers = statement.hypotheses, statement.integers
     proof = Proof(hypotheses, integers)
-    if not (has_instance(hypotheses, integers) if example is None else _meets(statement, example)):
+    if not _has_instance(statement, example):
         if Context(hypotheses, integers).follows(ZERO >= ONE, hypotheses):
             return Outcome("vacuous", "The hypotheses contradict each other, so the theorem says nothing.")
         return Outcome(
@@ -63,10 +62,10 @@ def run_general(statement: Statement, script: Callable[[Any], Any]) -> Outcome:
     return Outcome("proved", steps=tuple(proof.steps), general=Fact2(final.theorem, Reason("theorem", statement)))
 
 
-def _meets(statement: Statement, world: World) -> bool:
-    from certbound.testing import decide
+def _has_instance(statement: Statement, example: World | None) -> bool:
+    from certbound.falsification.worlds.attack import has_instance
 
-    return decide(statement, world).hypotheses_hold
+    return has_instance(statement, example)
 
 
 def run_prover(statement: Statement) -> Outcome:

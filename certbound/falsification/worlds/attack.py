@@ -183,6 +183,11 @@ def falsify_statement(
         delta = var("delta") if statement.kind == "general" else formula.var("delta")
         statement = replace(statement, hypotheses=(*statement.hypotheses, delta >= levels[0], delta <= levels[1]))
     attack = Attack(Problem.of(statement), encoding_for([statement], sizes), budget, seed)
+    for premise in attack.problem.premises_beyond_models:
+        raise InputError(
+            f"The hypothesis {premise} cannot be checked on a finite model. A hypothesis may speak of all members of a "
+            "Set, all numbers or vectors, and all sequences in a Set, so let draws lie in a Set and map them to numbers."
+        )
     budget.run(lambda: attack.shrink(attack.find(attack.drawn_by_hypothesis)))
     if not attack.findings.admitted:
         raise InputError(
@@ -219,6 +224,12 @@ def find_instance(statement: Statement[Any], work: float = 3) -> World | Model |
         if attack.findings.witness:
             return attack.findings.witness.world
     return None
+
+
+def has_instance(statement: Statement[Any], example: World | Model | None = None) -> bool:
+    """Whether the hypotheses certainly hold in `example`, or else in a model that a short search finds."""
+    model = find_instance(statement) if example is None else example
+    return model is not None and verdict(Problem(statement.premises, TRUE), model).premises_hold
 
 
 def check_examples(

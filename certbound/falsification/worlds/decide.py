@@ -17,7 +17,7 @@ from certbound.falsification.worlds.tables import as_written
 from certbound.falsification.worlds.trace import Case, Counted, Trace, Tracer, instance, picked
 from certbound.falsification.worlds.world import World
 from certbound.formula import Expr, Undefined, precision
-from certbound.logic import Bool, Nat, Real, Sort, Term, Whp
+from certbound.logic import Bool, Nat, Real, Sort, Term
 from certbound.statements import Statement, in_logic
 from certbound.trusted.formulas.balls import to_fraction
 from certbound.trusted.inequalities.checker import Proof
@@ -81,10 +81,6 @@ def outcome(problem: Problem, model: World | Model, finding: Finding | None = No
     found, claim = finding or verdict(problem, model), problem.conclusion
     if not found.premises_hold:
         return Outcome(False)
-    if found.violated is None and isinstance(model, World) and claim.op == "All" and claim.args[0].sort.args[0].args:
-        # A world has only the samples that its law can give.
-        is_sure = verdict(Problem((), Whp(in_logic.sample_law, 0, claim.args[0])), model).violated is False
-        return Outcome(True, False if is_sure else None)
     with precision(BITS), np.errstate(all="ignore"):
         trace = Tracer(interpret(problem, model), Exact()).trace(claim, with_cases=bool(found.violated))
         figures = _failure(trace, model) if found.violated else _worst_chance(trace)

@@ -11,6 +11,7 @@ from certbound.trusted.logic.definitions import And, plain
 from certbound.trusted.logic.sorts import Sort
 from certbound.trusted.logic.terms import Term, body_of, function_of, make
 from certbound.trusted.models.members import is_numbered
+from certbound.trusted.models.real_quantifiers import is_tuple_of_reals
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,11 @@ class Problem:
         wanted += [part for part in subterms(plain(self.conclusion)) if part.op == "All"]
         return [sort for sort in dict.fromkeys(part.args[0].sort.args[0] for part in wanted) if not is_numbered(sort)]
 
+    @property
+    def premises_beyond_models(self) -> list[Term]:
+        """Those that speak of all laws, or of all functions on an infinite set."""
+        return [premise for premise in self.premises if not _can_be_checked(plain(premise))]
+
     @cached_property
     def trial_premises(self) -> list[Term]:
         """What the conclusion asks of such a member before it claims anything of it: a posterior must add up to 1."""
@@ -79,6 +85,13 @@ def conjuncts(formula: Term) -> list[Term]:
     if formula.op == "named":
         return conjuncts(formula.args[0])
     return [part for arg in formula.args for part in conjuncts(arg)] if formula.op == "and" else [formula]
+
+
+def _can_be_checked(formula: Term) -> bool:
+    if formula.op == "All":
+        sort = formula.args[0].sort.args[0]
+        return (is_numbered(sort) or is_tuple_of_reals(sort)) and _can_be_checked(body_of(formula.args[0]))
+    return formula.op != "and" or all(map(_can_be_checked, formula.args))
 
 
 def _guards(formula: Term) -> list[Term]:

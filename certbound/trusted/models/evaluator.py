@@ -1,6 +1,7 @@
 """The value of a term in a finite model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from certbound.errors import InputError
 from certbound.trusted.logic.definitions import DEFINITIONS, unfold
 from certbound.trusted.logic.sorts import Nat, Real, Sort
-from certbound.trusted.logic.terms import Term
+from certbound.trusted.logic.terms import Term, body_of, function_of, make, shift
 from certbound.trusted.models.arithmetic import Array, Exact, TooLarge, require_room, sign
 from certbound.trusted.models.cases import Cases, Spread
 from certbound.trusted.models.estimators import gaffke, solve
@@ -58,6 +59,8 @@ class Evaluator(Cases):
             case "le" | "eq", (left, right) if {"real"} <= {left.op, right.op} <= {"real", "num"}:
                 sides = [self(t.args[0], scope) if t.args else np.array([_comparable(t)]) for t in (left, right)]
                 return self.at_most(*sides) if term.op == "le" else self.equal(sides[0], sides[1], Nat)
+            case "All", _ if (below := _as_below(term)) is not None:
+                return self(below, scope)
             case "iid", _:
                 return self._independent_draws(term, scope)
         args = [self(arg, scope) for arg in term.args]
@@ -173,12 +176,29 @@ class Evaluator(Cases):
         return self.spread(self.members.count(sort), lambda case: body(self.members.member(case, sort)))
 
     def every(self, sort: Sort, formula: Function) -> Array:
-        if sort in self.model.trials:
-            return self.tried(self(self.model.trials[sort]), formula)
+        tried = self.tried(self(self.model.trials[sort]), formula) if sort in self.model.trials else None
+        if tried is not None and (tried.all() or not is_numbered(sort)):
+            return tried
         if not is_numbered(sort):
             return np.minimum(formula(self.unknown(sort)), 0)
         truths, _, axis = self.over(sort, formula)
-        return np.asarray(truths.min(axis=axis, keepdims=True))
+        found = truths.min(axis=axis, keepdims=True)
+        if not found.all() and sort.kind == "Fn" and sort.args[0] == Nat and is_finite(sort.args[1]):
+            found = np.where(found == 0, self._every_sample(sort.args[1], formula), found)
+        return np.asarray(found if tried is None else np.where(tried < 0, tried, found))
+
+    def _every_sample(self, sort: Sort, formula: Function) -> Array:
+        """A formula that only sums over the first n draws holds for all sequences if it holds for all counts."""
+        masses = self.numbers.array([1] * self.members.count(sort))
+
+        def fails(sample: Function) -> Array:
+            return self.indicator(-formula(lambda row: self.members.member(sample(row), sort)))
+
+        for n in (self(each).item() for each in self.model.tables if each.sort == Nat):
+            with suppress(TooLarge):
+                if (failures := self.by_counts(masses, int(n), fails)) is not None:
+                    return self.numbers.at_most(failures, self.numbers.zero)
+        return np.zeros(1)
 
     def tried(self, law: Function, formula: Function) -> Array:
         """False if `formula` fails at a value that the law takes, and never true."""
@@ -294,6 +314,17 @@ class Evaluator(Cases):
         if sort.kind == "Pair":
             return tuple(map(self.unknown, sort.args))
         return (lambda _: self.unknown(_result(sort))) if sort.args else unknown_entry(sort, self.numbers)
+
+
+@cache
+def _as_below(formula: Term) -> Term | None:
+    """A "for all i < n" is finite, however far n lies past the horizon."""
+    body = body_of(formula.args[0])
+    if body.op != "implies" or body.args[0].op != "lt" or {side.op for side in body.args[0].args} != {"real"}:
+        return None
+    index, n = (side.args[0] for side in body.args[0].args)
+    is_bounded = index.op == "bound" and index.label == 0 and not n.loose & 1
+    return make("Below", shift(n, -1, 0), function_of(Nat, body.args[1], "")) if is_bounded else None
 
 
 def _result(sort: Sort) -> Sort:
