@@ -186,7 +186,7 @@ def falsify_statement(
     for premise in attack.problem.premises_beyond_models:
         raise InputError(
             f"The hypothesis {premise} cannot be checked on a finite model. A hypothesis may speak of all members of a "
-            "Set, all numbers or vectors, and all sequences in a Set, so let draws lie in a Set and map them to numbers."
+            "Set, all numbers or vectors, and all sequences in a Set. Let draws lie in a Set, and map them to numbers."
         )
     budget.run(lambda: attack.shrink(attack.find(attack.drawn_by_hypothesis)))
     if not attack.findings.admitted:

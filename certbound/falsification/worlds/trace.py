@@ -111,8 +111,10 @@ class Tracer(Evaluator):
             case "All", (function,):
                 truths = self.every(function.sort.args[0], at)
                 trace.weights += self._weights
-            case "Below", (n, _) if np.max(self(n, scope)) <= self.members.horizon + 1:
+            case "Below", (n, function) if np.max(self(n, scope)) <= self.members.horizon + 1:
                 truths = inner(unfolded(formula))
+                if level + 1 in trace.cases:
+                    trace.cases[level + 1] = trace.cases[level + 1]._replace(name=name_of(opened(function)[0]))
             case "implies", (premise, rest):
                 trace.guards[level] = self(premise, scope)
                 truths = np.where(trace.guards[level] > 0, inner(rest), np.maximum(np.sign(-trace.guards[level]), 0))
