@@ -35,11 +35,13 @@ class Counts:
     outer: Counts | None
 
     def __call__(self, row: Value) -> Array:
-        sample, cell = (row.sample, row.cell) if isinstance(row, Row) else (None, self.outcome)
-        while sample is not None and sample is not self:
-            sample, cell = sample.outer, cell // sample.sizes[-1]
-        if sample is None:
+        if not isinstance(row, Row):
             raise NeedsOrder
+        sample, cell = row.sample, row.cell
+        while sample is not self:
+            if sample.outer is None:
+                raise NeedsOrder
+            sample, cell = sample.outer, cell // sample.sizes[-1]
         return cell % self.sizes[-1]
 
 
