@@ -10,12 +10,14 @@ from certbound.certificates.metrics import LOSS_NAMES, METRIC_NAMES, Loss
 from certbound.certificates.monitor import Monitor
 from certbound.certificates.options import check_delta, check_range
 from certbound.certificates.planning import Plan, plan
+from certbound.certificates.requirements import gate
 from certbound.certificates.saved import verify
 from certbound.certificates.summary import LossSummary, RiskCertificate, VerificationError
 from certbound.certificates.task import Task
 from certbound.certificates.tuning import tune
 from certbound.certificates.views.comparison import Comparison
 from certbound.certificates.views.gate import Gate
+from certbound.certificates.views.release import Release
 from certbound.certificates.views.result import Certificate, Result
 from certbound.certificates.views.simultaneous import GroupCertificate, Selection
 from certbound.certificates.views.threshold import Threshold
@@ -35,6 +37,7 @@ __all__ = [
     "Monitor",
     "Plan",
     "Predictor",
+    "Release",
     "Result",
     "RiskCertificate",
     "Selection",
@@ -52,6 +55,7 @@ __all__ = [
     "compare",
     "compare_losses",
     "compare_scores",
+    "gate",
     "plan",
     "select",
     "tune",

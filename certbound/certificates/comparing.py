@@ -79,6 +79,8 @@ def _of_values(a: Any, b: Any, own: Mapping[str, Any], options: Mapping[str, Any
 
 def _compared(request: Request, a: Any, b: Any, X: Any, options: Mapping[str, Any]) -> Comparison:
     fields, data = asked(request.task, options), options.get("data")
+    if fields["limit"] is not None and (a is b or (isinstance(a, str) and isinstance(b, str) and a == b)):
+        raise InputError("This gate cannot fail: it compares a model with itself, in the same column. Give two.")
     constant = check_number(b, "The constant") if isinstance(b, Real | Decimal) else None
     columns = {
         "a": _predictions(request, a, X),

@@ -17,6 +17,7 @@ from certbound.certificates.task import Task
 from certbound.certificates.tuning import Rows
 from certbound.certificates.views.comparison import Comparison
 from certbound.certificates.views.held_out import HeldOutCertificate
+from certbound.certificates.views.release import Release
 from certbound.certificates.views.result import MOST_BYTES, Certificate, Stamp
 from certbound.certificates.views.simultaneous import GroupCertificate, Selection
 from certbound.certificates.views.threshold import Threshold
@@ -74,19 +75,24 @@ def opened(document: Document, name: str) -> Certificate:
         found, about = (
             format_1.upgraded(document) if document["format"] == 1 else (saved.check(document), document["about"])
         )
-        words: Document = {key: str(about[key]) for key in ("model", "version", "date") if key in about}
-        stamp = Stamp(**words, data_sha256=tuple(map(str, about.get("data_sha256", ()))))
-        skipped = {str(kind): int(count) for kind, count in document.get("skipped", {}).items()}
-        common = {"notes": about.get("notes", ()), "stamp": stamp, "skipped": skipped}
-        certificate = (
-            _training(found, about, common) if isinstance(found, Training) else _held_out(found, about, common)
-        )
+        return _certificate(found, {**document, "about": about})
     except saved.Unconfirmed as error:
         raise VerificationError(f"{name} does not verify: {error}.") from None
     except saved.MALFORMED as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(f"{name} is not a valid certificate: {reason:.300}. Ask for the original file.") from None
-    return certificate
+
+
+def _certificate(found: Findings | Training | saved.Requirements, document: Document) -> Certificate:
+    about = document["about"]
+    words: Document = {key: str(about[key]) for key in ("model", "version", "date") if key in about}
+    stamp = Stamp(**words, data_sha256=tuple(map(str, about.get("data_sha256", ()))))
+    skipped = {str(kind): int(count) for kind, count in document.get("skipped", {}).items()}
+    common: Document = {"notes": about.get("notes", ()), "stamp": stamp, "skipped": skipped}
+    if isinstance(found, dict):
+        parts: Document = {name: _certificate(own, document["inputs"][name]) for name, own in found.items()}
+        return Release(certificates=parts, delta=document["delta"], **common)
+    return _training(found, about, common) if isinstance(found, Training) else _held_out(found, about, common)
 
 
 def _training(found: Training, about: Document, common: dict[str, Any]) -> Certificate:
@@ -159,6 +165,10 @@ def roles_of(certificate: HeldOutCertificate) -> list[str]:
 
 def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] | None = None) -> None:
     """Raise `VerificationError` unless `data` has exactly the summaries that the certificate has."""
+    if isinstance(certificate, Release):
+        for own in certificate.certificates.values():
+            check_data(own, data, columns)
+        return
     if not isinstance(certificate, HeldOutCertificate):
         raise InputError("A training-set certificate holds no summary of the rows. Verify it without data.")
     task, names = certificate.task, {**certificate.columns, **(columns or {})}

@@ -5,8 +5,8 @@ from typing import Any
 
 from certbound.certificates import BadValueError, Comparison, Task, compare, compare_losses, compare_scores
 from certbound.certificates.arguments import asked, request_for, task_for
+from certbound.certificates.inputs.files import open_columns
 from certbound.cli import data_options, delivery
-from certbound.cli.data_files import open_columns
 from certbound.cli.output import FAILS, HOLDS, INCONCLUSIVE
 from certbound.errors import InputError
 
@@ -56,7 +56,7 @@ def _in_one_table(args: Namespace, task: Task, named: list[str], options: dict[s
             "To choose among more, use certbound select."
         )
     columns = ({} if args.label is None else {"label": args.label}) | dict(zip("ab", named, strict=False))
-    with open_columns(args, args.files, task, request_for(task, columns, options).columns) as rows:
+    with open_columns(args.files, [(task, request_for(task, columns, options).columns)], vars(args)) as rows:
         return compared(task, args.label, named[0], models[1], rows.data, options).annotated(skipped=rows.skipped)
 
 

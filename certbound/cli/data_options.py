@@ -11,7 +11,6 @@ from certbound.certificates.options import OptionError
 from certbound.errors import InputError
 
 FILES_HELP = "CSV, TSV, JSON, Parquet, xlsx, a folder, or - for standard input; several are read as one table"
-FORMAT_CHOICES = ("sheet", "header_row", "decimal", "quotes", "summary_rows", "hidden_rows", "copies")
 # The Python arguments whose flags are called otherwise.
 _FLAGS = {"y_range": "--range", "labels": "--classes", "predictions": "--prediction"}
 # Each is the Python argument of the same name.

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from certbound.certificates import Certificate, Gate
+from certbound.certificates import Certificate, Gate, Release
 from certbound.cli.output import FAILS, HOLDS, INCONCLUSIVE
 from certbound.errors import InputError
 
@@ -66,11 +66,15 @@ def deliver(args: Namespace, certificate: Certificate) -> None:
     if any((args.output, args.report, args.model_name, args.model_version)):
         files = [name for name in args.files if name != "-" and (os.path.isfile(name) or os.path.isdir(name))]
         certificate = certificate.stamped(args.model_name, args.model_version, files)
+    hand_over(args, certificate)
+
+
+def hand_over(args: Namespace, certificate: Certificate) -> None:
     if args.output is not None:
         certificate.save(args.output)
     write_report(args, certificate)
     print(certificate.to_json().rstrip() if args.json else certificate)
 
 
-def status_of(gate: Gate | None) -> int:
+def status_of(gate: Gate | Release | None) -> int:
     return HOLDS if gate is None or gate.passed else FAILS if gate.failed else INCONCLUSIVE

@@ -23,6 +23,7 @@ COMMANDS = {
     "compare": "decide whether one model beats another, or a constant",
     "select": "choose among candidate models and certify the choice",
     "plan": "find how many test rows a target needs",
+    "gate": "test several requirements at once, from a release file",
     "tune": "choose a threshold that is guaranteed to meet a limit",
     "verify": "check a saved proof or certificate again",
 }

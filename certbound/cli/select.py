@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from certbound.certificates import select
 from certbound.certificates.arguments import request_for, task_for
+from certbound.certificates.inputs.files import open_columns
 from certbound.cli import data_options, delivery
-from certbound.cli.data_files import open_columns
 from certbound.cli.output import HOLDS
 from certbound.errors import InputError
 
@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
     options = data_options.options_of(args)
     task = task_for(options)
     columns = request_for(task, {"label": args.label, "prediction": args.prediction}, options).columns
-    with open_columns(args, args.files, task, columns) as rows:
+    with open_columns(args.files, [(task, columns)], vars(args)) as rows:
         selection = select(args.label, args.prediction, data=rows.data, **options)
     delivery.deliver(args, selection.annotated(skipped=rows.skipped))
     return HOLDS

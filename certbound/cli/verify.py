@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from certbound.certificates import Certificate, VerificationError
+from certbound.certificates import Certificate, Release, VerificationError
+from certbound.certificates.inputs.files import open_columns
 from certbound.certificates.saved import check_data, opened, read_json, roles_of
 from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.cli import data_options, delivery
-from certbound.cli.data_files import open_columns
 from certbound.cli.output import FAILS, HOLDS, emit
 from certbound.errors import InputError
 
@@ -79,6 +79,13 @@ def _named_options(args: Namespace) -> set[str]:
 
 
 def _check_data(args: Namespace, certificate: Certificate) -> None:
+    if isinstance(certificate, Release):
+        if _named_options(args):
+            raise InputError("A release records the names of its columns. Give --data alone.")
+        uses = [(own.task, own.columns) for own in certificate.certificates.values()]
+        with open_columns(args.data, uses, vars(args)) as rows:
+            check_data(certificate, rows.data)
+        return
     if not isinstance(certificate, HeldOutCertificate):
         raise InputError("This certificate holds no summary of held-out rows. Verify it without --data.")
     roles = roles_of(certificate)
@@ -98,5 +105,5 @@ def _check_data(args: Namespace, certificate: Certificate) -> None:
     if missing := [role for role in roles if not columns[role]]:
         needed = " ".join(f"--{options[role]} COL" for role in missing)
         raise InputError(f"The certificate was made from arrays, so it names no columns. Name them: {needed}.")
-    with open_columns(args, args.data, certificate.task, columns) as rows:
+    with open_columns(args.data, [(certificate.task, columns)], vars(args)) as rows:
         check_data(certificate, rows.data, columns)

@@ -1,11 +1,12 @@
 """The page: the certificate's own sentences, its theorem from the catalogue, and the charts."""
 
 import os
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from certbound import bounds
-from certbound.certificates import Certificate
+from certbound.certificates import Certificate, Release
 from certbound.errors import InputError
 from certbound.reports.charts import charts_of
 from certbound.textfiles import write_atomically
@@ -22,15 +23,21 @@ def html_report(certificate: Certificate) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    parts = certificate.certificates if isinstance(certificate, Release) else {}
+    sections = {name: _section(part) for name, part in parts.items()}
+    return templates.get_template("page.html").render(_section(certificate), parts=sections, level=2, release=False)
+
+
+def _section(certificate: Certificate) -> dict[str, Any]:
     details = dict.fromkeys([*certificate.details(), *certificate.stamp.details()])
-    return templates.get_template("page.html").render(
-        certificate=certificate,
-        findings=[(label, text) for label, text in details if label not in ("assumes", "rests on")],
-        theorem=bounds.CATALOGUE.get(certificate.statement),
-        premises=[text for label, text in details if label == "assumes"],
-        saved=certificate.to_dict(),
-        charts=charts_of(certificate),
-    )
+    return {
+        "certificate": certificate,
+        "findings": [(label, text) for label, text in details if label not in ("assumes", "rests on")],
+        "theorem": None if isinstance(certificate, Release) else bounds.CATALOGUE.get(certificate.statement),
+        "premises": [text for label, text in details if label == "assumes"],
+        "saved": certificate.to_dict(),
+        "charts": charts_of(certificate),
+    }
 
 
 def save_report(certificate: Certificate, path: str | os.PathLike[str]) -> None:

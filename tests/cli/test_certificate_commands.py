@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 import certbound as cb
-from certbound.cli import data_files
 from certbound.cli.main import main
 
 CERTIFY = "certify test.csv --label y --prediction good --range 0 4"
@@ -79,7 +78,7 @@ def test_every_format_and_engine_gives_the_same_certificate(figures, data, monke
     command = f"{CERTIFY} --by site"
     expected = figures(command)
     assert figures(command.replace("test.csv", "test.xlsx")) == expected
-    monkeypatch.setattr(data_files, "FEW_ROWS", 10)
+    monkeypatch.setattr("certbound.certificates.inputs.files.FEW_ROWS", 10)
     for files in ("test.parquet", "first.csv -"):
         assert figures(command.replace("test.csv", files)) == expected
 

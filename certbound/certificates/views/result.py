@@ -184,8 +184,12 @@ class Certificate(Result):
         named = self.stamp.details() if self.stamp.model or self.stamp.version else []
         return [*found, *premises, ("rests on", self.theorem), *self.notes, *named]
 
+    def _stated(self) -> dict[str, Any]:
+        """What the trusted package checks again."""
+        return saved.written(self.findings) | dict(self.figures)
+
     def _document(self) -> dict[str, Any]:
-        document = saved.written(self.findings) | dict(self.figures)
+        document = self._stated()
         inputs, skipped = document.pop("inputs"), {"skipped": dict(self.skipped)} if self.skipped else {}
         versions = {"certbound": __version__, "numpy": np.__version__, "python-flint": flint.__version__}
         about = json.loads(

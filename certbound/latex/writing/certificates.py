@@ -2,6 +2,7 @@
 
 from certbound.certificates import Certificate
 from certbound.certificates.digits import digits_to_tell_apart, show, show_percent
+from certbound.certificates.wording import outward
 from certbound.latex.writing.prose import escape, tabular
 
 COLUMNS = ("Model", "Rows", "Empirical risk", "Confidence", "Bound")
@@ -22,6 +23,7 @@ def paragraph(certificate: Certificate) -> str:
 def row(name: str, certificate: Certificate) -> list[str]:
     """The cells under `COLUMNS`."""
     digits = digits_to_tell_apart(certificate.bound, certificate.empirical_risk)
-    risk, bound = show(certificate.empirical_risk, digits=digits), show(certificate.bound, "up", digits)
+    risk = show(certificate.empirical_risk, digits=digits)
+    bound = outward(certificate.side, certificate.bound, digits)
     cells = (name, f"{certificate.n:,}", risk, show_percent(certificate.delta, complement=True), bound)
     return list(map(escape, cells))

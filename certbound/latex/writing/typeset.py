@@ -84,7 +84,7 @@ def _checked(entries: list[Entry]) -> list[Result]:
 
 def _certificates(sources: list[Any], as_rows: bool, standalone: bool) -> list[str]:
     """A saved one is recomputed first, so that no edited figure is typeset."""
-    from certbound.certificates import Certificate, verify
+    from certbound.certificates import Certificate, Release, verify
     from certbound.latex.writing.certificates import COLUMNS, paragraph, row
 
     named = []
@@ -97,7 +97,8 @@ def _certificates(sources: list[Any], as_rows: bool, standalone: bool) -> list[s
             raise InputError(f"A {type(source).__name__} cannot be typeset. Give an id, a path or a certificate.")
     if not as_rows:
         return [paragraph(certificate) for _, certificate in named]
-    rows = [row(name, certificate) for name, certificate in named]
+    parts = (own.certificates.items() if isinstance(own, Release) else [(name, own)] for name, own in named)
+    rows = [row(name, certificate) for part in parts for name, certificate in part]
     if standalone:
         return [tabular([list(COLUMNS), *rows], "lrrrr")]
     return ["\n".join([comment(" & ".join(COLUMNS)), *map(table_row, rows)])]

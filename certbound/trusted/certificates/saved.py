@@ -22,6 +22,7 @@ from certbound.trusted.certificates.training import Training
 FORMAT = 2
 MOST_ROWS, MOST_CELLS, LONGEST_LIST = 2**40, 2**28, 1024
 Document = dict[str, Any]
+Requirements = dict[str, Findings]
 # Each key of the file, with the attribute that it sets and the type of its value unless that is null.
 TASK = {
     "metric": ("name", str), "parameter": ("parameter", float), "y_range": ("y_range", tuple),
@@ -43,13 +44,18 @@ class Unconfirmed(CertboundError):
     """Something that a saved certificate states does not follow from its inputs."""
 
 
-def check(document: Document) -> Findings | Training:
+def check(document: Document) -> Findings | Training | Requirements:
     """What the document certifies. Raises Unconfirmed if it does not hold, and InputError if it is malformed."""
     try:
         if document["format"] != FORMAT:
             raise ValueError(f"its format is not {FORMAT}; `certbound verify FILE -o NEW` upgrades format 1")
-        found = _read_training(document) if document["kind"] == "training" else _read_findings(document)
-        require_same(document, written(found))
+        found: Findings | Training | Requirements
+        if document["kind"] == "release":
+            found = {name: own for name, part in document["inputs"].items() if isinstance(own := check(part), Findings)}
+            require_same(document, written_release(found, {name: document["inputs"][name] for name in found}))
+        else:
+            found = _read_training(document) if document["kind"] == "training" else _read_findings(document)
+            require_same(document, written(found))
         if document.get("checksum") != checksum(document):
             raise Unconfirmed("it was edited after it was saved, as its checksum shows")
     except MALFORMED as error:
@@ -60,10 +66,25 @@ def check(document: Document) -> Findings | Training:
 def stated(document: Document, name: str) -> str:
     """The figures of a document that holds, with those of its parts left out."""
     try:
-        found = figures(check(document))
+        checked = check(document)
     except CertboundError as error:
         raise type(error)(f"{name} does not verify: {error}.") from None
+    if isinstance(checked, dict):
+        return json.dumps(written_release(checked, {name: figures(own) for name, own in checked.items()}), indent=2)
+    found = figures(checked)
     return json.dumps({key: value for key, value in found.items() if key not in ("groups", "candidates")}, indent=2)
+
+
+def written_release(requirements: Requirements, inputs: Document) -> Document:
+    """A wrong pass must get past any one requirement that is not met, so delta needs no split."""
+    if not requirements or any(own.question.limit is None for own in requirements.values()):
+        raise ValueError("a release needs requirements, each with a gate")
+    verdict = {
+        "passed": all(own.passed for own in requirements.values()),
+        "failed": sorted(name for name, own in requirements.items() if own.failed and not own.passed),
+        "delta": max(own.question.delta for own in requirements.values()),
+    }
+    return {"format": FORMAT, "kind": "release", **verdict, "inputs": inputs}
 
 
 def written(found: Findings | Training) -> Document:
