@@ -50,4 +50,8 @@ GENERAL = (
     "concentration.mcdiarmid",
     "martingales.ville",
     "martingales.azuma",
+    "learning.signs",
+    "learning.symmetrization",
+    "learning.contraction",
+    "learning.bounded_classes",
 )

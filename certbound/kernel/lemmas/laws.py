@@ -146,6 +146,19 @@ def joint(s: Events, mu: Term, K: Term, f: Term) -> Reasons:
     return s.meet(staged(mu, K, lambda y, x: pair(y, x), f)), meaning
 
 
+@basic(
+    lambda mu=Law(W), nu=Law(X), f=Fn(W, F): Implies(
+        All(lambda y=W: Integrable(nu, f(y))),
+        Integrable(mu, lambda y: E(nu, size_of(f(y)))),
+        Integrable(nu, lambda x: E(mu, lambda y: f(y, x)))
+        & E(nu, lambda x: E(mu, lambda y: f(y, x))).eq(E(mu, lambda y: E(nu, f(y)))),
+    )
+)
+def swapped(s: Events, mu: Term, nu: Term, f: Term) -> Reasons:
+    """Fubini's theorem for two independent draws."""
+    return s.meet(axiom("swap", mu, nu, f))
+
+
 def filler(sort: Any) -> Term:
     """The sequence before any draw is made."""
     return Choose(lambda s=Fn(Nat, sort): TRUE)

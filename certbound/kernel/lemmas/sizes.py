@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from certbound.kernel.lemmas.sums import Terms, sum_monotone
+from certbound.kernel.lemmas.sums import Terms, mean_monotone, sum_monotone
 from certbound.kernel.reasoning.basics import axiom, example
 from certbound.kernel.reasoning.functions import exp_rises, real_fact
 from certbound.kernel.reasoning.lemma import BasicLemma, basic, evident
@@ -21,6 +21,7 @@ from certbound.logic import (
     Integrable,
     Law,
     Max,
+    Mean,
     Min,
     Nat,
     Real,
@@ -34,7 +35,7 @@ from certbound.logic import (
     sqrt,
 )
 from certbound.trusted.logic.definitions import F, P, W, X
-from certbound.trusted.logic.rules import Theorem, decide, definition
+from certbound.trusted.logic.rules import Theorem, decide, definition, discharge
 
 same_value = evident("same_value", lambda f=Fn(X, W), x=X, y=X: Implies(x.eq(y), f(x).eq(f(y))))
 fixed_size = evident("fixed_size", lambda t=Real: abs(t) <= abs(t))
@@ -104,6 +105,24 @@ def dominated(s: Scope, mu: Term, f: Term, g: Term) -> Reasons:
     return s.meet(axiom("domination", mu, f, 1, g, g))
 
 
+@basic(lambda mu=Law(X), f=F, b=F: Implies(All(lambda x=X: abs(f(x)) <= b(x)), Integrable(mu, b), Integrable(mu, f)))
+def enveloped(s: Scope, mu: Term, f: Term, b: Term) -> Reasons:
+    return s.meet(dominated(mu, f, b))
+
+
+@basic(
+    lambda mu=Law(X), f=F, low=F, high=F: Implies(
+        All(lambda x=X: low(x) <= f(x)),
+        Integrable(mu, low),
+        All(lambda x=X: f(x) <= high(x)),
+        Integrable(mu, high),
+        Integrable(mu, f),
+    )
+)
+def squeezed(s: Scope, mu: Term, f: Term, low: Term, high: Term) -> Reasons:
+    return s.meet(axiom("domination", mu, f, 1, low, high))
+
+
 @basic(lambda mu=Law(X), f=F, b=Real: Implies(All(lambda x=X: abs(f(x)) <= b), Integrable(mu, f)))
 def bounded_integrable(s: Scope, mu: Term, f: Term, b: Term) -> Reasons:
     return s.meet(dominated(mu, f, lambda x: b), None, axiom("constant", mu, b))
@@ -165,6 +184,28 @@ def size_of_sum(s: Scope, n: Term, f: Term, b: Term) -> Reasons:
     return s.meet(sum_monotone(n, f, lambda i: b)), s.meet(sum_monotone(n, lambda i: -b, f))
 
 
+@basic(
+    lambda mu=Law(X), f=F, b=F: Implies(
+        All(lambda x=X: abs(f(x)) <= b(x)), Integrable(mu, b), abs(E(mu, f)) <= E(mu, b)
+    )
+)
+def size_of_average_by_terms(s: Scope, mu: Term, f: Term, b: Term) -> Reasons:
+    s.know(s.meet(enveloped(mu, f, b)), s.meet(dominated(mu, lambda x: -b(x), b)))
+    return s.meet(axiom("monotonicity", mu, f, b)), s.meet(axiom("monotonicity", mu, lambda x: -b(x), f))
+
+
+@basic(lambda n=Nat, f=Terms, b=Terms: Implies(Below(n, lambda i: abs(f(i)) <= b(i)), abs(Sum(n, f)) <= Sum(n, b)))
+def size_of_sum_by_terms(s: Scope, n: Term, f: Term, b: Term) -> Reasons:
+    return s.meet(sum_monotone(n, f, b)), s.meet(sum_monotone(n, lambda i: -b(i), f))
+
+
+@basic(
+    lambda n=Nat, f=Terms, b=Terms: Implies(Below(n, lambda i: abs(f(i)) <= b(i)), n > 0, abs(Mean(n, f)) <= Mean(n, b))
+)
+def size_of_mean_by_terms(s: Scope, n: Term, f: Term, b: Term) -> Reasons:
+    return s.meet(mean_monotone(n, f, b)), s.meet(mean_monotone(n, lambda i: -b(i), f))
+
+
 @basic(lambda f=F, p=P, c=Real, y=X: Implies(All(lambda x=X: Implies(p(x), f(x) <= c)), p(y), HasSup(f, p)))
 def has_sup(s: Scope, f: Term, p: Term, c: Term, y: Term) -> Reasons:
     highest = All(lambda x=X: Implies(p(x), f(x) <= Sup(f, p)))
@@ -193,6 +234,22 @@ def below_sup(s: Scope, f: Term, p: Term, x: Term) -> Reasons:
 def sup_below(s: Scope, f: Term, p: Term, c: Term) -> Reasons:
     y, _ = example(s.prove(Exists(lambda x=X: p(x))))
     return s.meet(has_sup(f, p, c, y)), s.meet(axiom("supremum", f, p, c, y))
+
+
+@basic(
+    lambda f=F, p=P, scale=Real, c=Real: Implies(
+        All(lambda x=X: Implies(p(x), scale * f(x) <= c)),
+        Exists(lambda x=X: p(x)),
+        scale >= 0,
+        scale * Sup(f, p) <= c,
+    )
+)
+def scaled_sup_below(s: Scope, f: Term, p: Term, scale: Term, c: Term) -> Reasons:
+    y, _ = example(somewhere := s.prove(Exists(lambda x=X: p(x))))
+    with s.local():
+        s.assume(scale > 0)
+        divided = s.meet(sup_below(f, p, c / scale), None, somewhere)
+    return discharge(scale > 0, divided), scale * f(y) <= c
 
 
 @basic(

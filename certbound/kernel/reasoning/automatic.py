@@ -12,6 +12,7 @@ from certbound.kernel.reasoning.events import Events
 from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import replaced, subterms
 from certbound.kernel.reasoning.refusals import Unknown
+from certbound.kernel.reasoning.rewriting import evaluated
 from certbound.logic import TRUE, HasSup, Integrable, Nat, Sort, Summable, Term, lift, num
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
@@ -35,7 +36,7 @@ class Automatic(Events):
 
     def _summable(self, function: Term) -> Theorem:
         """A sum is an average, under a law that any summable function on the same set provides."""
-        facts = (fact for fact in self.facts_at(function) if fact.conclusion.op == "Summable")
+        facts = self.facts_at(function, ops=["Summable"])
         with self.local():
             for fact in facts:
                 if fact.conclusion.args[0].sort == function.sort and (known := self.met(fact)):
@@ -50,7 +51,15 @@ class Automatic(Events):
         return together(smaller, larger, given(totals.total_monotone(f, g), everywhere, smaller, larger))
 
     def ways_to_integrate(self) -> list[Callable[[Term, Term, Term], Theorem]]:
-        return [self._under_finite_law, *super().ways_to_integrate(), self._by_rows]
+        return [self._under_finite_law, *super().ways_to_integrate(), self._by_rows, self._when_evaluated]
+
+    def _when_evaluated(self, law: Term, x: Term, body: Term) -> Theorem:
+        if len(self._integrating) > 1 or (same := evaluated(normal(abstract(x, body)))) is None:
+            raise Unknown(body)
+        before, after = same.formula.args
+        plainly = self.branch()
+        plainly.seeks_larger = False  # that search is costly, and has just failed for the same function
+        return rules.decide(Integrable(law, before), [same, plainly.integrable(law, x, after(x))])
 
     def _under_finite_law(self, law: Term, x: Term, body: Term) -> Theorem:
         function = abstract(x, body)
@@ -82,6 +91,8 @@ class Automatic(Events):
 
     def evident(self, atom: Term) -> Iterator[Theorem]:
         yield from super().evident(atom)
+        if any(arg.op == "lambda" for arg in atom.args) and (simpler := evaluated(atom)):
+            yield simpler
         if atom.op != "E":
             return
         law, function = atom.args
@@ -159,7 +170,8 @@ class Automatic(Events):
         suprema = [atom for atom in atoms(written(gap)) if atom.op == "Sup" and _range(atom) == _range(binder)]
         for top in suprema:
             scale = written({_without(part, top): weight for part, weight in gap.items() if (top, 1) in part})
-            if top not in atoms(scale) and self.attempt(scale > 0):
+            if top not in atoms(scale) and ((positive := self.attempt(scale > 0)) or self.attempt(scale >= 0)):
+                break
                 break
         else:
             raise ProofError(f"No supremum is on the smaller side of {goal}.")
@@ -174,9 +186,15 @@ class Automatic(Events):
                     inside = scale * top.args[0](x) + replaced(rest, {other: other.args[0](x) for other in lower})
                     there = self._prove(inside <= 0, scripts, (*bound, x), quickly)
             there = there or self._prove(scale * top.args[0](x) + rest <= 0, scripts, (*bound, x), quickly)
-            there = self.prove(top.args[0](x) <= -rest / scale, there, quickly=quickly)
+            below = top.args[0](x) <= -rest / scale if positive else scale * top.args[0](x) <= -rest
+            there = self.prove(below, there, quickly=quickly)
+        if positive:
+            whole = self.carried(top, x, there)
+        else:
+            everywhere = rules.generalise(x, rules.discharge(top.args[1](x), there))
+            whole = self.meet(sizes.scaled_sup_below(*top.args, scale, -rest), everywhere, self.inhabited(top.args[1]))
         with self.local():
-            self.know(self.carried(top, x, there), as_reasons=True)
+            self.know(whole, as_reasons=True)
             return self.arithmetic(goal, quickly)
 
 

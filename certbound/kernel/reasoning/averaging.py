@@ -30,7 +30,7 @@ from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.terms import abstract, make
 
 BINDERS = frozenset({"E", "Sum", "Total", "Sup"})
-_MOST_COMPARISONS, _MOST_UNROLLED = 10, 24
+_MOST_COMPARISONS, _MOST_UNROLLED, _MOST_MEMBERS = 10, 24, 3
 
 
 def function_in(binder: Term) -> Term:
@@ -150,7 +150,7 @@ class Averaging(Existence):
     def further_facts(self, core: list[Term], formulas: list[Term]) -> list[Theorem]:
         present, _ = self._unrolled(core)
         with self.digging():
-            found = list(self._averaged_facts(present))
+            found = [*self._averaged_facts(present), *self._values_below_suprema(present)]
             found += [theorem for atom in present if atom.op == "All" and (theorem := self.attempt(atom))]
         return [*found, *self._congruences(present, self._unrolled(formulas)[0])]
 
@@ -186,6 +186,14 @@ class Averaging(Existence):
                     yield self.carried(binder, x, fact)
             if binder.op == "E" and binder.args[0].op == "Uniform" and any(key[0] == "Sum" for key in groups):
                 yield from (sums.mean_as_sum(binder.args[0].args[0], function_in(atom)) for atom in group)
+
+    def _values_below_suprema(self, present: list[Term]) -> Iterator[Theorem]:
+        """Each supremum is at least its value at the members that the step speaks of."""
+        for top in (atom for atom in present if atom.op == "Sup"):
+            members = [atom for atom in present if atom.op == "var" and atom.sort == top.args[0].sort.args[0]]
+            for member in members[:_MOST_MEMBERS]:
+                with suppress(ProofError):
+                    yield self.meet(sizes.below_sup(*top.args, member), quickly=True)
 
     def _relations_between(self, bodies: list[Term], x: Term) -> Iterator[Theorem]:
         def varying(term: Term) -> set[Monomial]:

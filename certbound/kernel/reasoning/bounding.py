@@ -1,6 +1,6 @@
 """Showing that a term stays bounded while some of its variables vary."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cache, reduce
 from itertools import count
@@ -9,7 +9,7 @@ from certbound.errors import ProofError
 from certbound.kernel.lemmas import sizes
 from certbound.kernel.reasoning.basics import assumed, given, restated, sides
 from certbound.kernel.reasoning.functions import atoms
-from certbound.kernel.reasoning.matching import Clause
+from certbound.kernel.reasoning.matching import Clause, clauses, subterms
 from certbound.kernel.reasoning.refusals import Unknown
 from certbound.kernel.reasoning.scope import Scope
 from certbound.logic import TRUE, Exists, Nat, Real, Term, inner, norm, var
@@ -17,9 +17,10 @@ from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.normal import Polynomial, normal, polynomial, written
 from certbound.trusted.logic.rules import Theorem
-from certbound.trusted.logic.terms import make
+from certbound.trusted.logic.terms import abstract, make
 
 Varying = frozenset[Term]
+_RELATIONS = frozenset({"le", "eq", "not"})
 
 
 def bound_in(size: Theorem) -> Term:
@@ -52,6 +53,7 @@ class Bounding(Scope):
     """`size(t, varying)` is a theorem |t| <= b, in which b is free of the varying variables."""
 
     _sizing: tuple[Term, ...] = ()
+    _opened: Varying = frozenset()  # a bound may mention these variables, but not under a supremum
 
     def stand_in(self, function: Term, *others: Term) -> Term:
         """A variable for `function` that is not in use. The same one is taken each time, so that work is shared."""
@@ -68,26 +70,28 @@ class Bounding(Scope):
             theorem = given(theorem, proof)
         return theorem
 
-    def facts_at(self, *terms: Term) -> list[Clause]:
-        return [fact for fact in (*self.instances(terms), *self.knowledge.facts) if not fact.variables]
+    def facts_at(self, *terms: Term, ops: Container[str] = _RELATIONS) -> list[Clause]:
+        """What is known of `terms`, among the facts that conclude one of `ops`."""
+        facts = (*self.instances(terms, ops=ops), *self.knowledge.facts)
+        return [fact for fact in facts if not fact.variables and fact.conclusion.op in ops]
 
     def limits(self, term: Term, varying: Varying) -> Iterator[tuple[bool, Term, Clause]]:
         """Whether it is an upper one, a limit on `term`, and the fact that gives it."""
         if not (own := _varying_part(term, varying)):
             return
         lead = next(iter(own))
-        for fact in self.facts_at(term):
+        suprema = self.facts_at(term, ops=["HasSup"]) if term.op == "apply" else []
+        for fact in (*self.facts_at(term), *_below_suprema(suprema, term.free & varying, self._opened)):
             for gap in gaps(fact.conclusion) if fact.conclusion.free & varying else ():
                 if ratio := polynomial(gap).get(lead, 0) / own[lead]:
                     yield ratio > 0, normal(term - gap / ratio), fact
 
     def size(self, term: Term, varying: Varying) -> Theorem:
         term = plain(term)
-        if term.free.isdisjoint(varying):
+        if term.free.isdisjoint(varying) and not has_supremum_in(term, self._opened):
             return sizes.fixed_size(term)
-        key = abs(term) <= reduce(
-            Term.__add__, (var(f"{each.label} {each.sort}") for each in sorted(varying, key=_key))
-        )
+        names = (" ".join(sorted(f"{each.label} {each.sort}" for each in some)) for some in (varying, self._opened))
+        key = abs(term) <= var(";".join(names))
         for theorem in self._found.get(key, ()):
             if theorem.assumptions <= self.knowledge.assumed:
                 return theorem
@@ -103,6 +107,14 @@ class Bounding(Scope):
             self._sizing = before
         self.knowledge.failed.add(key)
         raise Unknown(term)
+
+    def envelope(self, term: Term, x: Term) -> Theorem:
+        """|term| <= b, where b may depend on x but has no supremum that does."""
+        before, self._opened = self._opened, self._opened | {x}
+        try:
+            return self.size(term, frozenset())
+        finally:
+            self._opened = before
 
     def one_side(
         self, term: Term, varying: Varying, upper: bool, loosely: bool = False
@@ -171,11 +183,19 @@ class Bounding(Scope):
             case "real", (count,):
                 raise Unknown(count)
             case "E", (law, function):
-                bound, everywhere = self.size_throughout(function, varying)
-                return given(sizes.size_of_average(law, function, bound), everywhere)
+                with suppress(ProofError):
+                    bound, everywhere = self.size_throughout(function, varying)
+                    return given(sizes.size_of_average(law, function, bound), everywhere)
+                return self._size_by_terms(term, varying)
             case "Sum", (count, function) if count.free.isdisjoint(varying):
-                bound, everywhere = self.size_throughout(function, varying, lambda i: i < count)
-                return given(sizes.size_of_sum(count, function, bound), everywhere)
+                with suppress(ProofError):
+                    bound, everywhere = self.size_throughout(function, varying, lambda i: i < count)
+                    return given(sizes.size_of_sum(count, function, bound), everywhere)
+                return self._size_by_terms(term, varying)
+            case "Rademacher", _:
+                meaning = rules.definition(term)
+                size = self.size(meaning.formula.args[1], varying)
+                return rules.decide(abs(term) <= bound_in(size), [meaning, size])
             case "Sup", (function, where):
                 bound, everywhere = self.size_throughout(function, varying, where)
                 return given(sizes.size_of_sup(function, where, bound), everywhere, self.inhabited(where))
@@ -186,6 +206,24 @@ class Bounding(Scope):
                 size = self._hemmed_in(plain(norm(u)), varying)
                 return given(sizes.size_of_square(u, bound_in(size)), size)
         raise Unknown(term)
+
+    def _size_by_terms(self, term: Term, varying: Varying) -> Theorem:
+        """A sum or an average is at most that of the bounds on its terms."""
+        over, function = term.args
+        if over.free & varying:
+            raise Unknown(term)
+        x = self.stand_in(function, over, *varying)
+        if term.op == "E" and over.op != "Uniform":
+            size = self.size(function(x), varying)
+            bounds = abstract(x, bound_in(size))
+            return self._rule(sizes.size_of_average_by_terms(over, function, bounds), rules.generalise(x, size))
+        length = over if term.op == "Sum" else over.args[0]
+        with self.local():
+            self.know(assumed(x < length))
+            size = self.size(function(x), varying)
+        rule = sizes.size_of_sum_by_terms if term.op == "Sum" else sizes.size_of_mean_by_terms
+        everywhere = rules.generalise(x, rules.discharge(x < length, size))
+        return self._rule(rule(length, function, abstract(x, bound_in(size))), everywhere)
 
     def size_throughout(self, function: Term, varying: Varying, where: object = None) -> tuple[Term, Theorem]:
         """b, and that |function(x)| <= b for all x, or for all at which `where` holds."""
@@ -213,5 +251,17 @@ def _is_simple(limit: Term) -> bool:
     return not any(atom.op == "lambda" for atom in atoms(limit))
 
 
-def _key(term: Term) -> int:
-    return term.key
+@cache
+def has_supremum_in(term: Term, variables: Varying) -> bool:
+    return bool(variables) and any(
+        part.op in ("Sup", "Rademacher") and part.free & variables for part in subterms(term)
+    )
+
+
+def _below_suprema(facts: list[Clause], varying: Varying, opened: Varying) -> Iterator[Clause]:
+    """A function whose supremum is known to exist is at most that supremum."""
+    for fact in facts:
+        if fact.conclusion.free.isdisjoint(varying | opened):
+            function, where = fact.conclusion.args
+            for x in sorted((each for each in varying if each.sort == function.sort.args[0]), key=lambda x: x.key):
+                yield from clauses(sizes.below_sup(function, where, x))

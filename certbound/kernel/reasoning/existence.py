@@ -8,7 +8,7 @@ from typing import Any
 from certbound.errors import ProofError
 from certbound.kernel.lemmas import sizes
 from certbound.kernel.reasoning.basics import assumed, axiom, given, halves, restated
-from certbound.kernel.reasoning.bounding import Bounding, bound_in
+from certbound.kernel.reasoning.bounding import Bounding, bound_in, has_supremum_in
 from certbound.kernel.reasoning.refusals import Unknown
 from certbound.kernel.reasoning.scope import EXISTENCE
 from certbound.logic import TRUE, All, Implies, Integrable, Real, Sup, Term
@@ -28,6 +28,7 @@ _MEANING = {
 
 class Existence(Bounding):
     _integrating: tuple[Term, ...] = ()
+    seeks_larger = True
 
     def atomic(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
         shape = plain(goal)
@@ -42,7 +43,7 @@ class Existence(Bounding):
         raise ProofError(f"{self.names.get(plain(term), term)} {advice}")
 
     def known(self, goal: Term) -> Theorem | None:
-        candidates = (fact for fact in self.facts_at(goal) if fact.conclusion.op == goal.op)
+        candidates = self.facts_at(goal, ops=[goal.op])
         proofs = (self.met(fact) for fact in candidates if normal(fact.conclusion) is normal(goal))
         return self.recall(goal) or next((rules.convert(proof, goal) for proof in proofs if proof), None)
 
@@ -70,8 +71,8 @@ class Existence(Bounding):
             return restated(size, term <= bound_in(size))
         with suppress(ProofError):
             return self.one_side(term, varying, upper=True)[1]
-        for fact in self.facts_at(term):
-            if fact.conclusion.op == "HasSup" and fact.conclusion.args[0].sort.args[0] == x.sort:
+        for fact in self.facts_at(term, ops=["HasSup"]):
+            if fact.conclusion.args[0].sort.args[0] == x.sort:
                 function, where = fact.conclusion.args
                 rest = normal(term - function(x))
                 if len(polynomial(rest)) <= len(polynomial(term)) and x not in rest.free and (known := self.met(fact)):
@@ -105,11 +106,21 @@ class Existence(Bounding):
         raise Unknown(goal)
 
     def ways_to_integrate(self) -> list[Callable[[Term, Term, Term], Theorem]]:
-        return [self._bounded, self._from_parts, self._expanded, self._from_known]
+        return [self._bounded, self._enveloped, self._from_parts, self._expanded, self._squeezed, self._from_known]
 
     def _bounded(self, law: Term, x: Term, body: Term) -> Theorem:
         size = self.size(body, frozenset([x]))
         return given(sizes.bounded_integrable(law, abstract(x, body), bound_in(size)), rules.generalise(x, size))
+
+    def _enveloped(self, law: Term, x: Term, body: Term) -> Theorem:
+        """A supremum of functions that lie below one integrable function."""
+        if body.op not in ("Sup", "E", "Rademacher") or not has_supremum_in(body, frozenset([x])):
+            raise Unknown(body)
+        size = self.envelope(body, x)
+        if has_supremum_in(plain(bound_in(size)), frozenset([x])):
+            raise Unknown(body)
+        rule = sizes.enveloped(law, abstract(x, body), abstract(x, bound_in(size)))
+        return given(rule, rules.generalise(x, size), self.integrable(law, x, plain(bound_in(size))))
 
     def _from_parts(self, law: Term, x: Term, body: Term) -> Theorem:
         if body.op in sizes.INTEGRABLE:
@@ -138,9 +149,22 @@ class Existence(Bounding):
     def _expanded(self, law: Term, x: Term, body: Term) -> Theorem:
         return self.integrable(law, x, normal(body))
 
+    def _squeezed(self, law: Term, x: Term, body: Term) -> Theorem:
+        """A value of a function that is known to lie between two integrable ones."""
+        found: dict[bool, tuple[Term, Theorem, Theorem]] = {}
+        for upper, limit, fact in self.limits(body, frozenset([x])) if body.op == "apply" else ():
+            if upper not in found and (theorem := self.met(fact)):
+                with suppress(ProofError):
+                    relation = restated(theorem, body <= limit if upper else limit <= body)
+                    found[upper] = abstract(x, limit), rules.generalise(x, relation), self.integrable(law, x, limit)
+        if len(found) < 2:
+            raise Unknown(body)
+        (low, *below), (high, *above) = found[False], found[True]
+        return given(sizes.squeezed(law, abstract(x, body), low, high), *below, *above)
+
     def _from_known(self, law: Term, x: Term, body: Term) -> Theorem:
         """From an integrable function of which `body` is a summand, or that is larger."""
-        facts = [fact for fact in self.facts_at(abstract(x, body)) if fact.conclusion.op == "Integrable"]
+        facts = self.facts_at(abstract(x, body), ops=["Integrable"])
         facts = [
             fact for fact in facts if normal(fact.conclusion.args[0]) is normal(law) and x not in fact.conclusion.free
         ]
@@ -158,7 +182,7 @@ class Existence(Bounding):
             with suppress(ProofError):
                 return self._rescaled(law, x, body, other, proof)
         larger = [(other, proof) for other, proof in known if body.free <= other.free | {x}]
-        for other, proof in larger[-_MOST_DOMINATORS:] if len(self._integrating) < 6 else ():
+        for other, proof in larger[-_MOST_DOMINATORS:] if self.seeks_larger and len(self._integrating) < 6 else ():
             f, g = abstract(x, body), abstract(x, other)
             if below := self.attempt(All(lambda y=x.sort: Implies(abs(f(y)) <= abs(g(y)) + 1))):  # noqa: B023
                 rule = axiom("domination", law, f, 1, g, lambda y: 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -64,7 +64,8 @@ def head(term: Term) -> object:
 class Targets:
     """The parts of some formulas, by what they begin with."""
 
-    def __init__(self, formulas: Iterable[Term]) -> None:
+    def __init__(self, *formulas: Term) -> None:
+        self.instances: dict[Clause, list[Theorem]] = {}
         self._parts: dict[object, list[Term]] = {}
         for part in dict.fromkeys(part for formula in formulas for part in subterms(plain(formula))):
             if part.op not in _NO_TRIGGER:
@@ -77,6 +78,9 @@ class Targets:
         for part in self._parts.get(head(patterns[0]), ()):
             if match(patterns[0], part, holes, more := dict(found)):
                 yield from self.matches(patterns[1:], holes, more)
+
+
+targets_in = lru_cache(maxsize=2**12)(Targets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +105,11 @@ class Clause:
         return [cover for start in parts if (cover := _cover(start, parts, holes))][:4]
 
     def instances(self, targets: Targets) -> list[Theorem]:
+        if self not in targets.instances:
+            targets.instances[self] = self._matched(targets)
+        return targets.instances[self]
+
+    def _matched(self, targets: Targets) -> list[Theorem]:
         holes = frozenset(self.variables)
         found = (each for group in self.triggers for each in islice(targets.matches(group, holes, {}), _MOST_INSTANCES))
         values = dict.fromkeys(tuple(each[v] for v in self.variables) for each in found if len(each) == len(holes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -27,7 +27,7 @@ from certbound.kernel.reasoning.basics import (
     together,
 )
 from certbound.kernel.reasoning.functions import atoms
-from certbound.kernel.reasoning.matching import Clause, Targets, clauses
+from certbound.kernel.reasoning.matching import Clause, clauses, targets_in
 from certbound.kernel.reasoning.refusals import Refusal, Unknown, explained
 from certbound.logic import Bool, Implies, Nat, Sort, Term
 from certbound.trusted.logic import rules
@@ -279,12 +279,12 @@ class Scope:
         """What takes a search to find about the terms in `core`, which are those of the step among `formulas`."""
         return []
 
-    def instances(self, formulas: Sequence[Term], rounds: int = 1) -> list[Clause]:
-        """The known "for all" facts at the terms of `formulas`."""
+    def instances(self, formulas: Sequence[Term], rounds: int = 1, ops: Container[str] | None = None) -> list[Clause]:
+        """The known "for all" facts at the terms of `formulas`; with `ops`, those that conclude one of these."""
         found: dict[Clause, None] = {}
-        general = [clause for clause in self.knowledge.facts if clause.variables]
+        general = [c for c in self.knowledge.facts if c.variables and (ops is None or c.conclusion.op in ops)]
         for _ in range(rounds if general else 0):
-            targets = Targets([*formulas, *(clause.theorem.formula for clause in found)])
+            targets = targets_in(*formulas, *(clause.theorem.formula for clause in found))
             found.update((c, None) for each in general for t in each.instances(targets) for c in clauses(t))
         return list(found)
 

@@ -1,0 +1,1 @@
+"""Statistical learning: uniform convergence, PAC-Bayes, stability, conformal prediction and lower bounds."""
