@@ -12,16 +12,16 @@ from flint import arb
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from certbound.errors import InputError
-from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
-from certbound.trusted.formulas.expr import Expr, Relation, add, mul, num, oo, pi, var
-from certbound.trusted.formulas.functions import FUNCTIONS, call, log
-from certbound.trusted.formulas.limits import (
+from certbound.formula.limits import (
     LONGEST_TEXT,
     MOST_DEPTH,
     MOST_LITERAL_DIGITS,
     MOST_NUMBER_DIGITS,
     check_shape,
 )
+from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
+from certbound.trusted.formulas.expr import Expr, Relation, add, mul, num, oo, pi, var
+from certbound.trusted.formulas.functions import FUNCTIONS, call, log
 from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _GRAMMAR = r"""

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from certbound.errors import InputError
+from certbound.formula.limits import check_shape
 from certbound.trusted.formulas.expr import Expr, Relation, lift
-from certbound.trusted.formulas.limits import check_shape
 from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
 
 

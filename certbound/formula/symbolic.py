@@ -9,9 +9,9 @@ from typing import Any
 import sympy
 
 from certbound.errors import InputError
+from certbound.formula.limits import MOST_DEPTH, MOST_LITERAL_DIGITS
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS, Expr, Relation, add, lift, mul, num, oo, pi, var
 from certbound.trusted.formulas.functions import FUNCTIONS, HALF, call, exp, sqrt
-from certbound.trusted.formulas.limits import MOST_DEPTH, MOST_LITERAL_DIGITS
 from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _CONSTANTS = {sympy.pi: pi, sympy.E: exp(1), sympy.oo: oo, -sympy.oo: -oo}

@@ -11,6 +11,7 @@ from flint import arb
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, exact_value, var
 from certbound.prover.narration import Part, Step, listed, narrate, spelled, stated
+from certbound.prover.saving import dump_proof
 from certbound.results import Result
 from certbound.trusted.formulas.balls import PRECISIONS
 from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
@@ -18,7 +19,6 @@ from certbound.trusted.inequalities.checker import Inference, Proof
 from certbound.trusted.inequalities.goals import Sequent
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import Question
-from certbound.trusted.inequalities.saved import dump_proof
 from certbound.trusted.inequalities.witness import Point
 from certbound.trusted.status import Status
 

@@ -18,8 +18,8 @@ from certbound.formula import (
     parse,
     parse_relations,
 )
+from certbound.formula.limits import LONGEST_TEXT
 from certbound.trusted.formulas.calculus import smoothness_conditions
-from certbound.trusted.formulas.limits import LONGEST_TEXT
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.ring import Unproved
 

@@ -19,6 +19,7 @@ RANGES = ["", "{0} > 0", "{0} >= 0", "{0} >= 1", "{0} > -1", "{0} < 0", "{0} > 0
 UNARY = [
     *["exp({})", "exp(-{})", "log({})", "log(1 + {})", "sqrt({})", "Abs({})", "({})**2", "({})**3", "({})**(1/3)"],
     *["1/({})", "({})**(-2)", "cosh({})", "tanh({})", "erf({})", "erfc({})", "atan({})", "sin({})", "2**({})"],
+    *["cos({})", "asin({})", "acos({})", "Phi({})", "lambertw({})", "gamma({})", "({})**31", "({})**40"],
 ]
 BINARY = ["({} + {})", "({} - {})", "{}*{}", "{}*{}", "{}/({})", "Min({}, {})", "Max({}, {})", "({})**({})"]
 # Each is true for some arguments, and false or undefined for others.
@@ -39,6 +40,17 @@ HALF_TRUTHS = [
     "sqrt({0} + {1}) <= sqrt({0}) + sqrt({1})",
     "(1 + {0})**({1}) >= 1 + ({0})*({1})",
     "floor({0}) + floor({1}) <= floor({0} + {1})",
+    "({0})**40 <= ({0})**50",
+    "({0})**31 < ({0} + {1})**31",
+    "sin(2*({0})) <= 2*sin({0})",
+    "cos({0}) > 0",
+    "asin(sin({0})) == {0}",
+    "lambertw(({0})*exp({0})) == {0}",
+    "gamma({0} + 1) >= gamma({0})",
+    "kl({0}, {1}) > 0",
+    "kl_inverse({0}, {1}) > {0}",
+    "{0} <= 0 or log({0}) < {1}",
+    "not ({0} > {1} and sqrt({0}) < {1})",
 ]
 TOTALS = [
     "Sum({body}, (k, {start}, n))",
@@ -61,7 +73,7 @@ class Claim:
     def names(self):
         whole = " ".join([self.text, *self.assume])
         bound = set(re.findall(r", \((\w+), ", whole)) if re.search("Sum|Integral", whole) else set()
-        return sorted(set(re.findall(r"\b[A-Za-z]\w*\b(?!\()", whole)) - {"pi", "oo"} - bound)
+        return sorted(set(re.findall(r"\b[A-Za-z]\w*\b(?!\()", whole)) - {"pi", "oo", "and", "or", "not"} - bound)
 
     def admits(self, point):
         try:

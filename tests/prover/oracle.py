@@ -20,7 +20,15 @@ ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.m
 EXACT_POINTS = {
     "log": (1, 0),
     **dict.fromkeys(("exp", "cosh", "cos", "erfc"), (0, 1)),
-    **dict.fromkeys(("sinh", "tanh", "erf", "sin", "atan"), (0, 0)),
+    **dict.fromkeys(("sinh", "tanh", "erf", "sin", "atan", "tan", "asin", "lambertw"), (0, 0)),
+    "acos": (1, 0),
+    "Phi": (0, Fraction(1, 2)),
+}
+# What must not be negative; for log, what must be positive.
+MARGINS = {
+    "log": lambda x: x,
+    "lambertw": lambda x: real(x) + 1 / mp.e,
+    **dict.fromkeys(("asin", "acos"), lambda x: 1 - abs(x)),
 }
 
 
@@ -107,17 +115,34 @@ class Evaluation:
             return {"Min": min, "Max": max, "Abs": abs}[name](*alike(*arguments))
         if name == "sqrt":
             return self.power(x, Fraction(1, 2))
-        if name == "log" and self.sign(x) <= 0:
+        if name in ("kl", "kl_inverse"):
+            return getattr(self, name)(*arguments)
+        if name in MARGINS and self.sign(MARGINS[name](x)) < (name == "log"):
             raise NoValue
         if name in ("floor", "ceiling") and isinstance(x, Fraction):
             return Fraction(x.__floor__() if name == "floor" else x.__ceil__())
-        if name in ("floor", "ceiling") or (name in ("factorial", "binomial") and x <= -1):
+        if name in ("floor", "ceiling") or (name in ("factorial", "binomial", "gamma") and x <= -(name != "gamma")):
             raise Unclear
         if name != "log" and abs(x) > 10**7:
             raise Unclear
         if isinstance(x, Fraction) and x == EXACT_POINTS.get(name, [None])[0]:
             return Fraction(EXACT_POINTS[name][1])
-        return getattr(mp, name)(*map(real, arguments))
+        return getattr(mp, "ncdf" if name == "Phi" else name)(*map(real, arguments)).real
+
+    def kl(self, q, p):
+        if min(self.sign(q), self.sign(1 - q)) < 0 or min(self.sign(p), self.sign(1 - p)) <= 0:
+            raise NoValue
+        return sum(real(a) * mp.log(real(a) / real(b)) for a, b in ((q, p), (1 - q, 1 - p)) if a)
+
+    def kl_inverse(self, q, t):
+        if min(self.sign(q), self.sign(1 - q), self.sign(t)) < 0:
+            raise NoValue
+        low, high = real(q), mp.one
+        for _ in range(60 if q < 1 else 0):
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.kl(q, middle) <= real(t) else (low, middle)
+        self.noise = max(self.noise, 1e-12)
+        return low
 
     def total(self, kind, body, limits, point):
         if any(ast.unparse(limit).endswith("oo") for limit in limits):
@@ -141,10 +166,28 @@ class Evaluation:
         return value
 
 
-def truth(relation, point):
-    """Whether the relation, given as text, holds at the point. Raises NoValue or Unclear."""
-    tree = ast.parse(relation, mode="eval").body
+def _truth(tree, point):
+    """Kleene's connectives: one part that decides the whole outweighs those that have no value."""
+    match tree:
+        case ast.UnaryOp(ast.Not(), inner):
+            return not _truth(inner, point)
+        case ast.BoolOp(op, parts):
+            decisive, doubts = isinstance(op, ast.Or), []
+            for part in parts:
+                try:
+                    if _truth(part, point) == decisive:
+                        return decisive
+                except (NoValue, Unclear) as doubt:
+                    doubts.append(type(doubt))
+            if doubts:
+                raise Unclear if Unclear in doubts else NoValue
+            return not decisive
+    evaluation = Evaluation()
+    left, right = (evaluation.value(side, point) for side in (tree.left, tree.comparators[0]))
+    return COMPARISONS[type(tree.ops[0])](evaluation.sign(operator.sub(*alike(left, right))), 0)
+
+
+def truth(claim, point):
+    """Whether relations joined by and, or and not hold at the point. Raises NoValue or Unclear."""
     with mp.workdps(DIGITS):
-        evaluation = Evaluation()
-        left, right = (evaluation.value(side, point) for side in (tree.left, tree.comparators[0]))
-        return COMPARISONS[type(tree.ops[0])](evaluation.sign(operator.sub(*alike(left, right))), 0)
+        return _truth(ast.parse(claim, mode="eval").body, point)

@@ -26,6 +26,11 @@ def test_known_claims_get_their_verdict(case):
         assert all(holds(link, verdict.witness) for text in case["assume"] for link in parse_relations(text))
 
 
+@pytest.mark.parametrize("total", ["Sum(binomial(k, -1)/2**k, (k, 0, 3000))", "Integral(binomial(t, -2), (t, 0, 1))"])
+def test_a_total_is_as_defined_as_its_terms(total):
+    assert cb.prove(f"{total} == 0", work=100).status in ("proved", "unknown")
+
+
 def test_a_refutation_shows_both_sides():
     verdict = cb.prove("x**2 >= x", ["x > 0"])
     x = verdict.witness["x"]

@@ -22,10 +22,10 @@ def status_at(claim, point):
         return "undefined"
 
 
-def objection(claim, status, witness=None):
+def objection(claim, status, witness=None, points=150):
     """A point that contradicts the verdict, or None."""
     if status in ("proved", "vacuous"):
-        for point in claim.points(Random(0), 20 if "Integral" in claim.text else 150):
+        for point in claim.points(Random(0), 20 if "Integral" in claim.text else points):
             with suppress(Unclear):
                 if status == "vacuous" or status_at(claim, point) != "proved":
                     return point
@@ -48,7 +48,7 @@ def objection(claim, status, witness=None):
 @pytest.mark.parametrize("seed", range(CLAIMS))
 def test_no_verdict_is_contradicted(seed):
     claim = claim_number(seed, KNOWN)
-    verdict = prove(claim.text, claim.assume, claim.integers, timeout=1)
+    verdict = prove(claim.text, claim.assume, claim.integers, work=500)
     assert objection(claim, verdict.status, verdict.witness) is None, verdict.explain()
     assert verdict.explain().startswith(verdict.status)
     assert "search failed" not in verdict.reason

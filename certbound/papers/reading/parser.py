@@ -6,6 +6,7 @@ import re
 from fractions import Fraction
 
 from certbound.formula import Expr, Max, Min, binomial, call, exp, factorial, log, num, oo, sqrt, var
+from certbound.formula.limits import MOST_LITERAL_DIGITS
 from certbound.papers.reading.cursor import SEPARATORS, Unknown, unbraced
 from certbound.papers.reading.dots import closed_form
 from certbound.papers.reading.groups import (
@@ -24,7 +25,6 @@ from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, variable_name
 from certbound.papers.reading.operators import BINDERS, Operators
 from certbound.papers.reading.tokens import Unreadable
 from certbound.papers.terms import node
-from certbound.trusted.formulas.limits import MOST_LITERAL_DIGITS
 
 # Any other sign between two terms may bind more loosely than +, as ± and mod do.
 _WITHIN_A_TERM = {r"\circ", r"\otimes", r"\odot", r"\partial", r"\nabla", r"\dots", r"\cdot", r"\frac", r"\binom"}

@@ -12,11 +12,11 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Max, Relation, exact_value, num, var
 from certbound.formula.display import factors, quotient
 from certbound.prover.narration import Part, Step, listed, spelled
+from certbound.prover.saving import dump_proof
 from certbound.prover.verdict import Verdict
 from certbound.results import Result
 from certbound.trusted.constants.rates import Argument, Claim, Growth, Rate, RateJudgement, RateProof
 from certbound.trusted.formulas.propositions import Proposition
-from certbound.trusted.inequalities.saved import dump_proof
 from certbound.trusted.status import Status
 
 

@@ -15,9 +15,9 @@ from sympy.integrals.manualintegrate import manualintegrate
 from certbound.errors import InputError
 from certbound.formula import Expr, var
 from certbound.formula.display import length, oriented, under_one_root
+from certbound.formula.limits import check_shape
 from certbound.formula.symbolic import from_sympy, to_sympy
 from certbound.prover.search.sampling import has_totals, samples, signs
-from certbound.trusted.formulas.limits import check_shape
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
 from certbound.trusted.inequalities.goals import Region
 from certbound.trusted.inequalities.ring import Unproved

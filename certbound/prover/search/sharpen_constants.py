@@ -31,7 +31,8 @@ def roundings(goal: Goal) -> Iterator[Move]:
         return  # only a goal as the user wrote it has constants that were chosen by hand
     for sharper in list(_rounded(goal.expr))[:_MOST_TRIED]:
         slack = goal.expr - sharper
-        if sharper.free == goal.expr.free and all(holds_on_samples(where, part >= 0) for part in (slack, sharper)):
+        is_whole = where.simplify(sharper).free == goal.simple.free
+        if is_whole and all(holds_on_samples(where, part >= 0) for part in (slack, sharper)):
             yield Move(Compare(sharper, strict_first=goal.op == ">" and holds_on_samples(where, slack > 0)))
     for assumption in where.assumptions:
         for gap in _rounded(assumption.gap) if assumption.op not in ("==", "!=") else ():

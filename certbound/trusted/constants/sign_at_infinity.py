@@ -8,7 +8,7 @@ from certbound.trusted.formulas.calculus import derivative
 from certbound.trusted.formulas.domain import domain_conditions
 from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation, oo, var
 from certbound.trusted.formulas.functions import log
-from certbound.trusted.formulas.limits import check_real
+from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.asymptotics import is_bounded, leading_coefficient, limit
 from certbound.trusted.inequalities.goals import Region

@@ -124,7 +124,13 @@ def _total(node: Expr, point: Mapping[str, Number]) -> Number:
     from certbound.trusted.formulas.quadrature import integrals, scope, sums  # most formulas never need them
 
     enclosure = sums.enclose_sum if node.op == "Sum" else integrals.enclose_integral
-    return enclosure(node, scope.Scope(str(node.binds), point, compute))
+    try:
+        return enclosure(node, scope.Scope(str(node.binds), point, compute))
+    except Undefined as error:
+        # An enclosure rewrites the body, and factorials have no value at some points where binomials have one.
+        if error.term.op == "factorial" and error.term not in node.subterms():
+            raise Undecided(f"{node} could not be enclosed") from None
+        raise
 
 
 def _root(node: Expr, point: Mapping[str, Number]) -> arb:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 
 from certbound.trusted.formulas.expr import Expr, Relation
-from certbound.trusted.formulas.limits import check_real
+from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.formulas.propositions import Group
 from certbound.trusted.inequalities.algebra import UNKNOWN
 from certbound.trusted.inequalities.calculus_rules import Concave, Induction, Monotone
@@ -34,6 +34,7 @@ from certbound.trusted.inequalities.z3_problem import Effort, Problem
 from certbound.trusted.status import Status
 
 _PATIENCE = 20  # z3's count of steps varies with what it did before
+_MOST_STEPS = 20_000_000
 RULES = (
     Evident,
     Numeric,
@@ -108,7 +109,8 @@ class Checker(Session):
         self._proved: set[Goal] = set()
 
     def excludes(self, problem: Problem, relations: Iterable[Relation], effort: Effort) -> bool:
-        return super().excludes(problem, relations, replace(effort, steps=_PATIENCE * max(1, effort.steps)))
+        steps = min(max(1, effort.steps), _MOST_STEPS)  # to z3, 0 means no limit
+        return super().excludes(problem, relations, replace(effort, steps=_PATIENCE * steps))
 
     def sign(self, given: tuple[Relation, ...], integers: frozenset[str], expr: Expr) -> int:
         if (op := self._named.get((given, integers, expr))) not in SIGNS:

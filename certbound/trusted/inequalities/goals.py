@@ -15,7 +15,7 @@ from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, prec
 from certbound.trusted.formulas.domain import domain_conditions, is_infinite, open_binder
 from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation
 from certbound.trusted.formulas.functions import exp
-from certbound.trusted.formulas.limits import has_stray_infinity
+from certbound.trusted.formulas.grammar import has_stray_infinity
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE, UNKNOWN, Algebra
 from certbound.trusted.inequalities.ring import Unproved, is_arithmetic
 from certbound.trusted.inequalities.z3_problem import Effort, Problem

@@ -6,7 +6,7 @@ from functools import cached_property
 from certbound.errors import InputError
 from certbound.trusted.formulas.domain import domain_conditions
 from certbound.trusted.formulas.expr import ZERO
-from certbound.trusted.formulas.limits import check_real
+from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.formulas.propositions import MOST_CASES, Group, Proposition, cases_of, clauses_of, relations_in
 from certbound.trusted.inequalities.goals import Goal, Region, region
 from certbound.trusted.inequalities.witness import Point, satisfies

@@ -13,6 +13,8 @@ from certbound.trusted.inequalities.goals import Goal, Region, region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
 
+_MOST_BOXES = 20_000
+
 
 def require(condition: object, reason: str) -> None:
     if not condition:
@@ -80,7 +82,7 @@ class Boxes(Rule):
         cuts = [
             relation for relation in goal.region.assumptions if len(relation.free) > 1 and relation.free <= box.keys()
         ]
-        count_boxes(goal.simple, cuts, box, self.most)
+        count_boxes(goal.simple, cuts, box, min(self.most, _MOST_BOXES))
         sides = [side for name, low, high in self.ranges for side in (var(name) >= num(low), var(name) <= num(high))]
         return [goal.region.goal(side) for side in sides]
 

@@ -1,17 +1,19 @@
 """Saved proofs: JSON with a table of objects. Each row is a class and its fields, and refers only to earlier rows."""
 
-import json
 from collections.abc import Callable
 from dataclasses import fields
 from fractions import Fraction
-from typing import Any, TypeVar
+from functools import cache, partial
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.constants.rates import Argument, Growth, Rate, RateProof
 from certbound.trusted.constants.replay import Link
 from certbound.trusted.constants.sign_at_infinity import Primitive
 from certbound.trusted.formulas.expr import Expr, Relation
-from certbound.trusted.formulas.propositions import Compound
+from certbound.trusted.formulas.grammar import is_well_formed
+from certbound.trusted.formulas.propositions import Compound, relations_in
 from certbound.trusted.inequalities.calculus_rules import End
 from certbound.trusted.inequalities.checker import RULES, Inference, Proof
 from certbound.trusted.inequalities.goals import Sequent
@@ -24,7 +26,7 @@ J = TypeVar("J", bound=Judgement)
 K = TypeVar("K", bound=Judgement)
 
 FORMAT = "certbound proof 1"
-_MOST_NODES = 10**6
+_MOST_NODES, _MOST_RELATIONS = 10**6, 10**4
 _RECORDS = (Question, Proof, Inference, Sequent, Relation, Compound, End, Effort, *RULES)
 _RATE_RECORDS = (Rate, RateProof, Growth, Argument, Link, Primitive)
 
@@ -33,53 +35,50 @@ class WrongProof(CertboundError):
     """The file can be read, but does not show what it says."""
 
 
+def _fits(value: object, hint: Any) -> bool:
+    """Whether a field holds what its annotation says. The rows that it refers to have been checked already."""
+    kind, parts = get_origin(hint), get_args(hint)
+    if kind in (Union, UnionType):
+        return any(_fits(value, part) for part in parts)
+    if kind is None:
+        return isinstance(value, hint)
+    if not isinstance(value, tuple | frozenset) or type(value) is not kind:
+        return False
+    if kind is frozenset or parts[-1] is Ellipsis:
+        return all(_fits(item, parts[0]) for item in value)
+    return len(value) == len(parts) and all(map(_fits, value, parts))
+
+
+_annotations = cache(get_type_hints)
+
+
+def _record(kind: Any, *values: object) -> object:
+    for field, value in zip(fields(kind), values, strict=True):
+        if not _fits(value, _annotations(kind)[field.name]):
+            raise TypeError(f"the {field.name} of a {kind.__name__} is of the wrong kind")
+    record = kind(*values)
+    if kind is Compound and len(relations_in(record)) > _MOST_RELATIONS:
+        raise ValueError("the logic is too long")
+    return record
+
+
 def _expr(op: str, args: tuple[Expr, ...], label: Any, binds: str | None) -> Expr:
     """A name must be a word, so that the claim that is shown can be read in one way only."""
     node, name = Expr(op, args, label, binds), label if op == "var" else binds
-    if node.size > _MOST_NODES or not (name is None or (name.isidentifier() and name not in ("pi", "π", "oo"))):
-        raise ValueError("a formula is too large, or has a name that is not a word")
+    if not (_fits(args, tuple[Expr, ...]) and is_well_formed(node)) or node.size > _MOST_NODES:
+        raise ValueError("a formula is malformed or too large")
+    if not (name is None or (name.isidentifier() and name not in ("pi", "π", "oo"))):
+        raise ValueError("a name is not a word")
     return node
 
 
 _MAKERS: dict[str, Any] = {
-    **{record.__name__: record for record in (*_RECORDS, *_RATE_RECORDS)},
+    **{record.__name__: partial(_record, record) for record in (*_RECORDS, *_RATE_RECORDS)},
     "Expr": _expr,
     "Status": Status,
     "Fraction": lambda top, bottom: Fraction(int(top, 16), int(bottom, 16)),
     "frozenset": lambda *names: frozenset(names),
 }
-
-
-def _fields(value: Any) -> list[Any]:
-    match value:
-        case Expr():
-            return [value.op, value.args, value.label, value.binds]
-        case Fraction():
-            return [hex(value.numerator), hex(value.denominator)]  # Python limits the length of decimals
-        case Status():
-            return [value.value]
-        case frozenset():
-            return sorted(value)
-    return [getattr(value, field.name) for field in fields(value)]
-
-
-def dump_proof(judgement: Judgement) -> str:
-    rows: list[str] = []
-    places: dict[tuple[type, object], int] = {}
-
-    def written(value: Any) -> Any:
-        if value is None or type(value) in (bool, int, str):
-            return value
-        if isinstance(value, tuple):
-            return [written(part) for part in value]
-        if (key := (type(value), value)) not in places:
-            rows.append(json.dumps([type(value).__name__, *map(written, _fields(value))]))
-            places[key] = len(rows) - 1
-        return {"row": places[key]}
-
-    head = {"format": FORMAT, "status": judgement.status, "claim": str(judgement.question)}
-    head |= {"question": written(judgement.question), "proof": written(judgement.proof)}
-    return json.dumps(head)[:-1] + ', "objects": [\n' + ",\n".join(rows) + "\n]}\n"
 
 
 def is_proof(document: object) -> bool:
@@ -103,13 +102,15 @@ def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable
         for kind, *parts in document["objects"]:
             objects.append(_MAKERS[kind](*map(read, parts)))
         question, proof = read(document["question"]), read(document["proof"])
-        stated = (document["status"], document["claim"])
+        if not isinstance(question, Question | Rate):
+            raise TypeError("it has no question")
+        stated, claim = (document["status"], document["claim"]), str(question)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise InputError(f"This is not a saved proof: {error!r}. Save it again with `certbound prove -o`.") from None
+        raise InputError(f"This is not a saved proof: {error!r:.200}. Make one with `certbound prove -o`.") from None
     judgement = judge_of_rates(question, proof) if isinstance(question, Rate) else judge(question, proof)
     if judgement.proof is None:
         raise WrongProof(f"The proof does not hold: {judgement.remark or 'it is missing'}.")
-    if stated != (judgement.status, str(question)):
+    if stated != (judgement.status, claim):
         raise WrongProof(f"The file says one thing and shows another: {summary(judgement)}")
     return judgement
 
