@@ -4,8 +4,13 @@ import os
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
+import numpy as np
+
 from certbound.certificates.arguments import Measuring, asked, check_known, request_for, task_for
+from certbound.certificates.engines import arrays
 from certbound.certificates.engines.reading import summarise
+from certbound.certificates.engines.request import Request
+from certbound.certificates.inputs.columns import Array
 from certbound.certificates.saved import verify
 from certbound.certificates.summary import LossSummary, RiskCertificate
 from certbound.certificates.views.gate import Gate
@@ -13,8 +18,8 @@ from certbound.errors import InputError
 
 # The history gets a point whenever the rows have grown by this factor.
 GROWTH = 1.15
-# A smaller batch may lack any class, and shows nothing about where a range came from.
-_TELLING_BATCH = 200
+# Fewer rows may lack any class, and show nothing about where a range came from, so they are scrutinised together.
+_TELLING_ROWS = 200
 _MOST_WAITING = 256
 
 
@@ -55,6 +60,8 @@ class Monitor:
         self._parts: list[LossSummary] = []
         self._history: list[tuple[int, float, float] | LossSummary] = []
         self._certificate: RiskCertificate | None = None
+        self._unscrutinised: list[dict[str, Array]] = []
+        self._is_scrutinised = False
         self.n = self._next_point = 0
 
     def update(self, values: Any, predictions: Any = None, *, weights: Any = None, data: Any = None) -> Self:
@@ -70,10 +77,15 @@ class Monitor:
         elif data is None and all(len(own) == 0 for own in columns.values()):
             return self
         request = request_for(self._task, columns, {"weights": weights})
-        telling = data is not None or len(columns["prediction"]) >= _TELLING_BATCH
-        part = LossSummary.of(summarise(replace(request, scrutinise=telling), data)[""])
+        is_small = data is None and len(columns["prediction"]) < _TELLING_ROWS
+        part = LossSummary.of(summarise(replace(request, scrutinise=not is_small), data)[""])
         if self._parts and part.task != self._parts[0].task:
             raise InputError("This batch has other classes than the earlier ones. Make the monitor with labels=.")
+        if not is_small:
+            self._settle()
+        elif self._task.has_classes or not self._is_scrutinised:
+            batches = [*self._unscrutinised, {role: np.array(own) for role, own in request.columns.items()}]
+            self._unscrutinised = batches if _rows(batches) < _TELLING_ROWS else self._scrutinise(batches)
         self._parts.append(part)
         self.n, self._certificate = self.n + part.n, None
         if self.n >= self._next_point:
@@ -93,7 +105,10 @@ class Monitor:
     @property
     def certificate(self) -> RiskCertificate:
         if self._certificate is None:
-            self._certificate = RiskCertificate(summary=self.summary, past=tuple(self._history), **self._fields)
+            certificate = RiskCertificate(summary=self.summary, past=tuple(self._history), **self._fields)
+            if not self._is_scrutinised and certificate.gate:
+                self._unscrutinised = self._scrutinise(self._unscrutinised)
+            self._certificate = certificate
         return self._certificate
 
     @property
@@ -122,7 +137,19 @@ class Monitor:
         monitor._fields = {name: getattr(certificate, name) for name in kept}
         monitor._parts, monitor._history = [certificate.summary], list(certificate.history)
         monitor.n, monitor._next_point = certificate.n, int(certificate.n * GROWTH) + 1
+        monitor._settle()
         return monitor
+
+    def _scrutinise(self, batches: list[dict[str, Array]]) -> list[dict[str, Array]]:
+        """Refuse what these rows, taken together, show to be a mistake. None of them are left waiting."""
+        columns = {role: np.concatenate([batch[role] for batch in batches]) for role in batches[0]}
+        arrays.checked(Request(self._task, columns))
+        self._settle()
+        return []
+
+    def _settle(self) -> None:
+        """The positive class is known to be a real one, which later rows may lack."""
+        self._task, self._is_scrutinised = replace(self._task, has_seen_positive=True), True
 
     def _merge(self) -> None:
         if len(self._parts) > 1:
@@ -130,3 +157,7 @@ class Monitor:
 
     def __repr__(self) -> str:
         return str(self.certificate) if self._parts else f"<Monitor of the {self._task.loss.title}, with no rows yet>"
+
+
+def _rows(batches: list[dict[str, Array]]) -> int:
+    return sum(len(batch["prediction"]) for batch in batches)

@@ -22,6 +22,7 @@ from certbound.certificates.options import check_count, check_delta
 from certbound.certificates.task import Task
 from certbound.certificates.views.held_out import HeldOutCertificate, method_for
 from certbound.certificates.views.result import Details
+from certbound.certificates.writing import write_summary, write_task
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.certificates import saved
 from certbound.trusted.certificates.findings import Kind
@@ -124,7 +125,7 @@ class LossSummary(Summary):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {"task": saved.write_task(self.task), **saved.write_summary(self)}
+        return {"task": write_task(self.task), **write_summary(self)}
 
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> LossSummary:

@@ -20,6 +20,7 @@ class Task(Quantity):
 
     function: Callable[[Any, Any], Any] | None = field(default=None, compare=False, repr=False)
     labels: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    has_seen_positive: bool = field(default=False, compare=False, repr=False)
 
     @classmethod
     def of(

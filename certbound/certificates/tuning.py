@@ -175,7 +175,7 @@ def _sequence(rows: Rows, limit: float, delta: float) -> list[tuple[float, float
     if rows.is_monotone:
         return [(_by_order(rows, limit, delta), 1.0)]
     if not len(rows.pilot.score):
-        return [(float(rows.score[0]), 1.0)]
+        return [(float(rows.score[0]), 0.0)]
     if not rows.wants_most_rows:
         return [(_best_on(rows.pilot), 1.0)]
     thresholds, shares = _laid_out(rows, limit, delta)
@@ -189,7 +189,9 @@ def _sequence(rows: Rows, limit: float, delta: float) -> list[tuple[float, float
             run = [*run, (thresholds[place], shares[place])] if passes and (run or shares[place]) else []
             best = run or best
     nearest = max(range(len(thresholds)), key=lambda place: shares[place] > 0 and summaries[place].units > 0)
-    return best or [(thresholds[nearest] if summaries[nearest].n else float(rows.tested.score[0]), shares[nearest])]
+    if not best and not summaries[nearest].n:
+        return [(float(rows.tested.score[0]), 0.0)]  # A threshold that is read off the tested rows gets none of delta.
+    return best or [(thresholds[nearest], shares[nearest])]
 
 
 def _pass(summaries: Sequence[LossSummary], limit: float, delta: float) -> list[bool]:

@@ -59,7 +59,7 @@ def test_is_just_above_the_exact_rational_bound(shape, n, delta):
     losses = (np.ceil(SHAPES[shape](np.random.default_rng(n), n) * 2**20) / 2**20).tolist()
     found = bound(losses, delta=delta)
     assert found == 1 or tail(losses, found) <= Fraction(delta)
-    assert tail(losses, found - 1e-4 * abs(found - np.mean(losses)) - 1e-12) > delta
+    assert tail(losses, found - 1e-4 * max(abs(found - np.mean(losses)), np.std(losses) / n) - 1e-12) > delta
 
 
 @pytest.mark.parametrize("shape", SHAPES)

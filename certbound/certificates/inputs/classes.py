@@ -28,7 +28,8 @@ def of_predictions(
         check_shared(label, own)
     classes = {key for column in columns.values() for key in column.keys}
     if task.about.needs_positive:
-        task = _with_positive(task, classes if check else {*classes, task.positive or "1"})
+        presumed = () if check and not task.has_seen_positive else (task.positive or "1",)
+        task = _with_positive(task, {*classes, *presumed})
         return task, {role: _is_positive(task, column) for role, column in columns.items()}
     places = {key: place for place, key in enumerate(sorted(classes))}
     coded = {role: np.array([places[key] for key in own.keys])[own.codes] for role, own in columns.items()}
@@ -41,7 +42,7 @@ def of_probabilities(
     """Each model gives one column, for the positive class, or one for each class."""
     widths = {len(columns) for columns in scores.values()} - {1}
     if not widths:
-        presumed = () if check or task.positive is None else (task.positive,)
+        presumed = () if (check and not task.has_seen_positive) or task.positive is None else (task.positive,)
         task = _with_positive(task, {*label.keys, *task.labels, *presumed}, task.labels)
         return task, {"label": _is_positive(task, label), **{role: own[0] for role, own in scores.items()}}
     classes = _classes_of_columns(task, label, widths)

@@ -129,7 +129,7 @@ class Gate:
             how, option, flag = "without clipping", "clipped=True", "--clipped"
             if self.findings.is_worse(by_row, self.limit):
                 how, option, flag, plain = "per row", "per_cluster=True", "--per-cluster", by_row
-            figure = f"about {show(plain)}" if math.isfinite(plain) else "far beyond it"
+            figure = f"about {show(plain)}" if math.isfinite(plain) else "far beyond it, or not on record"
             where = f" in {name}" if name else ""
             return f"{how} the figure{where} is {figure}. To gate on the certified one instead, give {option} ({flag})"
         if self.findings.theorem.anytime:

@@ -21,7 +21,7 @@ class Release(Certificate):
 
     @cached_property
     def _verdict(self) -> dict[str, Any]:
-        return saved.written_release({name: own.findings for name, own in self.certificates.items()}, {})
+        return saved.release_figures({name: own.findings for name, own in self.certificates.items()})
 
     @property
     def passed(self) -> bool:
@@ -88,7 +88,8 @@ class Release(Certificate):
         return ". ".join(dict.fromkeys(marked))
 
     def _stated(self) -> dict[str, Any]:
-        return self._verdict | {"inputs": {name: own.to_dict() for name, own in self.certificates.items()}}
+        inputs = {name: own.to_dict() for name, own in self.certificates.items()}
+        return {"format": saved.FORMAT, "kind": self.kind, **self._verdict, "inputs": inputs}
 
 
 def _cells(certificate: HeldOutCertificate) -> list[str]:

@@ -21,6 +21,7 @@ from certbound.certificates.digits import show_percent
 from certbound.certificates.inputs.predictor import Predictor
 from certbound.certificates.options import check_delta
 from certbound.certificates.task import Task
+from certbound.certificates.writing import written
 from certbound.errors import InputError
 from certbound.textfiles import write_atomically
 from certbound.trusted.certificates import saved
@@ -186,7 +187,7 @@ class Certificate(Result):
 
     def _stated(self) -> dict[str, Any]:
         """What the trusted package checks again."""
-        return saved.written(self.findings) | dict(self.figures)
+        return written(self.findings) | dict(self.figures)
 
     def _document(self) -> dict[str, Any]:
         document = self._stated()

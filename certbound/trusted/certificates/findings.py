@@ -67,7 +67,9 @@ class Findings:
             and 0 < question.delta < 1 <= question.shares
             and self.task.metric.form in self.theorem.forms
             and (self.theorem.takes_shares or not weighted)
-            and all(part.fits_its_task for part in summaries.values())
+            and all(part.adds_up for part in summaries.values())
+            and (question.method != "drift" or not (self.task.clustered or self.task.name == "f1"))
+            and (question.limit is None or math.isfinite(question.limit))
             and (question.kind == "comparison") == self.task.paired
             and (question.kind != "risk" or len(summaries) == 1)
             and (question.kind != "selection" or question.limit is None)
@@ -96,10 +98,13 @@ class Findings:
 
     def admit(self, claim: Claim, in_balls: bool = False) -> bool:
         """Keep the claim if it passes its test. Nothing else adds a claim."""
+        if not math.isfinite(claim.limit):
+            return False
         delta = Fraction(self.question.delta) * self.share(claim.part, claim.side, claim.for_gate)
         sample, position = self.summaries[claim.part].facing(claim.side, claim.limit)
         holds = position >= 1
-        position = min(position, Fraction(claim.witness.get("position", 1)))  # The witness may be for a tighter claim.
+        # The witness may be for a tighter claim.
+        position = min(position, Fraction(float(claim.witness.get("position", 1))))
         for bits in (128, 512, 4096) if in_balls else (128,):
             if not holds and sample.n and delta:
                 with precision(bits):

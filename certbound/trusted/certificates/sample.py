@@ -94,7 +94,8 @@ class Sample:
         """Whether values in these cells can have this mean. Only an edited summary fails."""
         tolerance = float(self.error) + 2.0**-40
         sides = (self, self.negated)
-        return all((part.gaps(float(part.mean)) * part.counts).sum() >= -tolerance * self.n for part in sides)
+        room = min((part.gaps(float(part.mean)) * part.counts).sum() for part in sides)
+        return -tolerance <= self.mean <= 1 + tolerance and room >= -tolerance * self.n
 
 
 def sample_of(task: Quantity, histograms: Mapping[str, Histogram]) -> Sample:

@@ -1,10 +1,10 @@
-"""Format 2, as docs/format.md sets it out. Reading rebuilds the findings and tests every claim again."""
+"""Format 2, as docs/guarantees.md sets it out. Reading rebuilds the findings and tests every claim again."""
 
 import hashlib
 import json
 import re
 import zlib
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -20,9 +20,10 @@ from certbound.trusted.certificates.summary import Summary
 from certbound.trusted.certificates.training import Training
 
 FORMAT = 2
-MOST_ROWS, MOST_CELLS, LONGEST_LIST = 2**40, 2**28, 1024
+MOST_ROWS, MOST_CELLS = 2**40, 2**28
 Document = dict[str, Any]
 Requirements = dict[str, Findings]
+Schema = Mapping[str, tuple[str, type]]
 # Each key of the file, with the attribute that it sets and the type of its value unless that is null.
 TASK = {
     "metric": ("name", str), "parameter": ("parameter", float), "y_range": ("y_range", tuple),
@@ -35,8 +36,8 @@ QUESTION = {
     "gate_on_clipped": ("clipped", bool), "gate_per_cluster": ("per_cluster", bool), "sequence": ("sequence", tuple),
     "names": ("names", tuple),
 }  # fmt: skip
-# These do not follow from the inputs: they are the producer's words, and a forecast.
-UNCHECKED = ("about", "skipped", "gate.fresh_rows", "versions", "checksum")
+# Every other entry is a figure, which must follow from the inputs. The last four are the producer's words.
+NO_FIGURES = ("format", "kind", "inputs", "checksum", "about", "skipped", "gate.fresh_rows", "versions")
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
 
 
@@ -52,10 +53,12 @@ def check(document: Document) -> Findings | Training | Requirements:
         found: Findings | Training | Requirements
         if document["kind"] == "release":
             found = {name: own for name, part in document["inputs"].items() if isinstance(own := check(part), Findings)}
-            require_same(document, written_release(found, {name: document["inputs"][name] for name in found}))
+            if len(found) < len(document["inputs"]):
+                raise ValueError("a requirement is not a certificate from held-out rows")
+            require_same(document, release_figures(found))
         else:
             found = _read_training(document) if document["kind"] == "training" else _read_findings(document)
-            require_same(document, written(found))
+            require_same(document, figures(found))
         if document.get("checksum") != checksum(document):
             raise Unconfirmed("it was edited after it was saved, as its checksum shows")
     except MALFORMED as error:
@@ -75,33 +78,15 @@ def stated(document: Document, name: str) -> str:
     return json.dumps({key: value for key, value in found.items() if key not in ("groups", "candidates")}, indent=2)
 
 
-def written_release(requirements: Requirements, inputs: Document) -> Document:
+def release_figures(requirements: Requirements) -> Document:
     """A wrong pass must get past any one requirement that is not met, so delta needs no split."""
     if not requirements or any(own.question.limit is None for own in requirements.values()):
         raise ValueError("a release needs requirements, each with a gate")
-    verdict = {
+    return {
         "passed": all(own.passed for own in requirements.values()),
         "failed": sorted(name for name, own in requirements.items() if own.failed and not own.passed),
         "delta": max(own.question.delta for own in requirements.values()),
     }
-    return {"format": FORMAT, "kind": "release", **verdict, "inputs": inputs}
-
-
-def written(found: Findings | Training) -> Document:
-    """All that a document states, apart from what is UNCHECKED."""
-    inputs: Document = {"task": write_task(found.task)}
-    if isinstance(found, Training):
-        values = {name: f"{value.numerator}/{value.denominator}" for name, value in found.values.items()}
-        inputs |= {"values": values, "allowance": found.allowance}
-        return {"format": FORMAT, "kind": "training", **figures(found), "inputs": inputs}
-    inputs |= _fields(found.question, QUESTION)
-    inputs["claims"] = [
-        {"part": c.part, "side": c.side, "for_gate": c.for_gate, "limit": c.limit, "witness": dict(c.witness)}
-        | {"share": str(found.share(c.part, c.side, c.for_gate))}
-        for c in found.claims
-    ]
-    inputs["summaries"] = {name: write_summary(summary) for name, summary in found.summaries.items()}
-    return {"format": FORMAT, "kind": found.question.kind, **figures(found), "inputs": inputs}
 
 
 def figures(found: Findings | Training) -> Document:
@@ -133,10 +118,9 @@ def is_preprint(found: Findings) -> bool:
 
 def task_premises(task: Quantity) -> Document:
     """By names that belong to the format, so that their wording is free."""
-    declared = write_task(task)
-    named = {name: declared[name] for name in ("y_range", "max_gap", "max_cluster_size", "max_weight")}
-    named["score_range" if task.name == "score" else "loss_range"] = declared["loss_range"]
-    given = {name: value for name, value in named.items() if value is not None}
+    named = {name: getattr(task, name) for name in ("y_range", "max_gap", "max_cluster_size", "max_weight")}
+    named["score_range" if task.name == "score" else "loss_range"] = task.declared_range
+    given = {name: list(own) if isinstance(own, tuple) else own for name, own in named.items() if own is not None}
     return {"independent": "clusters" if task.clustered else "rows", **given}
 
 
@@ -154,6 +138,7 @@ def premises(found: Findings | Training) -> Document:
         "groups_nested_or_all_present": grouped and found.task.clustered and not found.theorem.anytime,
         "all_groups_present": grouped and found.theorem.anytime,
         "rows_only_added": found.theorem.anytime,
+        "sequence_fixed_in_advance": found.question.kind == "threshold",
     }
     return named | {name: True for name, applies in conditions.items() if applies}
 
@@ -173,27 +158,13 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> Document:
 
 
 def require_same(stated: Mapping[str, Any], found: Mapping[str, Any], prefix: str = "") -> None:
-    for key in [*found, *(key for key in stated if key not in found and prefix + key not in UNCHECKED)]:
+    for key in [*found, *(key for key in stated if key not in found and prefix + key not in NO_FIGURES)]:
         if key not in stated or key not in found:
             raise Unconfirmed(f"it {'lacks the' if key in found else 'has an unexpected'} entry {prefix + key!r:.100}")
         if isinstance(stated[key], dict) and isinstance(found[key], dict):
             require_same(stated[key], found[key], f"{prefix}{key}.")
-        elif stated[key] != found[key] and not (key in ("cells", "counts") and isinstance(stated[key], str)):
+        elif stated[key] != found[key]:
             raise Unconfirmed(f"its {prefix}{key} is {stated[key]!r:.200}, but its inputs give {found[key]!r:.200}")
-
-
-def write_summary(summary: Summary) -> Document:
-    # Totals are text because other programs read JSON numbers as floats.
-    histograms = {
-        name: {"cells": _packed(h.cells), "counts": _packed(h.counts), "total": str(h.total), "mass": str(h.mass)}
-        for name, h in summary.histograms.items()
-    }
-    totals = {"excess": list(map(str, summary.excess)), "by_row": list(map(str, summary.by_row))}
-    return {"rows": summary.n, "clipped": summary.clipped, **totals, "histograms": histograms}
-
-
-def write_task(task: Quantity) -> Document:
-    return _fields(task, TASK)
 
 
 def read_task(saved: Document) -> Quantity:
@@ -207,14 +178,7 @@ def read_summary(task: Quantity, saved: Document) -> Summary:
     histograms = {name: _read_histogram(task, part) for name, part in sorted(saved["histograms"].items())}
     totals = (tuple(map(int, saved[key])) for key in ("excess", "by_row"))
     summary = Summary(task, histograms, int(saved["rows"]), int(saved["clipped"]), *totals)
-    sizes = {name: int(name or 1) if task.max_cluster_size else 1 for name in histograms}
-    counted = sum(sizes[name] * part.n for name, part in histograms.items())
-    may_be_fewer = task.metric.among or (task.clustered and not task.max_cluster_size)
-    adds_up = (counted <= summary.n if may_be_fewer else counted == summary.n) and 0 <= summary.clipped <= summary.n
-    one_only = task.metric.form in ("mean", "quantile") and not task.max_cluster_size
-    if not (
-        adds_up and summary.fits_its_task and 0 < summary.n <= MOST_ROWS and (list(histograms) == [""] or not one_only)
-    ):
+    if not (summary.adds_up and summary.n <= MOST_ROWS):
         raise Unconfirmed("the counts in its summary do not add up to its number of rows")
     if task.metric.form != "quantile" and not all(s.is_consistent() for s in (summary.sample, *summary.sample.strata)):
         raise Unconfirmed("the total in its summary does not agree with its histogram")
@@ -237,13 +201,14 @@ def _read_findings(document: Document) -> Findings:
         summaries[name] = read_summary(task, part)
         if (cells := cells + sum(len(own.cells) for own in summaries[name].histograms.values())) > MOST_CELLS:
             raise ValueError(f"its summaries have more than {MOST_CELLS:,} cells")
-    findings = Findings(
-        Question(document["kind"], float(document["delta"]), **_attributes(inputs, QUESTION)), summaries
-    )
+    asked = _attributes(inputs, QUESTION, "task", "claims", "summaries")
+    findings = Findings(Question(document["kind"], float(document["delta"]), **asked), summaries)
     for saved in inputs["claims"]:
-        claim = Claim(saved["part"], saved["side"], bool(saved["for_gate"]), float(saved["limit"]), saved["witness"])
+        claim = Claim(saved["part"], saved["side"], saved["for_gate"] is True, float(saved["limit"]), saved["witness"])
         if claim.side not in ("upper", "lower") or not findings.admit(claim, in_balls=True):
             raise Unconfirmed(f"its {claim.side!s:.9} limit {claim.limit!r} does not follow from its summary")
+        if saved["share"] != str(findings.share(claim.part, claim.side, claim.for_gate)):
+            raise Unconfirmed(f"a claim spends {saved['share']!r:.40} of delta, which is not its share")
     return findings
 
 
@@ -272,14 +237,6 @@ def _read_histogram(task: Quantity, saved: Document) -> Histogram:
     return found
 
 
-def _packed(numbers: Array) -> list[int] | str:
-    """A short list as it is. A long one is the bytes of its differences, lowest bytes first, deflated, in Base64."""
-    if len(numbers) <= LONGEST_LIST and numbers.max(initial=0) < 2**53:
-        return numbers.tolist()
-    planes = np.diff(numbers, prepend=0).astype("<i8").view(np.uint8).reshape(-1, 8).T
-    return b64encode(zlib.compress(planes.tobytes(), 1)).decode()
-
-
 def _unpacked(saved: list[int] | str) -> Array:
     if isinstance(saved, list):
         return np.array([int(number) for number in saved], np.int64)
@@ -287,9 +244,10 @@ def _unpacked(saved: list[int] | str) -> Array:
     return np.frombuffer(planes, np.uint8).reshape(8, -1).T.copy().view("<i8").cumsum(dtype=np.int64)
 
 
-def _fields(record: Any, schema: Mapping[str, tuple[str, type]]) -> Document:
-    return json.loads(json.dumps({key: getattr(record, attribute) for key, (attribute, _) in schema.items()}))
-
-
-def _attributes(saved: Document, schema: Mapping[str, tuple[str, type]]) -> dict[str, Any]:
+def _attributes(saved: Document, schema: Schema, *others: str) -> dict[str, Any]:
+    if unknown := saved.keys() - {*schema, *others}:
+        raise Unconfirmed(f"it has an unexpected entry {min(unknown)!r:.100}")
+    for key, (_, kind) in schema.items():
+        if saved[key] is not None and kind(saved[key]) != (tuple(saved[key]) if kind is tuple else saved[key]):
+            raise ValueError(f"its {key} cannot be {saved[key]!r:.40}")
     return {name: None if saved[key] is None else kind(saved[key]) for key, (name, kind) in schema.items()}

@@ -42,10 +42,20 @@ class Summary:
         """The number of independent draws that count: clusters if there are any, otherwise rows."""
         return sum(part.n for part in self.histograms.values())
 
-    @property
-    def fits_its_task(self) -> bool:
-        limit = self.task.max_cluster_size
-        return not limit or all(1 <= int(size or 1) <= limit for size in self.histograms)
+    @cached_property
+    def adds_up(self) -> bool:
+        """Whether it has the histograms that its task calls for, with as many rows in them as there can be."""
+        task, largest = self.task, self.task.max_cluster_size
+        sizes = {name: int(name or 1) if largest else 1 for name in self.histograms}
+        counted = sum(sizes[name] * part.n for name, part in self.histograms.items())
+        may_be_fewer = task.metric.among or (task.clustered and not largest)
+        one_only = task.metric.form in ("mean", "quantile") and not largest
+        return (
+            (counted <= self.n if may_be_fewer else counted == self.n)
+            and 0 <= self.clipped <= self.n != 0
+            and all(1 <= size <= (largest or 1) for size in sizes.values())
+            and (list(sizes) == [""] or not one_only)
+        )
 
     @cached_property
     def estimate(self) -> float:
@@ -71,9 +81,15 @@ class Summary:
         return (self.sample, position) if side == "upper" else (self.sample.negated, 1 - position)
 
     def plain(self, clipped: bool, per_cluster: bool) -> float:
-        """The figure on the rows, each counting equally and with no clipping, unless either is asked for."""
+        """The figure on the rows, each counting equally and with no clipping, unless either is asked for.
+
+        It is the worst possible where the summary lacks what that takes.
+        """
         figure, rows = self.estimate, float(self.sample.mass * self.n) if self.task.max_weight else self.n
-        if self.by_row and self.by_row[1] and not (per_cluster or self.task.max_cluster_size):
+        by_cluster = self.task.clustered and not (per_cluster or self.task.max_cluster_size)
+        if (by_cluster and not self.by_row) or (self.clipped and not clipped and not self.excess):
+            return math.inf if self.task.metric.side == "upper" else -math.inf
+        if by_cluster and self.by_row[1]:
             figure = float(self.by_row[0] * histogram.total_unit(self.task.value_range) / self.by_row[1])
         if clipped or not any(self.excess):
             return figure

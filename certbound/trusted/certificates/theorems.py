@@ -110,7 +110,7 @@ def empirical_bernstein(sample: Sample, delta: Fraction, position: Fraction, *_:
 def bentkus(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, products: InBalls) -> bool:
     """If n times the estimate is below B ~ Bin(n, p) in the convex order, P(it ≤ k) ≤ E(h − B)₊/(h − k) for h > k."""
     if sample.strata:
-        positions, share = [Fraction(part["position"]) for part in witness["strata"]], delta / len(sample.strata)
+        positions, share = [Fraction(float(part["position"])) for part in witness["strata"]], delta / len(sample.strata)
         parts = zip(sample.strata, positions, witness["strata"], strict=True)
         each = all(at >= 1 or gaffke(stratum, share, at, own, products) for stratum, at, own in parts)
         return each and sum(positions) <= position * len(positions)
