@@ -73,7 +73,8 @@ def stated(document: Document, name: str) -> str:
     except CertboundError as error:
         raise type(error)(f"{name} does not verify: {error}.") from None
     if isinstance(checked, dict):
-        return json.dumps(written_release(checked, {name: figures(own) for name, own in checked.items()}), indent=2)
+        each = {name: figures(own) for name, own in checked.items()}
+        return json.dumps(release_figures(checked) | {"requirements": each}, indent=2)
     found = figures(checked)
     return json.dumps({key: value for key, value in found.items() if key not in ("groups", "candidates")}, indent=2)
 
