@@ -1,4 +1,4 @@
-"""The right sides of the catalogue's bounds for a whole class. The catalogue states them from here, and proves them."""
+"""The right sides of the bounds for a whole class. A test holds each equal to the one that the catalogue proves."""
 
 from collections.abc import Mapping
 from fractions import Fraction
