@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from certbound.certificates.ranges import check_not_sample_range
+from certbound.certificates.inputs.ranges import check_not_sample_range
 from certbound.errors import InputError
 from certbound.trusted.predictors.box import Box, Floats, Integers
 

@@ -16,9 +16,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from certbound.certificates import Certificate, LossSummary, Predictor, Task
 from certbound.certificates.arguments import ForPredictions, asked, request_for, task_for
 from certbound.certificates.certifying import certify_model
-from certbound.certificates.columns import as_keys, as_numbers, check_indexes
 from certbound.certificates.engines.reading import summarise
-from certbound.certificates.models import outputs, with_classes
+from certbound.certificates.inputs.columns import as_keys, as_numbers, check_indexes
+from certbound.certificates.inputs.models import outputs, with_classes
 from certbound.certificates.options import check_count, check_number
 from certbound.certificates.summary import RiskCertificate
 from certbound.errors import InputError

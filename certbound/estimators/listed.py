@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from certbound.certificates import Predictor
-from certbound.certificates.batches import check_rowwise
+from certbound.certificates.inputs.batches import check_rowwise
 from certbound.certificates.options import Range, check_number
 from certbound.errors import InputError
 from certbound.estimators.codes import Penalty, Selected

@@ -11,8 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from certbound.certificates import Task
-from certbound.certificates.classes import of_predictions
-from certbound.certificates.columns import as_keys
+from certbound.certificates.inputs.classes import of_predictions
+from certbound.certificates.inputs.columns import as_keys
 from certbound.errors import InputError
 from certbound.estimators.holdout import HoldoutEstimator
 from certbound.estimators.inputs import as_input_error, one_label_each, read_labels
