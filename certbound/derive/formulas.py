@@ -9,7 +9,7 @@ from certbound.formula import Expr, precision
 from certbound.prover.search.asking_sympy import solutions
 from certbound.prover.search.goal_features import functions_in
 from certbound.prover.search.sampling import has_totals, samples, value_at
-from certbound.prover.search.summing import estimates
+from certbound.prover.search.totals.moves import exact_values
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.sum_rules import Estimate
@@ -54,7 +54,7 @@ def evaluations(expr: Expr, where: Region) -> Iterator[Expr]:
     if not has_totals(goal.simple):
         yield goal.simple
         return
-    for rule in (move.rule for move in estimates(goal)):
+    for rule in (move.rule for move in exact_values(goal)):
         with suppress(Unproved):
             if (
                 isinstance(rule, Estimate)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from certbound.formula import FUNCTIONS, ONE, Expr, Relation, add, num, var
 from certbound.trusted.inequalities.calculus_rules import Along, Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.checker import Inference
+from certbound.trusted.inequalities.classical import Classical, Taylor
 from certbound.trusted.inequalities.goals import CONVERGES, Sequent
 from certbound.trusted.inequalities.rules import (
     Addition,
@@ -22,9 +23,26 @@ from certbound.trusted.inequalities.rules import (
     Product,
     Substitute,
 )
-from certbound.trusted.inequalities.sum_rules import Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.sum_rules import (
+    ChangeVariable,
+    Converges,
+    Divide,
+    Estimate,
+    Extend,
+    IntegralTest,
+    Telescope,
+    Termwise,
+)
 
 _SMALL = 6
+_IDENTITIES = {
+    "gamma": "Euler's gamma integral",
+    "gamma_in_logs": "Euler's gamma integral in logarithms",
+    "beta": "Euler's beta integral",
+    "binomial": "the binomial theorem",
+    "zeta2": "Euler's sum of 1/k**2",
+    "zeta4": "Euler's sum of 1/k**4",
+}
 
 Part = str | Expr | Relation
 
@@ -90,6 +108,35 @@ def _arithmetic(rule: Arithmetic, goal: Sequent) -> list[Part]:
     return ["This is real arithmetic (z3), given ", *facts, "."]
 
 
+def _estimate(rule: Estimate) -> list[Part]:
+    verb = {"==": "equals", "<=": "is at most", ">=": "is at least"}[rule.op]
+    subject = "The integrand" if rule.total.op == "Integral" else "Each term"
+    match rule:
+        case Divide():
+            return ["Cut the range of ", rule.total, " at ", rule.at, "."]
+        case Extend():
+            return ["Extend the range of ", rule.total, " to ", rule.end, ", and subtract what it gains."]
+        case Termwise():
+            other = add(*(part.args[0] if weight is ONE else weight * part.args[0] for weight, part in rule.parts))
+            return [f"{subject} of ", rule.total, f" {verb} ", other, "."]
+        case ChangeVariable():
+            return ["In ", rule.total, ", replace the variable by ", rule.old, "."]
+        case IntegralTest():
+            step = "before" if rule.before else "after"
+            return [f"Each term {verb} the integral of ", rule.curve, f" over the step {step} it."]
+        case Telescope() if rule.total.op == "Integral":
+            return [f"The integrand {verb} the derivative of ", rule.primitive, "."]
+        case Telescope():
+            scope = f"Each term after the first {rule.kept}" if rule.kept else "Each term"
+            return [f"{scope} {verb} one step's rise in ", rule.primitive, ", and those telescope."]
+        case Taylor():
+            share = var(rule.share)
+            return ["Evaluate ", rule.total, " by Taylor's theorem, for some ", share, " between 0 and 1."]
+    assert isinstance(rule, Classical)
+    title = _IDENTITIES.get(rule.identity, f"the series of {rule.identity}")
+    return ["Evaluate " if rule.op == "==" else "Bound ", rule.total, f" by {title}."]
+
+
 def _reason(proof: Inference) -> list[Part]:
     match rule := proof.rule:
         case Numeric():
@@ -140,16 +187,8 @@ def _reason(proof: Inference) -> list[Part]:
             return _along(rule, proof.goal)
         case Converges():
             return ["Its terms are small enough towards each end."]
-        case Divide():
-            return ["Cut the range of ", rule.total, " at ", rule.at, "."]
-        case Telescope():
-            verb = "equals" if rule.op == "==" else "is at most" if rule.op == "<=" else "is at least"
-            if rule.total.op == "Integral":
-                return [f"The integrand {verb} the derivative of ", rule.primitive, "."]
-            scope = f"Each term after the first {rule.kept}" if rule.kept else "Each term"
-            return [f"{scope} {verb} one step's rise in ", rule.primitive, ", and those telescope."]
-        case Classical():
-            return ["Evaluate " if rule.op == "==" else "Bound ", rule.total, f" by {rule.identity}."]
+        case Estimate():
+            return _estimate(rule)
     if proof.goal.op == "==":
         return ["This is an identity."]
     return ["This is real arithmetic (z3)." if proof.goal.expr.op == "add" else "Its factors' signs show this."]

@@ -11,10 +11,11 @@ from certbound.trusted.inequalities.algebra import simplify
 from certbound.trusted.inequalities.asymptotics import is_integrable, limit
 from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.checker import Checker, Inference, premises
+from certbound.trusted.inequalities.classical import IDENTITIES, Classical
 from certbound.trusted.inequalities.goals import CONVERGES, region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Apply, Arithmetic, Assume, Boxes, Product, Substitute
-from certbound.trusted.inequalities.sum_rules import IDENTITIES, Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.sum_rules import Converges, Divide, Telescope
 from certbound.trusted.inequalities.z3_problem import Effort
 
 Z3 = Arithmetic(Effort(100_000, tangents=True))
@@ -81,7 +82,7 @@ POWER, GAMMA = "Integral(t**(a - 1), (t, 0, 1))", "Integral(exp(-c*t), (t, 0, oo
         (f"{POWER} == 1/a", Telescope(parse(POWER), "==", parse("t**a/a"), (True, False)), "a > 0", "a != 0"),
         (
             f"{GAMMA} == 1/c",
-            Classical(parse(GAMMA), "==", "Euler's gamma integral", (num(1),), (num(0), var("c"), num(1))),
+            Classical(parse(GAMMA), "==", "gamma", (num(1),), (num(0), var("c"), num(1))),
             "c > 0",
             "c != 0",
         ),
@@ -140,4 +141,4 @@ def test_a_power_series_is_not_summed_beyond_its_radius():
 def test_no_name_of_a_parameter_is_taken_for_a_working_variable(name):
     p, y = var(name), var("y")
     assert limit(region(()), y * ((1 + 1 / y) ** p - 1), "y", oo, -1) is p
-    assert simplify(IDENTITIES["the binomial theorem"].moment(1, (p, num(1))).subs({name: 3})) is num(12)
+    assert simplify(IDENTITIES["binomial"].moment(1, (p, num(1), num(1))).subs({name: 3})) is num(12)

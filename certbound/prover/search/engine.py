@@ -12,12 +12,13 @@ from certbound.prover.search import (
     rational_bounds,
     rewriting,
     sharpen_constants,
-    summing,
     transforming,
 )
 from certbound.prover.search.budget import Exhausted, spend
 from certbound.prover.search.goal_features import Move, high_powers_in, is_plausible, premises_of
 from certbound.prover.search.sampling import has_totals, samples
+from certbound.prover.search.totals import classical
+from certbound.prover.search.totals.moves import estimates, known_totals, slow_primitives
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Sequent, is_algebraic
 from certbound.trusted.inequalities.ring import Unproved
@@ -57,7 +58,7 @@ def _convergence(goal: Goal) -> Iterator[Move]:
     yield Move(Converges())
 
 
-def _strategy(goal: Goal) -> Iterator[Proposer]:
+def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
     """The kinds of move for a goal, in order."""
     if goal.op == CONVERGES:
         yield _convergence
@@ -70,15 +71,19 @@ def _strategy(goal: Goal) -> Iterator[Proposer]:
     if next(generalizing.implicit_functions(goal), None):
         yield from (_tangent_decisions, rewriting.eliminations, generalizing.implicit_functions)
         return
-    for lossless in (rewriting.eliminations, rewriting.kinks, rewriting.products):
+    if totals := goal.op != "!=" and has_totals(goal.simple):
+        yield from (_tangent_decisions, known_totals)
+    else:
+        yield classical.single_terms
+    for lossless in (rewriting.eliminations, rewriting.kinks, *([] if totals else [rewriting.products])):
         if next(lossless(goal), None):
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
     yield from (_tangent_decisions, generalizing.inverse_functions)
     if goal.op == "==":
         yield rewriting.additions
-    if goal.op != "!=" and has_totals(goal.simple):
-        yield from (monotonicity.descents, summing.estimates)
+    if totals:
+        yield from (monotonicity.descents, estimates, *([slow_primitives, rewriting.products] if allowance else []))
     elif goal.op != "!=":
         yield from (transforming.logarithms, transforming.squares, monotonicity.descents)
     if goal.op in ("==", "!="):
@@ -147,7 +152,7 @@ class Search:
             self.give_way()
         self._seen.add(goal)
         try:
-            for proposer in _strategy(goal):
+            for proposer in _strategy(goal, allowance):
                 for move in self._moves.setdefault((goal, proposer), _Memo(proposer(goal))):
                     if move.cost <= allowance and (proof := self._rationed(goal, move, allowance - move.cost, depth)):
                         self._proofs[goal] = proof

@@ -90,11 +90,16 @@ def _nearest_integer(value: Number, largest: float, least: arb) -> fmpq | None:
     return fmpq(round(midpoint(value))) if size > 0.25 else fmpq(0)
 
 
+def _roughly(relation: Relation, point: Mapping[str, Number]) -> bool | None:
+    sign = sign_of(value_at(relation.gap, point))
+    return None if not sign else relation.op == "!=" or (relation.op != "==" and sign > 0)
+
+
 def allows(relations: Iterable[Relation], point: Mapping[str, Number]) -> bool:
     """Optimistic on a closed edge, where a ball cannot tell."""
     try:
         for relation in relations:
-            answer = compare(relation, point)
+            answer = _roughly(relation, point) if has_totals(relation.gap) else compare(relation, point)
             if answer is False or (answer is None and relation.op not in ("<=", ">=", "==")):
                 return False
     except Undefined:
@@ -294,7 +299,8 @@ def _samples(where: Region, names: frozenset[str], totals: bool, slow: bool) -> 
 
 def samples(where: Region, expr: Expr) -> list[Numbers]:
     """Points of the region at which to try `expr`; in order, if there is one variable."""
-    return _samples(where, where.free | expr.free, has_totals(expr), is_slow(expr))
+    formulas = [expr, *(relation.gap for relation in where.assumptions)]
+    return _samples(where, where.free | expr.free, any(map(has_totals, formulas)), any(map(is_slow, formulas)))
 
 
 def signs(expr: Expr, points: Iterable[Numbers]) -> set[int]:

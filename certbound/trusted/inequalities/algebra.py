@@ -189,6 +189,8 @@ class Algebra:
             return (
                 self._root(base, exponent.label) if exponent.label.denominator != 1 else self.expand(base) ** exponent
             )
+        if self.sign(base) == -POSITIVE and is_integer(exponent, self.integers):
+            return self._alternation(exponent) * self._power(-base, exponent)
         if base is ZERO and self.sign(exponent) == POSITIVE:
             return ZERO
         offset = self._whole_part(exponent)
@@ -196,6 +198,15 @@ class Algebra:
         if 0 < offset <= HIGHEST_DEGREE and self.sign(reduced) > 0:
             return self._power(base, reduced) * self.expand(base) ** offset
         return base**exponent
+
+    def _alternation(self, exponent: Expr) -> Expr:
+        """(-1)**exponent, with one factor for each odd multiple of an integer in the exponent."""
+        ring = self.ring(exponent)
+        top, bottom = ring.quotient(exponent)
+        terms = [(to_fraction(scale), ring.written_out(ring.context.term(1, powers))) for powers, scale in top.terms()]
+        if not (bottom.is_one() and all(scale % 1 == 0 and is_integer(term, self.integers) for scale, term in terms)):
+            return num(-1) ** exponent
+        return mul(*(num(-1) if term is ONE else num(-1) ** term for scale, term in terms if scale % 2))
 
     def _root(self, base: Expr, exponent: Fraction) -> Expr:
         powers, rest = self._split(base, NONNEGATIVE)

@@ -11,6 +11,7 @@ from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.formulas.propositions import Group
 from certbound.trusted.inequalities.algebra import UNKNOWN
 from certbound.trusted.inequalities.calculus_rules import Concave, Induction, Monotone
+from certbound.trusted.inequalities.classical import Classical, Taylor
 from certbound.trusted.inequalities.goals import GLANCE, SIGNS, Goal, Sequent, Session
 from certbound.trusted.inequalities.rules import (
     Addition,
@@ -29,7 +30,15 @@ from certbound.trusted.inequalities.rules import (
     Substitute,
     require,
 )
-from certbound.trusted.inequalities.sum_rules import Classical, Converges, Divide, Telescope
+from certbound.trusted.inequalities.sum_rules import (
+    ChangeVariable,
+    Converges,
+    Divide,
+    Extend,
+    IntegralTest,
+    Telescope,
+    Termwise,
+)
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
 from certbound.trusted.status import Status
 
@@ -54,8 +63,13 @@ RULES = (
     Concave,
     Converges,
     Divide,
+    Extend,
+    Termwise,
+    ChangeVariable,
+    IntegralTest,
     Telescope,
     Classical,
+    Taylor,
 )
 
 

@@ -1,15 +1,12 @@
-"""The rules for sums and integrals: convergence, telescoping and antiderivatives, and a few classical values."""
+"""The rules for sums and integrals: convergence, comparison, ranges, changes of variable and telescoping."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
-from certbound.trusted.formulas.calculus import derivative, is_continuous
+from certbound.trusted.formulas.calculus import is_continuous
 from certbound.trusted.formulas.domain import is_infinite, is_integer
-from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, add, fresh_name, num, oo, pi, var
-from certbound.trusted.formulas.functions import binomial, call, exp, factorial, log
+from certbound.trusted.formulas.expr import Expr, Relation, add, oo, var
 from certbound.trusted.inequalities.asymptotics import is_integrable
 from certbound.trusted.inequalities.calculus_rules import End, slope
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region
@@ -55,8 +52,12 @@ class Estimate(Rule):
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
         """The value, and the goals that show how the total compares with it."""
 
+    def region(self, goal: Goal) -> Region:
+        """Where the value is to be considered."""
+        return goal.region
+
     def premises(self, goal: Goal) -> list[Goal]:
-        where = goal.region
+        where = self.region(goal)
         require(self.total.binds and self.total in goal.simple.outer_subterms(), "the goal has no such total")
         needs, value = self.value(goal)
         needs += where.defines(value)
@@ -83,6 +84,94 @@ class Divide(Estimate):
         require(not is_infinite(self.at), "the cut is not finite")
         second = self.at + 1 if self.total.op == "Sum" else self.at
         return [], self.total.with_args(body, lower, self.at) + self.total.with_args(body, second, upper)
+
+
+@dataclass(frozen=True)
+class Extend(Estimate):
+    """The total over a range that goes up (side 1) or down to `end`, less what is gained. Both must be defined."""
+
+    end: Expr
+    side: int
+
+    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
+        (body, lower, upper), step = self.total.args, int(self.total.op == "Sum")
+        wider, gained = [(lower, self.end), (upper + step, self.end)]
+        if self.side < 0:
+            wider, gained = [(self.end, upper), (self.end, lower - step)]
+        return [], self.total.with_args(body, *wider) - self.total.with_args(body, *gained)
+
+
+@dataclass(frozen=True)
+class Termwise(Estimate):
+    """Compare the body with a weighted sum of the bodies of other totals over the same range; with none, with 0."""
+
+    parts: tuple[tuple[Expr, Expr], ...] = ()  # (weight, total)
+
+    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
+        value = add(*(weight * part for weight, part in self.parts))
+        name, body, inside = goal.region.inside(self.total, goal.free | value.free)
+        alike = all((part.op, part.args[1:]) == (self.total.op, self.total.args[1:]) for _, part in self.parts)
+        require(alike, "the ranges differ")
+        other = add(*(weight * part.args[0].subs({str(part.binds): var(name)}) for weight, part in self.parts))
+        return self.termwise(inside, body, other), value
+
+
+@dataclass(frozen=True)
+class ChangeVariable(Estimate):
+    """The old variable is `old`, which rises (side 1) or falls through the range as the new one passes its ends."""
+
+    old: Expr  # in the variable that `Region.inside` names
+    lower: End
+    upper: End
+    side: int = 1
+
+    def changed(self, goal: Goal) -> tuple[list[Goal], Expr]:
+        where, low, high = goal.region, self.lower.at, self.upper.at
+        name, body, _ = where.inside(self.total, goal.free)
+        require(self.side in (1, -1) and name not in low.free | high.free, "the new range is not fixed")
+        body, frame = body.subs({name: self.old}), Expr(self.total.op, (self.old, low, high), binds=name)
+        if self.total.op == "Sum":
+            shift = where.simplify(self.old - self.side * var(name))
+            require(name not in shift.free and is_integer(shift, where.integers), "an index is shifted or reflected")
+            return [], frame.with_args(body, low, high)
+        inside = where.inside(frame, goal.free)[2]
+        needs, rate = slope(inside, self.side * self.old, name)
+        return [*needs, Goal(inside, rate, ">")], frame.with_args(body * rate, low, high)
+
+    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
+        where, (needs, total) = goal.region, self.changed(goal)
+        if self.lower.by_limit or self.upper.by_limit:
+            finite = not is_infinite(self.lower.at) and not is_infinite(self.upper.at)
+            needs += where.establishes(self.lower.at < self.upper.at) if finite else []
+        for end, side, wanted in zip((self.lower, self.upper), (1, -1), self.total.args[1:][:: self.side], strict=True):
+            reached = end.value(where, self.old, str(total.binds), side)
+            if is_infinite(reached) or is_infinite(wanted):
+                require(reached is wanted, "the new range is another one")
+            else:
+                needs += where.establishes(reached.eq(wanted))
+        return needs, total
+
+
+@dataclass(frozen=True)
+class IntegralTest(Estimate):
+    """Each term compares with a monotone `curve` there, and so with its integral over the step before or after."""
+
+    curve: Expr  # in the variable that `Region.inside` names
+    before: bool
+
+    def integral(self, name: str) -> Expr:
+        _, lower, upper = self.total.args
+        shifted = (lower - 1, upper) if self.before else (lower, upper + 1)
+        ends = (end if is_infinite(end) else moved for end, moved in zip((lower, upper), shifted, strict=True))
+        return Expr("Integral", (self.curve, *ends), binds=name)
+
+    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
+        require(self.total.op == "Sum" and self.op in ("<=", ">="), "the test bounds a sum")
+        name, body, inside = goal.region.inside(self.total, goal.free)
+        between = goal.region.inside(self.integral(name), goal.free)[2]
+        needs, rate = slope(between, self.curve, name)
+        trend = between.simplify(-rate if (self.op == "<=") == self.before else rate)
+        return [*self.termwise(inside, body, self.curve), *needs, Goal(between, trend, ">=")], self.integral(name)
 
 
 @dataclass(frozen=True)
@@ -114,117 +203,3 @@ class Telescope(Estimate):
         last = End(upper, self.by_limit[1]).value(where, self.primitive, name, -1)
         require(not is_infinite(first) and not is_infinite(last), "the primitive has no finite limit")
         return [*needs, *self.termwise(inside, body, rate)], add(*head, last, -first)
-
-
-@dataclass(frozen=True)
-class Identity:
-    """A classical total: `body` over the range is `value`, provided that the conditions hold."""
-
-    op: str
-    lower: Expr
-    upper: Callable[..., Expr]
-    body: Callable[..., Expr]  # (variable, *parameters); the others take the parameters alone
-    value: Callable[..., Expr]
-    conditions: Callable[..., Sequence[Relation]] = lambda *_: ()
-    is_power_series: bool = False  # in its last parameter
-
-    def moment(self, order: int, parameters: Sequence[Expr]) -> Expr:
-        """The total of k**order times the body. In a power series, x d/dx multiplies term k by k."""
-        if not order:
-            return self.value(*parameters)
-        require(self.is_power_series, "only a power series has moments")
-        x = var(fresh_name("x", add(*parameters).free))
-        total = self.value(*parameters[:-1], x)
-        for _ in range(order):
-            total = x * derivative(total, x.label)
-        return total.subs({x.label: parameters[-1]})
-
-
-def _gamma(x: Expr) -> Expr:
-    return call("gamma", x)
-
-
-IDENTITIES = {
-    "Euler's gamma integral": Identity(
-        "Integral",
-        ZERO,
-        lambda *_: oo,
-        lambda t, a, c, p: t**a * exp(-c * t**p),
-        lambda a, c, p: _gamma((a + 1) / p) / (p * c ** ((a + 1) / p)),
-        lambda a, c, p: [a > -1, c > 0, p > 0],
-    ),
-    "Euler's gamma integral in logarithms": Identity(
-        "Integral",
-        ZERO,
-        lambda a, s, p: a,
-        lambda t, a, s, p: t**s * log(a / t) ** p,
-        lambda a, s, p: a ** (s + 1) * _gamma(p + 1) / (s + 1) ** (p + 1),
-        lambda a, s, p: [a > 0, s > -1, p > -1],
-    ),
-    "Euler's beta integral": Identity(
-        "Integral",
-        ZERO,
-        lambda *_: ONE,
-        lambda t, a, b: t**a * (1 - t) ** b,
-        lambda a, b: _gamma(a + 1) * _gamma(b + 1) / _gamma(a + b + 2),
-        lambda a, b: [a > -1, b > -1],
-    ),
-    "the exponential series": Identity(
-        "Sum", ZERO, lambda x: oo, lambda k, x: x**k / factorial(k), exp, is_power_series=True
-    ),
-    "the logarithmic series": Identity(
-        "Sum",
-        ONE,
-        lambda x: oo,
-        lambda k, x: x**k / k,
-        lambda x: -log(1 - x),
-        lambda x: [x > -1, x < 1],
-        is_power_series=True,
-    ),
-    "the binomial theorem": Identity(
-        "Sum",
-        ZERO,
-        lambda n, x: n,
-        lambda k, n, x: binomial(n, k) * x**k,
-        lambda n, x: (1 + x) ** n,
-        lambda n, x: [n >= 0],
-        is_power_series=True,
-    ),
-    "Euler's sum of 1/k**2": Identity("Sum", ONE, lambda: oo, lambda k: 1 / k**2, lambda: pi**2 / 6),
-    "Euler's sum of 1/k**4": Identity("Sum", ONE, lambda: oo, lambda k: 1 / k**4, lambda: pi**4 / 90),
-}
-
-
-@dataclass(frozen=True)
-class Classical(Estimate):
-    """Compare the body with a polynomial times a classical one. An upper bound may cover part of its range."""
-
-    identity: str
-    weights: tuple[Expr, ...]  # the polynomial's coefficients, lowest first
-    parameters: tuple[Expr, ...]
-
-    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
-        where, known, (_, lower, upper) = goal.region, IDENTITIES[self.identity], self.total.args
-        name, body, inside = where.inside(self.total, goal.free)
-        end = known.upper(*self.parameters)
-        fixed = all(name not in part.free for part in (*self.weights, *self.parameters))
-        require(known.op == self.total.op and fixed, "the identity is of another kind")
-        require(end is oo or known.op == "Integral" or is_integer(end, where.integers), "a sum ends at an integer")
-        skipped = Fraction(-1) if lower.op != "num" else lower.label - known.lower.label
-        require(skipped in range(10 if known.op == "Sum" else 1), "the identity starts elsewhere")
-        weights = list(enumerate(self.weights))
-        term = add(*(weight * var(name) ** order for order, weight in weights)) * known.body(
-            var(name), *self.parameters
-        )
-        needs = [need for condition in known.conditions(*self.parameters) for need in where.establishes(condition)]
-        if end is not oo:
-            needs += where.establishes(end >= lower - 1)
-        if upper is not end:
-            require(self.op == "<=" and upper is not oo, "the identity ends elsewhere")
-            needs += [] if end is oo else [where.goal(upper <= end)]
-            needs += where.inside(self.total.with_args(self.total.args[0], lower, end), goal.free)[2].establishes(
-                term >= 0
-            )
-        missing = [-term.subs({name: num(known.lower.label + i)}) for i in range(int(skipped))]
-        moments = [weight * known.moment(order, self.parameters) for order, weight in weights]
-        return [*needs, *self.termwise(inside, body, term)], add(*moments, *missing)

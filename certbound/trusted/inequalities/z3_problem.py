@@ -45,6 +45,7 @@ def _term_facts(node: Expr, tangents: bool) -> Iterator[Clause]:
     elif node.op == "pow" and rational_constant(node.args[1]) is None:
         base, exponent = node.args
         yield from ([base < 0, node >= 0], [base <= 0, node > 0], [exponent.ne(0), node.eq(1)])
+        yield from [[node.eq(1), node.eq(-1)]] if base is num(-1) else []
         yield from ([base < 0, *clause] for clause in _same_order((base - 1) * exponent, node - 1))
     elif node.op == "binomial":
         yield [node.args[0] <= -1, node.args[1] <= -1, node.args[0] - node.args[1] <= -1, node > 0]
