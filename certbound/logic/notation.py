@@ -9,7 +9,7 @@ from certbound.errors import InputError
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.functions import FUNCTIONS
 from certbound.trusted.logic import terms
-from certbound.trusted.logic.definitions import TRUE, Operator, Whp, operator
+from certbound.trusted.logic.definitions import TRUE, Operator, Whp, operator, put
 from certbound.trusted.logic.sorts import Real, Sort
 from certbound.trusted.logic.terms import A, Term, abstract, build, lift, make, named, parameters, var
 
@@ -52,6 +52,11 @@ def Inf(values: Any, where: Any = None) -> Term:
 
 def AlmostSurely(law: Term, event: Any) -> Term:
     return Whp(law, 0, event)
+
+
+def exchange(sample: Term, i: Any, j: Any) -> Term:
+    """`sample` with draws i and j in each other's places."""
+    return put(put(sample, i, sample(j)), j, sample(i))
 
 
 def abbreviation(latex: str) -> Callable[[Operator], Operator]:

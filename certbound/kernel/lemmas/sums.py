@@ -1,6 +1,6 @@
 """Finite sums and products, means, and the natural numbers."""
 
-from certbound.kernel.reasoning.basics import FALSE, axiom, by_contradiction, instance
+from certbound.kernel.reasoning.basics import FALSE, axiom, by_contradiction, example, instance
 from certbound.kernel.reasoning.lemma import basic
 from certbound.kernel.reasoning.scope import Reasons, Scope
 from certbound.logic import (
@@ -25,7 +25,7 @@ from certbound.logic import (
     num,
 )
 from certbound.trusted.logic.definitions import unfold
-from certbound.trusted.logic.rules import decide, definition
+from certbound.trusted.logic.rules import decide, definition, discharge
 from certbound.trusted.logic.terms import build
 
 Terms = Fn(Nat, Real)
@@ -137,6 +137,25 @@ def difference(s: Scope, m: Term, n: Term) -> Reasons:
     return instance(s.induct(claim, lambda: s.witness(claim(num(0, Nat)).args[1], 0), step), n)
 
 
+def _is_least(n: Term, f: Term, p: Term, i: Term) -> Term:
+    return Below(n, lambda j: Implies(p(j), (i < n) & p(i) & (f(i) <= f(j))))
+
+
+@basic(lambda n=Nat, f=Terms, p=Fn(Nat, Bool): Exists(lambda i=Nat: _is_least(n, f, p, i)))
+def least_below(s: Scope, n: Term, f: Term, p: Term) -> Reasons:
+    """If some i < n has the property p, one of those minimises f."""
+
+    def claim(k: Term) -> Term:
+        return Exists(lambda i=Nat: _is_least(k, f, p, i))
+
+    def step(k: Term) -> Reasons:
+        old, is_least = example(s.prove(claim(k)))
+        stays = ~p(k) | ((old < k) & p(old) & (f(old) <= f(k)))
+        return s.witness(claim(k + 1), If(stays, old, k), lambda j: instance(is_least, j))
+
+    return instance(s.induct(claim, s.witness(claim(num(0, Nat)), 0), step), n)
+
+
 @basic(lambda x=Real: Exists(lambda k=Nat: x < k))
 def archimedes(s: Scope, x: Term) -> Reasons:
     number = lift(lambda k: k, Terms)
@@ -152,3 +171,16 @@ def archimedes(s: Scope, x: Term) -> Reasons:
         )
         absurdity = s.prove(FALSE, highest(Sup(number) - 1, num(0, Nat), lambda j: instance(lower, j)))
     return by_contradiction(bounded, absurdity)
+
+
+@basic(lambda x=Real: Implies(x > 0, Exists(lambda k=Nat: (k < x) & (x <= k + 1))))
+def rounded_down(s: Scope, x: Term) -> Reasons:
+    goal = Exists(lambda k=Nat: (k < x) & (x <= k + 1))
+
+    def step(k: Term) -> Reasons:
+        with s.local():
+            s.assume(k < x)
+            return discharge(k < x, s.witness(goal, k))
+
+    top, beyond = example(archimedes(x))
+    return instance(s.induct(lambda k: Implies(x <= k, goal), None, step), top), beyond

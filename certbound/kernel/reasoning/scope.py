@@ -214,7 +214,7 @@ class Scope:
                         "One event must serve every value: take a union bound first."
                     )
                 return rules.convert(rules.generalise(variable, there), goal)
-            if shape.op == "and" and (scripts or is_compound(plain(goal)) or _has_event(shape)):
+            if shape.op == "and" and (scripts or not quickly or is_compound(plain(goal)) or _has_event(shape)):
                 return rules.convert(self._conjunction(shape, scripts, bound, quickly), goal)
             if shape.op == "eq" and shape.args[0].sort == Bool and any(map(is_compound, plain(shape).args)):
                 ways = (Implies(*order) for order in (shape.args, shape.args[::-1]))
