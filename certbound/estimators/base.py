@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from certbound.certificates import Certificate, Task, check_delta
 from certbound.errors import InputError
-from certbound.estimators.inputs import Provenance, bounded_task, read_features, read_labels
+from certbound.estimators.inputs import Provenance, bounded_task, for_columns_of, read_features, read_labels
 from certbound.estimators.leaks import LeakError
 from certbound.trusted.predictors.box import Floats
 
@@ -71,4 +71,4 @@ class TrainingSetRegressor(RegressorMixin, CertifyingEstimator):
         task = self._task()
         rows, labels = self._read(X), read_labels(X, y, task)
         provenance = Provenance.or_leak(self, rows, labels)
-        return self._fit(rows, labels, task, provenance), provenance
+        return for_columns_of(X, self._fit(rows, labels, task, provenance)), provenance

@@ -18,6 +18,7 @@ from certbound.estimators.inputs import (
     as_input_error,
     bounded_task,
     check_choice,
+    for_columns_of,
     read_features,
     read_labels,
 )
@@ -75,7 +76,8 @@ def certify_fitted(
     features, labels = read_features(model, X, reset=False), read_labels(X, y, task)
     rows = TrainingRows(labels, task, delta, Provenance.of(model, features, labels))
     function = _function(model, features, x_range, rows.midpoint, order=1 if family == "lasso" else 2)
-    return certify_in_ball(function, OnArrays.like(model, function), features, rows, family, theorem, random_state)
+    predictor = OnArrays.like(model, function)
+    return for_columns_of(X, certify_in_ball(function, predictor, features, rows, family, theorem, random_state))
 
 
 def _function(model: Any, X: Floats, x_range: Any, offset: float, order: int) -> KernelFunction | LinearFunction:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from certbound.certificates import Loss, Task, checked_labels
+from certbound.certificates import Certificate, Loss, Task, checked_labels
 from certbound.certificates.inputs.columns import check_indexes, check_lengths
+from certbound.certificates.inputs.predictor import feature_names
 from certbound.errors import InputError
 from certbound.estimators.call_stack import settings_tried
 from certbound.estimators.leaks import LeakError, premises_about
 from certbound.estimators.splitters import check_splitter, inner_splitters
 from certbound.trusted.predictors.box import Floats
+
+Certified = TypeVar("Certified", bound=Certificate)
 
 
 @contextmanager
@@ -84,6 +87,11 @@ class Provenance:
             return cls.of(model, X, y, held_out=held_out, grouped=grouped)
         except LeakError as error:
             return cls(leak=str(error))
+
+
+def for_columns_of(X: Any, certificate: Certified) -> Certified:
+    """With a predictor that refuses other columns, which older scikit-learn does for pandas alone."""
+    return certificate.annotated(predictor=replace(certificate.predictor, features=feature_names(X)))
 
 
 class OnArrays(BaseEstimator):

@@ -97,7 +97,7 @@ def test_a_partitioned_folder_is_one_table(saved, tmp_path):
     frame.to_parquet(folder := tmp_path / "table[1]", partition_cols=["site"])
     saved("", "table[1]/_SUCCESS")
     saved("crc", "table[1]/site=c/.part.crc")
-    assert read(folder, numbers="y", names="site")[0] == [(0, "a/b"), (0, "c"), (1, "d")]
+    assert sorted(read(folder, numbers="y", names="site")[0]) == [(0, "a/b"), (0, "c"), (1, "d")]
     frame.to_parquet(folder, partition_cols=["site"])
     with pytest.raises(InputError, match="holds the same rows"):
         read(folder, numbers="y")

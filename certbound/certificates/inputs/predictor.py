@@ -36,11 +36,11 @@ class Predictor:
     @classmethod
     def of(cls, model: Any, X: Any, y_range: Range | None = None) -> "Predictor":
         """With a copy of the model as it is now, which refitting the original does not change."""
-        return cls(_snapshot(model), y_range, _feature_names(X))
+        return cls(_snapshot(model), y_range, feature_names(X))
 
     def unclipped(self, X: Any, method: str = "predict") -> Any:
         """The model gets a copy of the features, which it may overwrite."""
-        names = _feature_names(X)
+        names = feature_names(X)
         if None not in (names, self.features) and names != self.features:
             raise InputError(
                 f"The feature names are {names!r:.200}, but the model was certified on {self.features!r:.200}. "
@@ -76,7 +76,7 @@ def is_model(candidate: Any) -> bool:
     return callable(getattr(candidate, "predict", candidate)) or hasattr(candidate, "predict_proba")
 
 
-def _feature_names(X: Any) -> tuple[object, ...] | None:
+def feature_names(X: Any) -> tuple[object, ...] | None:
     names = getattr(X, "column_names", None) or getattr(X, "columns", None)
     return None if names is None else tuple(names)
 
