@@ -19,6 +19,7 @@ from .certificates import certify_predictions as certify_predictions
 from .certificates import certify_scores as certify_scores
 from .certificates import compare as compare
 from .certificates import compare_losses as compare_losses
+from .certificates import compare_runs as compare_runs
 from .certificates import compare_scores as compare_scores
 from .certificates import gate as gate
 from .certificates import plan as plan

@@ -23,6 +23,8 @@ TRUTH = r"(?i:true|false)"
 PLAIN = r"0|[1-9][0-9]*|[A-Za-z]([ -~]*[!-~])?|[0-9][!-~]*[A-DF-Za-df-z_][!-~]*"
 # Only text of this form can be missing, or differ from its key.
 IRREGULAR = rf"{MISSING}|{TRUTH}|[+-]?[0-9]+(\.0*|[0-9.]*[eE][+-][0-9]+)|\+[0-9]+|-0|(?s: .*|.* |.*[^ -~].*)"
+# Whether an id repeats is judged by this many rows.
+ID_ROWS = 100_000
 
 _missing, _whole_number, _truth = map(re.compile, (MISSING, WHOLE_NUMBER, TRUTH))
 
@@ -56,6 +58,11 @@ def is_absent(value: object) -> bool:
         return value is None or value is np.ma.masked or bool(value != value)
     except (TypeError, ArithmeticError):  # pandas.NA has no truth value, and a signalling NaN cannot be compared
         return True
+
+
+def looks_like_id(heading: str) -> bool:
+    """As id, user_id, Patient ID, docId and uuid do. Only a notice rests on this."""
+    return bool(re.search(r"(?i:(^|[\W_])(u?u?id|guid)$|^id[\W_])|[a-z](Id|ID)$", heading.strip()))
 
 
 def _key_of_text(text: str) -> str | None:

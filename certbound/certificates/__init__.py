@@ -1,7 +1,7 @@
 """Certified bounds on a model's metrics: exact summaries, certificates, comparisons, monitoring and planning."""
 
 from certbound.certificates.certifying import certify, certify_losses, certify_predictions, certify_scores
-from certbound.certificates.comparing import compare, compare_losses, compare_scores, select
+from certbound.certificates.comparing import compare, compare_losses, compare_runs, compare_scores, select
 from certbound.certificates.engines.arrays import checked_labels
 from certbound.certificates.inputs.predictor import Predictor
 from certbound.certificates.inputs.rules import BadValueError
@@ -54,6 +54,7 @@ __all__ = [
     "checked_labels",
     "compare",
     "compare_losses",
+    "compare_runs",
     "compare_scores",
     "gate",
     "plan",

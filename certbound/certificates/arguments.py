@@ -110,6 +110,12 @@ def asked(task: Task, options: Mapping[str, Any], known: Collection[str] | None 
     }
 
 
+def with_id_as_cluster(options: Mapping[str, Any], column: str, repeats: bool) -> dict[str, Any]:
+    """Ids are clusters if they repeat, or if an option is about clusters, unless larger clusters are named."""
+    is_wanted = repeats or options.get("per_cluster") or options.get("max_cluster_size")
+    return {**options, "cluster": column} if is_wanted and options.get("cluster") is None else dict(options)
+
+
 def column_names(columns: Mapping[str, Any], data: Any) -> dict[str, Any]:
     """Those that a certificate records, so that `verify` can find them."""
     if data is None:

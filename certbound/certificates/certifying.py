@@ -16,7 +16,7 @@ from certbound.certificates.arguments import (
     request_for,
     task_for,
 )
-from certbound.certificates.engines.reading import summarise
+from certbound.certificates.engines.reading import repeated_ids, summarise
 from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.models import outputs, with_classes
 from certbound.certificates.inputs.predictor import Predictor
@@ -135,13 +135,11 @@ def _of_values(values: Any, own: Mapping[str, Any], options: Mapping[str, Any]) 
 
 def _certificate(request: Request, data: Any, fields: dict[str, Any]) -> RiskCertificate | GroupCertificate:
     summaries = {name: LossSummary.of(part) for name, part in summarise(request, data).items()}
-    columns = column_names(request.columns, data)
+    fields = {**fields, "columns": column_names(request.columns, data), "repeated_ids": repeated_ids(request, data)}
     if "by" in request.columns:
-        certificate: RiskCertificate | GroupCertificate = GroupCertificate(
-            summaries=summaries, columns=columns, **fields
-        )
+        certificate: RiskCertificate | GroupCertificate = GroupCertificate(summaries=summaries, **fields)
     else:
-        certificate = RiskCertificate(summary=summaries[""], columns=columns, **fields)
+        certificate = RiskCertificate(summary=summaries[""], **fields)
         _check_defined(certificate.summary)
     certificate.figures  # noqa: B018  A refusal belongs to this call, and not to the first use of its result.
     return certificate

@@ -15,15 +15,16 @@ from certbound.certificates.arguments import (
     column_names,
     request_for,
     task_for,
+    with_id_as_cluster,
 )
 from certbound.certificates.digits import show_given
-from certbound.certificates.engines.reading import summarise, summarise_each
+from certbound.certificates.engines.reading import from_runs, repeated_ids, summarise, summarise_each
 from certbound.certificates.engines.request import Request
-from certbound.certificates.inputs.columns import check_indexes
+from certbound.certificates.inputs.columns import check_indexes, has_repeats
 from certbound.certificates.inputs.models import outputs, with_classes
 from certbound.certificates.inputs.predictor import Predictor, is_model
 from certbound.certificates.inputs.rules import Constant
-from certbound.certificates.options import check_number
+from certbound.certificates.options import OptionError, check_number
 from certbound.certificates.summary import LossSummary
 from certbound.certificates.views.comparison import Comparison
 from certbound.certificates.views.simultaneous import Selection
@@ -52,6 +53,47 @@ def compare_scores(a: Any, b: Any, *, score_range: Any = None, **options: Unpack
     return _of_values(a, b, {"loss": "score", "loss_range": score_range}, options)
 
 
+def compare_runs(
+    new: Any,
+    old: Any,
+    *,
+    id: str,
+    scores: str | tuple[str, str] | None = None,
+    score_range: Any = None,
+    losses: str | tuple[str, str] | None = None,
+    label: str | None = None,
+    prediction: str | tuple[str, str] | None = None,
+    **options: Unpack[ForComparison],
+) -> Comparison:
+    """As `compare`, for two tables whose rows are paired by the column `id`. Each must have every id of the other.
+
+    Name their column of `scores`, of `losses`, or of the `prediction` of a `label`; or a pair, one for each table.
+    Repeated ids are clusters. The columns `label`, `by`, `cluster` and `weights` must agree between the tables.
+    """
+    check_known(options, ForComparison.__annotations__.keys() - {"data"})
+    given = [own for own in (scores, losses, prediction) if own is not None]
+    if len(given) != 1 or (label is None) != (prediction is None) or (scores is None and score_range is not None):
+        raise OptionError(
+            "Name one kind of column: {scores} with {score_range}, {losses}, or {label} and {prediction}."
+        )
+    if not prediction and (unused := options.keys() & {"loss", "metric", "loss_range" if scores else "loss"}):
+        raise OptionError(f"{{{min(unused)}}} does not go with {{{'scores' if scores else 'losses'}}}. Leave it out.")
+    own = {"loss": "score", "loss_range": score_range} if scores else {"loss": "given"} if losses else {}
+    settings: dict[str, Any] = {**options, **own, "names": options.get("names") or ("NEW", "OLD")}
+    settings = with_id_as_cluster(settings, id, False)
+    a, b = (given[0], given[0]) if isinstance(given[0], str) else given[0]
+    named = {"id": id, "a": a, "b": b} | ({} if label is None else {"label": label})
+    request = request_for(task_for(settings, paired=True), named, settings)
+    rows = from_runs(request, (new, old), settings["names"])
+    ids = rows.columns["id"]
+    settings = with_id_as_cluster(settings, id, has_repeats(ids, id))
+    task, clusters = task_for(settings, paired=True), {"cluster": ids} if settings.get("cluster") == id else {}
+    rows = replace(rows, task=task, columns={**rows.columns, **clusters}).without("id")
+    columns = column_names(request_for(task, named, settings).columns, new)
+    summaries = {name: LossSummary.of(summary) for name, summary in summarise(rows).items()}
+    return Comparison(summaries=summaries, names=settings["names"], columns=columns, **asked(task, settings))
+
+
 def select(y_true: Any, candidates: Any, *, X: Any = None, **options: Unpack[ForSelection]) -> Selection:
     """Choose the candidate with the best bound, which is valid although the same rows chose it.
 
@@ -64,6 +106,7 @@ def select(y_true: Any, candidates: Any, *, X: Any = None, **options: Unpack[For
     check_indexes(columns)
     found = summarise_each(request, named, data, lambda candidate: _predictions(request, candidate, X))
     summaries = {name: LossSummary.of(summary) for name, summary in found.items()}
+    fields["repeated_ids"] = repeated_ids(request, data)
     selection = Selection(summaries=summaries, columns=column_names(columns, data), **fields)
     best = named[selection.best]
     if not is_model(best):
@@ -81,6 +124,9 @@ def _compared(request: Request, a: Any, b: Any, X: Any, options: Mapping[str, An
     fields, data = asked(request.task, options), options.get("data")
     if fields["limit"] is not None and (a is b or (isinstance(a, str) and isinstance(b, str) and a == b)):
         raise InputError("This gate cannot fail: it compares a model with itself, in the same column. Give two.")
+    label = request.columns.get("label")
+    if fields["limit"] is not None and (label is a or (isinstance(a, str) and isinstance(label, str) and label == a)):
+        raise InputError("One column is both label and prediction, so the gate tests no model. Give the model's.")
     constant = check_number(b, "The constant") if isinstance(b, Real | Decimal) else None
     columns = {
         "a": _predictions(request, a, X),
@@ -90,7 +136,7 @@ def _compared(request: Request, a: Any, b: Any, X: Any, options: Mapping[str, An
     summaries = {name: LossSummary.of(summary) for name, summary in summarise(request, data).items()}
     first, second = (own if isinstance(own, str) else letter for own, letter in ((a, "A"), (b, "B")))
     names = options.get("names") or (first, second if constant is None else f"the constant {show_given(constant)}")
-    named = column_names(request.columns, data)
+    named, fields["repeated_ids"] = column_names(request.columns, data), repeated_ids(request, data)
     return Comparison(summaries=summaries, names=names, constant=constant, columns=named, **fields)
 
 

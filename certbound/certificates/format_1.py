@@ -73,7 +73,7 @@ def _held_out(old: Document) -> tuple[Findings, Document]:
     }
     summaries = {name: saved.read_summary(saved.read_task(own["task"]), own) for name, own in parts.items()}
     if kind == "comparison":
-        question = Question(kind, old["delta"], inputs["method"], two_sided=True, names=tuple(inputs["names"]))
+        question = Question(kind, old["delta"], inputs["method"], 1, True, None, True, True, (), tuple(inputs["names"]))
     else:
         limit = None if inputs["max_risk"] is None else float(inputs["max_risk"])
         # Its gates were about the clipped risk, and about clusters that count equally.

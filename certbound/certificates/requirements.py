@@ -70,13 +70,14 @@ class ReleaseFile:
         if not self.files:
             raise InputError('No table is named. Add data = "test.csv" at the top of the release file.')
         with open_columns(self.files, [own.use for own in self.requirements], self.settings) as rows:
-            release = self._release(rows.data).annotated(skipped=rows.skipped)
+            release = self._release(rows.data).annotated(**rows.remarks)
         stored = [name for name in self.files if os.path.isfile(name) or os.path.isdir(name)]
         return release.stamped(self.model.get("name"), self.model.get("version"), stored)
 
     def _release(self, data: Any) -> Release:
         certificates = {own.name: own.certify(data) for own in self.requirements}
-        return Release(certificates=certificates, delta=next(iter(certificates.values())).delta)
+        ids = tuple(dict.fromkeys(name for own in certificates.values() for name in own.repeated_ids))
+        return Release(certificates=certificates, delta=next(iter(certificates.values())).delta, repeated_ids=ids)
 
 
 def gate(path: str | os.PathLike[str], data: Any = None) -> Release:

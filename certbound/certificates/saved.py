@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from certbound.certificates import format_1
-from certbound.certificates.engines.reading import summarise, summarise_each
+from certbound.certificates.engines.reading import from_runs, summarise, summarise_each
 from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.rules import Constant
 from certbound.certificates.summary import LossSummary, RiskCertificate, VerificationError
@@ -34,8 +34,8 @@ from certbound.trusted.certificates.training import Training
 def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str, Any] | None = None) -> Certificate:
     """The certificate in the file, once all that it states has been checked against its summary.
 
-    With `data`, a table or a dict of arrays, the summary must also be that of the data. `columns` gives the name for
-    any role (label, prediction, loss, by, ...) whose column is not called what the certificate records.
+    With `data`, a table, a dict of arrays or a pair of runs, the summary must also be that of the data. `columns`
+    gives the name for any role (label, prediction, loss, by, ...) whose column is not called what was recorded.
     Raises `VerificationError` if something does not follow, and `InputError` if the file is not a certificate.
     """
     certificate = opened(read_json(path), str(path))
@@ -89,6 +89,7 @@ def _certificate(found: Findings | Training | saved.Requirements, document: Docu
     stamp = Stamp(**words, data_sha256=tuple(map(str, about.get("data_sha256", ()))))
     skipped = {str(kind): int(count) for kind, count in document.get("skipped", {}).items()}
     common: Document = {"notes": about.get("notes", ()), "stamp": stamp, "skipped": skipped}
+    common["repeated_ids"] = tuple(map(str, about.get("repeated_ids", ())))
     if isinstance(found, dict):
         parts: Document = {name: _certificate(own, document["inputs"][name]) for name, own in found.items()}
         return Release(certificates=parts, delta=document["delta"], **common)
@@ -155,7 +156,12 @@ def roles_of(certificate: HeldOutCertificate) -> list[str]:
     elif isinstance(certificate, Comparison) and certificate.constant is not None:
         predictions = ["a"]
     grouped = isinstance(certificate, GroupCertificate | Comparison) and "" not in certificate.summaries
-    optional = {"by": grouped, "cluster": task.clustered, "weight": task.max_weight is not None}
+    optional = {
+        "id": "id" in certificate.columns,
+        "by": grouped,
+        "cluster": task.clustered,
+        "weight": task.max_weight is not None,
+    }
     return [
         *["label"] * (task.about.takes != "values"),
         *predictions,
@@ -188,6 +194,10 @@ def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] |
     elif isinstance(certificate, Selection):
         candidates = {name: sources.pop(f"candidate {name}") for name in certificate.summaries}
         found = summarise_each(Request(task, sources, scrutinise=False), candidates, data)
+    elif "id" in sources:
+        if not isinstance(data, list | tuple) or len(data) != 2:
+            raise InputError("This certificate compares two runs. Give both tables, the new one first.")
+        found = summarise(from_runs(Request(task, sources, scrutinise=False), (data[0], data[1])).without("id"))
     else:
         if isinstance(certificate, Comparison) and certificate.constant is not None:
             sources["b"] = Constant(certificate.constant)

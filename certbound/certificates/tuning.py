@@ -18,7 +18,7 @@ import numpy as np
 
 from certbound.certificates.arguments import Measuring, asked, column_names, task_for
 from certbound.certificates.engines import arrays
-from certbound.certificates.engines.reading import in_memory
+from certbound.certificates.engines.reading import in_memory, repeated_ids
 from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.columns import Array, check_indexes, check_lengths
 from certbound.certificates.methods import gaffke
@@ -75,6 +75,7 @@ def tune(
         other=rows.trade_off(threshold),
         columns=column_names(columns, data),
         notes=rows.notes,
+        repeated_ids=repeated_ids(Request(task, columns), data),
         **fields,
     )
 

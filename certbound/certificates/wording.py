@@ -94,6 +94,11 @@ def skipped(counts: Mapping[str, int]) -> list[tuple[str, str]]:
     return [("skipped", listed)] if counts else []
 
 
+def repeated_ids(names: tuple[str, ...]) -> list[tuple[str, str]]:
+    advice = "If rows that share it are related, this bound is not valid: give it as cluster= (--id or --cluster)"
+    return [("notice", f"the column {name!r} looks like an id, and repeats. {advice}") for name in names]
+
+
 def premises(task: Quantity, unused: str = "fit or choose the model") -> tuple[str, ...]:
     return sentences(saved.task_premises(task), unused)
 

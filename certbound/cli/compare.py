@@ -1,19 +1,31 @@
 """`certbound compare`: is one model better than another, or than a constant, or at least not much worse?"""
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from typing import Any
 
-from certbound.certificates import BadValueError, Comparison, Task, compare, compare_losses, compare_scores
+from certbound.certificates import (
+    BadValueError,
+    Comparison,
+    Task,
+    compare,
+    compare_losses,
+    compare_runs,
+    compare_scores,
+)
 from certbound.certificates.arguments import asked, request_for, task_for
-from certbound.certificates.inputs.files import open_columns
+from certbound.certificates.inputs.files import open_runs
 from certbound.cli import data_options, delivery
+from certbound.cli.data_files import open_rows
 from certbound.cli.output import FAILS, HOLDS, INCONCLUSIVE
 from certbound.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = (
-        "Example: certbound compare test.csv --label y --prediction new old --range 0 4. "
+        "Examples: certbound compare test.csv --label y --prediction new old --range 0 4; "
+        "certbound compare new.jsonl old.jsonl --id doc_id --scores acc --score-range 0 1 --margin 0.02. "
         "Exit status: 0 if the first is shown to be better, 1 if the second is, 3 if neither is. "
         "With --margin: 0 if the first is shown to be worse by at most that, 1 if by more, 3 if neither."
     )
@@ -40,24 +52,45 @@ def run(args: Namespace) -> int:
     named = (values[1] if values else args.prediction) or []
     if values is None and args.label is None:
         raise InputError("Name the columns: --label COL and --prediction A B, or --losses A B, or --scores A B.")
-    comparison = _in_one_table(args, task, named, options)
+    is_two_runs = args.id is not None and len(args.files) == 2 and args.constant is None
+    comparison = (_of_two_runs if is_two_runs and named else _in_one_table)(args, task, named)
     delivery.deliver(args, comparison)
     if comparison.gate is not None:
         return delivery.status_of(comparison.gate)
     first_is_better = (comparison.upper_bound < 0) == (comparison.side == "upper")
-    return INCONCLUSIVE if comparison.better is None else HOLDS if first_is_better else FAILS
+    is_open = comparison.better is None or comparison.is_flattered
+    return INCONCLUSIVE if is_open else HOLDS if first_is_better else FAILS
 
 
-def _in_one_table(args: Namespace, task: Task, named: list[str], options: dict[str, Any]) -> Comparison:
+def _of_two_runs(args: Namespace, task: Task, named: list[str]) -> Comparison:
+    if len(named) > 2:
+        raise InputError("Two runs are compared on one column, or on one of each: the new run's, then the old one's.")
+    if all(map(os.path.exists, args.files)) and os.path.samefile(*args.files):
+        raise InputError(f"Both runs are the file {args.files[0]}. Give the new run, then the old one.")
+    options, own = data_options.options_of(args), (named[0], named[-1])
+    columns = {"id": args.id, "a": own[0], "b": own[1]} | ({} if args.label is None else {"label": args.label})
+    if task.about.takes != "values":
+        options |= {"label": args.label, "prediction": own}
+    elif task.name == "score":
+        options |= {"scores": own, "score_range": task.loss_range}
+    else:
+        options |= {"losses": own, "loss_range": task.loss_range}
+    with open_runs(args.files, task, request_for(task, columns, options).columns, vars(args)) as (new, old):
+        comparison = compare_runs(new.data, old.data, id=args.id, names=tuple(args.files), **options)
+    ids = () if comparison.task.clustered else new.repeated_ids
+    return comparison.annotated(skipped=dict(Counter(new.skipped) + Counter(old.skipped)), repeated_ids=ids)
+
+
+def _in_one_table(args: Namespace, task: Task, named: list[str]) -> Comparison:
     models = [*named, *([] if args.constant is None else [args.constant])]
     if len(models) != 2:
         raise InputError(
             "Give two things to compare: --prediction A B, or --prediction A --constant C. "
-            "To choose among more, use certbound select."
+            "For two runs, give two files and --id COL. To choose among more, use certbound select."
         )
     columns = ({} if args.label is None else {"label": args.label}) | dict(zip("ab", named, strict=False))
-    with open_columns(args.files, [(task, request_for(task, columns, options).columns)], vars(args)) as rows:
-        return compared(task, args.label, named[0], models[1], rows.data, options).annotated(skipped=rows.skipped)
+    with open_rows(args, task, columns) as (rows, options):
+        return compared(task, args.label, named[0], models[1], rows.data, options).annotated(**rows.remarks)
 
 
 def compared(task: Task, label: str | None, a: str, b: str | float, data: Any, options: dict[str, Any]) -> Comparison:

@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any
 
 from certbound.certificates import LOSS_NAMES, METRIC_NAMES
+from certbound.certificates.arguments import with_id_as_cluster
 from certbound.certificates.options import OptionError
 from certbound.errors import InputError
 
@@ -78,6 +79,7 @@ def add_metric_options(parser: ArgumentParser) -> None:
 
 def add_sampling_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("rows that are not independent, or do not count equally")
+    group.add_argument("--id", metavar="COL", help="each example's name; rows with the same one are a cluster")
     group.add_argument("--cluster", metavar="COL", help="such as patient or school; each cluster then weighs the same")
     group.add_argument(
         "--max-cluster-size",
@@ -128,6 +130,8 @@ def options_of(args: Namespace) -> dict[str, Any]:
     if by := getattr(args, "by", None):
         given["by"] = by[0] if len(by) == 1 else by
     options = {name: value for name, value in given.items() if value is not None and value is not False}
+    if getattr(args, "id", None) is not None:
+        options = with_id_as_cluster(options, args.id, False)
     return options | ({"independent": False} if getattr(args, "dependent", False) else {})
 
 

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from certbound.certificates import select
-from certbound.certificates.arguments import request_for, task_for
-from certbound.certificates.inputs.files import open_columns
+from certbound.certificates.arguments import task_for
 from certbound.cli import data_options, delivery
+from certbound.cli.data_files import open_rows
 from certbound.cli.output import HOLDS
 from certbound.errors import InputError
 
@@ -24,10 +24,8 @@ def run(args: Namespace) -> int:
     delivery.check_destinations(data_options.files_of(args), args.output, args.report)
     if args.label is None or not args.prediction:
         raise InputError("Name the columns: --label COL, and --prediction with the column of each candidate.")
-    options = data_options.options_of(args)
-    task = task_for(options)
-    columns = request_for(task, {"label": args.label, "prediction": args.prediction}, options).columns
-    with open_columns(args.files, [(task, columns)], vars(args)) as rows:
+    task = task_for(data_options.options_of(args))
+    with open_rows(args, task, {"label": args.label, "prediction": args.prediction}) as (rows, options):
         selection = select(args.label, args.prediction, data=rows.data, **options)
-    delivery.deliver(args, selection.annotated(skipped=rows.skipped))
+    delivery.deliver(args, selection.annotated(**rows.remarks))
     return HOLDS

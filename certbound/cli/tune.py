@@ -37,5 +37,5 @@ def run(args: Namespace) -> int:
     columns = {"label": args.label, "score": score} | ({} if answers is None else {"prediction": answers})
     with open_columns(args.files, [(task_for(options), columns)], vars(args)) as rows:
         found = tune(args.label, score, predictions=answers, data=rows.data, **options)
-    delivery.deliver(args, found.annotated(skipped=rows.skipped))
+    delivery.deliver(args, found.annotated(**rows.remarks))
     return INCONCLUSIVE if found.threshold is None else HOLDS

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from certbound.certificates import Certificate, Release, VerificationError
-from certbound.certificates.inputs.files import open_columns
+from certbound.certificates.inputs.files import open_columns, open_runs
 from certbound.certificates.saved import check_data, opened, read_json, roles_of
 from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.cli import data_options, delivery
@@ -12,7 +12,14 @@ from certbound.cli.output import FAILS, HOLDS, emit
 from certbound.errors import InputError
 
 # The option that names the column of each role, other than predictions.
-_COLUMN_OPTIONS = {"label": "label", "by": "by", "cluster": "cluster", "weight": "weights", "score": "scores"}
+_COLUMN_OPTIONS = {
+    "id": "id",
+    "label": "label",
+    "by": "by",
+    "cluster": "cluster",
+    "weight": "weights",
+    "score": "scores",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("columns of --data, where the certificate records none or others")
     for option in ("prediction", "losses", "scores", "by"):
         group.add_argument(f"--{option}", metavar="COL", nargs="+", action="extend", help="in the certificate's order")
-    for option in ("label", "cluster", "weights"):
+    for option in ("label", "id", "cluster", "weights"):
         group.add_argument(f"--{option}", metavar="COL")
     data_options.add_format_options(parser)
 
@@ -105,5 +112,9 @@ def _check_data(args: Namespace, certificate: Certificate) -> None:
     if missing := [role for role in roles if not columns[role]]:
         needed = " ".join(f"--{options[role]} COL" for role in missing)
         raise InputError(f"The certificate was made from arrays, so it names no columns. Name them: {needed}.")
+    if "id" in columns:
+        with open_runs(args.data, certificate.task, columns, vars(args)) as runs:
+            check_data(certificate, [run.data for run in runs], columns)
+        return
     with open_columns(args.data, [(certificate.task, columns)], vars(args)) as rows:
         check_data(certificate, rows.data, columns)

@@ -3,19 +3,22 @@
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 import duckdb
 
 from certbound.errors import InputError
 from certbound.keys import MISSING, PLAIN, TRUTH, WHOLE_NUMBER
 from certbound.tables.request import Column
-from certbound.tables.source import Source, literal
+from certbound.tables.source import Source, literal, select_each
 
 _GROUPING = ".,'’ \u00a0\u202f"
 _FRACTIONS = {mark: rf"[+−-]?[\d{_GROUPING.replace(mark, '')}]*[{mark}]\d+([eE][+-]?\d+)?" for mark in ".,"}
 _AMBIGUOUS = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"
 # Plain text that starts with any other letter is no truth value or missing mark, which saves matching it.
 _INITIALS = "".join(word[0] for word in re.findall(r"\w+", TRUTH + MISSING)).lower()
+# In a wide table, this many columns are enough to tell a summary, or a repeated header, from a row.
+_TELLING_COLUMNS, _FIRST_FEW = 16, 4
 
 
 class Cells:
@@ -26,28 +29,28 @@ class Cells:
     ) -> None:
         self.engine, self.source = engine, source
         self.columns = list(zip(columns, source.cells, source.types, strict=True))
+        classes = [(column, cell) for column, cell, _ in self.columns if column.kind == "class"]
+        self._first_classes = dict(classes[:_FIRST_FEW])
         self.truth_values = self._start_with_truth_values()
         self.decimal_declared = decimal is not None
         self.decimal = decimal or self._evident_decimal()
 
     def query(self) -> str:
-        values = ", ".join(f"{value} AS v{at}" for at, value in enumerate(self.values()))
-        guarded = ", ".join(
-            f"CASE WHEN {_valid(column, f'v{at}')} THEN v{at} ELSE error('bad cell') END AS {_quoted(column.name)}"
-            for at, (column, _, _) in enumerate(self.columns)
-        )
-        return f"SELECT {guarded} FROM (SELECT {values} FROM {self.source.scan})"
+        values = [(partial(self._value, *about), *about[1:]) for about in self.columns]
+        guards = [(partial(_guarded, column), f"v{at}", column.kind) for at, (column, _, _) in enumerate(self.columns)]
+        names = [_quoted(column.name) for column, _, _ in self.columns]
+        return select_each(guards, f"({select_each(values, self.source.scan)})", names)
 
     def values(self) -> list[str]:
         """The meaning of each cell, unchecked."""
         return [self._value(*about) for about in self.columns]
 
     def as_numbers(self) -> dict[str, str]:
-        """Each cell of a number or a class, with its value if it is a number."""
+        """The first cells of numbers or classes, each with its value if it is a number."""
+        measured = [(cell, sql_type) for column, cell, sql_type in self.columns if column.kind != "name"]
         return {
             cell: f"coalesce({self._number(cell, sql_type)}, {_truth(cell)})"
-            for column, cell, sql_type in self.columns
-            if column.kind != "name"
+            for cell, sql_type in measured[:_TELLING_COLUMNS]
         }
 
     def first_fault(self) -> InputError | None:
@@ -72,7 +75,8 @@ class Cells:
         cells = [cell for column, cell, sql_type in self.columns if (column.kind, sql_type) == ("number", "VARCHAR")]
         if not cells:
             return set()
-        first = self.engine.sql(f"SELECT {', '.join(map(_truth, cells))} FROM {self.source.scan} LIMIT 1").fetchall()
+        terms = [(_truth, cell, "VARCHAR") for cell in cells]
+        first = self.engine.sql(select_each(terms, f"(FROM {self.source.scan} LIMIT 1)")).fetchall()
         return {cell for row in first for cell, value in zip(cells, row, strict=True) if value is not None}
 
     def _evident_decimal(self) -> str | None:
@@ -85,25 +89,31 @@ class Cells:
         return self._first_mark(excepting=_AMBIGUOUS) or self.source.decimal or (first if below_a_thousand else None)
 
     def _first_mark(self, excepting: str = "") -> str | None:
-        cases = " ".join(
-            f"WHEN contains({cell}, '{mark}') AND NOT regexp_full_match({cell}, '{excepting}') "
-            f"AND regexp_full_match({_text(cell)}, {literal(fraction)}) THEN '{mark}'"
-            for column, cell, sql_type in self.columns
-            if column.kind != "name" and sql_type == "VARCHAR"
-            for mark, fraction in _FRACTIONS.items()
-        )
-        if not cases:
-            return None
-        found = self.engine.sql(f"SELECT CASE {cases} END AS mark FROM {self.source.scan} WHERE mark > '' LIMIT 1")
-        return next((mark for (mark,) in found.fetchall()), None)
+        def mark_in(cell: str) -> str:
+            cases = (
+                f"WHEN contains({cell}, '{mark}') AND NOT regexp_full_match({cell}, '{excepting}') "
+                f"AND regexp_full_match({_text(cell)}, {literal(fraction)}) THEN '{mark}'"
+                for mark, fraction in _FRACTIONS.items()
+            )
+            return f"CASE {' '.join(cases)} END"
 
-    def _value(self, column: Column, cell: str, sql_type: str) -> str:
-        """The cell's meaning, or NULL."""
+        texts = [cell for column, cell, sql_type in self.columns if column.kind != "name" and sql_type == "VARCHAR"]
+        # The first few columns nearly always settle it. The offset keeps DuckDB from copying the filter into the scan.
+        for cells in filter(None, (texts[:_FIRST_FEW], texts[_FIRST_FEW:])):
+            marks = select_each([(mark_in, cell, "VARCHAR") for cell in cells], self.source.scan)
+            query = f"FROM (SELECT coalesce(*COLUMNS(*)) AS mark FROM ({marks}) OFFSET 0) WHERE mark > '' LIMIT 1"
+            for (mark,) in self.engine.sql(query).fetchall():
+                return mark
+        return None
+
+    def _value(self, column: Column, cell: str, sql_type: str, written: str | None = None) -> str:
+        """The cell's meaning, or NULL. In the expression it may be `written` under another name."""
+        starts_with_truth, cell = cell in self.truth_values, written or cell
         if column.kind != "number" and sql_type.endswith(("INT", "INTEGER")):
             return f"{cell}::VARCHAR"
         if column.kind != "number":
             return self._key(column, f"{cell}::DOUBLE" if sql_type == "FLOAT" else cell)
-        return _truth(cell) if cell in self.truth_values else self._number(cell, sql_type)
+        return _truth(cell) if starts_with_truth else self._number(cell, sql_type)
 
     def _key(self, column: Column, cell: str) -> str:
         """What `certbound.keys.key_of` gives."""
@@ -111,14 +121,15 @@ class Cells:
         number = f"replace({text}, ',', '.')" if self.decimal == "," else text
         is_whole = f"regexp_full_match({number}, '{WHOLE_NUMBER}') AND TRY_CAST({number} AS DOUBLE) % 1 = 0"
         whole = f"coalesce({_truth(cell)}::HUGEINT, CASE WHEN {is_whole} THEN TRY_CAST({number} AS HUGEINT) END)"
-        missing = f"regexp_full_match({text}, '{MISSING}') OR {self._repeats_header()}"
+        guards_header = column.kind == "name" or column in self._first_classes
+        missing = f"regexp_full_match({text}, '{MISSING}')" + (f" OR {self._repeats_header()}" if guards_header else "")
         # The usual cases need no work.
         usual = (
             f"regexp_full_match({cell}::VARCHAR, '{PLAIN}') "
             f"AND if(contains('{_INITIALS}', lower({cell}::VARCHAR)[1]), "
             f"NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}'), true)"
         )
-        if column.kind == "class":
+        if column in self._first_classes:
             usual += f" AND lower({cell}::VARCHAR) <> lower({literal(column.name)})"
         return (
             f"CASE WHEN {usual} THEN {cell}::VARCHAR WHEN NOT ({missing}) THEN coalesce({whole}::VARCHAR, {text}) END"
@@ -128,8 +139,7 @@ class Cells:
         """Among classes that are words, the header of an appended file would pass for a row."""
         matches = [
             f"lower(trim({cell}::VARCHAR, ' \ufeff')) = lower({literal(column.name)})"
-            for column, cell, _ in self.columns
-            if column.kind == "class"
+            for column, cell in self._first_classes.items()
         ]
         return f"({' AND '.join(matches)})" if len(matches) > 1 else "false"
 
@@ -191,6 +201,10 @@ class Cells:
         return (
             f"{holds}, which is not a finite number. Correct the cell, or delete the row if it is not an observation."
         )
+
+
+def _guarded(column: Column, value: str) -> str:
+    return f"CASE WHEN {_valid(column, value)} THEN {value} ELSE error('bad cell') END"
 
 
 def _valid(column: Column, value: str) -> str:

@@ -104,9 +104,13 @@ def _holds_numbers(cells: Sequence[str]) -> bool:
 def find_columns(names: Sequence[str], wanted: Sequence[str], file: str) -> list[int]:
     """The position of each wanted name: its exact spelling if present, or else ignoring case and spacing."""
     positions: list[int] = []
+    spelled: dict[str, list[int]] = {}
+    for at, name in enumerate(names):
+        spelled.setdefault(name.strip(), []).append(at)
     for name in wanted:
-        exact = [at for at, other in enumerate(names) if other.strip() == name.strip()]
-        matches = exact or [at for at, other in enumerate(names) if name_key(other) == name_key(name)]
+        matches = spelled.get(name.strip()) or [
+            at for at, other in enumerate(names) if name_key(other) == name_key(name)
+        ]
         if not matches:
             raise InputError(f"{file} has no column {name!r}. {_listing(names)}")
         if len(matches) > 1:

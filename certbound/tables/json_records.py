@@ -11,7 +11,7 @@ from certbound.progress import progress
 from certbound.tables.header import SEARCHED_ROWS, Header, Row, find_columns, name_key
 from certbound.tables.request import Choices, Column
 from certbound.tables.rows import RowFile
-from certbound.tables.source import Source, other_positions
+from certbound.tables.source import Source, id_positions, other_positions
 
 _Path = tuple[str | int, ...]
 _LISTED_ITEMS = 10
@@ -182,8 +182,10 @@ def _nearness(table: _Table, columns: Sequence[Column]) -> tuple[int, int]:
 def _copy(table: _Table, folder: Path, name: str, columns: Sequence[Column]) -> RowFile:
     if not table.fields:
         raise InputError(f'{name} holds no records. Save a list of them, as in [{{"y": 1, "p": 0.8}}].')
-    wanted = find_columns([name for name, _ in table.fields], [column.name for column in columns], name)
-    names, paths = zip(*(table.fields[at] for at in wanted + other_positions(len(table.fields), wanted)), strict=True)
+    headings = [name for name, _ in table.fields]
+    wanted = find_columns(headings, [column.name for column in columns], name)
+    kept = wanted + other_positions(len(headings), wanted)
+    names, paths = zip(*(table.fields[at] for at in kept + id_positions(headings, kept)), strict=True)
     # The last cell keeps a record with none of the fields from passing for a blank line.
     rows = RowFile(folder, name, Header(Row(0, [*names, ""]), [], columns))
 

@@ -8,7 +8,7 @@ import duckdb
 
 from certbound.tables.header import find_columns
 from certbound.tables.request import Column
-from certbound.tables.source import TAIL_ROWS, Source, literal, other_positions
+from certbound.tables.source import TAIL_ROWS, Source, id_positions, literal, other_positions
 
 
 class _Stored(NamedTuple):
@@ -39,6 +39,7 @@ def read_parquet(engine: duckdb.DuckDBPyConnection, path: Path, name: str, colum
         [str(types[at]) for at in positions],
         [cells[at] for at in other_positions(len(cells), positions + bulky)],
         lambda index: index + 1,
+        ids={names[at]: cells[at] for at in id_positions(names, positions + bulky)},
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from certbound.errors import InputError
 from certbound.tables.header import Header, Row, is_blank
-from certbound.tables.source import TAIL_ROWS, Source, literal, other_positions
+from certbound.tables.source import TAIL_ROWS, Source, id_positions, literal, other_positions
 
 _BATCH_ROWS = 1000
 
@@ -56,6 +56,7 @@ class RowFile:
             lambda index: index + self._shifts[bisect_right(self._indexes, index) - 1],
             decimal,
             self.skipped,
+            {self.names[at]: f"c{at}" for at in id_positions(self.names, self.positions)},
         )
 
     def _checked(self, rows: Iterable[Row]) -> Iterator[Sequence[str]]:

@@ -92,7 +92,7 @@ class _Sample:
     @classmethod
     def of(cls, cells: Cells, count: int, scan: str | None = None) -> "_Sample":
         source, measured = cells.source, cells.as_numbers()
-        labels = [*source.others, *(cell for cell in source.cells if cell not in measured)]
+        labels = [*source.others, *(cell for column, cell, _ in cells.columns if column.kind == "name")]
         texts = [f"left(coalesce(trim({cell}::VARCHAR), ''), 60)" for cell in (*measured, *labels)]
         wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate([*_numbers(cells), *texts]))
         columns = list(

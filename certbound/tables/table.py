@@ -3,15 +3,18 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from certbound.errors import InputError
+from certbound.keys import ID_ROWS
 from certbound.tables.cells import Cells
 from certbound.tables.copies import without_copies
 from certbound.tables.folders import Part, distinct_parts
@@ -22,6 +25,7 @@ from certbound.tables.scratch import scratch_folder
 from certbound.tables.source import literal
 from certbound.tables.summaries import leave_out_summaries
 
+_SPILLED_ROWS = 2_000_000
 File = str | os.PathLike[str]
 
 
@@ -30,6 +34,10 @@ class Table:
     rows: duckdb.DuckDBPyRelation
     skipped: dict[str, int]
     """How many lines were left out as "blank", "title", "summary", "hidden" or "copy", where any were."""
+    repeated_ids: tuple[str, ...]
+    """The other columns that look like ids, and have a value twice in the first rows."""
+    spill: Callable[[], None]
+    """Call it before grouping by millions of keys, which are then kept on disk and not in memory."""
 
 
 @contextmanager
@@ -63,7 +71,12 @@ def read_table(
                 raise InputError(f"{kept[0].source.name} has a header but no rows.")
             copied = Counter(copy=sum(cells.source.count for _, cells in read) - count)
             skipped = sum((cells.source.skipped for cells in kept), copied)
-            yield Table(engine.sql(_union([cells.query() for cells in kept])), dict(skipped))
+            yield Table(
+                engine.sql(_union([cells.query() for cells in kept])),
+                dict(skipped),
+                _repeated_ids(engine, kept),
+                partial(_spill, engine, count),
+            )
 
 
 @contextmanager
@@ -83,6 +96,27 @@ def _read(
         if not part.partition:
             leave_out_summaries(cells, choices.summary_rows)
     return cells
+
+
+def _repeated_ids(engine: duckdb.DuckDBPyConnection, parts: Sequence[Cells]) -> tuple[str, ...]:
+    sources = [cells.source for cells in parts]
+
+    def repeats(name: str) -> bool:
+        each = (
+            f"SELECT nullif({source.ids[name]}::VARCHAR, '') AS id FROM {source.scan} LIMIT {ID_ROWS}"
+            for source in sources
+            if name in source.ids
+        )
+        query = f"SELECT count(DISTINCT id) BETWEEN 2 AND count(id) - 1 FROM ({_union(list(islice(each, 8)))})"
+        return bool(engine.sql(query).fetchall()[0][0])
+
+    return tuple(filter(repeats, sources[0].ids))
+
+
+def _spill(engine: duckdb.DuckDBPyConnection, rows: int) -> None:
+    """Each thread needs memory of its own, and each partition on disk must fit in memory."""
+    if rows > _SPILLED_ROWS:
+        engine.execute(f"SET threads = 2; SET memory_limit = '{max(160, 8 * rows >> 20)}MB'")
 
 
 def _union(queries: Sequence[str]) -> str:

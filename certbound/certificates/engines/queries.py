@@ -103,7 +103,7 @@ class Query:
             doubtful |= ~name.is_finite() | (name == 0)
         elif not (kind.is_numeric() or kind.is_temporal() or kind == nw.Boolean):
             doubtful |= name.cast(nw.String).str.contains(f"^(?:{IRREGULAR})$")
-        table = self._checked(fetch(totals.with_columns(doubtful.alias("cluster"))))
+        table = self._checked(fetch(totals.with_columns(doubtful.alias("cluster"), nw.col("cell").cast(nw.Int8))))
         if not table.pop("cluster").any():
             return table
         table = self._checked(fetch(totals))

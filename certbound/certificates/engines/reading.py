@@ -3,15 +3,18 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from certbound.certificates.engines import arrays
 from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.columns import as_keys
 from certbound.certificates.inputs.rules import BadValueError
+from certbound.certificates.inputs.runs import paired
 from certbound.certificates.options import OptionError
 from certbound.certificates.task import Task
 from certbound.errors import InputError
+from certbound.keys import ID_ROWS, is_absent, looks_like_id
 from certbound.trusted.certificates.histogram import FEW_ROWS
 from certbound.trusted.certificates.summary import Summary
 
@@ -79,6 +82,46 @@ def in_memory(request: Request, data: Any) -> Request:
 
     source = frames.Source(request, data)
     return source.filled(frames.fetch(source.frame))
+
+
+def from_runs(request: Request, runs: tuple[Any, Any], names: tuple[str, str] = ("NEW", "OLD")) -> Request:
+    """The request with its columns' values, from two tables paired by "id". "a" and "b" are each table's own."""
+    places = {role: [given] if isinstance(given, str) else list(given) for role, given in request.columns.items()}
+    shared = [name for role in ("id", *places) if role not in ("a", "b") for name in places[role]]
+    first, second = (
+        in_memory(Request(request.task, {f"column {name}": name for name in (*shared, *places[role])}), run).columns
+        for role, run in zip("ab", runs, strict=True)
+    )
+    tables = {name: first[f"column {name}"] for name in shared}, {name: second[f"column {name}"] for name in shared}
+    own = first[f"column {places['a'][0]}"], second[f"column {places['b'][0]}"]
+    table, a, b = paired(request.task, tables, own, names)
+    values = {role: [table[name] for name in places[role]] for role in places if role not in ("a", "b")}
+    return request.filled(values | {"a": [a], "b": [b]})
+
+
+def repeated_ids(request: Request, data: Any) -> tuple[str, ...]:
+    """The table's other columns that look like ids and repeat in its first rows, unless the rows are clustered."""
+    if data is None or request.task.clustered:
+        return ()
+    if is_at_hand := isinstance(data, Mapping) or hasattr(data, "iat"):
+        available = list(data)
+    else:
+        from certbound.certificates.engines import frames
+
+        available = frames.names_in(data)
+    used = {place for places in request.places(available).values() for place in places}
+    ids = {
+        name: place
+        for place, name in enumerate(available)
+        if isinstance(name, str) and looks_like_id(name) and place not in used and available.count(name) == 1
+    }
+    if is_at_hand or not ids:
+        heads = [list(islice(data[name], ID_ROWS)) for name in ids]
+    else:
+        places = {f"c{place}": place for place in ids.values()}
+        heads = [own.tolist() for own in frames.fetch(frames.by_position(data, places).head(ID_ROWS)).values()]
+    present = ([str(value) for value in head if not is_absent(value)] for head in heads)
+    return tuple(name for name, own in zip(ids, present, strict=True) if 1 < len(set(own)) < len(own))
 
 
 def _is_summed_in_engine(task: Task) -> bool:

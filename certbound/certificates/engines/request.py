@@ -1,7 +1,7 @@
 """What an engine is asked to summarise."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from certbound.certificates.inputs.rules import Constant, place_of
@@ -44,6 +44,9 @@ class Request:
         columns = {role: dict(enumerate(own)) if len(own) > 1 else own[0] for role, own in values.items()}
         names = {role: " or ".join(self._names_of(role)) for role in values}
         return Request(self.task, {**self.columns, **columns}, self.scrutinise, names)
+
+    def without(self, role: str) -> "Request":
+        return replace(self, columns={other: given for other, given in self.columns.items() if other != role})
 
     def _names_of(self, role: str) -> list[Any]:
         given = self.columns[role]

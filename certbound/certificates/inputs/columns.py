@@ -91,6 +91,10 @@ def as_keys(values: Any, name: str) -> Keys:
     return keys
 
 
+def has_repeats(values: Any, name: str) -> bool:
+    return bool(np.bincount(as_keys(values, name).numbered()).max() > 1)
+
+
 def _factorised(array: Array, name: str) -> Keys:
     if array.dtype.kind in "biu" and len(array) and 0 <= array.min() <= array.max() < 2**16:
         small = array.astype(np.intp, copy=False)

@@ -14,7 +14,7 @@ from certbound.trusted.certificates.quantity import Range
 FINITE = (-sys.float_info.max, sys.float_info.max)
 # Beyond this, a float cannot hold every integer.
 EXACT_INTEGERS = 2**53
-KEY_ROLES = ("by", "cluster")
+KEY_ROLES = ("by", "cluster", "id")
 MOST_GROUPS = 10_000
 _NOT_DROPPED = "No row is dropped, since that could hide the worst ones. Fill in or correct the values"
 

@@ -71,6 +71,13 @@ class Comparison(HeldOutCertificate):
         return self.findings.better
 
     @property
+    def is_flattered(self) -> bool:
+        """Whether the first model is shown to be better, but is worse on the rows without clipping or clusters."""
+        findings = self.findings
+        plainly_worse = any(findings.is_worse(findings.plain(name), 0) for name in self.summaries)
+        return findings.is_worse(0, self.bound) and plainly_worse
+
+    @property
     def premises(self) -> tuple[str, ...]:
         fixed = () if self.constant is None else ("the constant was fixed before these rows were seen",)
         return (*super().premises, *fixed)
@@ -98,7 +105,9 @@ class Comparison(HeldOutCertificate):
     def _findings(self) -> Details:
         size = wording.size(self.summary) if "" in self.summaries else f"{self.n:,} rows"
         clipped = sum(summary.clipped for summary in self.summaries.values())
+        reversal = f"row by row and without clipping, {self.names[0]} is the worse on this sample"
         return self._around(
+            *[("but", reversal)] * self.is_flattered,
             ("on this sample", f"{self.names[0]} minus {self.names[1]} is {show(self.estimate)}, from {size}"),
             *wording.subject(self.task, clipped, "both with their"),
         )

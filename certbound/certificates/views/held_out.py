@@ -187,17 +187,20 @@ class HeldOutCertificate(Certificate):
         parts = {name: self.findings.part_figures(name) for name in self.summaries}
         digits = max(digits_to_tell_apart(own["bound"], own["estimate"]) for own in parts.values())
         sides = sorted(OPPOSITE) if self.lower else [self.side]
-        counts = ["n", "clusters"] if self.task.clustered else ["n"]
+        counts = {"rows": [summary.n for summary in self.summaries.values()]}
+        if self.task.clustered or self.task.metric.among:
+            heading = "clusters" if self.task.clustered else self.task.about.rows
+            counts[heading] = [summary.units for summary in self.summaries.values()]
         rows = [
             [
                 name,
-                *(f"{own[count]:,}" for count in counts),
+                *(f"{column[place]:,}" for column in counts.values()),
                 show(own["estimate"], digits=digits) if self.summaries[name].units else "no such rows",
                 *(wording.outward(side, own.get(f"{side}_bound", own["bound"]), digits) for side in sides),
             ]
-            for name, own in parts.items()
+            for place, (name, own) in enumerate(parts.items())
         ]
-        return [[noun, "rows", *counts[1:], "on this sample", *(wording.AT[side] for side in sides)], *rows]
+        return [[noun, *counts, "on this sample", *(wording.AT[side] for side in sides)], *rows]
 
     def _about(self) -> dict[str, Any]:
         return {**super()._about(), "columns": dict(self.columns), "digits": self.digits}

@@ -104,6 +104,7 @@ class Certificate(Result):
     predictor: Predictor | Any = field(default=None, compare=False)
     stamp: Stamp = field(default=Stamp(), compare=False)
     skipped: Mapping[str, int] = field(default_factory=dict, compare=False)
+    repeated_ids: tuple[str, ...] = field(default=(), compare=False)
 
     if TYPE_CHECKING:
 
@@ -173,7 +174,7 @@ class Certificate(Result):
 
     def _about(self) -> dict[str, Any]:
         """What is saved beside the figures and their inputs, and only the checksum covers."""
-        return {"notes": self.notes, **asdict(self.stamp)}
+        return {"notes": self.notes, "repeated_ids": self.repeated_ids, **asdict(self.stamp)}
 
     @property
     def _confidence(self) -> str:
@@ -181,7 +182,7 @@ class Certificate(Result):
 
     def details(self) -> Details:
         premises = [("assumes", premise) for premise in self.premises]
-        found = [*self._findings(), *wording.skipped(self.skipped)]
+        found = [*self._findings(), *wording.skipped(self.skipped), *wording.repeated_ids(self.repeated_ids)]
         named = self.stamp.details() if self.stamp.model or self.stamp.version else []
         return [*found, *premises, ("rests on", self.theorem), *self.notes, *named]
 

@@ -132,8 +132,12 @@ def summary_of(task: Quantity, columns: Columns) -> Summary:
 
 def summary_of_clusters(task: Quantity, sizes: Array, limbs: list[Array]) -> Summary:
     """From each cluster's number of rows and the sums of their values' limbs."""
-    totals = sum(limb * 2.0 ** (-LIMB_BITS * place) for place, limb in enumerate(limbs))
-    means = {"prediction": np.clip(totals / sizes / histogram.limb_scale(task.value_range), *task.value_range)}
+    totals = np.zeros(len(sizes))
+    for place, limb in enumerate(limbs):  # in place, since there may be many millions
+        totals += limb * 2.0 ** (-LIMB_BITS * place)
+    totals /= sizes
+    totals /= histogram.limb_scale(task.value_range)
+    means = {"prediction": np.clip(totals, *task.value_range, out=totals)}
     as_given = Quantity("given", declared_range=task.value_range)
     strata = split(sizes, means) if task.max_cluster_size and len(sizes) else [("", means)]
     histograms = {str(size): histogram_of(task, _values(as_given, part), _rows(part)) for size, part in strata}
