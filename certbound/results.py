@@ -2,7 +2,13 @@
 
 import json
 from abc import ABC, abstractmethod
+from importlib import import_module
 from typing import Any
+
+
+def as_mathematics(thing: Any) -> str:
+    """A `_repr_latex_`. The typesetter builds on all that it shows, so it is loaded only when a notebook asks."""
+    return str(import_module("certbound.latex.notebook").latex(thing))
 
 
 class Result(ABC):

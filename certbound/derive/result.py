@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -159,29 +159,38 @@ class Result(results.Result):
         low, high = self.enclosure or (Decimal(0), Decimal(1))
         return max(1, min(abs(low), abs(high)).adjusted() - (high - low).adjusted())
 
-    def _sentence(self) -> str:
-        value = f"between {self.enclosure[0]} and {self.enclosure[1]}" if self.enclosure else str(self.expr)
+    def _sentence(self, shown: Callable[[Any], str]) -> str:
+        value = f"between {self.enclosure[0]} and {self.enclosure[1]}" if self.enclosure else shown(self.expr)
+        subject = shown(self.subject)
         if self.kind is Kind.CLOSED_FORM:
-            return f"{self.subject} {'is' if self.enclosure else '='} {value}"
+            return f"{subject} {'is' if self.enclosure else '='} {value}"
         if self.kind is Kind.SUFFICIENT:
-            return f"The claim holds whenever {self.subject} >= {value}"
-        at = ", ".join(f"{name} = {where}" for name, where in self.point.items())
+            return f"The claim holds whenever {shown(var(self.subject) >= self.proved_value())}"
+        at = ", ".join(f"{shown(name)} = {shown(where)}" for name, where in self.point.items())
         if self.kind is not Kind.THRESHOLD:
             name = self.kind if self.attained else {Kind.MINIMUM: "infimum", Kind.MAXIMUM: "supremum"}[self.kind]
-            return f"The {name} of {self.subject} is {value}{at and f', at {at}'}"
+            return f"The {name} of {subject} is {value}{at and f', at {at}'}"
         if self.is_infinite:
-            return f"The claim holds for no allowed value of {self.subject}"
+            return f"The claim holds for no allowed value of {subject}"
         if self.expr is not None and self.attained is not None:
             edge = Relation(var(self.subject), str(self.direction), self.expr)
-            return f"The claim holds exactly when {edge}{at and f'; it is tight at {at}'}"
+            return f"The claim holds exactly when {shown(edge)}{at and f'; it is tight at {at}'}"
         side = "above" if ">" in str(self.direction) else "below"
-        return f"The claim holds for {self.subject} {side} an edge, and fails beyond it; the edge is {value}"
+        return f"The claim holds for {subject} {side} an edge, and fails beyond it; the edge is {value}"
 
     def __str__(self) -> str:
         if not self:
             return f"{self.status}: {self.verdict.reason}"
-        provided = " and ".join(map(str, self.implied))
-        return self._sentence() + (provided and f", provided that {provided}")
+        return self._finding(str)
+
+    def _finding(self, shown: Callable[[Any], str]) -> str:
+        provided = " and ".join(map(shown, self.implied))
+        return self._sentence(shown) + (provided and f", provided that {provided}")
+
+    def _repr_latex_(self) -> str | None:
+        from certbound.latex.printer import to_latex
+
+        return self._finding(lambda formula: rf"$\displaystyle {to_latex(formula)}$") if self else None
 
     def __repr__(self) -> str:
         return f"<proved: {self}>" if self else f"<{self}>"

@@ -10,6 +10,7 @@ from certbound.formula.reading import (
     parse_relations,
 )
 from certbound.formula.values import evaluate, vectorize
+from certbound.results import as_mathematics
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, exact_value, holds, precision
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative
 from certbound.trusted.formulas.domain import domain_conditions
@@ -48,6 +49,8 @@ from certbound.trusted.formulas.functions import (
     tanh,
 )
 from certbound.trusted.formulas.rounding import lower_float, to_decimal, upper_float
+
+Expr._repr_latex_ = Relation._repr_latex_ = as_mathematics  # type: ignore[attr-defined]
 
 __all__ = [
     "FUNCTIONS",

@@ -100,7 +100,8 @@ class GeneralProof:
 
     def _fact(self, reason: Any) -> Fact:
         if isinstance(reason, Theorem):
-            return Fact(reason, Reason("rule", ORIGINS.get(reason, "a basic lemma")))
+            source = Reason("rule", ORIGINS[reason]) if reason in ORIGINS else Reason.quoting(reason.formula)
+            return Fact(reason, source)
         if isinstance(reason, Term):
             return self._hypotheses.get(reason) or GeneralProof.have(self, reason)
         if isinstance(reason, Fact):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from certbound.formula import Expr
 from certbound.kernel.proof import Step, as_statement
 from certbound.kernel.trusted.facts import Fact
+from certbound.results import as_mathematics
 from certbound.statements import Statement
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ class Result(Outcome):
     expected: str
     location: str
     constants: tuple[Constant, ...] = ()
+
+    _repr_latex_ = as_mathematics
 
     def __repr__(self) -> str:
         return f"<{self.status}: {self.id}>"

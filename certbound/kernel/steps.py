@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from certbound.formula import Relation
+from certbound.formula import Expr, Relation
 from certbound.logic import Term
 from certbound.statements import Statement
 
@@ -22,10 +22,18 @@ class Reason:
     kind: Literal["step", "hypothesis", "theorem", "lemma", "rule"]
     ref: Step | Term | Relation | Statement | str
     proof: Step | None = None  # of a lemma
+    terms: tuple[Expr | Term, ...] = ()  # for {0}, {1}, ... in a rule's phrase
+
+    @classmethod
+    def quoting(cls, formula: Term) -> Reason:
+        """For a fact without a name: what it concludes."""
+        return cls.quoting(formula.args[1]) if formula.op == "implies" else cls("rule", "{0}", terms=(formula,))
 
     def __str__(self) -> str:
         if isinstance(self.ref, Statement):
             return self.ref.title or self.ref.id
+        if self.terms:
+            return str(self.ref).format(*self.terms)
         return (
             "the steps above"
             if self.kind == "step"

@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from certbound.results import as_mathematics
 from certbound.trusted.logic.definitions import TRUE
 from certbound.trusted.logic.sorts import Nat, Sort
 from certbound.trusted.logic.terms import Term, make, var
@@ -98,3 +99,4 @@ def _binder(term: Term) -> str:
 
 
 Term.__repr__ = to_text  # type: ignore[method-assign, assignment]
+Term._repr_latex_ = as_mathematics  # type: ignore[attr-defined]

@@ -12,7 +12,7 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, exact_value, var
 from certbound.prover.narration import Part, Step, listed, narrate, spelled, stated
 from certbound.prover.saving import dump_proof
-from certbound.results import Result
+from certbound.results import Result, as_mathematics
 from certbound.trusted.formulas.balls import PRECISIONS
 from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
 from certbound.trusted.inequalities.checker import Inference, Proof
@@ -211,6 +211,8 @@ class Verdict(Judgement, Result):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+    _repr_latex_ = as_mathematics
 
     def explain(self) -> str:
         """The proof, the counterexample, or where the search stopped."""

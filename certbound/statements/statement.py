@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, as_names, lift, upper_float
+from certbound.results import as_mathematics
 from certbound.statements.numbers import enclose_bound, evaluate_bound, in_plain_variables
 from certbound.statements.terms import depends, is_real, unfold
 from certbound.trusted.logic.sorts import Bool
@@ -150,6 +151,8 @@ class Statement(Generic[Formula]):
                 "certificate. Use evaluate() to see its value for a stated approximation error."
             )
         return upper_float(self.enclose(**values))
+
+    _repr_latex_ = as_mathematics
 
     def __str__(self) -> str:
         if isinstance(self.claim, Term):

@@ -92,13 +92,12 @@ def test_a_paper_is_not_overwritten(script, write):
     assert "Years" in paper.read_text()
 
 
-def test_a_theorem_has_its_hypotheses_and_a_reason_for_each_line():
-    text = typeset("complexity-regularization/proposition-2")
-    assert r"$-b/2 \le Y \le b/2$" in text
-    assert r"\operatorname{var}(U) \le 5b^2\mathcal{E}(f)" in text
-    rows = [line for line in text.partition(r"\begin{proof}")[2].splitlines() if "&" in line]
-    assert len(rows) >= 4
-    assert all(r"\tag*" in row for row in rows)
+def test_a_theorem_has_its_hypotheses_and_its_proof_defines_its_own_terms():
+    statement, _, proof = typeset("complexity-regularization/proposition-2").partition(r"\begin{proof}")
+    assert r"$-b/2 \le Y \le b/2$" in statement
+    assert r"\operatorname{var}(U) \le 5b^2\mathcal{E}(f)" in statement
+    assert "$T_2 = d^2$" in proof
+    assert len([line for line in proof.splitlines() if "&" in line]) >= 4
 
 
 def test_a_refuted_claim_is_not_set_as_a_theorem():
@@ -117,7 +116,7 @@ def test_formulas_are_tidied_and_no_symbol_has_two_meanings():
     x, y = var("x"), var("y")
     relation = named("u", "U", 1 * x) - -(1 / (x / y)) <= named("u", "U", y) * abs(num(2))
     polished = polisher([relation])(relation)
-    assert term_to_latex(polished) == r"U + \frac{y}{x} \le {U}' \cdot 2"
+    assert term_to_latex(polished) == r"U + \frac{y}{x} \le 2{U}'"
     assert sorted(map(term_to_latex, notation([polished]))) == ["U = x", "{U}' = y"]
 
 
@@ -142,11 +141,11 @@ def test_text_stays_text():
 
 
 def test_a_long_formula_is_broken_and_still_reads_the_same(claims):
-    terms = add(*(var(f"x_{i}") ** 2 / (i + 2) for i in range(40)))
+    terms = add(*(var(name) ** 2 / (i + 2) for i, name in enumerate("abcfghkmnpqrstuvwxyz" * 2)))
     display = Page(200).display(sqrt(terms) <= terms * 2 + 1)
     assert max(map(width, display.splitlines()[2:-1])) <= 200
     (claim,) = claims(f"% certbound: check{display}")
-    values = {name: int(name[2:]) for name in terms.free}
+    values = {name: ord(name) for name in terms.free}
     assert cb.formula.exact_value(claim.relation.right, values) == 2 * cb.formula.exact_value(terms, values) + 1
     assert claim.relation.left.args[0] is terms
 

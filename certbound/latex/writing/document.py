@@ -6,7 +6,7 @@ from itertools import groupby
 from certbound.kernel import Result
 from certbound.latex.writing.page import Page
 from certbound.latex.writing.prose import escape
-from certbound.latex.writing.theorems import theorem
+from certbound.latex.writing.theorems import Theorems
 
 HEADER = "% Written by certbound latex. Do not edit: run it again. Needs amsmath, amssymb and amsthm."
 ARTICLE_WIDTH, STANDALONE_WIDTH = 345, 440
@@ -16,7 +16,7 @@ _SETTING = (
     r"$\mathbb{E}$ averages over the test point and $\mathbb{E}_S$ over the sample, to which probabilities refer. "
     r"The class $\mathcal{F}$ is fixed in advance. A predictor $f$ has the code length $c(f)$ in bits and the loss "
     r"$\ell(f, X, Y)$; if it is linear in the features $\Phi(X)$, it has the weights $w_f$ and the intercept $b_f$. "
-    r"Logarithms are natural, and ``w.p.''\ stands for ``with probability''."
+    r"Logarithms are natural."
 )
 
 
@@ -25,12 +25,15 @@ def theorems(results: Sequence[Result], width: float, with_proofs: bool, section
     # A title or a reason such as "Theorem 1" keeps its source's number, which must not pass for one of ours.
     name = "Result" if any(result.statement.title.startswith("Theorem") for result in results) else "Theorem"
     parts = [rf"\ifdefined\theorem\else\newtheorem{{theorem}}{{{name}}}\fi"] if results else []
-    if any(result.statement.kind != "real" for result in results):
+    if with_proofs and any(result.statement.kind == "general" for result in results):
+        parts.append(r"\ifdefined\lemma\else\newtheorem{lemma}[theorem]{Lemma}\fi")
+    writer = Theorems(Page(width), with_proofs)
+    if any(result.statement.kind not in ("real", "general") for result in results):
         parts += [heading("Setting") if sections else "", _SETTING]
     for folder, members in groupby(results, lambda result: result.id.rpartition("/")[0]):
         if sections:
             parts.append(heading(folder.replace("-", " ").capitalize() or "Results"))
-        parts += [theorem(result, Page(width), with_proofs) for result in members]
+        parts += map(writer.text, members)
     return parts
 
 

@@ -1,10 +1,9 @@
-"""What an author does to a machine's formulas before printing them, and which symbols then need explaining."""
+"""One meaning for each symbol in formulas about a sample, and which symbols need explaining."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from certbound.formula import Expr, Relation
-from certbound.formula.display import without_leftovers
 from certbound.latex.writing.terms import GLOSSARY, term_to_latex
 from certbound.statements import depends, f, named, rewrite, unfold
 from certbound.statements.terms import MEMBERS
@@ -13,7 +12,7 @@ _STANDARD = {"Var"}  # abbreviations that need no definition
 
 
 def polisher(formulas: Iterable[Relation]) -> Callable[[Relation], Relation]:
-    """A function that tidies any of `formulas`, and primes a symbol that would stand for two things among them."""
+    """A function that primes a symbol that would stand for two things among `formulas`."""
     meanings: dict[str, list[Expr]] = {}
     for node in _shown(formulas):
         if node.op == "named" and len(node.args) == 1:
@@ -24,7 +23,7 @@ def polisher(formulas: Iterable[Relation]) -> Callable[[Relation], Relation]:
     def polished(node: Expr) -> Expr:
         if node in primes:
             return named(node.label[0], "{" + node.label[1] + "}" + "'" * primes[node], polished(node.args[0]))
-        return without_leftovers(node.with_args(*map(polished, node.args)))
+        return node.with_args(*map(polished, node.args))
 
     return lambda relation: relation.map(polished)
 

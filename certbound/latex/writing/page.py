@@ -8,14 +8,21 @@ from fractions import Fraction
 
 from certbound.formula import Expr, Relation
 from certbound.latex.printer import RELATIONS
-from certbound.latex.writing.prose import escape
-from certbound.latex.writing.terms import term_to_latex
+from certbound.latex.writing.layout import row
+from certbound.latex.writing.prose import escape, listing
+from certbound.latex.writing.terms import TermPrinter, term_to_latex
+from certbound.latex.writing.tidying import tidy
 from certbound.latex.writing.widths import width
+from certbound.latex.writing.wording import Words
 
 _INDENT = 36  # a relation sign and a \quad or two
-_LETTER = 4.6  # the mean width of a letter in a reason
+_NUMBER = 22  # the room for a formula's number
+_LETTER = 4.8  # the mean width of a letter in a reason
 Links = Sequence[tuple[Relation, str]]  # a chain of relations, each with its reason in LaTeX
-_SPOT = re.compile(r"\\(?:left|right|exp|log|mathbb)(?![a-z])|\\.|[{}()\[\]]| (?=[-+] |\\cdot |\\otimes )|(?<=,) ")
+_SPOT = re.compile(
+    r"\\(?:left|right|exp|log|mathbb)(?![a-z])|\\.|[{}()\[\]]| (?=[-+<>=] |\\(?:cdot|otimes|[lg]e) |\\text\{ )|(?<=,) "
+)
+_AFTER_DISPLAY = re.compile(r"((?: \\label\{[^{}]*\})?\n\\end\{(?:align\*?|equation)\}|\n\\\])\n([.,;:]?) *")
 _FACTORS = ("(", r"\left", r"\exp", r"\log", r"\mathbb")  # a line may break before one that follows a bracket
 
 
@@ -24,6 +31,7 @@ class Page:
     """Sets formulas for lines `points` wide."""
 
     points: float
+    has_lists: bool = True  # a notebook has no text-mode environments
 
     def narrower(self, by: float) -> "Page":
         return replace(self, points=self.points - by)
@@ -32,20 +40,60 @@ class Page:
         """Words and formulas, joined in order. A formula too long to stand in a line is displayed."""
         return self.joined([escape(part) if isinstance(part, str) else self.math(part) for part in parts])
 
+    def words(self, words: Words, *, display: bool = False, label: str = "", inline: bool = False) -> str:
+        """LaTeX text and formulas. `display` or a `label` displays the last large one; `inline` displays none."""
+        formulas = [part for part in words if not isinstance(part, str)]
+        widths = [width(term_to_latex(part)) for part in formulas]
+        main = next((f for f, size in zip(formulas[::-1], widths[::-1], strict=True) if size > 0.8 * max(widths)), None)
+        place = max((place for place, part in enumerate(words) if part is main), default=None)
+        return self.joined(
+            part
+            if isinstance(part, str)
+            else self.display(part, label)
+            if (display or label) and at == place
+            else self.math(part, inline)
+            for at, part in enumerate(words)
+        )
+
     @staticmethod
     def joined(pieces: Iterable[str]) -> str:
         """Punctuation that follows a display goes inside it."""
-        return (
-            re.sub(r"(\n\\end\{align\*\}|\n\\\])\n([.,;:]?) *", r"\2\1\n", "".join(pieces))
-            .replace(" \n", "\n")
-            .replace("\n\n", "\n")
-        )
+        text = _AFTER_DISPLAY.sub(r"\2\1\n", "".join(pieces))
+        return text.replace(" \n", "\n").replace("\n\n", "\n")
 
-    def fits_inline(self, formula: Expr | Relation) -> bool:
-        return width(term_to_latex(formula, flat=True)) <= 0.42 * self.points
+    def fits_inline(self, formula: str | Expr | Relation, share: float = 0.42) -> bool:
+        text = formula if isinstance(formula, str) else term_to_latex(formula, flat=True)
+        return width(text) <= share * self.points and r"\begin" not in text
 
-    def math(self, formula: Expr | Relation) -> str:
-        return f"${term_to_latex(formula, flat=True)}$" if self.fits_inline(formula) else self.display(formula)
+    def math(self, formula: Expr | Relation, inline: bool = False) -> str:
+        is_inline = inline or self.fits_inline(formula)
+        return f"${term_to_latex(formula, flat=True)}$" if is_inline else self.display(formula)
+
+    def conditions(self, formulas: Sequence[str | Expr | Relation]) -> list[Words]:
+        """The formulas, with a lower and an upper bound on one term joined as 0 < x < 1."""
+        waiting = [turned(f) if isinstance(f, Relation) and f.left.op == "num" and "<" in f.op else f for f in formulas]
+        found: list[Words] = []
+        while waiting:
+            low = waiting.pop(0)
+            high = next((each for each in waiting if _are_limits(low, each)), None)
+            if isinstance(low, Relation) and isinstance(high, Relation):
+                both = row(
+                    low.right, f" {RELATIONS[turned(low).op]} ", high.left, f" {RELATIONS[high.op]} ", high.right
+                )
+                if self.fits_inline(both):
+                    waiting.remove(high)
+                    low = both
+            found.append([low])
+        return found
+
+    def where(self, notation: Sequence[Relation | str], lead: str) -> list[str]:
+        """Short definitions and words first, and then the long ones in one display."""
+        definitions = [meaning for meaning in notation if isinstance(meaning, Relation)]
+        long = [definition for definition in definitions if not self.fits_inline(definition)]
+        items = [self.math(definition) for definition in definitions if definition not in long]
+        items += [meaning for meaning in notation if isinstance(meaning, str)]
+        items += [self.definitions(long)] if long else []
+        return [lead, listing(items)] if items else []
 
     def definitions(self, equations: Sequence[Relation]) -> str:
         """One display, with a comma after each equation but the last."""
@@ -55,46 +103,47 @@ class Page:
         *rows, last = (self._rows(link)[0] for link in links)
         return _aligned([*(row + "," for row in rows), last])
 
-    def display(self, formula: Expr | Relation) -> str:
-        text = term_to_latex(formula)
-        if width(text) <= self.points:
-            return f"\n\\[\n  {text}\n\\]\n"
+    def display(self, formula: Expr | Relation, label: str = "") -> str:
+        text, room = term_to_latex(formula), self.points - _NUMBER * bool(label)
+        if width(text) <= room:
+            opening, closing = (rf"\begin{{equation}}\label{{{label}}}", r"\end{equation}") if label else (r"\[", r"\]")
+            return f"\n{opening}\n  {text}\n{closing}\n"
         if isinstance(formula, Relation):
-            return self.derivations([[(formula, "")]])
-        return _aligned(["&" + r" \\" "\n" r"  &\quad ".join(self._lines(formula, self.points - _INDENT))])
+            return self.chain([(formula, "")], label)
+        first, *rest = self._lines(formula, room - _INDENT)
+        return _aligned([f"&{first}", *(rf"&\quad {line}" for line in rest)], label)
 
-    def derivations(self, chains: Sequence[Links]) -> str:
-        """Chains with a reason beside each link. Neighbours share one display while their signs can be aligned."""
-        blocks: list[list[Links]] = []
-        for chain in chains:
-            if blocks and _aligned_width([*blocks[-1], chain]) <= 0.8 * self.points:
-                blocks[-1].append(chain)
-            else:
-                blocks.append([chain])
-        return "".join(_aligned([row for chain in block for row in self._rows(chain)]) for block in blocks)
+    def chain(self, links: Links, label: str = "") -> str:
+        """Relations with their signs aligned, and each reason beside its own."""
+        return _aligned(self.narrower(_NUMBER * bool(label))._rows(links), label)
+
+    def fits_reasons(self, links: Links) -> bool:
+        longest = max(_reason_width(reason) for _, reason in links)
+        room, start = self.points - _INDENT - _NUMBER, width(term_to_latex(links[0][0].left))
+        return (
+            _aligned_width([links]) + longest <= room or max(start, _aligned_width([links]) - start) + longest <= room
+        )
 
     def _rows(self, links: Links) -> list[str]:
         room = self.points - _INDENT
         start = self._lines(links[0][0].left, room)
-        beside = len(start) == 1 and (_aligned_width([links]) <= room or width(start[0]) <= 0.2 * room)
+        needed = _aligned_width([links]) + max(_reason_width(reason) for _, reason in links)
+        beside = len(start) == 1 and (
+            needed <= room or (width(start[0]) <= 0.2 * room and needed == _aligned_width([links]))
+        )
         rows = [] if beside else [f"&{start[0]}", *(rf"&\quad {line}" for line in start[1:])]
         for link, reason in links:
             first, *rest = self._lines(link.right, room - (width(start[0]) if beside else 10))
             lead = r"&\quad " if not beside else "&" if rows else f"{start[0]} &"
             rows += [f"{lead}{RELATIONS[link.op]} {first}", *(rf"&\qquad {line}" for line in rest)]
-            rows[-1] += self._tag(reason)
+            rows[-1] += rf" && \text{{by {reason}}}" if reason else ""
         return rows
-
-    def _tag(self, reason: str) -> str:
-        if not reason:
-            return ""
-        if _LETTER * len(reason) > 0.8 * self.points:
-            reason = rf"\parbox[t]{{0.8\linewidth}}{{\raggedleft {reason}}}"
-        return rf" \tag*{{\footnotesize {reason}}}"
 
     def _lines(self, node: Expr, room: float) -> list[str]:
         text = term_to_latex(node)
-        return [text] if width(text) <= room else _broken(term_to_latex(self._breakable(node, 0.85 * room)), room)
+        if width(text) <= room:
+            return [text]
+        return _broken(TermPrinter(node.free).text(self._breakable(tidy(node), 0.85 * room)), room)
 
     def _breakable(self, node: Expr, room: float) -> Expr:
         """The same formula without the fractions, roots and exponents that are too wide, since these cannot break."""
@@ -113,11 +162,25 @@ def _aligned_width(chains: Sequence[Links]) -> float:
     return left + max(width(term_to_latex(link.right)) for chain in chains for link, _ in chain)
 
 
-def _aligned(rows: list[str]) -> str:
-    # A reason that drops below its formula must not crowd the next one.
-    ends = [r" \\[3pt]" if r"\tag" in row else r" \\" for row in rows[:-1]]
-    body = "".join(f"  {row}{end}\n" for row, end in zip(rows, [*ends, ""], strict=True))
-    return f"\n\\begin{{align*}}\n{body}\\end{{align*}}\n"
+def turned(relation: Relation) -> Relation:
+    return Relation(relation.right, relation.op.translate(str.maketrans("<>", "><")), relation.left)
+
+
+def _are_limits(low: object, high: object) -> bool:
+    if not (isinstance(low, Relation) and isinstance(high, Relation)):
+        return False
+    return low.left is high.left and (low.op[0], high.op[0]) == (">", "<")
+
+
+def _reason_width(reason: str) -> float:
+    parts = re.sub(r"\\(eq)?ref\{.*?\}", "(00)", f"by {reason}" * bool(reason)).split("$")
+    return _LETTER * sum(map(len, parts[::2])) + sum(map(width, parts[1::2]))
+
+
+def _aligned(rows: list[str], label: str = "") -> str:
+    body = (r" \notag \\" if label else r" \\").join(f"\n  {each}" for each in rows)
+    name, mark = ("align", rf" \label{{{label}}}") if label else ("align*", "")
+    return f"\n\\begin{{{name}}}{body}{mark}\n\\end{{{name}}}\n"
 
 
 def _broken(text: str, room: float) -> list[str]:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from certbound.formula.latex_names import GREEK
+from certbound.formula.latex_names import GREEK, name_to_latex
 
 _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -17,6 +18,9 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
 _LONGEST_WORD = 24
+_SYMBOL = re.compile(
+    rf"\b([A-Za-z](?:_[A-Za-z0-9]+)+|f(?= = )|[B-HJ-Z]|L[12]|{'|'.join(sorted(filter(str.islower, GREEK)))})\b"
+)
 
 
 def escape(text: str) -> str:
@@ -25,6 +29,17 @@ def escape(text: str) -> str:
     chunks = (re.findall(f".{{1,{1 if len(word) > _LONGEST_WORD else _LONGEST_WORD}}}", word) for word in words)
     body = " ".join(r"\allowbreak{}".join("".join(map(_character, chunk)) for chunk in word) for word in chunks)
     return " " * text[:1].isspace() + body + " " * (text[-1:].isspace() and bool(words))
+
+
+def with_symbols(words: str, formulas: Sequence[str] = ()) -> str:
+    """A title or a reason, with names such as f_hat and alpha set as symbols, and `formulas` for {0}, {1}, ..."""
+    if formulas:
+        parts = re.split(r"\{(\d)\}", words)
+        return "".join(formulas[int(part)] if place % 2 else with_symbols(part) for place, part in enumerate(parts))
+    parts = _SYMBOL.split(re.sub(r"\b([A-Z][a-z]+)-(?=[A-Z][a-z])", r"\1–", words))
+    parts[1::2] = [f"${name_to_latex('eps' if name == 'epsilon' else name)}$" for name in parts[1::2]]
+    parts[::2] = map(escape, parts[::2])
+    return "".join(parts)
 
 
 def _character(character: str) -> str:

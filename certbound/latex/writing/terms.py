@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 from certbound.formula import ONE, Expr, Relation
 from certbound.formula.latex_names import name_to_latex
-from certbound.latex.printer import Binding, Piece, Printer, fenced
+from certbound.latex.printer import Binding, Piece, fenced
+from certbound.latex.writing.layout import LayoutPrinter
+from certbound.latex.writing.tidying import tidied
 from certbound.statements import depends, n
 from certbound.statements.terms import POINT
 
@@ -23,11 +25,11 @@ GLOSSARY = {
 
 
 def term_to_latex(formula: Expr | Relation, flat: bool = False) -> str:
-    return TermPrinter(formula.free, flat).formula(formula)
+    return TermPrinter(formula.free, flat).formula(tidied(formula))
 
 
 @dataclass(frozen=True)
-class TermPrinter(Printer):
+class TermPrinter(LayoutPrinter):
     """`row` is the index that X and Y carry inside a sample mean."""
 
     row: str = ""

@@ -42,6 +42,8 @@ class Evaluator(Cases):
         return self.known[key][0]
 
     def compute(self, term: Term, scope: Scope) -> Value:
+        if term.sort.kind == "Set" and self.members.count(term.sort) == 1:
+            return np.zeros(1, int)  # without reading a sample, whose counts then need no refining
         if term.op in DEFINITIONS and term.op not in SHORTCUTS:
             return self(unfolded(term), scope)
         match term.op, term.args:
