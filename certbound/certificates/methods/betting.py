@@ -10,32 +10,28 @@ from certbound.certificates.methods.method import (
     Effort,
     Method,
     Proposal,
-    condense,
     fewer_cells,
     log_of,
     one_by_one,
 )
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.sample import Sample
-from certbound.trusted.certificates.theorems import BETS, CAPITAL
+from certbound.trusted.certificates.theorems import BETS, CAPITAL, added_by_grid
 
 _BETS, _LOG_CAPITAL = np.array(BETS), np.log(np.array(CAPITAL, float))
 LARGEST_V = 30.0
 
 
 def propose(sample: Sample, delta: Fraction, effort: Effort) -> Proposal:
-    # Nothing takes back what this grid adds, so it is fine beside the standard error.
-    sample, grid = fewer_cells(sample, 6, sample.n)
+    sample, grid = fewer_cells(sample, 7, 512)
+    added, deepest = float(added_by_grid(sample)), 1 - sample.values.min() + sample.width + 2 * float(sample.error)
     shares: Array | float = 1.0
     if sample.shares is not None:
         shares = np.maximum(sample.shares - sample.share_width * (sample.values <= float(sample.mean)), 0)
-    drops, counts, bets = shares * (1 - sample.values), sample.counts.astype(float), np.arange(len(BETS))
+    drops, counts = shares * (1 - sample.values), sample.counts.astype(float)
     target = 1e-6 + 4e-15 * sample.n - log_of(delta) - math.log1p(-effort.margin)
     v = -math.log1p(-min(float(sample.mean), 1 - 1e-12))
-    if len(drops) > 512 and sample.shares is None:
-        values, merged = condense(sample.values, sample.counts, 64)
-        v, bets = _solve(1.0, 1 - values, merged.astype(float), bets, v, target)
-    v, bets = _solve(shares, drops, counts, bets, v, target)
+    v, bets = _solve(shares, drops, counts, (added, deepest), v, target)
     if not v < LARGEST_V:
         return NO_LIMIT
     grain = 2.0 ** (math.frexp(1e-7 * math.exp(-v) / sample.n)[1])
@@ -44,30 +40,33 @@ def propose(sample: Sample, delta: Fraction, effort: Effort) -> Proposal:
 
 
 def _solve(
-    shares: Array | float, drops: Array, counts: Array, bets: Array, v: float, target: float
+    shares: Array | float, drops: Array, counts: Array, grid: tuple[float, float], v: float, target: float
 ) -> tuple[float, Array]:
     """The v = −log(1 − m) at which the capital's logarithm is `target`, and the bets that hold nearly all of it.
 
-    That logarithm is convex in v, so after one step Newton's method comes down to it from the safe side.
+    That logarithm is nearly convex in v, so after one step Newton's method comes down to it from the safe side.
+    `grid` is what rounding added to the values, and how far below 1 the lowest may be.
     """
+    bets, (added, deepest) = np.arange(len(BETS)), grid
     for _ in range(100):
         gains = np.multiply.outer(_BETS[bets], drops * math.exp(v))
         factors = (1 - np.multiply.outer(_BETS[bets], np.atleast_1d(shares))) + gains
         logs = _LOG_CAPITAL[bets] + np.einsum("ij,j->i", np.log(factors), counts)
+        logs += added * _BETS[bets] / (math.exp(-v) * (1 - _BETS[bets]) + _BETS[bets] * deepest)
         parts = np.exp(logs - logs.max())
         miss, slope = (
             logs.max() + math.log(parts.sum()) - target,
             parts @ np.einsum("ij,j->i", gains / factors, counts) / parts.sum(),
         )
-        kept = parts > 1e-3
-        if abs(miss) < 1e-2 and not kept.all():
+        kept = parts > 3e-3
+        if abs(miss) < 0.5 and not kept.all():
             bets = bets[kept]
-        elif abs(miss) < 1e-3 and miss >= -1e-9:
-            return v - miss / slope, bets
+        elif 0 <= miss < 1e-4:
+            return v, bets
         elif slope == 0 or (v == LARGEST_V and miss < 0):
             break
         else:
-            v = min(v - miss / slope, LARGEST_V)
+            v = min(v - (miss - 1e-6) / slope, LARGEST_V)
     return math.inf, bets
 
 

@@ -75,12 +75,12 @@ def condense(values: Array, counts: Array, cells: int) -> tuple[Array, Array]:
     return np.add.reduceat(values * counts, starts) / merged, merged
 
 
-def fewer_cells(sample: Sample, bits: int, rows: int = 1) -> tuple[Sample, Witness]:
-    """The sample on a grid `bits` halvings finer than the spread of a mean of `rows`, if that saves much work."""
-    if sample.shares is not None or len(sample.values) <= 2048:
+def fewer_cells(sample: Sample, bits: int, many: int = 2048) -> tuple[Sample, Witness]:
+    """A sample of `many` values or more on a grid `bits` halvings finer than their spread, if that saves much work."""
+    if sample.shares is not None or len(sample.values) <= many:
         return sample, {}
     mean = float(sample.mean)
     variance = (float((np.square(sample.values - mean) * sample.counts).sum()) + (1 - mean) ** 2) / sample.n
-    grid = bits + 1 - math.frexp(math.sqrt(variance / rows))[1]
+    grid = bits + 1 - math.frexp(math.sqrt(variance))[1]
     coarse = sample.coarsened(grid)
     return (coarse, {"grid": grid}) if 2 * len(coarse.values) < len(sample.values) else (sample, {})

@@ -49,7 +49,7 @@ def find(question: Question, summaries: dict[str, Summary], digits: int = 50) ->
 
 def establish(findings: Findings, parts: Iterable[str], side: Side, for_gate: bool, efforts: Sequence[Effort]) -> None:
     """Add a claim for each part, all of which have the same share of delta. One that fails is tried again."""
-    waiting = [name for name in parts if findings.summaries[name].units]
+    waiting = [name for name in parts if findings.summaries[name].units and findings.share(name, side, for_gate)]
     for effort in efforts:
         claims = proposed(findings, waiting, side, for_gate, effort) if waiting else []
         waiting = [claim.part for claim in claims if not findings.admit(claim)]

@@ -111,13 +111,13 @@ def histogram_of(task: Quantity, blocks: Iterable[tuple[Array, Array | None, Arr
 def merged(task: Quantity, parts: list[Histogram]) -> Histogram:
     n = sum(part.n for part in parts)
     cells = [(_coarsened(task, part.cells) if part.n <= FEW_ROWS < n else part.cells, part.counts) for part in parts]
-    return Histogram(*counted(cells), sum(part.total for part in parts), sum(part.mass for part in parts))
+    return Histogram(*counted(cells, True), sum(part.total for part in parts), sum(part.mass for part in parts))
 
 
-def counted(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """The distinct cells in order, and the sum of the counts of each."""
+def counted(parts: list[tuple[Array, Array]], is_in_runs: bool = False) -> tuple[Array, Array]:
+    """The distinct cells in order, and the sum of the counts of each. Parts that are sorted merge faster."""
     cells, counts = (np.concatenate([np.zeros(0, np.int64), *(part[place] for part in parts)]) for place in (0, 1))
-    order = np.argsort(cells)
+    order = np.argsort(cells, kind="stable" if is_in_runs else None)
     cells = cells[order]
     starts = np.flatnonzero(np.append(len(cells) > 0, cells[1:] != cells[:-1]))
     return cells[starts], np.add.reduceat(counts[order], starts)

@@ -20,8 +20,8 @@ from certbound.trusted.formulas.rounding import lower_float
 Witness = Mapping[str, Any]
 MOST_NODES, MOST_WORK = 2**19, 2**30
 # The stakes of the betting method, and the share of the first capital that each gets.
-BETS = (0.95, 0.85, *(0.7 * 2 ** (-place / 2) for place in range(40)))
-CAPITAL = tuple(Fraction(6, (place + 6) * (place + 7)) for place in range(len(BETS)))
+BETS = (0.95, *(0.6 * 2 ** (-place / 2) for place in range(41)))
+CAPITAL = tuple(Fraction(4**place, 5 ** (place + 1)) for place in range(len(BETS)))
 
 
 def ball(number: Fraction) -> arb:
@@ -131,10 +131,22 @@ def betting(sample: Sample, delta: Fraction, position: Fraction, witness: Witnes
     """Whether constant bets against the mean being `position` have multiplied the capital by 1/delta."""
     m = lower_float(position - sample.error)
     sample = sample.coarsened(int(witness["grid"])) if "grid" in witness else sample
-    losses, capital = sample.gaps(m) / (1 - m), arb(0)
+    losses, capital, added = sample.gaps(m) / (1 - m), arb(0), ball(added_by_grid(sample))
+    lowest = arb(float(sample.values.min())) - sample.width - ball(2 * sample.error)
     for place in set(range(len(BETS))) & set(witness["bets"]):
-        capital += ball(CAPITAL[place]) * products.product(_one_minus(BETS[place] * losses), sample.counts)
+        # Lowering a value raises the logarithm of its factor at no less than the rate at the lowest value.
+        rate = BETS[place] / (1 - arb(m) + BETS[place] * (m - lowest))
+        rounded = products.product(_one_minus(BETS[place] * losses), sample.counts)
+        capital += ball(CAPITAL[place]) * rounded * (rate * added).exp()
     return capital * ball(delta) >= 1
+
+
+def added_by_grid(sample: Sample) -> Fraction:
+    """At least what rounding up added to the sum of the values, where they count equally."""
+    if sample.shares is not None:
+        return ZERO
+    rounded = Fraction(math.fsum((sample.values * sample.counts).tolist()))
+    return max(rounded * (1 - Fraction(4 * ROUNDOFF)) - sample.n * sample.mean, ZERO)
 
 
 def hoeffding_sequence(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, _: InBalls) -> bool:
