@@ -27,6 +27,7 @@ from certbound.trusted.inequalities.sum_rules import (
     ChangeVariable,
     Converges,
     Divide,
+    Dominated,
     Estimate,
     Extend,
     IntegralTest,
@@ -109,7 +110,7 @@ def _arithmetic(rule: Arithmetic, goal: Sequent) -> list[Part]:
 
 
 def _estimate(rule: Estimate) -> list[Part]:
-    verb = {"==": "equals", "<=": "is at most", ">=": "is at least"}[rule.op]
+    verb = {"==": "equals", "<=": "is at most", ">=": "is at least", "<": "is below", ">": "exceeds"}[rule.op]
     subject = "The integrand" if rule.total.op == "Integral" else "Each term"
     match rule:
         case Divide():
@@ -187,6 +188,8 @@ def _reason(proof: Inference) -> list[Part]:
             return _along(rule, proof.goal)
         case Converges():
             return ["Its terms are small enough towards each end."]
+        case Dominated():
+            return ["Its terms are no larger in size than ", rule.majorant, "."]
         case Estimate():
             return _estimate(rule)
     if proof.goal.op == "==":

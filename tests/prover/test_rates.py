@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
@@ -9,6 +10,7 @@ from certbound import InputError, prove
 from certbound.cli.main import main
 from certbound.prover import load_proof
 from certbound.trusted.__main__ import main as check_alone
+from certbound.trusted.constants.rates import RateJudgement
 from tests.prover.oracle import Unclear, truth
 
 WORK = {"work": 5000}
@@ -143,3 +145,24 @@ def test_no_random_rate_is_contradicted(seed):
                 assert truth(f"{left} {'>=' if kind == 'Omega' else '<='} ({verdict.constant})*{right}", {"n": n})
             except Unclear:
                 continue
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("Integral(exp(-n*x**2), (x, 0, 1)) == O(1/n)", "refuted"),
+        ("Sum(binomial(n, k), (k, 0, n)) == O(n**10)", "refuted"),
+        ("Integral(exp(-n*x**2), (x, 0, 1)) == o(n**(-1/3))", "proved"),
+    ],
+)
+def test_a_total_whose_body_moves_is_bounded_first(claim, status):
+    verdict = rate(claim)
+    assert verdict.status == status and "is bounded by" in verdict.explain()
+    [argument] = verdict.proof.arguments
+    forged = replace(verdict.proof, arguments=(replace(argument, bound=2 * argument.bound),))
+    assert RateJudgement(verdict.question, forged).status == "unknown"
+
+
+def test_the_constant_holds_from_the_start_where_the_left_side_is_still_negative():
+    verdict = rate("n - 3 == O(n)")
+    assert all(abs(n - 3) <= verdict.constant.label * n for n in range(int(verdict.start.label), 9))

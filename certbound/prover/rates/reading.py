@@ -55,7 +55,8 @@ def read_rate(claim: Any, assume: Any, integers: Any, large: Any, uniform: Any) 
     sums = [node for one in relations_in(*written) for node in one.gap.outer_subterms() if node.op == "Sum"]
     counted = {name for name in growing for node in sums for end in node.args[1:] if name in _plain_variables(end)}
     whole = as_names(integers) | declared | counted
-    eventually = region((*assumptions, *(var(name) >= 3 for name in growing)), whole)
+    # An Abs is left out only if it is idle at every start, or the constant would not hold from there.
+    eventually = region((*assumptions, *(var(name) >= 1 for name in growing)), whole)
     claims = tuple(part for one in written for part in _claims(one, eventually))
     Question(tuple(one.relation if isinstance(one, Growth) else one for one in claims), assumptions)  # are real
     return Rate(claims, assumptions, whole, growing, even), written

@@ -21,7 +21,7 @@ from certbound.formula import (
     num,
     var,
 )
-from certbound.formula.display import factors, quotient
+from certbound.formula.display import factors, quotient, without_leftovers
 from certbound.prover.rates.lemmas import Lemmas, past_each
 from certbound.prover.rates.linear_in_logs import Masked, Reduction, reduce_linear
 from certbound.prover.search.goal_features import holds_on_samples
@@ -75,6 +75,7 @@ def _is_plausible(link: Link, where: Region) -> bool:
         defined = all(value_at(claim.gap, point) is not None for point in samples(where, claim.gap)[::5])
         return (defined or claim.op == "==") and (claim.op == "==" or holds_on_samples(where, claim))
 
+    where = where if link.values else where.given(*link.given)
     return bool(link.values) or all(seems_true(claim) for claim in link.claims if isinstance(claim, Relation))
 
 
@@ -121,7 +122,7 @@ class _Reducer:
             terms = [small]
         ways: list[Callable[[list[Expr], str, Expr, int], tuple[Relation, Expr, Reduction]]]
         ways = [self._by_logarithms, self._by_each_option, self._by_powers, self._by_a_root]
-        ways += [self._by_slowest_power, self._by_shares]
+        ways += [self._by_slowest_power, self._by_shares, self._by_solving]
         for way in ways if depth and target.op[0] in "<>" else ():
             with suppress(Unproved, NotDifferentiable):
                 fact, weight, reduction = way(terms, "<" if target.strict else "<=", room, depth - 1)
@@ -219,6 +220,17 @@ class _Reducer:
         require(len(terms) > 1, "there is one term")
         facts, total = [Relation(term, op, room / len(terms)) for term in terms], Relation(add(*terms), op, room)
         return total, ONE, self._all(facts, depth).then(self.lemmas.weighted_sum(total, [(ONE, f) for f in facts]))
+
+    def _by_solving(self, terms: list[Expr], op: str, room: Expr, depth: int) -> tuple[Relation, Expr, Reduction]:
+        """For one power of n whose exponent is a formula."""
+        fact, n = Relation(terms[0], op, room), var(self.name)
+        powers = [part for part, _ in factors(terms[0]) if self.name in part.free]
+        require(len(terms) == len(powers) == 1 and powers[0].op == "pow" and powers[0].args[0] is n, "it is no power")
+        power, scale = powers[0].args[1], quotient(p for p in factors(terms[0]) if p[0] is not powers[0])
+        decay = self.where.simplify(-power if (powers[0], True) in factors(terms[0]) else power)
+        start = without_leftovers(scale / room) ** self.where.simplify(1 / decay)
+        start = start + 1 if fact.strict else start
+        return fact, ONE, Reduction([start], [Link((fact,), (*self.where.assumptions, n >= start))])
 
     def _all(self, facts: list[Relation], depth: int) -> Reduction:
         parts = [self.reduce(fact, depth) for fact in facts]

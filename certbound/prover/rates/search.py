@@ -1,6 +1,6 @@
 """The search for a proof or a refutation of a Rate. It only proposes, and runs in the worker."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -13,12 +13,14 @@ from certbound.prover.rates.starts import EARLY_STARTS, explicit_arguments, limi
 from certbound.prover.schedule import search
 from certbound.prover.search.budget import Budget, Exhausted
 from certbound.prover.search.primitives_at_infinity import primitive_choices
+from certbound.prover.search.sampling import has_totals, samples, signs
+from certbound.prover.search.totals.moves import lower_bounds
 from certbound.trusted.constants.problem import Locus
-from certbound.trusted.constants.rates import Argument, Claim, Growth, Rate, RateProof, allowing, arguing
+from certbound.trusted.constants.rates import Argument, Claim, Growth, Rate, RateProof, allowing, arguing, with_bound
 from certbound.trusted.constants.replay import Link, Plan
 from certbound.trusted.formulas.propositions import relations_in
 from certbound.trusted.inequalities.checker import Proof
-from certbound.trusted.inequalities.goals import region
+from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.judgement import BITS
 from certbound.trusted.inequalities.question import FALSE, Question
 from certbound.trusted.inequalities.witness import Point
@@ -26,6 +28,7 @@ from certbound.trusted.status import Status
 
 _QUICK, _PATIENT = 500, 4000  # steps for one question
 _MOST_GUESSES = 5
+_FIRST_PATHS, _MOST_PATHS = 3, 60
 _STEPS_AN_EXPANSION = 5
 
 
@@ -72,16 +75,27 @@ class _Search:
         if (example := example if example is not None else next(self._paths(movable), None)) is None:
             return self._vacuous()
         arguments = [self.by_expansion(rate, claim) for claim in rate.claims]
-        if not all(arguments) and (refutation := self._refutation(movable, arguments, False)):
+        is_slow = any(has_totals(relation.gap) for claim in rate.claims for relation in _relations(claim))
+        first = _FIRST_PATHS if is_slow else _MOST_PATHS
+        if not all(arguments) and (refutation := self._refutation(movable, arguments, self.by_expansion, first)):
+            return Findings(refutation)
+        arguments = [one or self.by_bounds(rate, claim) for claim, one in zip(rate.claims, arguments, strict=True)]
+        if not all(arguments) and (refutation := self._refutation(movable, arguments, self.by_bounds, 1)):
             return Findings(refutation)
         for work in (_QUICK, _PATIENT):
             pairs = zip(rate.claims, arguments, strict=True)
             arguments = [argument or self.from_a_start(rate, claim, None, work) for claim, argument in pairs]
             if all(arguments):
                 return Findings(self.proof(Status.PROVED, example, [one for one in arguments if one]))
-            if work == _QUICK and (refutation := self._refutation(movable, arguments, True)):
+            if work == _QUICK and (refutation := self._refutation(movable, arguments, self._directly, 2)):
                 return Findings(refutation)
-            if work == _QUICK and tied - movable and self._refutation(rate.uniform | tied, arguments, False):
+            if work == _QUICK and is_slow and (refutation := self._refutation(movable, arguments, self.by_expansion)):
+                return Findings(refutation)
+            if (
+                work == _QUICK
+                and tied - movable
+                and self._refutation(rate.uniform | tied, arguments, self.by_expansion)
+            ):
                 return Findings(None, _two_readings(rate, tied))
         return Findings(None, "No proof and no counterexample was found.")
 
@@ -120,16 +134,32 @@ class _Search:
         return Findings(None, "No large values were found that meet the assumptions, nor a proof that none do.")
 
     def by_expansion(self, rate: Rate, claim: Claim) -> Argument | None:
-        if len(rate.large) != 1 or not claim.free <= rate.fixed | set(rate.large):
+        if not _has_one_mover(rate, claim):
             return None
-        relations = [claim.relation] if isinstance(claim, Growth) else relations_in(claim)
-        whole, where = add(*(relation.gap for relation in relations)), region(rate.standing, rate.integers)
+        whole, where = add(*(relation.gap for relation in _relations(claim))), region(rate.standing, rate.integers)
         for primitives in primitive_choices(where, whole, rate.large[0]):
             for start in _starts_for_totals(rate, whole):
                 argument = Argument(None, start, (), primitives)
                 if self._meets(arguing(rate, claim, argument)):
                     return self._with_a_constant(rate, claim, argument)
         return None
+
+    def by_bounds(self, rate: Rate, claim: Claim) -> Argument | None:
+        """For a total whose body moves: bound it first, and expand the bound."""
+        relation = claim.relation if isinstance(claim, Growth) else claim
+        if not _has_one_mover(rate, claim) or not isinstance(relation, Relation) or relation.op[0] not in "<>":
+            return None
+        [start] = _starts_for_totals(rate, relation.gap)
+        with suppress(CertboundError):
+            for bound in islice(_bounds(past(rate, start), relation, rate.large[0]), _MOST_GUESSES):
+                if argument := self.by_expansion(rate, with_bound(claim, bound)[1]):
+                    argument = replace(argument, start=start, bound=bound)
+                    if self._meets(arguing(rate, claim, argument), _PATIENT):
+                        return argument
+        return None
+
+    def _directly(self, rate: Rate, claim: Claim) -> Argument | None:
+        return self.from_a_start(rate, claim, None, _QUICK)
 
     def _with_a_constant(self, rate: Rate, claim: Claim, argument: Argument) -> Argument:
         if not isinstance(claim, Growth) or claim.every:
@@ -144,22 +174,41 @@ class _Search:
                     return argument
         return None
 
-    def _refutation(self, movable: frozenset[str], arguments: list[Argument | None], direct: bool) -> RateProof | None:
+    def _refutation(
+        self,
+        movable: frozenset[str],
+        arguments: list[Argument | None],
+        argue: Callable[[Rate, Claim], Argument | None],
+        most_paths: int = _MOST_PATHS,
+    ) -> RateProof | None:
+        """With few paths, only whether the claim is false: the dearer arguments are not spent on its domain."""
         rate = self.rate
         doubted = replace(rate, claims=tuple(c for c, found in zip(rate.claims, arguments, strict=True) if not found))
         against = [dict(proof.point) for proof in self.answers.values() if proof and proof.status is not Status.PROVED]
-        for path in islice(self._paths(movable, against), 2 if direct else 60):
+        for path in islice(self._paths(movable, against), most_paths):
             for objection, status in reversed(doubted.objections().items()):
                 along = rate.along(path, objection)
-                if not direct:
-                    argument = self.by_expansion(along, along.claims[0])
-                else:
-                    argument = (
-                        self.from_a_start(along, along.claims[0], None, _QUICK) if status is Status.REFUTED else None
-                    )
-                if argument:
-                    return self.proof(status, path, [argument], objection)
+                if (status is Status.REFUTED or most_paths >= _FIRST_PATHS) and (found := argue(along, *along.claims)):
+                    return self.proof(status, path, [found], objection)
         return None
+
+
+def _relations(claim: Claim) -> Sequence[Relation]:
+    return [claim.relation] if isinstance(claim, Growth) else relations_in(claim)
+
+
+def _has_one_mover(rate: Rate, claim: Claim) -> bool:
+    return len(rate.large) == 1 and claim.free <= rate.fixed | set(rate.large)
+
+
+def _bounds(where: Region, relation: Relation, name: str) -> Iterator[Expr]:
+    """Formulas without moving totals that seem to do for the left side."""
+    left, side = relation.left, -1 if "<" in relation.op else 1
+    if not any(node.binds and name in node.free for node in left.outer_subterms()):
+        return
+    if left.op == "Abs":
+        left = min(signs(left.args[0], samples(where, left)[-2:]), default=1) * left.args[0]
+    yield from (where.simplify(side * low) for low in lower_bounds(where, side * left, name))
 
 
 def _starts_for_totals(rate: Rate, expr: Expr) -> list[Expr]:

@@ -79,7 +79,10 @@ def _early_constants(rate: Rate, claim: Growth, limiting: Expr | None) -> Iterat
     for start in map(num, EARLY_STARTS if rate.large else EARLY_STARTS[:1]):
         where = past(rate, start)
         points = [point for point in samples(where, relation.gap) if value_at(relation.gap, point) is not None]
-        ratios = [ratio for point in points if (ratio := value_at(relation.left / relation.right, point)) is not None]
+        far = [there for point in points[:4] if (there := _far_out(rate, relation, point))]
+        ratios = [
+            ratio for point in points + far if (ratio := value_at(relation.left / relation.right, point)) is not None
+        ]
         if not ratios or len(points) < 0.8 * len(samples(where, relation.gap)):
             continue
         extreme = (max if is_upper else min)(arb(ratio).mid() for ratio in ratios)
@@ -91,6 +94,13 @@ def _early_constants(rate: Rate, claim: Growth, limiting: Expr | None) -> Iterat
         yield from ((option, start) for option in fitting)
         if fitting:
             return
+
+
+def _far_out(rate: Rate, relation: Relation, point: Numbers) -> Numbers | None:
+    """A total is sampled only near the start, where a ratio may still be far from its limit."""
+    is_sum = any(node.op == "Sum" for node in relation.gap.subterms())
+    there = {**point, **dict.fromkeys(rate.large, fmpq(300 if is_sum else 10**6))}
+    return there if has_totals(relation.gap) and allows(rate.assumptions, there) else None
 
 
 def _termwise(rate: Rate, relation: Relation, start: Expr) -> list[Expr]:

@@ -64,6 +64,8 @@ class RateVerdict(RateJudgement, Result):
         if not (arguments and self.question.large and all(argument.links for argument in arguments)):
             return None
         starts = list(dict.fromkeys(argument.start for argument in arguments))
+        if any(isinstance(claim, Growth) for claim in self.question.claims) and any(start.free for start in starts):
+            starts = list(dict.fromkeys([num(1), *starts]))  # an order was read with the signs that hold from 1 on
         if all(start.op == "num" for start in starts) or len(starts) == 1:
             return max(starts, key=lambda start: start.label or 0)
         return Max(*starts)
@@ -155,6 +157,8 @@ class RateVerdict(RateJudgement, Result):
             yield Step(0, (f"The constant {depends}does not depend on {_names(free)}.",))
         arguments = self.proof.arguments if self.proof else ()
         for argument in (argument for argument in arguments if not argument.links):
+            if argument.bound is not None:
+                yield Step(0, ("The left side is bounded by ", argument.bound, ", which takes its place."))
             yield Step(0, ("The leading terms of an expansion at infinity show this.",))
             yield from (
                 Step(1, (one.total, " is estimated by the primitive ", one.main, ".")) for one in argument.primitives

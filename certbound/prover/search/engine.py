@@ -18,7 +18,8 @@ from certbound.prover.search.budget import Exhausted, spend
 from certbound.prover.search.goal_features import Move, high_powers_in, is_plausible, premises_of
 from certbound.prover.search.sampling import has_totals, samples
 from certbound.prover.search.totals import classical
-from certbound.prover.search.totals.moves import estimates, known_totals, slow_primitives
+from certbound.prover.search.totals.majorants import dominating
+from certbound.prover.search.totals.moves import estimates, known_totals, slow_primitives, tails
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Sequent, is_algebraic
 from certbound.trusted.inequalities.ring import Unproved
@@ -56,6 +57,7 @@ def _long_decisions(goal: Goal) -> Iterator[Move]:
 
 def _convergence(goal: Goal) -> Iterator[Move]:
     yield Move(Converges())
+    yield from dominating(goal)
 
 
 def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
@@ -83,7 +85,12 @@ def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
     if goal.op == "==":
         yield rewriting.additions
     if totals:
-        yield from (monotonicity.descents, estimates, *([slow_primitives, rewriting.products] if allowance else []))
+        yield from (
+            tails,
+            monotonicity.descents,
+            estimates,
+            *([slow_primitives, rewriting.products] if allowance else []),
+        )
     elif goal.op != "!=":
         yield from (transforming.logarithms, transforming.squares, monotonicity.descents)
     if goal.op in ("==", "!="):

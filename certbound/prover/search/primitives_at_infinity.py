@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from certbound.formula import ONE, ZERO, Expr, NotDifferentiable, derivative, exp, log, mul, num, oo, var
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
@@ -21,7 +22,11 @@ def primitive_choices(where: Region, expr: Expr, name: str) -> Iterator[tuple[Pr
         try:
             yield tuple(_primitive(far, total, terms) for total in totals)
         except (Unproved, NotDifferentiable):
-            return
+            break
+    with suppress(Unproved, NotDifferentiable):  # an error of n**(a - 1) may not compare with 1, though n**a does
+        sizes = [_primitive(far, total, 0) for total in totals]
+        rough = (replace(one, main=one.error, error=one.error / log(var(name))) for one in sizes)
+        yield from [tuple(rough)] if totals else []
 
 
 def dominant_term(far: Far, expr: Expr) -> Expr:

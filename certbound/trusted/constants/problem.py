@@ -8,6 +8,7 @@ from functools import cached_property
 
 from certbound.trusted.formulas.domain import domain_conditions
 from certbound.trusted.formulas.expr import Expr, Relation, fresh_name, var
+from certbound.trusted.inequalities.rules import require
 
 # Values for the quantified variables. One that mentions `Problem.far` is a path, followed as that variable grows.
 Locus = Mapping[str, Expr]
@@ -31,6 +32,9 @@ class Problem:
     assumptions: tuple[Relation, ...]
     integers: frozenset[str]
     is_optimum: bool = False  # its one claim then compares a formula, on the left, with the unknown
+
+    def __post_init__(self) -> None:
+        require(self.claims and all(claim.op[0] in "<>" for claim in self.claims), "an edge is that of inequalities")
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:

@@ -106,6 +106,16 @@ class Argument:
     start: Expr = ZERO  # with no links, only from where its sums and integrals are defined
     links: tuple[Link, ...] = ()
     primitives: tuple[Primitive, ...] = ()
+    bound: Expr | None = None  # from the start on, it does for the left side of an inequality
+
+
+def with_bound(claim: Claim, bound: Expr) -> tuple[Relation, Claim]:
+    """How the left side must compare with the bound, and the claim about that."""
+    relation = claim.relation if isinstance(claim, Growth) else claim
+    if not isinstance(relation, Relation) or relation.op[0] not in "<>":
+        raise ValueError("only an inequality is bounded")
+    step, rest = Relation(relation.left, relation.op[0] + "=", bound), replace(relation, left=bound)
+    return step, replace(claim, relation=rest) if isinstance(claim, Growth) else rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +152,9 @@ def arguing(rate: Rate, claim: Claim, argument: Argument) -> Iterator[Iterator[P
     require(start.free <= fixed, "the start moves")
     yield iter([plan("", [*chosen, *defined(start)], standing, rate.integers)])
     given = (*standing, *(var(name) >= start for name in rate.large))
+    if argument.bound is not None:
+        step, claim = with_bound(claim, argument.bound)
+        yield iter([plan("", [step], (*given, *rate.assumptions), rate.integers)])
     if argument.links and not isinstance(claim, Growth):
         yield chain(argument.links, [claim], (*given, *rate.assumptions), rate.integers)
         return

@@ -17,7 +17,7 @@ from typing import TypeVar
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative, smoothness_conditions
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, num, oo, var
-from certbound.trusted.formulas.functions import FUNCTIONS, exp, log
+from certbound.trusted.formulas.functions import FUNCTIONS, call, exp, log
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Region
 from certbound.trusted.inequalities.ring import Unproved
@@ -37,6 +37,11 @@ class _Cancelled(Exception):
 
 def _t_to_the(power: int) -> Order:
     return ((_LOGS[0], num(power)),)
+
+
+def _chosen(region: Region, binomial: Expr) -> tuple[Expr, Expr]:
+    n, k = binomial.args
+    return k, region.simplify(n - k)
 
 
 @dataclass(frozen=True)
@@ -217,6 +222,11 @@ class _Expander:
                 return self.power(self.expand(args[0]), self.region.simplify(args[1]))
             case "exp" | "log":
                 return (self.exp if node.op == "exp" else self.log)(self.expand(args[0]))
+            case "binomial" if all(
+                self.name in k.free or self.region.shows(k > -1) for k in _chosen(self.region, node)
+            ):
+                top, (k, rest) = args[0], _chosen(self.region, node)
+                return self.expand(call("factorial", top) / (call("factorial", k) * call("factorial", rest)))
             case "Abs":
                 return self.expand(self.strict_sign(self.lead(self.expand(args[0]))[1]) * args[0])
         if node.op in FUNCTIONS and (definition := FUNCTIONS[node.op].definition):

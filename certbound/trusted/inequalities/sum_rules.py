@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
 from certbound.trusted.formulas.calculus import is_continuous
@@ -28,7 +29,8 @@ class Converges(Rule):
         for end, side in ((total.args[1], 1), (total.args[2], -1)):
             if not is_infinite(end) and total.op == "Sum":
                 continue
-            if not is_integrable(where, body, name, end, side):
+            forms = [[body], *([body.args] if body.op == "add" else [])]  # the orders of its terms may not compare
+            if not any(all(is_integrable(where, part, name, end, side) for part in parts) for parts in forms):
                 settled &= not is_infinite(end)
                 needs += [] if is_infinite(end) else where.defines(body.subs({name: end}))
         if not total.free and (needs or not settled):
@@ -42,11 +44,27 @@ class Converges(Rule):
 
 
 @dataclass(frozen=True)
+class Dominated(Rule):
+    """The size of the body is at most `majorant`, whose total converges."""
+
+    majorant: Expr  # in the variable that `Region.inside` names
+    applies_to = (CONVERGES,)
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        total, where = goal.expr, goal.region
+        name, body, inside = where.inside(total, goal.free)
+        require(total.op == "Sum" or is_continuous(inside.simplify(body), name), "the integrand may jump")
+        larger = Expr(total.op, (self.majorant, *total.args[1:]), binds=name)
+        return [*where.defines(larger), Goal(inside, self.majorant - abs(body), ">=")]
+
+
+@dataclass(frozen=True)
 class Estimate(Rule):
     """Replace a sum or an integral by a value that it equals, or that bounds it on the side that matters."""
 
     total: Expr
-    op: str  # of the total to the value: "==", "<=" or ">="
+    op: str  # of the total to the value
+    ops: ClassVar[tuple[str, ...]] = ("==", "<=", ">=")
 
     @abstractmethod
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
@@ -59,14 +77,17 @@ class Estimate(Rule):
     def premises(self, goal: Goal) -> list[Goal]:
         where = self.region(goal)
         require(self.total.binds and self.total in goal.simple.outer_subterms(), "the goal has no such total")
+        require(self.op in self.ops, "the rule gives no such comparison")
         needs, value = self.value(goal)
         needs += where.defines(value)
         replaced = goal.simple.replace({self.total: value})
-        if self.op != "==":
-            require(self.op in ("<=", ">=") and goal.op in (">=", ">"), "a bound proves only an inequality")
-            bounded = where.given(Relation(self.total, self.op, value))
-            needs += [*where.defines(replaced), Goal(bounded, goal.simple - replaced, ">=")]
-        return [*needs, *simplified(where, replaced, goal.op)]
+        if self.op == "==":
+            return [*needs, *simplified(where, replaced, goal.op)]
+        require(goal.op in (">=", ">"), "a bound proves only an inequality")
+        bound = Relation(self.total, self.op, value)
+        first, second = (goal.op, ">=") if bound.strict else (">=", goal.op)
+        needs += [*where.defines(replaced), Goal(where.given(bound), goal.simple - replaced, first)]
+        return [*needs, *simplified(where, replaced, second)]
 
     def termwise(self, inside: Region, body: Expr, other: Expr) -> list[Goal]:
         claim = inside.goal(Relation(body, self.op, other))
@@ -106,6 +127,7 @@ class Termwise(Estimate):
     """Compare the body with a weighted sum of the bodies of other totals over the same range; with none, with 0."""
 
     parts: tuple[tuple[Expr, Expr], ...] = ()  # (weight, total)
+    ops = ("==", "<=", ">=", "<", ">")
 
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
         value = add(*(weight * part for weight, part in self.parts))
@@ -113,7 +135,10 @@ class Termwise(Estimate):
         alike = all((part.op, part.args[1:]) == (self.total.op, self.total.args[1:]) for _, part in self.parts)
         require(alike, "the ranges differ")
         other = add(*(weight * part.args[0].subs({str(part.binds): var(name)}) for weight, part in self.parts))
-        return self.termwise(inside, body, other), value
+        needs, (_, lower, upper) = self.termwise(inside, body, other), self.total.args
+        if "=" not in self.op and not is_infinite(lower) and not is_infinite(upper):
+            needs.insert(0, goal.region.goal(lower <= upper if self.total.op == "Sum" else lower < upper))
+        return needs, value
 
 
 @dataclass(frozen=True)
@@ -158,6 +183,7 @@ class IntegralTest(Estimate):
 
     curve: Expr  # in the variable that `Region.inside` names
     before: bool
+    ops = ("<=", ">=")
 
     def integral(self, name: str) -> Expr:
         _, lower, upper = self.total.args
@@ -166,7 +192,7 @@ class IntegralTest(Estimate):
         return Expr("Integral", (self.curve, *ends), binds=name)
 
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
-        require(self.total.op == "Sum" and self.op in ("<=", ">="), "the test bounds a sum")
+        require(self.total.op == "Sum", "the test bounds a sum")
         name, body, inside = goal.region.inside(self.total, goal.free)
         between = goal.region.inside(self.integral(name), goal.free)[2]
         needs, rate = slope(between, self.curve, name)

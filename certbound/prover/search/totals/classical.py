@@ -16,7 +16,7 @@ from certbound.trusted.inequalities.calculus_rules import End
 from certbound.trusted.inequalities.classical import IDENTITIES, Classical, Taylor
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Cases, Compare
+from certbound.trusted.inequalities.rules import Cases, Compare, Generalize, Product
 from certbound.trusted.inequalities.sum_rules import ChangeVariable, Extend
 
 _SHIFTS = (0, 1, -1, 2, -2)
@@ -150,6 +150,7 @@ def parts(site: Site) -> Iterator[Move]:
     if site.op == "<=":
         yield Move(replace(rule, op="<="))
         if known.has_moments and len(rule.weights) == 1 and rule.identity != "log":
+            yield from _by_moments(site, rule)
             yield from _tilted(site, rule)
     if site.is_sum and _starts_early(site, rule) and known.upper(*rule.parameters) is oo and site.op != "==":
         whole = site.between(site.lower, oo)
@@ -181,6 +182,28 @@ def _by_taylor(site: Site, rule: Classical) -> Move:
     return in_turn(Extend(site.total, "==", first, -1), whole, taylor)
 
 
+def _by_moments(site: Site, rule: Classical) -> Iterator[Move]:
+    """Markov's and Chebyshev's devices: multiply by a polynomial that is at least 1 on the range."""
+    known, simplify, (weight,) = IDENTITIES[rule.identity], site.where.simplify, rule.weights
+    edge = site.upper if _starts_early(site, rule) else site.lower
+    mean = simplify(known.moment(1, rule.parameters) / known.moment(0, rule.parameters))
+    for factor in (site.variable / edge, ((site.variable - mean) / (edge - mean)) ** 2):
+        yield Move(replace(rule, op="<=", weights=coefficients(site.where, weight * factor, site.name)))
+
+
+def from_the_bound(site: Site) -> Iterator[Move]:
+    """Compare term by term with the series of the goal's other side."""
+    if site.is_sum and site.upper is oo and site.bound is not None:
+        for node in (node for node in site.bound.outer_subterms() if node.op == "exp" and node.free):
+            yield Move(Classical(site.total, site.op, "exp", (site.where.simplify(site.bound / node),), node.args))
+
+
+def mass(site: Site, body: Expr) -> Expr | None:
+    """The total of another body, if that is classical."""
+    move = next(values(Site.of(site.goal, site.with_body(body))), None)
+    return move.rule.value(site.goal)[1] if move and isinstance(move.rule, Classical) else None
+
+
 def _first_doubt(where: Region, needs: list[Relation]) -> Move | None:
     return next((Move(Cases(need)) for need in needs if not where.goal(need).is_evident()), None)
 
@@ -201,14 +224,28 @@ def _tilted(site: Site, rule: Classical) -> Iterator[Move]:
         tilts += [edge * y / (x * (n - edge))] if site.where.goal(edge < n).is_evident() else []
     for tilt in dict.fromkeys(map(site.where.simplify, [*named, *tilts])):
         if holds_on_samples(site.where, side * (tilt - 1) >= 0):
-            yield _with_tilt(rule, tilt, edge)
+            yield _with_tilt(site, rule, tilt, edge, side)
     if fixed and (split := _first_doubt(site.where, [edge < fixed[0]])):
         yield split
 
 
-def _with_tilt(rule: Classical, tilt: Expr, edge: Expr) -> Move:
+def _with_tilt(site: Site, rule: Classical, tilt: Expr, edge: Expr, side: int) -> Move:
+    """Each term is then compared with itself times a power of the tilt, of which only the side of 1 matters."""
     *fixed, x = rule.parameters
-    return Move(replace(rule, op="<=", weights=(rule.weights[0] / tilt**edge,), parameters=(*fixed, x * tilt)))
+    rule = replace(rule, op="<=", weights=(rule.weights[0] / tilt**edge,), parameters=(*fixed, x * tilt))
+    name = fresh_name("r", site.inside.free | site.inside.integers | site.goal.free)
+    forget = Move(Generalize(((tilt, name),), (tilt >= 1,) if side > 0 else (tilt > 0, tilt <= 1)))
+    compare = Move(Product(site.body, tilt ** (site.variable - edge) - 1), then=(forget,))
+    return Move(rule, known=((rule.start(site.goal)[0][-1], compare),))
+
+
+def _in_a_series(goal: Goal, small: Expr, j: Expr) -> Iterator[Move]:
+    """A term with a factorial may belong to a classical series."""
+    counts = {name for node in small.outer_subterms() if node.op == "factorial" for name in node.free}
+    for name in sorted((counts & goal.region.integers) - goal.expr.replace({small: ZERO}).free):
+        total = Sum(small.subs({name: j}), j.label, 0, oo)
+        if next(values(Site.of(goal, total)), None):
+            yield Move(Compare(total - small, goal.op == ">"), then=(only_term(goal.region, total, var(name)),))
 
 
 def single_terms(goal: Goal) -> Iterator[Move]:
@@ -217,6 +254,7 @@ def single_terms(goal: Goal) -> Iterator[Move]:
     if goal.op == "==" or gap.op != "add" or gap.args[-1].op != "neg":
         return
     small, j = gap.args[-1].args[0], var(fresh_name("j", goal.free | where.integers))
+    yield from _in_a_series(goal, small, j)
     for node in (node for node in small.outer_subterms() if node.op == "binomial" and node.args[1].free):
         (n, k), weight = node.args, small.replace({node: ONE})
         if not (is_integer(n, where.integers) and is_integer(k, where.integers)) or n.free == k.free:

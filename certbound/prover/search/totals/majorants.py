@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, log, mul, num, sqrt
+from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, exp, log, mul, num, sqrt
 from certbound.formula.display import factors, quotient
 from certbound.prover.search.goal_features import Move, holds_on_samples, interval
 from certbound.prover.search.sampling import samples, value_at
+from certbound.prover.search.totals.classical import mass
 from certbound.prover.search.totals.site import Site
 from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.inequalities.goals import Goal
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Cases, Compare
-from certbound.trusted.inequalities.sum_rules import Termwise
+from certbound.trusted.inequalities.sum_rules import Dominated, Termwise
 
 
 def _moving(site: Site) -> list[Expr]:
@@ -47,6 +49,8 @@ def _by_facts(site: Site) -> Iterator[Expr]:
             options = [node.args[0] + step for step in (0, 1, -1)]
         elif node.op == "exp":
             options = [1 + node.args[0], 1 / (1 - node.args[0])]
+        elif node.op == "pow" and node.args[1].free and site.name not in node.args[1].free:
+            options = [exp(node.args[1] * (node.args[0] - 1))]
         elif node.op == "add" and node is not site.body:
             options = [add(*node.args[:place], *node.args[place + 1 :]) for place in range(len(node.args))]
         yield from (site.body.replace({node: option}) for option in options)
@@ -72,6 +76,15 @@ def _by_jensen(site: Site) -> Iterator[Expr]:
         mean = site.where.simplify(site.bound / (weight * (site.upper - site.lower + int(site.is_sum))))
         if any(node.op in FUNCTIONS and node.op != "sqrt" for node in rest.args[0].outer_subterms()):
             yield weight * site.inside.simplify(rest.args[0] ** 2) / (2 * mean) + weight * mean / 2
+
+
+def _by_cauchy_schwarz(site: Site) -> Iterator[Expr]:
+    """The same for a size or a root that is averaged over a classical law."""
+    for node in (part for part, above in factors(site.body) if above and part.op in ("Abs", "sqrt")):
+        law = site.body.replace({node: ONE})
+        if site.bound is not None and site.name in node.free and (whole := mass(site, law)) is not None:
+            mean = site.where.simplify(site.bound / whole)
+            yield law * ((node.args[0] ** 2 if node.op == "Abs" else node.args[0]) / mean + mean) / 2
 
 
 def _at_an_edge(site: Site) -> Iterator[Expr]:
@@ -102,6 +115,11 @@ def linearity(site: Site) -> Iterator[Move]:
     if len(sums) == 1:
         rest = quotient(part for part in parts if part is not sums[0])
         yield Move(term_by_term(site, "==", add(*(mul(term, rest) for term in sums[0][0].args))))
+    elif (
+        any(part.op in ("cosh", "sinh") for part, _ in parts)
+        and (simple := site.inside.simplify(site.body)).op == "add"
+    ):
+        yield Move(term_by_term(site, "==", simple))
 
 
 def _by_the_larger_term(site: Site) -> Iterator[Move]:
@@ -117,10 +135,18 @@ def _by_the_larger_term(site: Site) -> Iterator[Move]:
 
 def comparisons(site: Site) -> Iterator[Move]:
     seen = {site.inside.simplify(site.body)}
-    for propose in (_frozen, _by_jensen, _roots_apart, _at_an_edge, _by_facts):
+    for propose in (_frozen, _by_jensen, _by_cauchy_schwarz, _roots_apart, _at_an_edge, _by_facts):
         for other in propose(site):
             with suppress(Unproved):
                 if (simple := site.inside.simplify(other)) not in seen and _fits(site, other):
                     seen.add(simple)
                     yield Move(term_by_term(site, site.op, other))
     yield from _by_the_larger_term(site)
+
+
+def dominating(goal: Goal) -> Iterator[Move]:
+    """For a body with no expansion, such as exp(-2**k) in chaining."""
+    site = Site.of(goal, goal.expr)
+    for node in _moving(site):
+        options = {"exp": [1 / (1 - part) for part in node.args], "sin": [ONE], "cos": [ONE]}.get(node.op, [])
+        yield from (Move(Dominated(site.body.replace({node: option}))) for option in options)

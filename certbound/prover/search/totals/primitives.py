@@ -23,7 +23,7 @@ from certbound.formula import (
 from certbound.prover.search.budget import spend
 from certbound.prover.search.goal_features import Move, functions_in
 from certbound.prover.search.rewriting import settle_sign
-from certbound.prover.search.sampling import samples, signs, value_at
+from certbound.prover.search.sampling import samples, value_at
 from certbound.prover.search.solving import roots
 from certbound.prover.search.totals.site import Site, coefficients, polynomial_part
 from certbound.trusted.formulas.domain import is_infinite
@@ -170,13 +170,7 @@ def _for_sum(site: Site, patient: bool) -> Iterator[Move]:
 
 
 def _for_integral(site: Site, patient: bool) -> Iterator[Move]:
-    body, inside = site.body, site.inside
-    if site.kinks:
-        sides = {kink: signs(kink.args[0], samples(inside, kink)) for kink in site.kinks}
-        if any(len(side) != 1 for side in sides.values()):
-            return
-        body = inside.simplify(inside.simplify(body).replace({k: min(side) * k.args[0] for k, side in sides.items()}))
-    if (primitive := _antiderivative(site, body, patient)) is not None:
+    if site.smooth_body is not None and (primitive := _antiderivative(site, site.smooth_body, patient)) is not None:
         yield Move(_telescope(site, "==", primitive))
         yield from _special_parameters(site, primitive)
     if site.upper is not oo and site.lower is not -oo and site.where.sign(site.upper - site.lower) != POSITIVE:
@@ -185,6 +179,18 @@ def _for_integral(site: Site, patient: bool) -> Iterator[Move]:
 
 def suggested(site: Site, patient: bool = False) -> Iterator[Move]:
     return (_for_sum if site.is_sum else _for_integral)(site, patient)
+
+
+def by_decay(site: Site) -> Iterator[Move]:
+    """A tail that falls ever faster is at most a geometric one. For the normal density that is Mills' ratio."""
+    if site.op != "<=" or site.upper is not oo or site.lower is -oo or (body := site.smooth_body) is None:
+        return
+    name, simplify = site.name, site.inside.simplify
+    if not (site.lower.free or site.is_sum):
+        return
+    rate = simplify(body.subs({name: site.variable + 1}) / body - 1 if site.is_sum else derivative(body, name) / body)
+    if name in rate.free:
+        yield Move(Telescope(site.total, "<=", body / site.where.simplify(rate.subs({name: site.lower}))))
 
 
 def at_the_ends(site: Site) -> Iterator[Move]:

@@ -7,7 +7,7 @@ from certbound.formula import ONE, ZERO, Expr, exp, log, oo, var
 from certbound.prover.search.goal_features import Move, functions_in, holds_on_samples
 from certbound.prover.search.solving import roots
 from certbound.prover.search.totals.site import Site, in_turn, only_term
-from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.inequalities.calculus_rules import End
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Cases
@@ -20,7 +20,7 @@ def at_kinks(site: Site) -> Iterator[Move]:
     """Cut the range where an Abs, a Min or a Max in the body changes its formula."""
     for kink in site.kinks:
         for at in roots(site.inside, kink.args[0], site.name):
-            if at not in site.total.args:
+            if at not in site.total.args and (not site.is_sum or is_integer(at, site.where.integers)):
                 yield Move(Divide(site.total, "==", at))
                 yield from (Move(Cases(at >= end), cost=1) for end in site.total.args[1:] if not is_infinite(end))
 
@@ -90,7 +90,8 @@ def together(site: Site, other: Site) -> Iterator[Move]:
         )
         weight = site.where.simplify(-its / own)
         rest = site.inside.simplify(site.body - weight * other.body.subs({other.name: site.variable}))
-        yield Move(Termwise(site.total, site.op, ((weight, other.total),)))
+        for op in (site.op, site.op[0]) if site.goal.op == ">" else (site.op,):
+            yield Move(Termwise(site.total, op, ((weight, other.total),)))
         yield Move(Termwise(site.total, "==", ((weight, other.total), (ONE, site.with_body(rest)))))
     else:
         yield from _to_the_range_of(site, other)
@@ -131,6 +132,7 @@ def integral_tests(site: Site, curve: Expr) -> Iterator[Move]:
 def one_term(site: Site) -> Iterator[Move]:
     """A total of terms that are not negative is at least 0, and a sum is at least each of them."""
     yield Move(Termwise(site.total, site.op))
+    yield from [Move(Termwise(site.total, site.op[0]))] if site.goal.op == ">" else []
     places = [var(name) for name in sorted((site.goal.expr.free & site.where.integers) - site.upper.free)]
     for at in [*places, site.lower, site.upper] if site.is_sum else ():
         if not is_infinite(at):

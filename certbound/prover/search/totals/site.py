@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from certbound.formula import ONE, ZERO, Expr, derivative, mul, num, var
 from certbound.prover.search.goal_features import Move, functions_in
 from certbound.prover.search.sampling import has_totals, samples, signs
 from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.sum_rules import Divide, Estimate, Termwise
 
 _HIGHEST_DEGREE = 4
@@ -58,11 +60,23 @@ class Site:
     def bound(self) -> Expr | None:
         """What the goal compares the total with, if it is linear in it and has no other."""
         at_zero, at_one = (self.goal.simple.replace({self.total: value}) for value in (ZERO, ONE))
-        return None if has_totals(at_zero) else self.where.simplify(at_zero / (at_zero - at_one))
+        with suppress(Unproved):
+            if not has_totals(at_zero) and (bound := self.where.simplify(at_zero / (at_zero - at_one))) is not ZERO:
+                return bound
+        return None
 
     @cached_property
     def kinks(self) -> list[Expr]:
         return [node for node in self.inside.simplify(self.body).outer_subterms() if node.op == "Abs"]
+
+    @cached_property
+    def smooth_body(self) -> Expr | None:
+        """Without Abs, Min and Max, if each seems to keep to one formula."""
+        sides = {kink: signs(kink.args[0], samples(self.inside, kink)) for kink in self.kinks}
+        if any(len(side) != 1 for side in sides.values()):
+            return None
+        unfolded = {kink: min(side) * kink.args[0] for kink, side in sides.items()}
+        return self.inside.simplify(self.inside.simplify(self.body).replace(unfolded)) if sides else self.body
 
     def with_body(self, body: Expr) -> Expr:
         return Expr(self.total.op, (body, self.lower, self.upper), binds=self.name)
