@@ -22,6 +22,7 @@ from certbound.trusted.inequalities.rules import (
     Powers,
     Product,
     Substitute,
+    Symmetry,
 )
 from certbound.trusted.inequalities.sum_rules import (
     ChangeVariable,
@@ -151,6 +152,9 @@ def _reason(proof: Inference) -> list[Part]:
             return ["Interval arithmetic shows this on pieces that cover ", *box, "."]
         case Cases():
             return ["Take the cases ", rule.relation, " and ", rule.relation.negated(), "."]
+        case Symmetry():
+            changes = listed(f"{name} by {value}" for name, value in rule.values)
+            return ["Replacing ", *changes, " changes nothing, so assume ", rule.relation, "."]
         case Assume():
             new = [relation for relation in rule.assumptions if relation not in proof.goal.assumptions]
             return ["First show ", *listed(new), "."] if new else ["Fewer assumptions suffice."]

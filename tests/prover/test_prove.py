@@ -31,6 +31,31 @@ def test_a_total_is_as_defined_as_its_terms(total):
     assert cb.prove(f"{total} == 0", work=100).status in ("proved", "unknown")
 
 
+# One for each kind of move. The benchmark runs them all.
+FROM_PAPERS = [
+    "1-1",
+    "1-6",
+    "1-18",
+    "1-25",
+    "1-30",
+    "1-56",
+    "1-63",
+    "1-83",
+    "1-100",
+    "1-102",
+    "1-112",
+    "1-113",
+    "1-124",
+]
+FROM_PAPERS += ["1-124", "2-13", "2-15", "2-58", "3-5", "3-56", "3-79", "3-84", "3-88", "3-94", "3-97"]
+
+
+@pytest.mark.parametrize("case", [c for c in load("papers") if c["id"][7:] in FROM_PAPERS], ids=lambda case: case["id"])
+def test_claims_from_papers(case):
+    verdict = cb.prove(case["claim"], case["assume"], case["integers"], work=20_000)
+    assert verdict.status == case["expect"], verdict.explain()
+
+
 def test_a_refutation_shows_both_sides():
     verdict = cb.prove("x**2 >= x", ["x > 0"])
     x = verdict.witness["x"]

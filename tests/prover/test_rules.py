@@ -14,7 +14,7 @@ from certbound.trusted.inequalities.checker import Checker, Inference, premises
 from certbound.trusted.inequalities.classical import IDENTITIES, Classical
 from certbound.trusted.inequalities.goals import CONVERGES, region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Apply, Arithmetic, Assume, Boxes, Product, Substitute
+from certbound.trusted.inequalities.rules import Apply, Arithmetic, Assume, Boxes, Powers, Product, Substitute, Symmetry
 from certbound.trusted.inequalities.sum_rules import Converges, Divide, Telescope
 from certbound.trusted.inequalities.z3_problem import Effort
 
@@ -70,6 +70,13 @@ POWER, GAMMA = "Integral(t**(a - 1), (t, 0, 1))", "Integral(exp(-c*t), (t, 0, oo
         ("n >= 1", Z3, "2*n > 1", "2*n > -1"),
         ("x*y > 0", Product(var("x"), var("y")), "x > 0; y > 0", "x >= 0; y > 0"),
         ("x >= y", Apply("square", var("x"), var("y")), "x**2 >= y**2; x >= 0", "x**2 >= y**2"),
+        ("x**2 >= Abs(x)", Symmetry(var("x") >= 0, (("x", -var("x")),)), "x**2 >= 1", "x**2 >= 1; x < 5"),
+        ("x**3 >= 1", Symmetry(var("x") >= 0, (("x", -var("x")),)), "x >= 1", "x**2 >= 1"),
+        ("y**31 > x**31", Powers(var("x"), num(31), var("y"), num(31)), "x < y", "x**2 < y**2"),
+        ("y**30 > x**30", Powers(var("x"), num(30), var("y"), num(30)), "x**2 < y**2", "x < y"),
+        ("x > x**2", Concave("x", *ends("0", "1"), strict_bend=True), "0 < x < 1", "0 <= x < 1"),
+        ("c*x > c*x**2", Concave("x", *ends("0", "1"), strict_bend=True), "0 < x < 1; c > 0", "0 < x < 1; c >= 0"),
+        ("y >= x", Z3, "digamma(y) >= digamma(x); x > 0; y > 0", "digamma(y) >= digamma(x); x > 0"),
         ("x >= 0", Assume(parse_relations("x > 1")), "x > 2", "x > -2"),
         ("x >= 0", Substitute("x", parse("sqrt(u)"), "u", parse("x**2")), "x > 1", "x > -1"),
         ("exp(x) > 2", Boxes((("x", Fraction(1), Fraction(2)),), 10), "1 <= x <= 2", "0 <= x <= 2"),
@@ -120,6 +127,11 @@ def test_a_fixed_base_may_be_negative_or_zero(term, assumptions, converges):
 def test_no_limit_is_given_that_a_special_value_breaks(formula, assumptions):
     with pytest.raises(Unproved):
         limit(where(assumptions), parse(formula), "k", oo, -1)
+
+
+def test_a_symmetry_keeps_integers_whole():
+    with pytest.raises(Unproved):
+        premises(Symmetry(var("n") >= 0, (("n", var("n") / 2),)), where("").goal(var("n") ** 2 >= 0))
 
 
 def test_a_range_cannot_start_at_infinity():

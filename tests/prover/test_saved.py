@@ -28,7 +28,6 @@ EDITS = 40 * int(os.environ.get("SOUNDNESS_SCALE", "1"))
 # Between them, their proofs use every rule of logic and algebra.
 CLAIMS = [
     Claim("cosh(x) <= exp(x**2/2)"),
-    Claim("sin(x) >= 2*x/pi", ("x >= 0", "x <= pi/2")),
     Claim("(1 + x)**30 >= (1 + x/2)**20", ("x >= 0",)),
     Claim("sin(2*x) == 2*sin(x)*cos(x)"),
     Claim("factorial(n) >= 2**(n - 1)", ("n >= 1",), ("n",)),
@@ -37,6 +36,9 @@ CLAIMS = [
     Claim("log(1 + x) <= 1.001*x", ("x >= 0",)),
     Claim("x < exp(exp(-300)) - exp(-300)", ("x == 1",)),
     Claim("(not x*exp(x) >= 3) or x > 1"),
+    Claim("exp(Abs(x)) >= 1 + Abs(x) + x**2/2"),
+    Claim("sin(x) > 2*x/pi", ("x > 0", "x < pi/2")),
+    Claim("x**31 <= y**31", ("x <= y",)),
     Claim("x**2 >= x", ("x > 0",)),
     Claim("log(x) <= x", ("x > -1",)),
     Claim("x > 5", ("x**2 < 1", "x > 2")),

@@ -17,6 +17,7 @@ from certbound.prover.search import (
 from certbound.prover.search.budget import Exhausted, spend
 from certbound.prover.search.goal_features import Move, high_powers_in, is_plausible, premises_of
 from certbound.prover.search.sampling import has_totals, samples
+from certbound.prover.search.symmetry import halved
 from certbound.prover.search.totals import classical
 from certbound.prover.search.totals.majorants import dominating
 from certbound.prover.search.totals.moves import estimates, known_totals, slow_primitives, tails
@@ -65,11 +66,14 @@ def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
     if goal.op == CONVERGES:
         yield _convergence
         return
-    yield from (generalizing.high_powers, _decisions)
+    yield generalizing.high_powers
+    if any(high_powers_in(relation.gap) for relation in goal.region.assumptions if len(relation.free) > 1):
+        yield from (rewriting.contrapositions, rewriting.contradictions)
+    yield _decisions
     if not samples(goal.region, goal.expr):
         yield from (_tangent_decisions, rewriting.contradictions, rewriting.contrapositions, _long_decisions)
         return
-    yield from (sharpen_constants.roundings, transforming.written_squares)
+    yield from (sharpen_constants.roundings, transforming.as_written, generalizing.assumed_divergences)
     if next(generalizing.implicit_functions(goal), None):
         yield from (_tangent_decisions, rewriting.eliminations, generalizing.implicit_functions)
         return
@@ -81,7 +85,7 @@ def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
         if next(lossless(goal), None):
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
-    yield from (_tangent_decisions, generalizing.inverse_functions)
+    yield from (_tangent_decisions, generalizing.inverse_functions, rewriting.turns, transforming.assumed_logarithms)
     if goal.op == "==":
         yield rewriting.additions
     if totals:
@@ -92,12 +96,12 @@ def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
             *([slow_primitives, rewriting.products] if allowance else []),
         )
     elif goal.op != "!=":
-        yield from (transforming.logarithms, transforming.squares, monotonicity.descents)
+        yield from (monotonicity.chords, transforming.logarithms, transforming.squares, monotonicity.descents)
     if goal.op in ("==", "!="):
         yield rewriting.two_sides
     else:
-        yield from (monotonicity.valleys, rewriting.substitutions, rewriting.comparisons)
         yield rational_bounds.rational_bounds
+        yield from (monotonicity.valleys, rewriting.substitutions, rewriting.comparisons)
         yield from (case_splits.touching_points, case_splits.boxes)
         yield from (monotonicity.concavities, case_splits.cuts, rewriting.bystanders, rewriting.additions)
         yield from (generalizing.variable_powers, rewriting.contrapositions)
@@ -143,16 +147,20 @@ class Search:
         return sum(self._seconds.get((inference.goal, inference.rule), 0) for inference in seen)
 
     def begin_round(self, fuel: int) -> None:
-        """A round visits at most `fuel` goals that are new."""
         self._allowed.clear()
-        self._limit = len(self._seen) + fuel
+        self._limit = self._burnt + fuel
+
+    @property
+    def _burnt(self) -> int:
+        """Each new goal takes one unit of fuel, and gives half of it back once it is proved."""
+        return len(self._seen) - len(self._proofs) // 2
 
     def solve(self, goal: Goal, allowance: int, depth: int = 0) -> Inference | None:
         if goal in self._proofs or self._allowed.get(goal, -1) >= allowance or depth > _DEEPEST:
             return self._proofs.get(goal)
         if _is_evident(goal):
             return Inference(goal.sequent, Evident())
-        if goal not in self._seen and len(self._seen) >= self._limit:
+        if goal not in self._seen and self._burnt >= self._limit:
             return None
         self._allowed[goal] = allowance
         if goal not in self._seen:
@@ -160,7 +168,7 @@ class Search:
         self._seen.add(goal)
         try:
             for proposer in _strategy(goal, allowance):
-                for move in self._moves.setdefault((goal, proposer), _Memo(proposer(goal))):
+                for move in self._moves.setdefault((goal, proposer), _Memo(halved(goal, proposer(goal)))):
                     if move.cost <= allowance and (proof := self._rationed(goal, move, allowance - move.cost, depth)):
                         self._proofs[goal] = proof
                         return proof
@@ -175,7 +183,7 @@ class Search:
     def _rationed(self, goal: Goal, move: Move, allowance: int, depth: int) -> Inference | None:
         """One move may use most of the fuel but not all, so that a blind alley leaves some for the next."""
         limit = self._limit
-        self._limit -= (limit - len(self._seen)) // 6
+        self._limit -= (limit - self._burnt) // 6
         try:
             return self.attempt(goal, move, allowance, depth)
         finally:

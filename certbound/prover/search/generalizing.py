@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 from itertools import permutations
 
-from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, fresh_name, num
-from certbound.prover.search.goal_features import Move, high_powers_in, holds_on_samples
+from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Max, Relation, fresh_name, num
+from certbound.prover.search.goal_features import Move, high_powers_in, holds_on_samples, written_sides
 from certbound.prover.search.sampling import samples, signs
-from certbound.trusted.inequalities.goals import Goal, Region
-from certbound.trusted.inequalities.rules import Cases, Generalize, Powers
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic
+from certbound.trusted.inequalities.rules import Apply, Assume, Cases, Generalize, Powers
 
 _MOST_POWERS = 5
+_LARGEST_PLAIN_NUMBER = 10
 _NAMED_BY_FACTS = ("asin", "atan", "lambertw", "floor", "ceiling")
 
 
@@ -24,9 +26,12 @@ def named(goal: Goal, terms: Iterable[Expr], stem: str = "u") -> tuple[tuple[Exp
 def _order(where: Region, low: Expr, p: Expr, high: Expr, q: Expr) -> tuple[Relation, Powers] | None:
     """The comparison of `low**p` with `high**q`, if their bases and exponents seem to settle it."""
     tilt = (high - 1) * (q - p)
-    if not all(holds_on_samples(where, need) for need in (low >= 0, high >= low, tilt >= 0, p > 0, q > 0)):
+    is_whole = p is q and p.op == "num" and p.label % 1 == 0
+    lead = high**2 - low**2 if is_whole and p.label % 2 == 0 else high - low
+    needs = [lead >= 0, p > 0, *([] if is_whole else [low >= 0, tilt >= 0, q > 0])]
+    if not all(holds_on_samples(where, need) for need in needs):
         return None
-    by_bases = holds_on_samples(where, high > low)
+    by_bases = holds_on_samples(where, lead > 0)
     by_exponents = not by_bases and all(holds_on_samples(where, need) for need in (tilt > 0, high > 0))
     rule = Powers(low, p, high, q, strict_bases=not by_exponents)
     small, large = rule.sides
@@ -49,9 +54,19 @@ def high_powers(goal: Goal) -> Iterator[Move]:
     if not 0 < len(powers) <= _MOST_POWERS or goal.op not in (">=", ">"):
         return
     yield _by_their_order(goal, powers)
-    exponents = sorted({power.args[1] for power in powers}, key=lambda exponent: exponent.label)
-    if len(exponents) == 1 and exponents[0].label > 2:
-        yield Move(Generalize(named(goal, exponents, "k"), (exponents[0] > num(2),)), cost=int(exponents[0].label < 40))
+    sides = written_sides(goal.expr)
+    if sides and all(side.op in ("mul", "div", "pow") for side in sides):
+        for base in (power.args[0] for power in powers if where.sign(power.args[0]) != POSITIVE):
+            yield Move(Cases(base > 0))
+            break
+        else:
+            yield Move(Apply("log", *sides))
+    top = max((power.args[1] for power in powers), key=lambda exponent: exponent.label)
+    near = [node for node in goal.expr.outer_subterms() if node.op == "num" and 0 < abs(node.label - top.label) <= 2]
+    if {power.args[1] for power in powers} <= {top, *near}:  # then the claim may hold for every exponent
+        near = near if top.label > _LARGEST_PLAIN_NUMBER else []
+        lemmas = (top > num(2), *(node.eq(top + num(node.label - top.label)) for node in near))
+        yield Move(Generalize(named(goal, [top, *near], "k"), lemmas), cost=int(top.label < 40))
     for base in (power.args[0] for power in powers):
         if len(signs(base, samples(where, goal.expr))) == 2:
             yield Move(Cases(base >= 0), cost=1)
@@ -84,3 +99,19 @@ def inverse_functions(goal: Goal) -> Iterator[Move]:
         facts = [*entry.facts(term, *term.args), *entry.tangents(term, *term.args)[:1]]
         lemmas = tuple(fact for fact in facts if isinstance(fact, Relation))
         yield Move(Generalize(named(goal, [term]), lemmas), cost=int(term.op in ("asin", "atan")))
+
+
+def _pinsker_bounds(q: Expr, p: Expr) -> list[Expr]:
+    """Lower bounds on kl(q, p): Pinsker's, its form for small means, and Bernstein's."""
+    return [2 * (q - p) ** 2, (q - p) ** 2 / (2 * Max(p, q)), (q - p) ** 2 / (2 * p * (1 - p) + 2 * abs(q - p) / 3)]
+
+
+def assumed_divergences(goal: Goal) -> Iterator[Move]:
+    """Keep of a divergence that is assumed to be small only one bound on it, which is proved afresh."""
+    where = goal.region
+    found = [node for one in where.assumptions for node in one.gap.outer_subterms() if node.op == "kl" and node.free]
+    for term in found[:1] if is_algebraic(goal.expr) else ():
+        own = Assume(tuple(one for one in where.assumptions if one.free <= term.free and is_algebraic(one.gap)))
+        for bound in _pinsker_bounds(*term.args):
+            lemma = term >= bound
+            yield Move(Generalize(named(goal, [term]), (lemma,)), known=((where.goal(lemma), Move(own)),))

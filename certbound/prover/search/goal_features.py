@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, floor
 
-from certbound.formula import Expr, Relation, mul, num, oo, var
+from certbound.formula import Expr, Relation, add, mul, num, oo, var
 from certbound.prover.search.sampling import Numbers, midpoint, samples, sign_of, signs, surely_inside, value_at
 from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
@@ -40,6 +40,12 @@ def functions_in(expr: Expr) -> list[Expr]:
         for node in expr.outer_subterms()
         if node.free and not is_arithmetic(node) and node.op not in ("var", "Abs")
     ]
+
+
+def written_sides(expr: Expr) -> tuple[Expr, Expr] | None:
+    """The larger side and the smaller, if the formula is still the difference that a relation was turned into."""
+    is_difference = expr.op == "add" and expr.args[-1].op == "neg"
+    return (add(*expr.args[:-1]), expr.args[-1].args[0]) if is_difference else None
 
 
 def _degree(node: Expr, degrees: list[float]) -> float:

@@ -21,7 +21,7 @@ from certbound.prover.search.goal_features import (
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, value_at
 from certbound.prover.search.solving import roots
-from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone, successor
 from certbound.trusted.inequalities.goals import Goal, Region
@@ -59,7 +59,8 @@ def divisors(where: Region, expr: Expr, name: str) -> list[Expr]:
 def _rate(where: Region, expr: Expr, name: str) -> tuple[Expr, bool] | None:
     """The derivative, or for an integer in a factorial or a sum the difference; and whether it is that."""
     whole = name in where.integers
-    if not (whole and any(node.op == "factorial" and name in node.free for node in expr.outer_subterms())):
+    factorials = [node.args[0] for node in expr.outer_subterms() if node.op == "factorial" and name in node.free]
+    if not (whole and factorials and all(is_integer(argument, where.integers) for argument in factorials)):
         with suppress(NotDifferentiable):
             return derivative(expr, name), False
     return (successor(where, expr, name) - expr, True) if whole else None
@@ -231,7 +232,8 @@ def _concave(goal: Goal, form: Form) -> Iterator[Move]:
         if len(observed := signs(weight, points)) == 1:
             weight = where.simplify(min(observed) * weight)
             if signs(derivative(form.rate / weight, name), points) == {-1}:
-                yield Move(Concave(name, _end(goal, form, span.lower), _end(goal, form, span.upper), weight))
+                rule = Concave(name, _end(goal, form, span.lower), _end(goal, form, span.upper), weight)
+                yield from map(Move, [rule, replace(rule, strict_bend=True)] if goal.op == ">" else [rule])
                 return
 
 
@@ -258,3 +260,19 @@ def valleys(goal: Goal) -> Iterator[Move]:
 
 def concavities(goal: Goal) -> Iterator[Move]:
     return _proposed(goal, _concave)
+
+
+def chords(goal: Goal) -> Iterator[Move]:
+    """A formula that vanishes at both ends of a variable's range cannot be monotone, and may well be concave."""
+    points = samples(goal.region, goal.expr)[::9]
+    for name in sorted({name for node in functions_in(goal.simple) for name in node.free} - goal.region.integers):
+        span = interval(goal, name)
+        if any(is_infinite(end) or functions_in(end) for end in (span.lower, span.upper)):
+            continue
+        values = (value_at(goal.expr.subs({name: at}), point) for at in (span.lower, span.upper) for point in points)
+        if all(value is not None and not sign_of(value) for value in values):
+            with suppress(NotDifferentiable):
+                if signs(derivative(derivative(goal.simple, name), name), samples(goal.region, goal.expr)) == {-1}:
+                    plain = Form(name, ONE, goal.simple, ONE, False, 0)
+                    lower, upper = (_end(goal, plain, at) for at in (span.lower, span.upper))
+                    yield Move(Concave(name, lower, upper, strict_bend=goal.op == ">"))

@@ -6,6 +6,7 @@ Nothing here is trusted: each bound is proved afresh, as a claim in one variable
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from certbound.formula import ONE, ZERO, Expr, Relation, log, mul
 from certbound.prover.search.generalizing import named
@@ -40,6 +41,9 @@ _BOUNDS = {
     "log": [
         *_log_bounds(lambda u: (u - 1) * (u + 5) / (4 * u + 2)),
         *_log_bounds(lambda u: (u - 1) * (u**2 + 19 * u + 10) / (9 * u**2 + 18 * u + 3)),
+        *_log_bounds(
+            lambda u: (u - 1) * (3 * u**3 + 131 * u**2 + 239 * u + 47) / (48 * u**3 + 216 * u**2 + 144 * u + 12)
+        ),
     ],
     "exp": [
         _Bound("<=", lambda u: 1 + u + u**2 / 2, lambda u: [u <= 0]),
@@ -103,8 +107,9 @@ def _traded(goal: Goal, terms: dict[Expr, Expr], choice: int) -> Move | None:
         ]
         if not usable:
             return None
-        lemma = Relation(node, usable[choice].op, usable[choice].value(node.args[0]))
-        lemmas[lemma] = _proof_of(goal, node, usable[choice])
+        bound = usable[min(choice, len(usable) - 1)]
+        lemma = Relation(node, bound.op, bound.value(node.args[0]))
+        lemmas[lemma] = _proof_of(goal, node, bound)
         chain.append(chain[-1] - c * (node - lemma.right))
     if not holds_on_samples(where, Relation(chain[-1], goal.op, ZERO)):
         return None
@@ -124,5 +129,5 @@ def rational_bounds(goal: Goal) -> Iterator[Move]:
     has_waves = any(node.op in ("sin", "cos") for node in terms)
     # In one variable differentiation removes the other functions, and is what proves the bounds.
     is_needed = len(goal.simple.free) > 1 or (has_waves and len(where.assumptions) > 1)
-    if is_needed and 0 < len(terms) <= _MOST_TERMS and (move := _traded(goal, terms, 0) or _traded(goal, terms, -1)):
-        yield move
+    if is_needed and 0 < len(terms) <= _MOST_TERMS:
+        yield from islice(filter(None, (_traded(goal, terms, choice) for choice in range(3))), 1)

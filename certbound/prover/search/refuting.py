@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, cycle, islice, product
 from random import Random
 from typing import Any
@@ -48,6 +49,7 @@ Test = Callable[[Point], bool]
 _ROUND_VALUES = [Fraction(text) for text in ("1", "0", "2", "-1", "1/2", "3", "-2", "1/4", "10", "1/10")]
 _MOST_CONFIRMATIONS = 30
 _MOST_CORNERS = 700
+_LARGEST_WRITTEN = arb(2) ** 20_000  # beyond this, a point is a formula
 
 
 def _rounded(value: Fraction, digits: int) -> list[Fraction]:
@@ -69,6 +71,8 @@ def shorten(values: Numbers, exact: dict[str, Expr], works: Test, thorough: bool
                 return None
         return point if works(point) else None
 
+    if any(abs(arb(value)) > _LARGEST_WRITTEN for name, value in values.items() if name not in exact):
+        return None
     precise = {name: midpoint(value) for name, value in values.items() if name not in exact}
     if (best := completed(precise)) is None:
         return None
@@ -124,8 +128,17 @@ class Hunt:
                 for root in roots(self.where, part, axis.name)
             ]
             usual = [num(0), num(1), num(Fraction(1, 2)), *map(var, specials)]
+            usual += [1 - var(name) for name in specials if num(1) in axis.cuts]
             specials[axis.name] = [value for value in dict.fromkeys([*usual, *zeros]) if value.free <= specials.keys()]
         return specials
+
+    @cached_property
+    def _normal_gap(self) -> Expr | None:
+        """Far out, 1 - Phi(x) cancels to nothing as it is written, and keeps its digits in the normal form."""
+        if not self.slow and self.target.op not in ("==", "!=") and not high_powers_in(self.target.gap):
+            with suppress(Unproved):
+                return region(()).simplify(self.target.gap)
+        return None
 
     def _confirm(self, values: Numbers, exact: dict[str, Expr]) -> None:
         if self.found is None and self.confirmations < _MOST_CONFIRMATIONS:
@@ -146,7 +159,8 @@ class Hunt:
         except Undecided:
             return math.inf
         gap = right - left if "<" in self.target.op else left - right
-        side = sign_of(gap)
+        if not (side := sign_of(gap)) and self._normal_gap is not None:
+            side = min(0, sign_of(value_at(self._normal_gap, realized[0])))
         touches = not side and bool(realized[1] or self.slow or gap == 0)
         if {"==": side, "!=": touches}.get(self.target.op, side < 0 or (touches and self.target.strict)):
             self._confirm(*realized)

@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, islice
 
-from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, fresh_name, mul, num, var
-from certbound.prover.search.goal_features import Move, difficulty, functions_in, holds_on_samples, interval, terms
+from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, fresh_name, mul, num, pi, var
+from certbound.prover.search.goal_features import (
+    Move,
+    difficulty,
+    functions_in,
+    high_powers_in,
+    holds_on_samples,
+    interval,
+    terms,
+)
 from certbound.prover.search.sampling import midpoint, samples, signs, value_at
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Goal, Region, region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Addition, Assume, Cases, Compare, Product, Substitute
+from certbound.trusted.inequalities.rules import Addition, Apply, Assume, Cases, Compare, Product, Substitute
 
 _MOST_SUBSTITUTIONS = 10
+_MOST_TURNS = 12
 
 
 def settle_sign(where: Region, expr: Expr) -> Cases | None:
@@ -45,7 +55,8 @@ def contrapositions(goal: Goal) -> Iterator[Move]:
     where = goal.region
     if not goal.expr.free or goal.op == "==" or any(goal == where.goal(one.negated()) for one in where.assumptions):
         return
-    hard = [relation for relation in where.assumptions if functions_in(relation.gap) and relation.free & goal.expr.free]
+    linked = [relation for relation in where.assumptions if relation.free & goal.expr.free]
+    hard = [relation for relation in linked if functions_in(relation.gap) or high_powers_in(relation.gap)]
     for assumption in sorted(hard, key=lambda relation: -relation.gap.size)[:2]:
         refuting = Move(Assume((*where.assumptions, goal.relation.negated(), assumption.negated())))
         is_easier = difficulty(where, goal.simple) == 0 or not samples(where, goal.expr)
@@ -67,6 +78,17 @@ def additions(goal: Goal) -> Iterator[Move]:
         if smaller or (len(parts) > 1 and (len(angles) > 1 or not all(part.free for part in parts) or goal.op == "==")):
             yield Move(Addition(term, min(smaller, key=str) if smaller else parts[0]))
             return
+
+
+def turns(goal: Goal) -> Iterator[Move]:
+    """Bring an angle that stays beyond the first turn one turn nearer to it."""
+    points = samples(goal.region, goal.expr)
+    for term in (node for node in functions_in(goal.simple) if node.op in ("sin", "cos")):
+        for turn in (2 * pi, -2 * pi):
+            share = term.args[0] / turn
+            if signs(share - Fraction(3, 4), points) == {1} and signs(_MOST_TURNS - share, points) == {1}:
+                yield Move(Addition(term, turn), cost=int(len(functions_in(goal.simple)) > 1))
+                return
 
 
 def _unsettled_part(where: Region, others: Region, gap: Expr) -> Expr:
@@ -108,7 +130,10 @@ def eliminations(goal: Goal) -> Iterator[Move]:
             cuts += [num(midpoint(points[0][name]))]
         for cut in dict.fromkeys(cuts):
             if value_at(cut, points[0]) is not None and not signs(var(name) - cut, points):
-                yield Move(Substitute(name, where.simplify(cut)), then=(tidy,))
+                value = where.simplify(cut)
+                is_log = any(node.op == "log" for node in value.outer_subterms())
+                known = [(where.goal(var(name).eq(value)), Move(Apply("exp", var(name), value)))] if is_log else []
+                yield Move(Substitute(name, value), then=(tidy,), known=tuple(known))
                 return
 
 

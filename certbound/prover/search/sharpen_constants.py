@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from certbound.formula import ZERO, Expr, num
-from certbound.prover.search.goal_features import Move, holds_on_samples, is_plausible
+from certbound.prover.search.goal_features import Move, holds_on_samples, is_plausible, written_sides
 from certbound.trusted.formulas.domain import is_infinite, rational_constant
 from certbound.trusted.inequalities.goals import Goal, region
 from certbound.trusted.inequalities.rules import Assume, Compare
@@ -29,10 +29,11 @@ def roundings(goal: Goal) -> Iterator[Move]:
     where = goal.region
     if goal.expr is goal.simple or goal.op not in (">=", ">"):
         return  # only a goal as the user wrote it has constants that were chosen by hand
+    if (sides := written_sides(goal.expr)) and sides[1] in _rounded(sides[0]):
+        return  # this is the slack that an earlier rounding left
     for sharper in list(_rounded(goal.expr))[:_MOST_TRIED]:
         slack = goal.expr - sharper
-        is_whole = where.simplify(sharper).free == goal.simple.free
-        if is_whole and all(holds_on_samples(where, part >= 0) for part in (slack, sharper)):
+        if sharper.free == goal.expr.free and all(holds_on_samples(where, part >= 0) for part in (slack, sharper)):
             yield Move(Compare(sharper, strict_first=goal.op == ">" and holds_on_samples(where, slack > 0)))
     for assumption in where.assumptions:
         for gap in _rounded(assumption.gap) if assumption.op not in ("==", "!=") else ():

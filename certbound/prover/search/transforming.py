@@ -3,15 +3,24 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from certbound.formula import Expr, add
-from certbound.prover.search.goal_features import Move, difficulty, functions_in, holds_on_samples, premises_of, terms
+from certbound.formula import Expr, log
+from certbound.prover.search.goal_features import (
+    Move,
+    difficulty,
+    functions_in,
+    holds_on_samples,
+    premises_of,
+    terms,
+    written_sides,
+)
 from certbound.prover.search.monotonicity import forms
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import samples, signs
 from certbound.prover.search.solving import coefficients, generators_in
-from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.algebra import POSITIVE
+from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Apply, Cases
+from certbound.trusted.inequalities.rules import Apply, Assume, Cases
 
 
 def _is_steep(expr: Expr) -> bool:
@@ -40,10 +49,10 @@ def _sides(goal: Goal) -> Iterator[tuple[Expr, Expr]]:
                 yield alone, where.simplify(alone - goal.simple)
             elif signs(alone, points) == {-1}:
                 yield where.simplify(goal.simple - alone), where.simplify(-alone)
-    if goal.expr.op == "add" and goal.expr.args[-1].op == "neg":
-        written = (add(*goal.expr.args[:-1]), goal.expr.args[-1].args[0])
-        if any(factor.power > 1 and functions_in(factor.base) for side in written for factor in where.factors(side)[1]):
-            yield written
+    if (written := written_sides(goal.expr)) and any(
+        factor.power > 1 and functions_in(factor.base) for side in written for factor in where.factors(side)[1]
+    ):
+        yield written
 
 
 def _prospect(goal: Goal) -> int:
@@ -61,11 +70,29 @@ def logarithms(goal: Goal) -> Iterator[Move]:
                 continue
             if holds_on_samples(where, smaller > 0):
                 rule = Apply("log", larger, smaller)
-                found.append((_prospect(premises_of(rule, goal)[-1]), rule))
+                is_plain = all(where.sign(side) == POSITIVE for side in (larger, smaller))
+                found.append((not is_plain, _prospect(premises_of(rule, goal)[-1]), rule))
             elif not functions_in(smaller) and (split := settle_sign(where, smaller)):
                 yield Move(split, cost=int(len(functions_in(goal.simple)) > 1 and difficulty(where, goal.simple) < 30))
-    for rank, (prospect, rule) in enumerate(sorted(found, key=lambda option: option[0])):
+    for rank, (_, prospect, rule) in enumerate(sorted(found, key=lambda option: option[:2])):
         yield Move(rule, cost=int(rank > 0 or prospect > _prospect(goal)))
+
+
+def assumed_logarithms(goal: Goal) -> Iterator[Move]:
+    """An assumption that compares two products of exponentials, in a claim that has none, is of use as their logs."""
+    where = goal.region
+    if any(node.op == "exp" for node in functions_in(goal.simple)):
+        return
+    for assumption in (one for one in where.assumptions if one.op != "!=" and not is_algebraic(one.gap)):
+        sides = [where.simplify(side) for side in (assumption.left, assumption.right)]
+        is_steep = any(node.op == "exp" for side in sides for node in functions_in(side))
+        if is_steep and all(side.op != "add" and where.sign(side) == POSITIVE for side in sides):
+            logged = assumption.map(lambda side: where.simplify(log(side)))
+            larger, smaller = (logged.right, logged.left) if "<" in logged.op else (logged.left, logged.right)
+            if not any(node.op == "exp" for node in functions_in(logged.gap)):
+                rule = Assume(tuple(logged if one is assumption else one for one in where.assumptions))
+                yield Move(rule, known=((where.goal(logged), Move(Apply("exp", larger, smaller))),))
+                return
 
 
 def _halves(where: Region, expr: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -90,10 +117,17 @@ def squares(goal: Goal) -> Iterator[Move]:
                     yield Move(Cases(other >= 0), cost=1)
 
 
-def written_squares(goal: Goal) -> Iterator[Move]:
-    """One whole side is the root of a transcendental term. Squaring it at once keeps the author's grouping."""
-    if goal.expr.op == "add" and goal.expr.args[-1].op == "neg" and goal.op in (">=", ">"):
-        sides = (add(*goal.expr.args[:-1]), goal.expr.args[-1].args[0])
+def as_written(goal: Goal) -> Iterator[Move]:
+    """Squaring a root, or taking the logarithms of two exponentials, at once keeps the author's grouping."""
+    if (sides := written_sides(goal.expr)) and goal.op in (">=", ">"):
         is_rooted = any(side.op == "sqrt" and len(functions_in(side)) > 1 for side in sides)
         if is_rooted and all(holds_on_samples(goal.region, side >= 0) for side in sides):
             yield Move(Apply("square", *sides))
+        if all(map(_is_exponential, sides)) and all(goal.region.sign(side) == POSITIVE for side in sides):
+            yield Move(Apply("log", *sides))
+
+
+def _is_exponential(expr: Expr) -> bool:
+    if expr.op in ("mul", "div"):
+        return any(map(_is_exponential, expr.args))
+    return bool(expr.free) and (expr.op == "exp" or (expr.op == "pow" and bool(expr.args[1].free)))

@@ -15,6 +15,7 @@ from typing import Any, NoReturn, TypeVar
 from weakref import WeakValueDictionary
 
 from certbound.errors import InputError
+from certbound.trusted.formulas.text import to_text
 
 T = TypeVar("T")
 _INTERNED: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
@@ -169,8 +170,6 @@ class Expr:
         return visit(self)
 
     def __repr__(self) -> str:
-        from certbound.trusted.formulas.text import to_text
-
         return to_text(self)
 
 

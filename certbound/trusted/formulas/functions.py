@@ -46,7 +46,7 @@ class Function:
     smooth: Conditions = _nothing  # what differentiability needs beyond the domain
     reflection: Callable[[Expr], Expr] | None = None  # f(-x) from f(x)
     known: Mapping[Expr, Expr] = field(default_factory=dict)  # values at special arguments
-    trend: int = 0  # 1 if strictly increasing, -1 if strictly decreasing, wherever it has a value
+    trend: int = 0  # 1 if strictly increasing, -1 if strictly decreasing, throughout the domain
     plain_point: Expr = ZERO  # in the domain, for comparing with by the trend
     facts: Callable[..., Sequence[Proposition]] = _nothing  # (value, *arguments): true throughout the domain
     tangents: Conditions = _nothing  # more of them, which cost more to use
@@ -81,6 +81,10 @@ def _on_the_circle(start: int) -> dict[Expr, Expr]:
     half_turn = rising | {12 - angle: value for angle, value in rising.items()}
     sines = half_turn | {12 + angle: -value for angle, value in half_turn.items()}
     return {k * pi / 12: sines[(k + start) % 24] for k in range(1, 25) if (k + start) % 24 in sines}
+
+
+def _is_whole(x: Expr) -> Relation:
+    return call("floor", x).eq(x)
 
 
 def _if(conditions: Sequence[Relation], then: Relation) -> Compound:
@@ -177,6 +181,7 @@ FUNCTIONS: dict[str, Function] = {
         derivative=cos,
         addition=lambda a, b: sin(a) * cos(b) + cos(a) * sin(b),
         known=_on_the_circle(0),
+        pieces=lambda x: [([_is_whole(x / pi)], ZERO)],
         reflection=lambda y: -y,
         facts=lambda y, x: _on_the_first_turn(x),
         at_infinity=lambda x, part: part(num(2)) - 1,
@@ -188,6 +193,7 @@ FUNCTIONS: dict[str, Function] = {
         derivative=lambda x: -sin(x),
         addition=lambda a, b: cos(a) * cos(b) - sin(a) * sin(b),
         known=_on_the_circle(6),
+        pieces=lambda x: [([_is_whole(x / (2 * pi))], ONE), ([_is_whole(x / pi)], (-ONE) ** (x / pi))],
         reflection=lambda y: y,
         facts=lambda y, x: _on_the_first_turn(x),
         at_infinity=lambda x, part: part(num(2)) - 1,
@@ -345,6 +351,8 @@ FUNCTIONS: dict[str, Function] = {
         domain=lambda x: [x > 0],
         extends=True,
         derivative=partial(call, "trigamma"),
+        trend=1,
+        plain_point=ONE,
         tangents=lambda y, x: [y < log(x) - 1 / (2 * x), y > log(x) - 1 / (2 * x) - 1 / (12 * x**2)],
         at_infinity=lambda x, part: log(x) - 1 / (2 * x) - 1 / (12 * x**2) + part(1 / (120 * x**4)),
     ),
@@ -353,6 +361,8 @@ FUNCTIONS: dict[str, Function] = {
         ball=lambda x: arb(2).zeta(arb(x)) if x > 0 else arb.nan(),
         mpmath=lambda mp, x: mp.psi(1, x),
         numpy=lambda scipy, x: scipy.polygamma(1, x),
+        trend=-1,
+        plain_point=ONE,
         domain=lambda x: [x > 0],
         extends=True,
         facts=lambda y, x: [y > 1 / x + 1 / (2 * x**2), y < 1 / x + 1 / (2 * x**2) + 1 / (6 * x**3)],

@@ -1,19 +1,20 @@
 """Formulas as plain text that the parser reads back."""
 
 from collections.abc import Callable
+from typing import Any
 
 from flint import fmpq
 
-from certbound.trusted.formulas.expr import Expr
+Tree = Any  # an Expr, which is defined on top of this file so that it can print itself
 
 # Higher layers add a printer for each operator that they define.
-TERM_PRINTERS: dict[str, Callable[[Expr], str]] = {}
+TERM_PRINTERS: dict[str, Callable[[Tree], str]] = {}
 
 _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(5)
 _BINDING = {"add": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "neg": _SIGN, "pow": _POWER}
 
 
-def _binding(node: Expr) -> int:
+def _binding(node: Tree) -> int:
     if node.op == "num":
         return _PRODUCT if node.label.denominator != 1 else _SIGN if node.label < 0 else _ATOM
     if node.op == "neg":
@@ -21,11 +22,11 @@ def _binding(node: Expr) -> int:
     return _BINDING.get(node.op, _ATOM)
 
 
-def _operand(node: Expr, least: int) -> str:
+def _operand(node: Tree, least: int) -> str:
     return to_text(node) if _binding(node) >= least else f"({to_text(node)})"
 
 
-def to_text(node: Expr) -> str:
+def to_text(node: Tree) -> str:
     if node.op in TERM_PRINTERS:
         return TERM_PRINTERS[node.op](node)
     match node.op, node.args:

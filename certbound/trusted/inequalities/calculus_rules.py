@@ -133,6 +133,7 @@ class Concave(Along):
     """The derivative is `weight` > 0 times a function that does not increase, so the least value is at an end."""
 
     weight: Expr = ONE
+    strict_bend: bool = False  # a strict goal then needs only equality at the ends
     applies_to = (">=", ">")
 
     def premises(self, goal: Goal) -> list[Goal]:
@@ -140,6 +141,8 @@ class Concave(Along):
         inside = others.given(*self.between(""))
         needs, rate = slope(inside, goal.simple, self.name)
         more_needs, bend = slope(inside, inside.simplify(rate / self.weight), self.name)
-        ends = [need for side in (1, -1) for need in self.at_end(others, goal.simple, side, goal.op)]
-        falling = Goal(inside, inside.simplify(-bend), ">=")
+        end_op, bend_op = (">=", ">") if self.strict_bend else (goal.op, ">=")
+        placed += map(goal.region.goal, self.between("") if self.strict_bend else [])
+        ends = [need for side in (1, -1) for need in self.at_end(others, goal.simple, side, end_op)]
+        falling = Goal(inside, inside.simplify(-bend), bend_op)
         return [*placed, *needs, *inside.establishes(self.weight > 0), *more_needs, *ends, falling]

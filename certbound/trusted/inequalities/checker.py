@@ -28,6 +28,7 @@ from certbound.trusted.inequalities.rules import (
     Product,
     Rule,
     Substitute,
+    Symmetry,
     require,
 )
 from certbound.trusted.inequalities.sum_rules import (
@@ -51,6 +52,7 @@ RULES = (
     Arithmetic,
     Boxes,
     Cases,
+    Symmetry,
     Assume,
     Substitute,
     Product,

@@ -24,6 +24,7 @@ HIGHEST_DEGREE = 200
 _MOST_WORK = 2_000_000
 _MOST_TERMS_OF_A_POWER = 4_000
 _MOST_FACTORED = 50_000  # terms times degree
+_HIGH_DEGREE = 40
 _MOST_WEIGHT = 10_000
 
 
@@ -130,6 +131,10 @@ def _weight(poly: Poly) -> int:
     return max(1, *map(int, poly.degrees()), *(scale.height_bits() // 1000 for scale in poly.coeffs()))
 
 
+def _is_slow_to_factor(poly: Poly) -> bool:
+    return sum(degree > _HIGH_DEGREE for degree in poly.degrees()) > 1
+
+
 def _terms_of_power(poly: Poly, exponent: int) -> int:
     """At most this many."""
     by_degrees = prod(max(0, int(degree)) * exponent + 1 for degree in poly.degrees())
@@ -229,7 +234,7 @@ class Ring:
             return -parts[0][0], parts[0][1]
         if node.op == "div":
             return self._times(parts[0], self._raised(parts[1], -1))
-        return reduce(self._plus if node.op == "add" else self._times, parts)
+        return reduce({"add": self._plus, "mul": self._times}[node.op], parts)
 
     def reduced(self, top: Poly, bottom: Poly) -> Quotient:
         """`top/bottom` in lowest terms, with low powers of roots and none as a factor of the denominator."""
@@ -262,12 +267,12 @@ class Ring:
         return _sum([_scaled(to_fraction(scale), tuple(self._powers(monomial))) for monomial, scale in poly.terms()])
 
     def factors(self, top: Poly, bottom: Poly) -> tuple[Fraction, list[Factor]]:
-        """A rational coefficient and the irreducible factors."""
+        """A rational coefficient and the factors, which are irreducible where that is cheap."""
         coefficient, found = fmpq(1), []
         for poly, side in ((top, 1), (bottom, -1)):
             if len(poly) * poly.total_degree() > _MOST_FACTORED:
                 raise Unproved("a polynomial is too large to factor")
-            content, parts = poly.factor()
+            content, parts = poly.factor_squarefree() if _is_slow_to_factor(poly) else poly.factor()
             coefficient *= content**side
             for part, times in parts:
                 if len(part) == 1:

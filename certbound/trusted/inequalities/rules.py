@@ -99,6 +99,26 @@ class Cases(Rule):
 
 
 @dataclass(frozen=True)
+class Symmetry(Rule):
+    """The relation may be assumed: a change of variables takes every other point to one with the same value."""
+
+    relation: Relation
+    values: tuple[tuple[str, Expr], ...]
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        where, change = goal.region, dict(self.values)
+        require(all(is_integer(change[name], where.integers) for name in where.integers & change.keys()), "not whole")
+        inside, outside = where.given(self.relation), where.given(self.relation.negated())
+        images = [*(relation.subs(change) for relation in inside.assumptions), goal.expr.subs(change).eq(goal.expr)]
+        return [
+            *where.defines(self.relation.gap),
+            *outside.defines(*change.values()),
+            *(need for image in images for need in outside.establishes(image)),
+            Goal(inside, goal.expr, goal.op),
+        ]
+
+
+@dataclass(frozen=True)
 class Assume(Rule):
     """Go on under these assumptions, each of which is an old one or is proved first."""
 
@@ -233,6 +253,9 @@ class Powers(Rule):
     def premises(self, goal: Goal) -> list[Goal]:
         where, (small, large) = goal.region, self.sides
         require(goal.expr is (large >= small).gap, "the difference is another formula")
+        if self.p is self.q and self.p.op == "num" and self.p.label > 0 and self.p.label % 1 == 0:
+            least = 1 if self.p.label % 2 else 2  # all odd powers order numbers alike, and so do all even ones
+            return where.establishes(Relation(self.high**least, goal.op, self.low**least))
         by_bases, by_exponents = (goal.op, ">=") if self.strict_bases else (">=", goal.op)
         needs = [self.p > 0, self.q > 0, self.low >= 0, Relation(self.high, by_exponents, ZERO)]
         needs += [Relation((self.high - 1) * (self.q - self.p), by_exponents, ZERO)]

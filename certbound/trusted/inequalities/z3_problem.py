@@ -39,6 +39,12 @@ def _same_order(a: Expr, b: Expr) -> list[Clause]:
     return [[a <= 0, b > 0], [a >= 0, b < 0], [a.ne(0), b.eq(0)]]
 
 
+def _outside(node: Expr) -> Clause:
+    """Where a function may have a value of which the table says nothing."""
+    function = FUNCTIONS[node.op]
+    return [need.negated() for need in function.domain(*node.args)] if function.extends else []
+
+
 def _term_facts(node: Expr, tangents: bool) -> Iterator[Clause]:
     if node.op == "Abs":
         yield from ([node >= 0], [node.eq(node.args[0]), node.eq(-node.args[0])])
@@ -50,15 +56,15 @@ def _term_facts(node: Expr, tangents: bool) -> Iterator[Clause]:
     elif node.op == "binomial":
         yield [node.args[0] <= -1, node.args[1] <= -1, node.args[0] - node.args[1] <= -1, node > 0]
     elif function := FUNCTIONS.get(node.op):
-        outside = [need.negated() for need in function.domain(*node.args)] if function.extends else []
         facts = [*function.facts(node, *node.args), *(function.tangents(node, *node.args) if tangents else ())]
-        yield from ([*outside, *clause] for clause in clauses_of(facts))
+        yield from ([*_outside(node), *clause] for clause in clauses_of(facts))
         if function.trend and node.free:
             yield from _trend_facts(node, node.with_args(function.plain_point))
 
 
 def _trend_facts(a: Expr, b: Expr) -> list[Clause]:
-    return _same_order(a.args[0] - b.args[0], FUNCTIONS[a.op].trend * (a - b))
+    clauses = _same_order(a.args[0] - b.args[0], FUNCTIONS[a.op].trend * (a - b))
+    return [[*_outside(a), *_outside(b), *clause] for clause in clauses]
 
 
 def _facts(formulas: Iterable[Expr], tangents: bool) -> Iterator[Clause]:
