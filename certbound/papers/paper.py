@@ -9,15 +9,16 @@ from pathlib import Path
 
 from certbound import workers
 from certbound.errors import InputError
-from certbound.formula import Expr, Relation, parse
+from certbound.formula import Expr, parse
 from certbound.papers.cache import Cache
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.claims import read_paper
-from certbound.papers.reading.context import Standing
+from certbound.papers.reading.context import Fact, Standing
 from certbound.papers.reading.document import SUFFIXES
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
+from certbound.papers.reading.sorts import Sorts
 from certbound.papers.reading.tokens import Place
 from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
 from certbound.papers.running import decide_all
@@ -55,7 +56,13 @@ def _task(claim: Claim, work: float) -> Task | None:
         return None
     setting = claim.setting
     task = Task(claim.versions, setting.facts, setting.sorts, work, setting.random, setting.integers)
-    task = replace(task, is_euclidean=setting.euclidean is not None, doubt=claim.doubt, is_cited=claim.is_cited)
+    task = replace(
+        task,
+        is_euclidean=setting.euclidean is not None,
+        doubt=claim.doubt,
+        is_cited=claim.is_cited,
+        unread=setting.unread,
+    )
     if claim.is_marked:
         return replace(task, is_marked=True, perhaps=tuple(claim.given.perhaps), hints=claim.hints)
     return replace(task, work=_SHARE_IF_UNMARKED * work)
@@ -94,9 +101,8 @@ def _result(claim: Claim, finding: Finding | None, proved: set[tuple[Place, Expr
     )
     if claim.relation is not None:
         notes = [note.text for note in claim.versions[0].notes if not note.doubtful]
-        result = replace(
-            result, read_as=_read_as(claim, claim.relation), conventions=(*notes, *claim.versions[0].choices)
-        )
+        read_as = plain(claim.relation.map(lambda side: _typed(side, claim.setting.sorts)))
+        result = replace(result, read_as=read_as, conventions=(*notes, *claim.versions[0].choices))
     if claim.is_definition:
         result = replace(result, status=Status.DEFINITION, reason="It claims nothing.")
     elif finding is not None:
@@ -109,10 +115,8 @@ def _result(claim: Claim, finding: Finding | None, proved: set[tuple[Place, Expr
 
 
 def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: set[tuple[Place, Expr]]) -> StepResult:
-    facts = [claim.setting.facts[at] for at in finding.facts if finding.status != Status.OPEN]
-    uses = [
-        Use(x.place, pretty(x.claim), x.standing == Standing.ASSUMED or (x.place, x.claim) in proved) for x in facts
-    ]
+    used = finding.facts if finding.status != Status.OPEN else []
+    uses = [_use(claim.setting.facts[at], at in finding.widened, claim.setting.sorts, proved) for at in used]
     if finding.is_euclidean and claim.setting.euclidean:
         uses.append(Use(claim.setting.euclidean, "norms are Euclidean", True))
     uses = sorted(dict.fromkeys(uses))
@@ -139,16 +143,23 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: se
     )
 
 
+def _use(fact: Fact, is_widened: bool, sorts: Sorts, proved: set[tuple[Place, Expr]]) -> Use:
+    text = pretty(_typed(fact.claim, sorts))
+    if is_widened:
+        return Use(fact.place, f"{text} throughout", False)
+    return Use(fact.place, text, fact.standing == Standing.ASSUMED or (fact.place, fact.claim) in proved)
+
+
+def _typed(term: Expr, sorts: Sorts) -> Expr:
+    """With iterates and transposes told from powers."""
+    with suppress(InputError):
+        return elaborated(term, sorts)
+    return term
+
+
 def _assumptions(claim: Claim) -> Sequence[str]:
     integers = [f"{name} is an integer" for name in sorted(claim.given.integers)]
     return [*dict.fromkeys(map(plain, claim.given.sure)), *integers]
-
-
-def _read_as(claim: Claim, relation: Relation) -> str:
-    """With iterates and transposes told from powers."""
-    with suppress(InputError):
-        relation = relation.map(lambda side: elaborated(side, claim.setting.sorts))
-    return plain(relation)
 
 
 def _number(text: str) -> object:

@@ -12,6 +12,8 @@ from certbound.trusted.formulas.expr import COMPARISONS
 _AS_REAL = {"plus": "add", "matmul": "mul", "scale": "mul"}
 _BINDERS = {"total": "Sum", "totals": "Sum", "product": "Product"}
 _SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " == ": " = ", " != ": " ≠ ", "**": "^", "*": "·", "||": "‖", " in ": " ∈ "}
+_SIGNS |= {"_{·}": "_*", r" \lesssim ": " ≲ ", r" \gtrsim ": " ≳ ", r" \asymp ": " ≍ ", r" \approx ": " ≈ "}
+_ABSOLUTE = re.compile(r"(?<![|\w])Abs\(((?:[^()|]|\((?:[^()|]|\([^()|]*\))*\))+)\)(?!\|)")
 _MARKS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "star": "*", "prime": "′"}
 _MARKS |= {"cal": "", "bold": "", "bb": "", "rm": "", "vec": "\u20d7"}
 _LETTERS = {"ell": "ℓ", "varepsilon": "ε", "epsilon": "ϵ", "lambda": "λ", "Lambda": "Λ"}
@@ -34,6 +36,8 @@ def plain(term: Expr | Relation) -> str:
 def pretty(term: Expr | Relation | str) -> str:
     """L̂(ĥ) ≤ L̂(h*), for L_hat(h_hat) <= L_hat(h_star)."""
     text = term if isinstance(term, str) else plain(term)
+    while (shorter := _ABSOLUTE.sub(r"|\1|", text)) != text:
+        text = shorter
     for sign, printed in _SIGNS.items():
         text = text.replace(sign, printed)
     return unicodedata.normalize("NFC", _WORD.sub(lambda word: _letter(word[0]), text))
@@ -75,11 +79,15 @@ def _operator(term: Expr) -> str:
         case "at":
             return _applied(term)
         case "norm":
-            return f"||{listed}||" + (f"_{term.label}" if term.label else "")
+            return f"||{listed}||" + ("_{*}" if term.label == "*" else f"_{term.label}" if term.label else "")
         case "inner":
             return f"<{listed}>"
         case "transpose":
             return _operand(term.args[0]) + "^T"
+        case "trace" if term.label:
+            return f"({listed})"
+        case "listed":
+            return "{" + listed + "}"
         case "size":
             return f"|{listed}|"
         case "indicator":
@@ -104,7 +112,7 @@ def _applied(term: Expr) -> str:
         return base
     if term.label in ("()", "[]"):
         return base + term.label[0] + ", ".join(values) + term.label[1]
-    if term.label == "_" and all(value.isalnum() for value in values):
+    if term.label == "_" and len(values) == 1 and all(value.isalnum() for value in values):
         return "_".join([base, *values])
     index = ",".join(values).replace(" ", "")
     return f"{base}^({index})" if term.label == "^" else f"{base}_{{{index}}}"
@@ -115,6 +123,8 @@ def _binder(term: Expr) -> str:
     if len(term.args) == 1:
         return f"{{{name}: {body}}}" if term.op == "such" else f"for all {name}: {body}"
     domain, operator = term.args[1], _BINDERS.get(term.op, term.op)
+    if term.label == "Var":
+        return f"Var{domain.label}[{plain(term.args[0].args[0].args[0])}]"
     if domain.op == "law":
         is_event = term.args[0].op == "indicator"
         return f"P{domain.label}[{plain(term.args[0].args[0])}]" if is_event else f"E{domain.label}[{body}]"

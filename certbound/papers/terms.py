@@ -4,7 +4,7 @@
 |---|---|---|
 | at | a symbol, values | x_i, x^t, f(x) or x[i], as `label` says; a random symbol is "at" an outcome |
 | total, sup, inf, product, argmin, argmax | body, domain | Binders. A total is a sum, an integral or an expectation |
-| range, interval, law, such, every | | Domains. Any other term is a set |
+| range, interval, listed, law, such, every | | Domains. Any other term is a set |
 | size | domain | The total of 1 |
 | plus, scale, matmul, transpose, inverse, identity, totals | | Vectors and matrices; `totals` is their total |
 | trace, inner, norm | | Numbers from those |
@@ -132,6 +132,17 @@ def fixed_exponent(term: Expr) -> Fraction | None:
     """Of a power, if it is written as a number."""
     is_fixed = term.op == "pow" and operators(term.args[1]) <= {"num", "neg", "div"}
     return rational_constant(term.args[1]) if is_fixed else None
+
+
+def index_names(term: Expr) -> set[str]:
+    """The letters that only count or range: indices, limits, bound variables and their domains."""
+    found = {OUTCOME}
+    for part in term.subterms():
+        if part.op == "range" or (part.op == "at" and part.label in "_^"):
+            found.update(*(arg.free for arg in part.args[part.op == "at" :]))
+        if part.binds:
+            found |= {part.binds, *(key_of(domain) for domain in part.args[1:])}
+    return found
 
 
 def transformed(term: Expr, change: Callable[[Expr], Expr]) -> Expr:

@@ -1,6 +1,5 @@
 """A claim from known ones by real arithmetic alone: by z3 on polynomials, or by the prover."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from certbound.errors import CertboundError, ProofError
 from certbound.formula import FUNCTIONS, Expr, Relation, as_relations
 from certbound.formula import num as number
 from certbound.formula import var as name
+from certbound.papers.deciding.screening import seems_true
 from certbound.papers.reading.grounds import Kind, Known
 from certbound.prover.schedule import search
 from certbound.prover.search.budget import Budget
@@ -33,7 +33,12 @@ _REAL = {"add", "mul", "neg", "div", "pow", "pi", *FUNCTIONS}
 _SIGNS = {"le": "<=", "lt": "<", "eq": "==", "ne": "!="}
 # What z3 is told of each function, as premises and a claim in its argument x and another argument y.
 _LEMMAS = {
-    "exp": [("", "exp(x) > 0"), ("x <= 0", "exp(x) <= 1"), ("x <= y", "exp(x) <= exp(y)")],
+    "exp": [
+        ("", "exp(x) > 0"),
+        ("x <= 0", "exp(x) <= 1"),
+        ("x <= y", "exp(x) <= exp(y)"),
+        ("x < y", "exp(x) < exp(y)"),
+    ],
     "log": [
         ("x >= 1", "log(x) >= 0"),
         ("x > 1", "log(x) > 0"),
@@ -48,7 +53,6 @@ _LEMMAS = {
     ],
 }
 _MOST_PAIRED = 3
-_MOST_SPARED = 5
 
 
 class OutOfWork(CertboundError):
@@ -186,24 +190,33 @@ def by_prover(goal: Term, known: Sequence[Known], work: Work) -> Theorem | None:
         relations = [x for x in abstraction.relations(conclusion) if x.free and x.free <= claims[0].free]
         if relations and (conclusion is each.theorem.formula or by_solver(conclusion, known, work)):
             premises = dict.fromkeys(relations, each.kind) | premises
-    if not (proof := _proved(claims[0], [*premises], work)):
+    if not (proof := _from_fewest(claims[0], premises, work)):
         return None
-    used = [*premises]
-    conditions = [premise for premise in used if premises[premise] == Kind.CONDITION]
-    for spare in [conditions, *([each] for each in reversed(conditions[:_MOST_SPARED]) if len(conditions) > 1)]:
-        fewer = [premise for premise in used if premise not in spare]
-        if len(fewer) < len(used) and (shorter := _proved(claims[0], fewer, Work(math.inf, work.for_the_prover / 2))):
-            proof, used = shorter, fewer
     values = {var(label): term for term, label in abstraction.names.items()}
     found = rules.instantiate(rules.import_judgement(proof), values)
     return by_solver(goal, [*known, Known(number(0), found)], Work(_SOLVER_COST, 0))
 
 
-def _proved(claim: Relation, premises: list[Relation], work: Work) -> Judgement | None:
-    question, budget = Question((claim,), tuple(premises)), Budget(min(work.for_the_prover, max(work.left, 1)))
+def _from_fewest(claim: Relation, premises: dict[Relation, Kind], work: Work) -> Judgement | None:
+    """First without the conditions and facts that the claim seems not to need."""
+    if (seems := seems_true(claim, [*premises])) is False:
+        return None
+    needed = [*premises]
+    for spare in sorted(premises, key=premises.__getitem__)[::-1] if seems else ():
+        fewer = [premise for premise in needed if premise != spare]
+        needed = fewer if premises[spare] != Kind.LAW and seems_true(claim, fewer) else needed
+    proof = _proved(Question((claim,), tuple(needed), needs_example=not seems), work, bool(seems))
+    if proof is None and len(needed) < len(premises):
+        return _proved(Question((claim,), tuple(premises), needs_example=False), work, False)
+    return proof
+
+
+def _proved(question: Question, work: Work, is_promising: bool) -> Judgement | None:
+    allowed = work.for_the_prover / (1 if is_promising else 3)
+    budget = Budget(min(allowed, max(work.left, 1)))
     proof = search(question, budget).proof
     if proof is None or proof.status is not Status.PROVED:
-        work.spend(work.for_the_prover if proof is None else 2 * _SOLVER_COST)
+        work.spend(allowed if proof is None else 2 * _SOLVER_COST)
         return None
     return Judgement(question, proof) or None
 

@@ -56,7 +56,7 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         yield from ((num(value), "constant") for value in values if value > 0 and value != term.label)
     if is_index or term.op in ("law", "range", "every", "such", "interval") or (parent.binds and place):
         return
-    if parent.op in _HOLDS_NUMBERS and term.op != "num":
+    if parent.op in _HOLDS_NUMBERS and term.op not in ("num", "neg"):
         yield from ((scaled, "constant") for scaled in (_times(2, term), term / 2, _times(4, term), term / 4))
     if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"}:
         yield negated(term), "sign"

@@ -6,8 +6,8 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation, var
 from certbound.papers.deciding.arithmetic import judged
 from certbound.papers.deciding.findings import Finding
-from certbound.papers.deciding.models import is_explicit
 from certbound.papers.deciding.question import Question
+from certbound.papers.deciding.worlds import is_explicit
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.relations import counts
 from certbound.papers.terms import REAL_OPERATORS, as_relation, atoms, operators
@@ -47,7 +47,7 @@ def is_explicit_total(term: Expr) -> bool:
     )
 
 
-def explicit_proof(question: Question, work: float) -> Finding | None:
+def explicit_proof(question: Question, usable: Sequence[int], work: float) -> Finding | None:
     """For what the kernel does not have: the values of sums and integrals, and whole numbers."""
     goal = question.goal
     integers = (question.task.integers | counts(goal)) & goal.free
@@ -56,9 +56,11 @@ def explicit_proof(question: Question, work: float) -> Finding | None:
         return None
     formulas = RealFormulas()
     facts = {
-        at: claim for at in question.ranges if (claim := question.facts[at][0]).op != "in" and claim.free <= goal.free
+        at: claim for at in usable if (claim := question.facts[at][0]).op in COMPARISONS and claim.free <= goal.free
     }
-    for conditions in ([], question.conditions):
+    facts = {at: claim for at, claim in facts.items() if not any(atom.binds for atom in atoms(claim))}
+    usual = [each for each in question.conditions if each.op in COMPARISONS]
+    for conditions in ([], usual) if usual else ([],):
         if _is_proved(
             formulas.relation(goal), [*map(formulas.relation, (*facts.values(), *conditions))], integers, work
         ):

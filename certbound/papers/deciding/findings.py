@@ -19,6 +19,7 @@ class Task:
     integers: frozenset[str] = frozenset()
     is_euclidean: bool = False
     doubt: str = ""  # why a counterexample would mean nothing
+    unread: frozenset[str] = frozenset()  # the symbols of which something was said that is not understood
     is_marked: bool = False
     is_cited: bool = False  # the step names a source, which may hold what it needs
     perhaps: tuple[Relation, ...] = ()  # what a marked step's assumptions may also mean
@@ -30,6 +31,7 @@ class Finding:
     status: Status
     reason: str = ""
     facts: list[int] = field(default_factory=list)  # those that it turns on, by their places in the task
+    widened: list[int] = field(default_factory=list)  # those taken for all values of an index, though not said so
     laws: list[str] = field(default_factory=list)
     conditions: list[str] = field(default_factory=list)
     needs: str = ""

@@ -5,20 +5,30 @@ from contextlib import suppress
 from functools import cached_property
 
 from certbound.errors import CertboundError, InputError
-from certbound.formula import Expr, var
+from certbound.formula import Expr, num, var
 from certbound.papers.deciding.arithmetic import OutOfWork, Work, by_solver, is_contradictory
 from certbound.papers.deciding.conventions import randomness, usual_ranges
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.instances import relevant_instances
-from certbound.papers.deciding.models import NotFinite, NoValue, Plan, World
 from certbound.papers.deciding.search import Search
+from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, World
 from certbound.papers.printing import pretty
 from certbound.papers.reading.context import Fact
 from certbound.papers.reading.definitions import Definition, definition, unfolded
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import INDEX_LETTERS, OUTCOME, conjunction, equal, is_name, node, transformed
+from certbound.papers.terms import (
+    INDEX_LETTERS,
+    OUTCOME,
+    conjunction,
+    equal,
+    index_names,
+    is_name,
+    keys_in,
+    node,
+    transformed,
+)
 from certbound.trusted.status import Status
 
 WORLDS = 10
@@ -57,9 +67,9 @@ class Question:
 
     @cached_property
     def facts(self) -> dict[int, tuple[Expr, frozenset[str]]]:
-        found = {}
+        found, bound = {}, {str(part.binds) for part in self.goal.subterms() if part.binds} - self.goal.free
         for at, claim in self._facts.items():
-            general = self.task.facts[at].general | implied_general(self.task.facts[at])
+            general = self.task.facts[at].general | _implied_general(self.task.facts[at], bound)
             with suppress(InputError):
                 found[at] = _with_numbers(self.typed(claim, general)), general | {OUTCOME}
         return found
@@ -103,14 +113,14 @@ class Question:
                     yield world
 
     @cached_property
-    def _samples(self) -> list[World]:
+    def samples(self) -> list[World]:
         with suppress(NotFinite):
             return [*self.worlds(), *self.worlds(is_typical=True)]
         return []
 
     @cached_property
     def fails_somewhere(self) -> bool:
-        return not all(world.holds(self.goal) for world in self._samples)
+        return not all(world.holds(self.goal) for world in self.samples)
 
     def grounds(self) -> Grounds:
         return Grounds(Meaning(self.task.sorts), self.facts)
@@ -123,20 +133,30 @@ class Question:
 
     @property
     def may_follow_from_facts(self) -> bool:
-        """Not if there are only ranges to use, or a world meets all that bears on it and is against it."""
-        if any(part.binds for part in self.goal.subterms()):
-            return len(self.facts) > len(self.ranges)
+        """Not if a symbol of the small side is in no fact, or a world meets all that bears on it and is against it."""
         claims = [claim for at, claim in self.instances if at not in self.ranges]
-        with suppress(NotFinite, NoValue):
-            if any(not world.holds(self.goal) and all(map(world.holds, claims)) for world in self._samples):
-                return False
-        return bool(claims)
+        if has_binders := any(part.binds for part in self.goal.subterms()):
+            keys = keys_in(self.goal) | {OUTCOME}
+            near = [(claim, general) for claim, general in self.facts.values() if keys_in(claim) - general <= keys]
+            claims += [
+                claim.subs(dict.fromkeys(general, num(value)))
+                for claim, general in near
+                if claim.op != "in" and _limited(claim) is None
+                for value in (1, 2, 3)
+            ]
+        if not self.fails_somewhere:
+            return bool(claims) and not (has_binders and self.samples)
+        spoken_of = frozenset().union(*(keys_in(claim) for claim, _ in self.facts.values()))
+        if keys_in(self.goal.args[0]) - keys_in(self.goal.args[1]) - spoken_of - index_names(self.goal):
+            return False
+        against = (world for world in self.samples if not world.holds(self.goal))
+        return not any(all(map(world.meets, claims)) for world in against)
 
     def proof(self, usable: Sequence[int], work: Work) -> Finding | None:
         """With the facts at these places."""
         grounds, goal = self.grounds(), _with_numbers(self.goal)
         search = Search(
-            grounds, self.conditions, usable, work, self._samples[:_FOR_PRUNING] if usable is self.ranges else ()
+            grounds, self.conditions, usable, work, self.samples[:_FOR_PRUNING] if usable is self.ranges else ()
         )
         try:
             if (theorem := search.prove(goal)) is None:
@@ -171,13 +191,14 @@ class Question:
         facts = sorted({each.about for each in used if isinstance(each.about, int)} | self.definitions)
         laws = sorted({each.about for each in used if isinstance(each.about, str)} - {""})
         conditions = sorted(_condition(each.about) for each in used if isinstance(each.about, Expr))
-        return Finding(
-            Status.CONDITIONAL if conditions else Status.PROVED, facts=facts, laws=laws, conditions=conditions
-        )
+        stated = [(each.about, each.widened - {OUTCOME}) for each in used if isinstance(each.about, int)]
+        widened = sorted({at for at, names in stated if names - self.task.facts[at].general})
+        status = Status.CONDITIONAL if conditions else Status.PROVED
+        return Finding(status, facts=facts, widened=widened, laws=laws, conditions=conditions)
 
 
-def implied_general(fact: Fact) -> frozenset[str]:
-    """A range for x_i is for every i, and one for ℓ(h, z) for every h and z."""
+def _implied_general(fact: Fact, bound: Set[str]) -> frozenset[str]:
+    """A range for x_i may be for every i, and one for ℓ(h, z) for every h and z. A proof that needs it says so."""
     claim = fact.claim
     indices = {
         arg.label for part in claim.subterms() if part.op in ("at", "pow") for arg in part.args[1:] if arg.op == "var"
@@ -188,7 +209,7 @@ def implied_general(fact: Fact) -> frozenset[str]:
         if limited is not None and limited.label == "()"
         else set()
     )
-    return frozenset((indices & INDEX_LETTERS | letters) & claim.free)
+    return frozenset((indices & (INDEX_LETTERS | bound) | letters) & claim.free)
 
 
 def _limited(claim: Expr) -> Expr | None:
@@ -207,6 +228,8 @@ def _with_numbers(claim: Expr) -> Expr:
 
 
 def _condition(claim: Expr) -> str:
+    if claim.op == "all":
+        return f"{pretty(claim.args[0].args[1])} for each {pretty(str(claim.binds))}"
     if claim.op == "holds":
         return f"{pretty(claim.args[0].args[0])} is finite"
     if claim.op == "in" and claim.args[1].op == "every":

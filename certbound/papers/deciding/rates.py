@@ -1,26 +1,30 @@
-"""Steps with O(·), Ω(·), Θ(·) or ≲. Each is proved as an inequality with a constant that worlds suggest."""
+"""Steps with O(·), o(·), Ω(·), Θ(·) or ≲. Each is proved as an inequality with a constant that worlds suggest."""
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from operator import truediv
 from typing import NamedTuple
 
-from certbound.formula import Expr, Relation, num, var
+from certbound.formula import Expr, Relation, log, num, sqrt, var
+from certbound.papers.deciding.conventions import SMALL
 from certbound.papers.deciding.findings import Finding, Task
-from certbound.papers.deciding.models import NotFinite, NoValue, World, text_of
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.shapes import factors, summands, with_factor
+from certbound.papers.deciding.worlds import NotFinite, NoValue, World, text_of
 from certbound.papers.printing import pretty
 from certbound.papers.reading.context import Fact, Standing
-from certbound.papers.terms import at_most, atoms, named_parts, operators
+from certbound.papers.terms import OUTCOME, at_most, atoms, is_name, operators
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.status import Status
 
 _GROWING = ("n", "T", "N", "m", "t", "k", "K", "d")
 _LARGEST_CONSTANT = 4096
 _FROM = 3  # the least value of a variable that tends to infinity, so that its log is over 1
-_FAR, _FURTHER, _LEAST_EXCESS = 1e8, 1e16, 0.15  # a log adds 0.04 to the exponent between these
+_FAR, _FURTHER, _BEYOND = 1e30, 1e60, 1e100
+_LEAST_EXCESS, _LEAST_DRIFT = 0.11, 0.04  # a log adds 0.01 to the power of the count, and 0.1 to that of another letter
+_TUNABLE = {"eta", "epsilon", "varepsilon", "lambda", "alpha", "gamma", "delta", "h", "m", "k"}
 Prove = Callable[[Expr, Task], Finding | None]
 
 
@@ -30,6 +34,7 @@ class _Rate(NamedTuple):
     small: Expr
     large: Expr
     in_size: bool  # and so is its negative
+    kind: str = "O"
 
 
 def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool) -> Finding:
@@ -61,8 +66,9 @@ def _rates(relation: Relation) -> list[_Rate]:
         return {r"\lesssim": both[:1], r"\gtrsim": both[1:], r"\asymp": both}[relation.op] if is_plain else []
     excess = left - add(*rest) if rest else left
     above, below = _Rate(excess, scale, relation.op == "=="), _Rate(scale, excess, False)
-    if kinds == {"O"} and relation.op in ("==", "<="):
-        return [above]
+    if kinds in ({"O"}, {"o"}) and relation.op in ("==", "<="):
+        labels = {order.label for _, order in orders}
+        return [above._replace(kind=labels.pop() if len(labels) == 1 else "O")]
     is_positive = len(orders) == 1 and orders[0][0] is orders[0][1]
     if is_positive and kinds == {"Omega"} and relation.op in ("==", ">="):
         return [below]
@@ -74,26 +80,29 @@ def _unsigned(term: Expr) -> Expr:
 
 
 def _growing(rate: _Rate) -> str | None:
-    return next((name for name in _GROWING if var(name) in atoms(rate.large) and name in rate.small.free), None)
+    counts = [name for name in _GROWING if name in rate.small.free]
+    return next((name for name in counts if var(name) in atoms(rate.large) or not rate.large.free), None)
 
 
 def _proof(rate: _Rate, task: Task, prove: Prove) -> Finding | None:
     """With a universal constant if there is one, and otherwise with all but one count held fixed."""
-    if found := _with_a_constant(rate, task, prove):
+    if rate.kind != "o" and (found := _with_a_constant(rate, task, prove)):
         return found
-    if (name := _growing(rate)) is None:
+    if (name := _growing(rate)) is None or _excess(rate, task, _LEAST_DRIFT):
         return None
+    # A rate without its logs allows a few more, and o(·) is met by anything that is smaller by the root of a log.
+    logs = {"o": 1 / sqrt(log(var(name))), "O_tilde": log(var(name)) ** 2}
+    large = rate.large * logs[rate.kind] if rate.kind in logs else rate.large
     start = {name: num(_FROM)}
     is_large = Fact(at_most(num(_FROM), var(name)), Standing.ASSUMED)
     sizes = [abs(_unsigned(part.subs(start))) for part in summands(rate.small)]
-    has_others = len(rate.small.free | rate.large.free) > 1
-    scaled = rate._replace(large=rate.large * (add(*sizes) / rate.large.subs(start))) if has_others else rate
+    has_others = len(rate.small.free | large.free) > 1
+    scaled = rate._replace(large=large * (add(*sizes) / large.subs(start)) if has_others else large)
     found = _with_a_constant(scaled, replace(task, facts=(*task.facts, is_large)), prove)
     limit = f"{name} → ∞" + " with the other quantities fixed" * has_others
     facts = [at for at in found.facts if at < len(task.facts)] if found else []
-    return found and replace(
-        found, status=Status.CONDITIONAL, reason="", facts=facts, conditions=[*found.conditions, limit]
-    )
+    conditions = [*found.conditions, limit] if found else []
+    return found and replace(found, status=Status.CONDITIONAL, reason="", facts=facts, conditions=conditions)
 
 
 def _with_a_constant(rate: _Rate, task: Task, prove: Prove) -> Finding | None:
@@ -119,37 +128,36 @@ def _joined(proofs: list[Finding]) -> Finding:
     conditions = list(dict.fromkeys(condition for found in proofs for condition in found.conditions))
     facts, laws = sorted({at for x in proofs for at in x.facts}), sorted({law for x in proofs for law in x.laws})
     status = Status.CONDITIONAL if conditions else Status.PROVED
-    return replace(proofs[0], status=status, facts=facts, laws=laws, conditions=conditions)
+    widened = sorted({at for found in proofs for at in found.widened})
+    return replace(proofs[0], status=status, facts=facts, widened=widened, laws=laws, conditions=conditions)
+
+
+def _excess(rate: _Rate, task: Task, least: float) -> Finding | None:
+    """Where the count is large, the ratio of the sides may still grow as a power of it, or of a letter in the rate."""
+    question, count = Question(at_most(rate.small, rate.large), task, depth=1), _growing(rate)
+    tracked = sorted(atom.label for atom in atoms(question.goal.args[1]) if atom.op == "var" and atom.label != count)
+    for name in [count, *tracked] if count else ():
+        ends = (_FAR, _FURTHER) if name == count else (1e-3, 1e-6) if name in SMALL else (1e3, 1e6)
+        with suppress(NoValue, NotFinite, ArithmeticError, ValueError):
+            worlds = [World(question.plan, 0, fixed={str(count): _BEYOND, name: at}) for at in ends]
+            near, far = (abs(world.value(truediv(*question.goal.args), {})) for world in worlds)
+            if abs(power := math.log(far / near) / math.log(ends[1] / ends[0])) > least and far > near:
+                witness = {
+                    key: text_of(value) for key, value in (worlds[1].shown | worlds[1].fixed).items() if key != OUTCOME
+                }
+                ratio = f"the ratio of {pretty(rate.small)} to {pretty(rate.large)}"
+                reason = f"With the rest fixed, {ratio} grows like {pretty(name)}^{round(power, 2):g}."
+                return Finding(Status.SUSPECT, reason, witness=witness)
+    return None
 
 
 def _suspicion(rate: _Rate, task: Task) -> Finding | None:
-    """An explicit formula that exceeds its rate by a power, where nothing ties its letters to the count."""
-    name = _growing(rate)
+    """An explicit formula that exceeds its rate by a power, where nothing ties its letters to each other."""
     question = Question(at_most(rate.small, rate.large), task, depth=1)
-    others = question.goal.free - {name}
-    is_tied = any(name in fact.claim.free and fact.claim.free & others and fact.claim.size < 12 for fact in task.facts)
-    is_explicit = all(part.op == "var" or part.label == "_" for part in named_parts(question.goal))
-    is_tunable = bool(
-        (others - rate.large.free)
-        & {"eta", "epsilon", "varepsilon", "lambda", "alpha", "gamma", "delta", "h", "m", "k"}
-    )
-    if (
-        name is None
-        or is_tied
-        or is_tunable
-        or not is_explicit
-        or question.definitions
-        or any(part.binds for part in question.goal.subterms())
-    ):
+    names = question.goal.free
+    is_tied = any(len(fact.claim.free & names) > 1 and fact.claim.size < 12 for fact in task.facts)
+    is_explicit = all(atom.op in ("var", "size", "trace") or atom.label == "_" for atom in atoms(question.goal))
+    is_tunable = bool((names - rate.large.free) & _TUNABLE) or not rate.large.free <= rate.small.free
+    if is_tied or is_tunable or not is_explicit or question.definitions or is_name(rate.small) or not rate.large.free:
         return None
-    with suppress(NoValue, NotFinite, ArithmeticError, ValueError):
-        worlds = [World(question.plan, 0, fixed={name: at}) for at in (_FAR, _FURTHER)]
-        far, further = (
-            abs(world.value(question.goal.args[0], {}) / world.value(question.goal.args[1], {})) for world in worlds
-        )
-        if (excess := math.log(further / far) / math.log(_FURTHER / _FAR)) > _LEAST_EXCESS:
-            witness = {**{key: text_of(value) for key, value in worlds[1].shown.items()}, name: text_of(_FURTHER)}
-            ratio = f"the ratio of {pretty(rate.small)} to {pretty(rate.large)}"
-            reason = f"With the rest fixed, {ratio} grows like {name}^{excess:.2g}."
-            return Finding(Status.SUSPECT, reason, witness=witness)
-    return None
+    return _excess(rate, task, _LEAST_EXCESS)

@@ -8,10 +8,10 @@ from certbound.errors import ProofError
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.arithmetic import Work, by_prover, by_solver, is_polynomial
 from certbound.papers.deciding.instances import relevant_instances, values_for
-from certbound.papers.deciding.models import NotFinite, NoValue, World
 from certbound.papers.deciding.optima import stationary_points
 from certbound.papers.deciding.shapes import directions, factors, gap_parts, number_and_rest, with_factor
 from certbound.papers.deciding.standard import standard_facts
+from certbound.papers.deciding.worlds import NotFinite, NoValue, World
 from certbound.papers.reading import laws
 from certbound.papers.reading.grounds import Grounds, Known
 from certbound.papers.terms import OPENED, at_most, atoms, binder, body_at, conjuncts, domain_size, node
@@ -113,7 +113,15 @@ class Search:
             return
         parts = self._uncancelled(goal)
         rising = dict(directions(add(*parts)))
-        for tactic in (self._by_cases, self._by_best_bound, self._by_exchange, self._by_summands, self._by_pairs):
+        for tactic in (
+            self._by_cases,
+            self._by_signs,
+            self._by_logarithms,
+            self._by_best_bound,
+            self._by_exchange,
+            self._by_summands,
+            self._by_pairs,
+        ):
             yield from filter(None, tactic(goal, parts, rising, local, depth))
 
     def _uncancelled(self, goal: Expr) -> list[Expr]:
@@ -132,6 +140,8 @@ class Search:
     def _supposing(self, premise: Expr, claim: Expr, local: Local, depth: int) -> Theorem | None:
         assumed = Known(premise, rules.assume(self._meaning.of(premise)))
         limits = [self._grounds.law(laws.limits, *premise.args)] if _is_in_a_range(premise) else []
+        if premise.op == "in" and premise.args[1].op == "such":
+            limits.append(assumed._replace(claim=body_at(premise.args[1], premise.args[0])))
         theorem = self.prove(claim, (*local, assumed, *limits), depth)
         return theorem and rules.discharge(assumed.theorem.formula, theorem)
 
@@ -159,6 +169,28 @@ class Search:
             for claim in claims:
                 if theorem := self._supposing(small.args[0], claim, local, depth):
                     yield [Known(claim, theorem)]
+
+    def _by_signs(
+        self, goal: Expr, parts: list[Expr], _: dict[Expr, bool], local: Local, depth: int
+    ) -> Iterator[list[Known]]:
+        """An absolute value on the small side is one of two things."""
+        for part in parts:
+            for size in (x for x in factors(part) if x.op == "Abs" and number_and_rest(part)[0] < 0):
+                if any(atom.op in _EXTREMES for atom in atoms(size)):
+                    one = self._known(goal.replace({size: size.args[0]}), local, depth)
+                    yield one and one + self._known(goal.replace({size: -size.args[0]}), local, depth)
+                    return
+
+    def _by_logarithms(
+        self, goal: Expr, _: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
+    ) -> Iterator[list[Known]]:
+        """A sum of logs of ratios may telescope."""
+        for atom in rising:
+            with suppress(ProofError):
+                law = self._grounds.law(laws.log_of_ratios, atom)
+                signs, equation = law.claim.args
+                if found := self._known(goal.replace({atom: equation.args[1]}), local, depth):
+                    yield [*found, law, self._grounds.condition(signs)]
 
     def _by_best_bound(
         self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
@@ -219,6 +251,10 @@ class Search:
             is_tried = len(parts) == 2 and {small, large} <= {factor for part in parts for factor in factors(part)}
             if not is_tried and (small.args[1] is large.args[1] or small.op != large.op):
                 yield self._known(at_most(small, large), local, depth)
+            if (small.op, large.op) == ("total", "sup") and small.args[1] is large.args[1]:
+                largest = small.args[0].replace({body_at(large, var(str(small.binds))): large})
+                if small.binds not in largest.free:
+                    yield self._known(at_most(small, domain_size(small.args[1]) * largest), local, depth)
         for atom in binders:
             if atom.op == "total" and atom.args[0].op in ("log", "sqrt"):
                 inside = atom.args[0].args[0]

@@ -26,20 +26,21 @@ _LARGEST = 1_500  # nodes in a goal
 
 
 def decide_in_context(task: Task) -> Finding:
-    """A proof or a suspicion counts in full only if it holds in every reading."""
-    findings = [_decide_version(version, task) for version in task.versions]
+    """A proof counts in full only if it holds in every reading, and a suspicion only if no reading is proved."""
+    unlikely = replace(task, doubt="it is not the likeliest reading")
+    findings = [_decide_version(version, unlikely if at else task) for at, version in enumerate(task.versions)]
     proofs = [(version, found) for version, found in zip(task.versions, findings, strict=True) if found.is_proof]
     if len(proofs) == len(findings):
         return max(findings, key=lambda found: len(found.conditions))
     if proofs:
         version, found = proofs[0]
         return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *map(pretty, version.choices)])
-    return next((found for found in findings if found.status != Status.SUSPECT), findings[0])
+    return findings[0]
 
 
 def _decide_version(version: Version, task: Task) -> Finding:
     relation = version.relation
-    doubtful = any(note.doubtful for note in version.notes)
+    doubtful = any(note.doubtful and (task.is_marked or not note.is_usual) for note in version.notes)
     try:
         if relation.op in ORDERS or (relation.op in COMPARISONS and "Order" in operators(relation.gap)):
             return rates.decide_rate(relation, task, lambda claim, at: _proof(_questions(claim, at)), doubtful)
@@ -50,11 +51,19 @@ def _decide_version(version: Version, task: Task) -> Finding:
         return Finding(Status.UNREADABLE, f"{str(error).rstrip('.')}.")
     if found := _proof(questions):
         return found
-    found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(questions, task.work)
+    found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(_without_exp(questions))
     if found is not None and found.status == Status.SUSPECT:
         return found
     needs = remaining(questions[0].goal, Meaning(task.sorts))
     return Finding(Status.OPEN, f"It holds if {needs}.", found.facts if found else [], needs=needs)
+
+
+def _without_exp(questions: list[Question]) -> list[Question]:
+    """Two exponentials are compared by their exponents, which floating point can tell apart."""
+    claim = questions[0].claim
+    if all(side.op == "exp" for side in claim.args):
+        return _questions(claim.with_args(*(side.args[0] for side in claim.args)), questions[0].task)
+    return questions
 
 
 def _sign(relation: Relation) -> str:
@@ -87,7 +96,7 @@ def _proof(questions: list[Question]) -> Finding | None:
     if "oo" in {side.op for side in questions[0].goal.outer_subterms() if side in questions[0].goal.args}:
         return None
     for question, usable, work, for_the_prover in _attempts(questions):
-        found = explicit_proof(question, for_the_prover) or question.proof(usable, Work(work, for_the_prover))
+        found = explicit_proof(question, usable, for_the_prover) or question.proof(usable, Work(work, for_the_prover))
         if found:
             return _with_what_was_supposed(found, question, usable, Work(work, for_the_prover))
     return None

@@ -98,7 +98,8 @@ class _Elaborator:
             law = law.with_args(*law.args, var(OUTCOME))
         body = node("indicator", inside.term) if term.op == "P" else inside.term
         if term.op == "Var":
-            body = (self._number(term.args[0]) - binder("total", OUTCOME, body, law)) ** 2
+            deviation = node("add", self._number(term.args[0]), -binder("total", OUTCOME, body, law))
+            return Typed(Expr("total", (deviation**2, law), "Var", binds=OUTCOME), Shape.NUMBER)
         return inside._replace(term=binder("totals" if inside.shape in ARRAYS else "total", OUTCOME, body, law))
 
     def _transposed(self, term: Expr) -> Typed:
@@ -151,7 +152,7 @@ class _Elaborator:
             if part.shape not in ARRAYS:
                 numbers.append(part.term)
             elif part.shape == Shape.VECTOR and not part.is_row and rows:
-                numbers.append(node("trace", _chained([*arrays[rows[-1] :], part])))
+                numbers.append(node("trace", _chained([*arrays[rows[-1] :], part]), label="number"))
                 del arrays[rows[-1] :]
             else:
                 arrays.append(part)

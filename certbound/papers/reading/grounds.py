@@ -27,6 +27,7 @@ class Kind(IntEnum):
 class Ground(NamedTuple):
     kind: Kind
     about: str | int | Expr  # the name of a law, the place of a fact in its list, or a condition
+    widened: frozenset[str] = frozenset()  # the variables of a fact that were given other values
 
 
 class Known(NamedTuple):
@@ -50,7 +51,8 @@ class Grounds:
         if not general >= values.keys():
             raise ProofError("The fact is not said to hold for all values.")
         claim = claim.subs(values)
-        return self._assume(conjunction([claim, *needs_for_a_value(claim)]), Ground(Kind.FACT, place))
+        widened = frozenset(name for name, value in values.items() if value.op != "var" or value.label != name)
+        return self._assume(conjunction([claim, *needs_for_a_value(claim)]), Ground(Kind.FACT, place, widened))
 
     def condition(self, claim: Expr) -> Known:
         """Anything, since the result will list it."""

@@ -8,12 +8,12 @@ from certbound.formula import Expr, Relation
 from certbound.papers.reading.conditions import Conditions, read_conditions, subjects
 from certbound.papers.reading.context import Context, Fact, Standing
 from certbound.papers.reading.cursor import stem_of
-from certbound.papers.reading.definitions import is_circular
+from certbound.papers.reading.definitions import definition, is_circular
 from certbound.papers.reading.document import Inline
 from certbound.papers.reading.lexemes import SYMBOLS, Lexemes, joined, kind_at, split
 from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import applied_symbols, lone_letters
-from certbound.papers.reading.prose import Role, Sentence
+from certbound.papers.reading.prose import Role, Sentence, supposes
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place
@@ -55,6 +55,12 @@ def fact_from(relation: Relation, standing: Standing, place: Place, sorts: Sorts
     return Fact(proposition(relation), standing, defines=defines, place=place)
 
 
+def as_supposed(fact: Fact, lead: str) -> Fact:
+    """An equation that may be about one point is not given for all, so a step that uses it lists it as a condition."""
+    is_unsure = fact.defines and supposes(lead) and definition(*fact.claim.args).parameters
+    return replace(fact, standing=Standing.CLAIMED) if is_unsure else fact
+
+
 def is_usable(relation: Relation) -> bool:
     """Two terms of the same order are not equal, and an argmin may be any of several points."""
     return "Order" not in operators(relation.gap) and not operators(relation.left) & {"argmin", "argmax"}
@@ -85,8 +91,9 @@ class _Formula:
         sides, signs = split(self._lexemes, "RELATION")
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         noun = _NOUN_BEFORE.search(lead) or _NOUN_AFTER.match(sentence.words_after(item))
+        nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
         is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])
-        if is_listed and (joined(signs[:1]) == r"\sim" or (not signs and _RANDOM.search(sentence.words))):
+        if is_listed and (joined(signs[:1]) == r"\sim" or (not signs and _RANDOM.search(nearby))):
             self._context.random |= {
                 stem_of(name) for name in names if name.text[0].isupper() or name.subscript or signs
             }
@@ -103,7 +110,7 @@ class _Formula:
         ):
             said.general |= {name.text for name in names if not name.subscript}
         if signs and joined(signs[:1]) != r"\to" and kind_at(sides[0], 1) != ":":
-            self._state(sentence, said, item, role)
+            self._state(sentence, said, item, role, lead)
 
     def _name_sort(self, names: Lexemes, noun: str) -> None:
         for name in names:
@@ -112,19 +119,27 @@ class _Formula:
             elif noun in Shape.__members__:
                 self._context.declared.shapes[stem_of(name) + "_" * bool(name.subscript)] = Shape[noun]
 
-    def _state(self, sentence: Sentence, said: Said, item: Inline, role: Role) -> None:
+    def _state(self, sentence: Sentence, said: Said, item: Inline, role: Role, lead: str) -> None:
         context = self._context
         context.variables |= {symbol.text for symbol, alone in subjects(self._lexemes) if alone and symbol.text == "pi"}
+        scope, choices = Scope((), self._lexemes, context.notation), list[str]()
+
+        def likeliest(side: Lexemes) -> Expr:
+            (term,), reading = next(scope.readings(side))
+            choices.extend(reading.choices)
+            return term
+
         try:
-            stated = read_conditions(self._lexemes, Scope((), self._lexemes, context.notation).read)
+            stated = read_conditions(self._lexemes, likeliest)
         except InputError:
             if r"\sim" not in joined(self._lexemes):
                 context.unread |= {stem_of(x): self._place for x in self._lexemes if x.kind in SYMBOLS}
             return
         self._learn_sorts(stated)
         is_given = role in (Role.SET, Role.CASE, Role.EACH)
-        standing = Standing.ASSUMED if is_given or context.in_hypothesis else Standing.CLAIMED
+        standing = Standing.ASSUMED if (is_given or context.in_hypothesis) and not choices else Standing.CLAIMED
         facts = [fact_from(each, standing, self._place, context.sorts) for each in stated.sure if is_usable(each)]
+        facts = [as_supposed(fact, lead) for fact in facts]
         if not sentence.is_settled(item):
             context.unread |= {name: self._place for fact in facts if not _is_sign(fact) for name in fact.claim.free}
             facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]

@@ -197,6 +197,14 @@ def product_as_sum(product: Expr) -> Expr:
     return implies(for_each(product, node("<", _ZERO, body)), equal(log(product), over(product, log(body))))
 
 
+@_law()
+def log_of_ratios(total: Expr) -> Expr:
+    _require(total.op == "total" and total.args[0].op == "log" and total.args[0].args[0].op == "div")
+    top, bottom = total.args[0].args[0].args
+    signs = for_each(total, conjunction(node("<", _ZERO, part) for part in (top, bottom)))
+    return implies(signs, equal(total, over(total, log(top) - log(bottom))))
+
+
 def _ordered(extreme: Expr, nearer: Expr, further: Expr) -> Expr:
     _require(extreme.op in ("sup", "inf", "argmax", "argmin"))
     return at_most(nearer, further) if extreme.op in ("sup", "argmax") else at_most(further, nearer)

@@ -12,7 +12,7 @@ OPENERS = {"(", "[", r"\{", "{", r"\lfloor", r"\lceil", r"\langle", "BEGIN", "OP
 CLOSERS = {")", "]", r"\}", "}", r"\rfloor", r"\rceil", r"\rangle", "END", "CLOSE_BAR"}
 SYMBOLS = {"NAME", "WORD"}
 
-_DECORATIONS = {*ACCENTS, *MARKS, "scr", "ddot", "vec", "bb", "rm"}
+_DECORATIONS = {*ACCENTS, *MARKS, "scr", "ddot", "frak", "vec", "bb", "rm"}
 
 
 class Lexeme(NamedTuple):

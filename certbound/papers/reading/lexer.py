@@ -14,14 +14,18 @@ FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", 
 FUNCTIONS |= {f"{prefix}{name}": f"a{name}" for prefix in ("a", "ar", "arc") for name in ("sinh", "cosh", "tanh")}
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "atan": "atan", "abs": "Abs", "floor": "floor", "ceil": "ceiling"}
 FUNCTIONS |= {"min": "Min", "max": "Max", "arcsin": "asin", "arccos": "acos"}
-OPERATORS = {name: name for name in ("sup", "inf", "argmin", "argmax", "Var", "tr")}
-OPERATORS |= {"E_bb": "E", "E_rm": "E", "Pr": "P", "P_bb": "P", "Prob": "P", "var": "Var", "V_bb": "Var"}
+OPERATORS = {name: name for name in ("sup", "inf", "argmin", "argmax", "Var", "Cov", "tr")}
+OPERATORS |= {"E_bb": "E", "E_rm": "E", "Pr": "P", "P_bb": "P", "Prob": "P", "var": "Var", "cov": "Cov", "V_bb": "Var"}
 OPERATORS |= {"Tr": "tr", "trace": "tr", "I_bb": "indicator", "1_bb": "indicator", "1_bold": "indicator"}
 _OTHER_RELATIONS = re.compile(
     r"\\(to|approx|simeq|sim|asymp|cong|equiv|propto|doteq|lesssim|gtrsim|lessapprox|ll|gg|in|notin|n[lg](eq|ess|tr)"
     r"|(prec|succ|subset|supset)(eq)?)"
 )
-_ACCENTS = {command: suffix for suffix, command in ACCENTS.items()} | {r"\mathscr": "scr", r"\ddot": "ddot"}
+_ACCENTS = {command: suffix for suffix, command in ACCENTS.items()} | {
+    r"\mathscr": "scr",
+    r"\ddot": "ddot",
+    r"\mathfrak": "frak",
+}
 # Letters in these faces are usually vectors, sets or operators.
 _NOT_REAL = {r"\boldsymbol": "bold", r"\vec": "vec", r"\mathbb": "bb"}
 _WORD_FACES = {r"\mathrm", r"\operatorname", r"\mathsf", r"\mathtt", r"\mathit"}

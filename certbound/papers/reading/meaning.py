@@ -117,6 +117,8 @@ class Meaning:
     def _member(self, member: Term, domain: Expr) -> Term:
         if domain.op == "such":
             return self._lambda(domain, lambda body, _: self.of(body))(member)
+        if domain.op == "listed":
+            return reduce(partial(make, "or"), (member.eq(self.of(value)) for value in domain.args))
         if domain.op == "law":
             return logic.TRUE
         return _function("in", member, self.of(domain), result=Bool)

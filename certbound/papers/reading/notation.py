@@ -17,6 +17,7 @@ class Note(NamedTuple):
     text: str
     # The reading is at least as general as the author's: a proof stands, but a counterexample may not.
     doubtful: bool = False
+    is_usual: bool = False  # so that a counterexample is still reason enough for a suspicion
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ class Reading:
     notes: list[Note] = field(default_factory=list)
     choices: dict[str, str] = field(default_factory=dict)  # each place with two readings, and the one taken
 
-    def note(self, text: str, doubtful: bool = False) -> None:
-        if Note(text, doubtful) not in self.notes:
-            self.notes.append(Note(text, doubtful))
+    def note(self, text: str, doubtful: bool = False, is_usual: bool = False) -> None:
+        if (note := Note(text, doubtful, is_usual)) not in self.notes:
+            self.notes.append(note)
 
     def prefers(self, place: str, first: str, second: str) -> bool:
         self.choices[place] = f"{place} {second if place in self.others else first}"

@@ -16,6 +16,8 @@ BINDERS = {r"\sum": "total", r"\prod": "product", "sup": "sup", "inf": "inf", "M
 BINDERS |= {"argmin": "argmin", "argmax": "argmax"}
 _JOINTS = {",": "and", r"\wedge": "and", r"\cap": "and", "and": "and", r"\vee": "or", r"\cup": "or", "or": "or"}
 
+_NUMBER_SETS = {"0,1": (0, 1), "-1,1": (-1, 1), "1,-1": (-1, 1), r"\pm1": (-1, 1)}
+
 Bound = tuple[str, Expr]  # a variable and its domain
 
 
@@ -95,6 +97,8 @@ class Operators(Cursor):
     def _domain(self, sides: list[list[Item]], signs: list[Item], upper: Items) -> Expr | None:
         if [sign.text for sign in signs] == ["=="] and upper:
             return node("range", self.read(sides[1]), self.read(upper))
+        if [sign.text for sign in signs] == ["=="] and written(sides[1]) in ("0", "1"):  # the upper limit was left out
+            return node("every", label=written(sides[0]) + "≥" + written(sides[1]))
         if upper:
             raise Unknown("the limits of an operator are not understood")
         return self.set(sides[1]) if [sign.text for sign in signs] == [r"\in"] else None
@@ -130,6 +134,10 @@ class Operators(Cursor):
                     high is not oo
                 )
                 return binder("such", "§", conjunction(inside)) if inside else var("R_bb")
+            if group.kind == r"\{\}" and (
+                values := _NUMBER_SETS.get(written(group.items).replace(" ", "").replace("+", ""))
+            ):
+                return node("listed", *map(num, values))
             if group.kind == r"\{\}" and (counted := self.counted(entries)) is not None:
                 return counted
         if len(items) == 1 and isinstance(items[0], Lexeme) and items[0].kind in SYMBOLS:
@@ -165,7 +173,7 @@ class Operators(Cursor):
         raise Unknown("an integral is read only with its dx last, against a variable")
 
     def random(self, symbol: Lexeme, op: str) -> Expr:
-        """After E, P or Var."""
+        """After E, P, Var or Cov."""
         subscript, exponent = nested(symbol.subscript) if symbol.subscript else self.script("_") or (), self.script("^")
         while (
             self.kind() == BRACES and len(group := unbraced([self.items[self.at]])) == 1 and group[0].kind in BRACKETS
@@ -179,6 +187,8 @@ class Operators(Cursor):
             raise Unknown(f"{op} is not followed by a bracket")
         inside, *given = parted(unbraced(self.inside()), "MID", r"\mid")[0]
         law = _law(subscript, [item for part in given for item in part])
+        if op == "Cov":
+            return self.powered(_covariance(self.arguments(inside), law))
         return self.powered(node(op, self.event(inside) if op == "P" else self.read(inside), law))
 
     def _bracket_closes(self) -> bool:
@@ -231,6 +241,13 @@ class Operators(Cursor):
             some = binder("exists", name, node("not", claim) if every else claim, domain)
             claim = node("not", some) if every else some
         return claim
+
+
+def _covariance(variables: list[Expr], law: Expr) -> Expr:
+    if len(variables) != 2:
+        raise Unknown("Cov is read only with two arguments")
+    first, second = (each - node("E", each, law) for each in variables)
+    return node("E", first * second, law)
 
 
 def _law(subscript: Items, given: Items) -> Expr:

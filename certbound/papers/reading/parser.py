@@ -156,7 +156,7 @@ class Parser(Operators):
     def _operator(self, item: Lexeme, operator: str) -> Expr:
         if operator in BINDERS:
             return self.bound(BINDERS[operator])
-        if operator in ("E", "P", "Var"):
+        if operator in ("E", "P", "Var", "Cov"):
             return self.random(item, operator)
         if operator == "indicator":
             if (event := self.script("_")) is None and self.kind() not in BRACKETS:
@@ -217,7 +217,7 @@ class Parser(Operators):
     def _check_undeclared(self, symbol: Lexeme) -> None:
         name = variable_name(symbol.text)
         if symbol.kind == "WORD":
-            self.reading.note(f"{name} may not be a real number. {_TERM_ADVICE}", doubtful=True)
+            self.reading.note(f"{name} may not be a real number. {_TERM_ADVICE}", doubtful=True, is_usual=True)
         elif re.fullmatch(r"(E|P|d)(_.*)?", symbol.text) and self.kind() in SYMBOLS:
             self.reading.note(f"{name} may be an operator. If it is a factor, declare it", doubtful=True)
 
@@ -263,10 +263,12 @@ class Parser(Operators):
         if base is exp(1) and is_symbol:
             return exp(self.read(exponent))
         if is_symbol and isinstance(exponent[0], Group) and exponent[0].kind == "()" and len(exponent) == 1:
-            self.reading.note(f"the exponent {written(exponent)} is read as an index", doubtful=True)
+            self.reading.note(f"the exponent {written(exponent)} is read as an index", doubtful=True, is_usual=True)
             return node("at", base, *self.arguments(exponent[0].items), label="^")
         if is_symbol and all(item.kind in ("WORD", "+", "-", "FUNCTION") for item in exponent):
-            self.reading.note(f"the exponent {written(exponent)} is read as part of a name", doubtful=True)
+            self.reading.note(
+                f"the exponent {written(exponent)} is read as part of a name", doubtful=True, is_usual=True
+            )
             return node("at", base, node("opaque", label=written(exponent)), label="^")
         return base ** self.read(exponent)
 
@@ -329,7 +331,7 @@ class Parser(Operators):
         if self.kind() == BRACES:
             argument = self.powered(self.read(self.inside()))
             if argument.op == "add":
-                self.reading.note(f"the braces after {name} hold its argument", doubtful=True)
+                self.reading.note(f"the braces after {name} hold its argument", doubtful=True, is_usual=True)
         else:
             argument = self._factor()
         is_coefficient = argument.op == "num" and self.kind() == "FUNCTION" and self.items[self.at].text != name

@@ -18,7 +18,8 @@ class Role(Enum):
 
 
 _CUES = {
-    Role.SET: r"let(?:ting)?|suppos\w+|assum\w+|fix|set(?:ting)?|defin\w+|write|denot\w+|tak(?:e|ing)|choos\w+|pick\w*"
+    Role.SET: r"(?:updated|defined|denoted) (?:by|as)|put|updates?|let(?:ting)?|suppos\w+|assum\w+|fix"
+    r"|set(?:ting)?|defin\w+|write|denot\w+|tak(?:e|ing)|choos\w+|pick\w*"
     r"|consider|here|where|with|from now on|there (?:is|exists?)|for some",
     Role.EACH: r"for(?: (?:all|any|every|each))?|every|(?:and )?(?:all|any)",
     Role.CASE: r"if|when(?:ever)?|provided|given|as long as|case",
@@ -40,6 +41,16 @@ _UNSETTLED = re.compile(
     r"|naive\w*|solv\w+|equat(e|ing)|balanc\w+)\b|n't",
     re.IGNORECASE,
 )
+# After such a word a formula may be meant to be false, or true only roughly.
+_DENIED = re.compile(
+    r"\b(not|never|cannot|otherwise|whether|either|unless|naive\w*|wrong|false|incorrect|contradict\w*|roughly"
+    r"|approximately|informal\w*|heuristic\w*|ignor\w+|in distribution"
+    r"|up to (a |the )?(const|log|low|high|first|second|lead)\w*)\b|n't",
+    re.IGNORECASE,
+)
+_SUPPOSED = re.compile(r"\b(such that|s\.t|suppos\w+|assum\w+|satisf\w+|with|if|when\w*)\b[^,;]*$", re.IGNORECASE)
+_ASSUMES = re.compile(r"(suppose|assume)\b([^,]*|.*\b(that|for (all|any|every|some))\b.*)$|let\s*$", re.IGNORECASE)
+_APPLIES = re.compile(r"\b(tak|sett|choos)ing \w+|\b(can|may) write", re.IGNORECASE)  # a consequence follows
 _END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)")
 
 
@@ -56,6 +67,14 @@ class Sentence:
         at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
         return not _UNSETTLED.search(Sentence(self.items[:at]).words) and not _QUALIFIED.search(self.words)
 
+    def may_deny(self, formula: Item | None, is_equation: bool) -> bool:
+        """Whether the formula may not be claimed at all. An equation may also be one to solve."""
+        at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
+        before = Sentence(self.items[:at]).words
+        clause = re.split(r"[:;]|, (?:so|and|but|hence|thus)\b", before.rstrip(": "))[-1]
+        after = Sentence(self.items[at:]).words
+        return bool(_DENIED.search(f"{clause} {after}") or (is_equation and _UNSETTLED.search(clause)))
+
     def with_roles(self) -> Iterator[tuple[Item, Role, str]]:
         """Each item, its role, and the words since the last formula that stated something."""
         role, lead = Role.CLAIM, ""
@@ -70,15 +89,30 @@ class Sentence:
             elif isinstance(item, Inline) and _states_something(item):
                 lead = ""
 
-    def words_after(self, formula: Item) -> str:
-        following = self.items[next(i for i, item in enumerate(self.items) if item is formula) + 1 :][:1]
+    def words_after(self, formula: Item, count: int = 1) -> str:
+        """Among the next `count` items."""
+        following = self.items[next(i for i, item in enumerate(self.items) if item is formula) + 1 :][:count]
         return "".join(item for item in following if isinstance(item, str))
 
 
 def introduces(lead: str) -> bool:
-    """Whether the words before a display offer it as a definition or an assumption."""
-    cues = list(_CUE.finditer(lead))
-    return bool(cues) and cues[-1].lastgroup in (Role.SET.name, Role.CASE.name) and cues[-1][0].lower() != "with"
+    """Whether the words before a display offer it as a definition."""
+    cues = [cue for cue in _CUE.finditer(lead) if cue.lastgroup != Role.EACH.name]
+    is_set = bool(cues) and cues[-1].lastgroup == Role.SET.name and cues[-1][0].lower() != "with"
+    return is_set and not _APPLIES.search(lead)
+
+
+def assumes(lead: str) -> bool:
+    """Whether they offer it as an assumption."""
+    cues = [cue for cue in _CUE.finditer(lead) if cue.lastgroup != Role.EACH.name]
+    if cues and cues[-1].lastgroup == Role.CASE.name:
+        return not lead[cues[-1].end() :].strip() and cues[-1][0].lower() not in ("given", "case")
+    return bool(cues) and bool(_ASSUMES.match(lead, cues[-1].start()))
+
+
+def supposes(lead: str) -> bool:
+    """Whether f(x) = x after these words may be a condition on x, and no definition of f."""
+    return bool(_SUPPOSED.search(lead))
 
 
 def sentences(items: Iterable[Item]) -> Iterator[Sentence]:

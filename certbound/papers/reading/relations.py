@@ -42,6 +42,7 @@ class Setting:
     facts: tuple[Fact, ...] = ()
     random: frozenset[str] = frozenset()
     integers: frozenset[str] = frozenset()
+    unread: frozenset[str] = frozenset()
     euclidean: Place | None = None  # where the paper says that its norms are
 
 

@@ -1,13 +1,14 @@
 """A display's claims set in the paper around them, and what they add to it."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.reading.context import Context, Fact, Standing
 from certbound.papers.reading.elaboration import elaborated
-from certbound.papers.reading.inline import Said, fact_from, is_usable, observe
-from certbound.papers.reading.prose import Sentence, introduces
+from certbound.papers.reading.inline import Said, as_supposed, fact_from, is_usable, observe
+from certbound.papers.reading.prose import Sentence, assumes, introduces
 from certbound.papers.reading.relations import Claim, Setting
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import conjunction, implies, is_name, key_of, keys_in, node, proposition, symbol_of
@@ -31,7 +32,20 @@ class Surroundings:
         shapes = {key_of(name): shape for claim, _ in read for name, shape in claim.given.shapes.items()}
         sorts = context.observed = observe(_all_of([each for _, each in read]), context, Sorts(shapes))
         context.random |= {name for _, each in read for name in _averaged(each)}
-        return [claim if claim.relation is None else self._place(claim, claim.relation, sorts) for claim in claims]
+        placed = [claim if claim.relation is None else self._place(claim, claim.relation, sorts) for claim in claims]
+        self._record_ends(placed, sorts)
+        return placed
+
+    def _record_ends(self, claims: list[Claim], sorts: Sorts) -> None:
+        """What a chain is for: its first side compared with its last."""
+        links = [claim.relation for claim in claims if claim.relation is not None and claim.fact is not None]
+        signs = {link.op for link in links} - {"=="} or {"=="}
+        is_chain = len(links) == len(claims) > 1 and all(a.right is b.left for a, b in pairwise(links))
+        if is_chain and len(signs) == 1 and "!=" not in signs and not any(claim.given.sure for claim in claims):
+            ends = Relation(links[0].left, signs.pop(), links[-1].right)
+            whole = replace(claims[-1], is_definition=False, is_first=False)
+            if not (ends.op == "==" and claims[0].is_definition):
+                self._record(whole, ends, [], sorts)
 
     def _place(self, claim: Claim, relation: Relation, sorts: Sorts) -> Claim:
         context, whole = self.context, _comparable(relation)
@@ -52,13 +66,14 @@ class Surroundings:
         names = whole.free.union(*(fact.claim.free for fact in facts))
         integers = claim.given.integers | (set() if claim.is_marked else context.integers & names)
         known = Setting(_among(sorts, keys), tuple(facts), frozenset(context.random & names), frozenset(integers))
+        known = replace(known, unread=frozenset(context.unread.keys() & whole.free))
         fact = self._record(claim, relation, own, sorts)
         context.seen |= keys_in(whole)
         return replace(claim, fact=fact, setting=replace(known, euclidean=context.is_euclidean))
 
     @property
     def _is_offered(self) -> bool:
-        return introduces(self.lead) or self.context.in_hypothesis
+        return assumes(self.lead) or self.context.in_hypothesis
 
     def _defines(self, claim: Claim, relation: Relation, sorts: Sorts) -> bool:
         """A plain = defines a name that is new, or that the words before it introduce."""
@@ -66,23 +81,27 @@ class Surroundings:
             return claim.is_definition and is_name(relation.left)
         name = relation.left.args[0] if relation.left.op == "pow" else relation.left
         is_new = key_of(name) not in self.context.seen or relation.right.op in ("argmin", "argmax")
-        return is_name(name) and (claim.is_definition or (claim.is_first and (is_new or self._is_offered)))
+        return is_name(name) and (
+            claim.is_definition or (claim.is_first and (is_new or self._is_offered or introduces(self.lead)))
+        )
 
     def _doubt(self, claim: Claim, relation: Relation) -> str:
         if claim.is_first and self._is_offered:
             return "the text offers it as an assumption"
-        if not self.sentence.is_settled(claim.display):
+        if self.sentence.may_deny(claim.display, claim.is_first and relation.op == "=="):
             return "its sentence may qualify it"
         return ""
 
     def _record(self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts) -> Expr | None:
         """Later steps may use it, under the conditions that it was stated with."""
-        is_clear = len(claim.versions) == 1 and relation.op in COMPARISONS and is_usable(relation)
+        is_clear = relation.op in COMPARISONS and is_usable(relation)
         if not is_clear or not (self.sentence.is_settled(claim.display) or claim.is_definition) or claim.is_qualified:
             self.context.unread |= dict.fromkeys(relation.left.free if claim.is_first else (), claim.place)
             return None
         is_given = claim.is_definition or (claim.is_first and self._is_offered and not claim.is_marked)
-        fact = fact_from(relation, Standing.ASSUMED if is_given else Standing.CLAIMED, claim.place, sorts)
+        is_sure = is_given and len(claim.versions) == 1
+        fact = fact_from(relation, Standing.ASSUMED if is_sure else Standing.CLAIMED, claim.place, sorts)
+        fact = as_supposed(fact, self.lead)
         general = (claim.general | self.said.general) & fact.claim.free
         passing = [each for each in self.said.facts if each not in self.said.lasting or each.claim.free & general]
         premises = [each.claim for each in (*passing, *own) if each.claim.free & fact.claim.free]

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from certbound.formula import FUNCTIONS, Expr
+from certbound.formula import FUNCTIONS, Expr, oo
 from certbound.papers.deciding.conventions import COUNTS, SMALL
 from certbound.papers.printing import plain
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
@@ -25,8 +25,9 @@ Bound = Mapping[str, Value]
 TOLERANCE = 1e-7
 _NEGLIGIBLE = 1e-7
 _MASSES = (0.5, 0.25, 0.25)
-_LONGEST_SUM = 40
+_LONGEST_SUM, _LONGEST_SERIES = 40, 100
 _NICE = (0.5, 1.0, 1.5, 2.0, 3.0, 0.25, 0.75, 1.25, 2.5, 4.0, 5.0)
+_FRACTIONS = (0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8)
 _SCALAR: dict[str, Any] = {
     "exp": math.exp,
     "log": math.log,
@@ -38,6 +39,7 @@ _SCALAR: dict[str, Any] = {
 }
 _SCALAR |= {"div": operator.truediv, "pow": math.pow, "not": operator.not_, "indicator": float, "pi": lambda: math.pi}
 _SCALAR |= {"add": lambda *terms: math.fsum(terms), "mul": lambda *terms: math.prod(terms)}
+_SCALAR |= {"oo": lambda: math.inf}
 _ARRAY: dict[str, Any] = {
     "plus": np.add,
     "scale": np.multiply,
@@ -67,12 +69,15 @@ class Plan:
     indices: set[str] = field(default_factory=set)  # small whole numbers
     integers: set[str] = field(default_factory=set)
     domains: set[Expr] = field(default_factory=set)  # the sets that something ranges over
+    choices: dict[str, list[float]] = field(default_factory=dict)  # of a symbol in a set such as {-1, 1}
     members: list[Expr] = field(default_factory=list)  # "in" propositions
     updates: dict[str, tuple[str, int, Expr]] = field(default_factory=dict)  # x at t + offset is this, by `key_of`
 
     def add(self, claim: Expr) -> None:
         if claim.op == "in":
             self.members.append(claim)
+            if claim.args[1].op == "listed":
+                self.choices[_key(claim.args[0])] = [float(value.label) for value in claim.args[1].args]
         if claim.op in ("<", "<=") and len(ends := [side for side in claim.args if side.op != "num"]) == 1:
             key = _key(ends[0])
             if ends[0] is claim.args[1]:
@@ -96,6 +101,10 @@ def _finite(value: float) -> float:
     return value
 
 
+def differ(first: Value, second: Value) -> bool:
+    return not _size(first - second) <= TOLERANCE * (_size(first) + _size(second)) + 1e-12
+
+
 def _size(value: Value) -> float:
     return float(np.abs(value).max() if isinstance(value, np.ndarray) else abs(value))
 
@@ -107,11 +116,18 @@ def _key(term: Expr) -> str:
 class World:
     def __init__(self, plan: Plan, seed: int, is_typical: bool = False, fixed: Bound | None = None) -> None:
         """In a typical world counts are large, and ε and δ small."""
-        self._plan, self._seed, self._is_typical, self._fixed = plan, seed, is_typical, {OUTCOME: 1.0, **(fixed or {})}
+        self._plan, self._seed, self._is_typical, self.fixed = plan, seed, is_typical, {OUTCOME: 1.0, **(fixed or {})}
+        self._moved = ""
         self._dimension = 2 + seed % 3 // 2
         self.sides: list[Value] = []  # of the step, if this world is its witness
         self._known: dict[tuple[object, ...], Value] = {}
         self.shown: dict[str, Value] = {}  # each value that was drawn, by what the paper would call it
+
+    def with_other(self, key: str) -> "World":
+        """The same, but for the values of one symbol."""
+        other = World(self._plan, self._seed, self._is_typical, self.fixed)
+        other._moved = key
+        return other
 
     def gap(self, claim: Expr) -> float:
         """The right side minus the left, relative to their sizes. For arrays, how far apart they are."""
@@ -122,6 +138,13 @@ class World:
 
     def holds(self, claim: Expr) -> bool:
         return bool(self.value(claim, {}))
+
+    def meets(self, claim: Expr) -> bool:
+        """Like `holds`, but False where the claim cannot be evaluated."""
+        try:
+            return self.holds(claim)
+        except (NoValue, NotFinite):
+            return False
 
     def value(self, term: Expr, bound: Bound) -> Value:
         try:
@@ -168,7 +191,7 @@ class World:
             case "and" | "or":
                 return all(args) if term.op == "and" else any(args)
             case "<" | "<=" | "==" | "!=" | "same":
-                is_equal = _size(args[0] - args[1]) <= TOLERANCE * (_size(args[0]) + _size(args[1])) + 1e-12
+                is_equal = not differ(*args)
                 if term.op in ("<", "<="):
                     return term.op == "<=" if args[0] == args[1] else args[0] < args[1] or is_equal
                 return is_equal != (term.op == "!=")
@@ -181,8 +204,8 @@ class World:
         raise NotFinite
 
     def _symbol(self, term: Expr, bound: Bound) -> Value:
-        if term.op == "var" and term.label in self._fixed:
-            return self._fixed[term.label]
+        if term.op == "var" and term.label in self.fixed:
+            return self.fixed[term.label]
         key = _key(term)
         if key in self._plan.updates and term.op == "at":
             index, offset, body = self._plan.updates[key]
@@ -191,7 +214,9 @@ class World:
         name = self._name(term, bound)
         if name not in self.shown:
             shape = self._plan.sorts.shape(term) if term.op != "holds" else None
-            self.shown[name] = self._draw(key, shape, Random(f"{self._seed} {name}"), term.op == "var")
+            self.shown[name] = self._draw(
+                key, shape, Random(f"{self._seed} {name}" + "'" * (key == self._moved)), term.op == "var"
+            )
         return self.shown[name] > 1 if term.op == "holds" else self.shown[name]
 
     def _name(self, term: Expr, bound: Bound) -> str:
@@ -209,6 +234,8 @@ class World:
         return self._name(term.args[0], bound) + (f"({values})" if term.label == "()" else f"{term.label[0]}{values}")
 
     def _draw(self, key: str, shape: Shape | None, random: Random, is_letter: bool) -> Value:
+        if key in self._plan.choices:
+            return random.choice(self._plan.choices[key])
         if shape in ARRAYS:
             columns = 1 if shape == Shape.VECTOR else self._dimension
             array = np.array(
@@ -227,7 +254,8 @@ class World:
             options = [0.1, 0.05, 0.01, 0.2]
         else:
             is_positive = low >= 0 or (is_letter and self._seed % 2 == 0) or self._seed % 4 == 0
-            options = [*_NICE, *([] if is_positive else [-value for value in _NICE])]
+            sizes = _FRACTIONS if self._seed % 5 == 4 else _NICE
+            options = [*sizes, *([] if is_positive else [-value for value in sizes])]
         allowed = [value for value in options if low < value < high]
         if not allowed and high - low < math.inf:
             return low + (high - low) * random.choice((0.25, 0.5, 0.75))
@@ -246,6 +274,8 @@ class World:
     def _points(self, name: str, domain: Expr, bound: Bound) -> list[Value]:
         if domain.op == "law":
             return [1.0, 2.0, 3.0]
+        if domain.op == "listed":
+            return [float(value.label) for value in domain.args]
         if domain.op == "range":
             low, high = (self.value(end, bound) for end in domain.args)
             if low % 1 or high % 1 or not 0 <= high - low <= _LONGEST_SUM:
@@ -263,13 +293,22 @@ class World:
 
     def _about_a_set(self, term: Expr, bound: Bound) -> Value:
         domain = term.args[-1]
+        if term.op == "in" and domain.op in ("listed", "range"):
+            member, values = self._value(term.args[0], bound), [self._value(arg, bound) for arg in domain.args]
+            return member in values if domain.op == "listed" else values[0] <= member <= values[1]
         if term.op == "in" and domain.op == "such":
             return self._value(domain.args[0], {**bound, str(domain.binds): self._value(term.args[0], bound)})
         if domain not in self._plan.domains:
             if term.op == "in":
                 return True
             return self.shown.setdefault(
-                plain(term), self._draw(_key(term), None, Random(f"{self._seed} {plain(term)}"), True)
+                plain(term),
+                self._draw(
+                    _key(term),
+                    None,
+                    Random(f"{self._seed} {plain(term)}" + "'" * (key_of(domain) == self._moved)),
+                    True,
+                ),
             )
         points = self._points(key_of(term.args[0]), domain, bound)
         return (
@@ -286,6 +325,8 @@ class World:
             return sum(mass * self._value(body, {**bound, name: float(at)}) for at, mass in enumerate(_MASSES, 1))
         if term.op in ("sup", "inf") and is_explicit(term) and domain.op in ("such", "every"):
             return self._optimum(term, bound)
+        if term.op == "total" and is_explicit(term) and (domain.op == "interval" or oo in domain.args):
+            return self._limit(term, bound)
         points = self._points(name, domain, bound)
         values = [self._value(body, {**bound, name: point}) for point in points]
         if term.op in ("argmin", "argmax", "example"):
@@ -294,6 +335,23 @@ class World:
             term.op, operator.add
         )
         return reduce(combine, values)
+
+    def _limit(self, term: Expr, bound: Bound) -> float:
+        """A series or an integral, if it settles quickly."""
+        (body, domain), name = term.args, str(term.binds)
+        low, high = (self._value(end, bound) for end in domain.args)
+        if domain.op == "interval":
+            from mpmath import fp
+
+            value, error = fp.quad(
+                lambda x: self._value(body, {**bound, name: x}), [low, high], error=True, maxdegree=4
+            )
+        else:
+            terms = [self._value(body, {**bound, name: low + step}) for step in range(_LONGEST_SERIES)]
+            value, error = math.fsum(terms), _LONGEST_SERIES * max(map(abs, terms[-2:]))
+        if not error <= TOLERANCE / 10 * abs(value):
+            raise NoValue
+        return float(value)
 
     def _optimum(self, term: Expr, bound: Bound) -> float:
         """Over the real numbers, by a grid that closes in on its best point."""

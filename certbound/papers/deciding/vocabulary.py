@@ -1,0 +1,45 @@
+"""Whether the two sides of a step speak of the same things. If not, the step is likely to be a fact about them."""
+
+from collections import Counter
+from contextlib import suppress
+from enum import Enum, auto
+
+from certbound.formula import Expr
+from certbound.papers.deciding.conventions import COUNTS
+from certbound.papers.deciding.question import Question
+from certbound.papers.deciding.worlds import NoValue, World, differ
+from certbound.papers.terms import index_names, is_name, key_of, named_parts, operators, symbol_of
+
+_UNMODELLED = {"opaque", "holds", "Order"}
+
+
+class Overlap(Enum):
+    SAME = auto()
+    REPEATED = auto()  # a symbol is on one side only, but twice, as in x(1 - x) ≤ 1/4
+    APART = auto()
+
+
+def overlap(question: Question) -> Overlap:
+    goal = question.goal
+    laws = {part.label for part in goal.subterms() if part.op == "law"}
+    applied = {symbol_of(part).op for part in goal.subterms() if part.op == "at"}
+    if operators(goal) & _UNMODELLED or len(laws) > 1 or applied - {"var", "gradient"} or not question.samples:
+        return Overlap.APART
+    left, right = (Counter(map(key_of, named_parts(side))) for side in goal.args)
+    lone = sorted((left.keys() ^ right.keys()) - index_names(goal))
+    counts = left + right
+    if any(counts[key] == 1 for key in lone):
+        return Overlap.APART
+    if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
+        return Overlap.SAME
+    is_apart = len(needed) > 1 or needed[0] in COUNTS or goal.op in ("==", "same") or any(map(is_name, goal.args))
+    return Overlap.APART if is_apart else Overlap.REPEATED
+
+
+def _depends_on(key: str, side: Expr, worlds: list[World]) -> bool:
+    """It may cancel, as s does in s·log(t)/s."""
+    for world in worlds[:4]:
+        with suppress(NoValue):
+            if differ(world.value(side, {}), world.with_other(key).value(side, {})):
+                return True
+    return False
