@@ -12,7 +12,14 @@ from certbound.trusted.formulas.expr import COMPARISONS
 _AS_REAL = {"plus": "add", "matmul": "mul", "scale": "mul"}
 _BINDERS = {"total": "Sum", "totals": "Sum", "product": "Product"}
 _SIGNS = {" <= ": " ≤ ", " >= ": " ≥ ", " == ": " = ", " != ": " ≠ ", "**": "^", "*": "·", "||": "‖", " in ": " ∈ "}
-_SIGNS |= {"_{·}": "_*", r" \lesssim ": " ≲ ", r" \gtrsim ": " ≳ ", r" \asymp ": " ≍ ", r" \approx ": " ≈ "}
+_SIGNS |= {
+    "_{·}": "_*",
+    r" \lesssim ": " ≲ ",
+    r" \gtrsim ": " ≳ ",
+    r" \asymp ": " ≍ ",
+    r" \approx ": " ≈ ",
+    r" \to": " →",
+}
 _ABSOLUTE = re.compile(r"(?<![|\w])Abs\(((?:[^()|]|\((?:[^()|]|\([^()|]*\))*\))+)\)(?!\|)")
 _MARKS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "star": "*", "prime": "′"}
 _MARKS |= {"cal": "", "bold": "", "bb": "", "rm": "", "vec": "\u20d7"}

@@ -1,5 +1,7 @@
 """A claim from known ones by real arithmetic alone: by z3 on polynomials, or by the prover."""
 
+import math
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +30,7 @@ from certbound.trusted.logic.terms import Term, make, var
 from certbound.trusted.status import Status
 
 SOLVER_WORK = 60_000
+_SOLVER_SECONDS = 1  # a quarter of this is several times what SOLVER_WORK takes
 _SOLVER_COST = 15  # in the prover's steps, which take about a millisecond each
 _REAL = {"add", "mul", "neg", "div", "pow", "pi", *FUNCTIONS}
 _SIGNS = {"le": "<=", "lt": "<", "eq": "==", "ne": "!="}
@@ -110,14 +113,27 @@ class _Solver:
             [~goal, *(make("implies", flag, each.formula) for flag, each in zip(flags, theorems, strict=True))]
         )
         self._solver = problem.solver(engine, SOLVER_WORK, problem.claims)
+        self._is_stuck = False
         self._flags = [z3.Bool(problem.names[flag], self._solver.ctx) for flag in flags]
 
     def core(self, places: Sequence[int]) -> list[int] | None:
         """Those of the theorems that give the goal."""
-        if self._solver.check(*(self._flags[place] for place in places)) != z3.unsat:
+        if self._is_stuck or self._answer([self._flags[place] for place in places]) != z3.unsat:
             return None
         used = {flag.get_id() for flag in self._solver.unsat_core()}
         return [place for place in places if self._flags[place].get_id() in used]
+
+    def _answer(self, flags: list[z3.BoolRef]) -> z3.CheckSatResult:
+        """z3 counts no work in a few loops. Only its wall clock stops those, so that is wound up to a share of CPU."""
+        seconds = _SOLVER_SECONDS
+        while True:
+            self._solver.set("timeout", math.ceil(1000 * seconds))
+            started, cpu = time.monotonic(), time.thread_time()
+            answer = self._solver.check(*flags)
+            self._is_stuck = answer == z3.unknown and time.monotonic() - started >= seconds
+            if not self._is_stuck or time.thread_time() - cpu >= _SOLVER_SECONDS / 4:
+                return answer
+            seconds *= 3
 
 
 def by_solver(goal: Term, known: Sequence[Known], work: Work) -> Theorem | None:

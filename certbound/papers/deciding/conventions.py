@@ -41,7 +41,7 @@ def usual_ranges(goal: Expr, sorts: Sorts) -> list[Expr]:
     for need in needs:
         inside = need.args[0] if need.op == "!=" else need.args[1]
         found += [node("<", num(0), name) for name in _plain_factors(inside) if not name.free & signless]
-    return list(dict.fromkeys([*found, *needs]))
+    return list(dict.fromkeys([*(each for each in found if each.free), *needs]))
 
 
 def _op(term: Expr) -> str:

@@ -19,7 +19,7 @@ class Task:
     integers: frozenset[str] = frozenset()
     is_euclidean: bool = False
     doubt: str = ""  # why a counterexample would mean nothing
-    unread: frozenset[str] = frozenset()  # the symbols of which something was said that is not understood
+    unread: frozenset[str] = frozenset()  # the symbols of an equation nearby that was not understood
     is_marked: bool = False
     is_cited: bool = False  # the step names a source, which may hold what it needs
     perhaps: tuple[Relation, ...] = ()  # what a marked step's assumptions may also mean

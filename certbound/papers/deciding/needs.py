@@ -20,6 +20,8 @@ def remaining(goal: Expr, meaning: Meaning) -> str:
     if a == b and a > 0 and first.op == second.op and first.args:
         if first.op in ("exp", "sqrt", "log"):
             return remaining(goal.with_args(first.args[0], second.args[0]), meaning)
+        if first.op == "pow" and first.args[1] is second.args[1] and goal.op == "==":
+            return remaining(goal.with_args(first.args[0], second.args[0]), meaning)
         shared = [x for x in first.args if x in second.args and (goal.op == "==" or is_nonnegative(x))]
         if first.op == "mul" and shared and goal.op != "<":
             rests = [[*side.args] for side in (first, second)]

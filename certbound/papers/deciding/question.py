@@ -165,9 +165,11 @@ class Question:
         except (OutOfWork, CertboundError):
             return None
         stated = [each.about for each in used if isinstance(each.about, Expr)]
-        stated += [self.facts[each.about][0] for each in used if isinstance(each.about, int)]
-        if len(stated) > 1 and is_contradictory([grounds.meaning.of(claim) for claim in stated]):
-            return None
+        if stated or any(isinstance(each.about, int) and each.about not in self.ranges for each in used):
+            # Anything follows from grounds that contradict each other, or the ranges that the paper gives.
+            claims = [*stated, *(self.facts[at][0] for at in self.ranges)]
+            if is_contradictory(sorted({*theorem.assumptions, *map(grounds.meaning.of, claims)}, key=lambda x: x.key)):
+                return None
         return self._finding(used)
 
     def _for_a_value(self, search: Search, grounds: Grounds) -> set[Ground]:

@@ -23,6 +23,7 @@ from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.terms import var as kernel_variable
 
 DEPTH = 5
+_NODES_A_STEP = 8
 _MOST_POINTS = 5  # at which one sup is compared with its terms
 _EXTREMES = ("sup", "inf")
 Local = tuple[Known, ...]
@@ -54,7 +55,9 @@ class Search:
             premises = [each.claim for each in local if each.claim.op != "implies"]
             if any(world.fails_under(premises, goal) for world in self._worlds):
                 return None
+        self._work.spend(goal.size / _NODES_A_STEP)
         known = self.known_about(goal, local)
+        self._work.spend(sum(each.claim.size for each in known) / _NODES_A_STEP**2)
         if found := by_solver(formula, known, self._work):
             return found
         for lemma in self._lemmas(goal, local, depth - 1) if depth and goal.op in ("<=", "<", "==") else ():

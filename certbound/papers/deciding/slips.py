@@ -31,6 +31,7 @@ _CLEAR = 1e-4  # a relative gap that rounding cannot explain
 # An edited inequality must come this close to equality somewhere, or any large constant would mend it.
 _TIGHT = {Overlap.SAME: 0.2, Overlap.REPEATED: 0.05}
 _MOST_SHOWN = 8
+_SYMMETRIC = ("sigma", "epsilon", "varepsilon", "xi")  # if random, they may be as likely to have either sign
 _OUTCOME = re.compile(r"\[outcome (\d)\](.*)")
 # With these, an equation may only be choosing a case: |x| = x, or P(A or B) = P(A) + P(B).
 _CASES = {"Abs", "Min", "Max", "indicator"}
@@ -141,7 +142,10 @@ class _Suspect:
         """The edits after which the step holds in every world and says something, each with what it has to spare."""
         question = self._question
         worlds = sorted([*self._worlds, *question.samples], key=lambda world: world.holds(self._goal))
+        has_signs = any(x.label == OUTCOME and x.args[0].label in _SYMMETRIC for x in self._goal.subterms() if x.args)
         for edit in islice(edits(question.claim), _MOST_EDITS):
+            if has_signs and edit.kind in ("sign", "order"):
+                continue
             with suppress(InputError, NoValue, NotFinite):
                 goal = question.typed(question.unfolded(edit.claim))
                 if goal.args[0] is goal.args[1] or not all(world.holds(goal) for world in worlds):

@@ -22,7 +22,7 @@ from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.status import Status
 
 _DEPTHS = (0, 1, 6)  # to which definitions are written out
-_LARGEST = 1_500  # nodes in a goal
+_LARGEST = 400  # nodes in a goal
 
 
 def decide_in_context(task: Task) -> Finding:

@@ -55,7 +55,7 @@ class Context:
         self.random: set[str] = set()  # symbols
         self.integers: set[str] = set()
         self.seen: set[str] = set()  # by `key_of`
-        self.unread: dict[str, Place] = {}  # the symbols of which something was said that is not understood
+        self.unread: dict[str, Place] = {}  # the symbols of an equation that was not taken as a fact
         self.functions: set[str] = set()
         self.letters: set[str] = set()
         self.variables: set[str] = set()

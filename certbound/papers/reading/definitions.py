@@ -52,6 +52,8 @@ def unfolded(term: Expr, definitions: Sequence[Definition], used: set[Definition
     """`term` with each defined name written out, `depth` times over. The definitions that this takes join `used`."""
 
     def visit(part: Expr, bound: frozenset[str], active: tuple[Definition, ...]) -> Expr:
+        if part.op == "at" and part.label == "()":  # its arguments first, since one may hold the same function
+            part = part.with_args(part.args[0], *(visit(arg, bound, active) for arg in part.args[1:]))
         for each in definitions if len(active) < depth else ():
             if each not in active and part.op == each.head.op and (value := each.applied_to(part, bound)) is not None:
                 used.add(each)
@@ -62,7 +64,8 @@ def unfolded(term: Expr, definitions: Sequence[Definition], used: set[Definition
         # The f of f(x) and the x of x_i are not the symbols f and x.
         if not (part.op in ("at", "gradient") and symbol_of(first).op in ("var", "gradient")):
             first = visit(first, bound | {part.binds} if part.binds else bound, active)
-        whole = part.with_args(first, *(visit(arg, bound, active) for arg in part.args[1:]))
+        is_call = part.op == "at" and part.label == "()"
+        whole = part.with_args(first, *(arg if is_call else visit(arg, bound, active) for arg in part.args[1:]))
         if whole.size > LARGEST_TERM:
             raise Unreadable(f"its definitions expand to more than {LARGEST_TERM:,} symbols")
         return whole

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from certbound.errors import InputError
-from certbound.formula import Expr, Relation
+from certbound.formula import Expr, Relation, num
 from certbound.papers.reading.conditions import Conditions, read_conditions, subjects
 from certbound.papers.reading.context import Context, Fact, Standing
 from certbound.papers.reading.cursor import stem_of
@@ -12,16 +12,21 @@ from certbound.papers.reading.definitions import definition, is_circular
 from certbound.papers.reading.document import Inline
 from certbound.papers.reading.lexemes import SYMBOLS, Lexemes, joined, kind_at, split
 from certbound.papers.reading.lexer import lex
-from certbound.papers.reading.notation import applied_symbols, lone_letters
+from certbound.papers.reading.notation import Notation, Reading, applied_symbols, lone_letters
+from certbound.papers.reading.parser import Parser
 from certbound.papers.reading.prose import Role, Sentence, supposes
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place
-from certbound.papers.terms import is_name, key_of, named_parts, operators, proposition, symbol_of
+from certbound.papers.terms import is_name, key_of, named_parts, node, operators, proposition, symbol_of
 
 _NOUN = r"(?:(?P<MATRIX>matri(?:x|ces))|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)|(?P<random>random variables?))"
 _NOUN_BEFORE = re.compile(rf"{_NOUN}\s*$")
 _NOUN_AFTER = re.compile(rf"\s*(?:be|is|are|denotes?)\s+(?:(?!of |in )[\w-]+,? +){{0,5}}?{_NOUN}")
+_SIGN = r"(?:non-?negative|(?<!non-)(?<!non)(?P<strict>positive))"
+_KIND = r"(?:random variables?|(?:real )?numbers?|constants?|integers?|reals?|scalars?)"
+_SIGN_BEFORE = re.compile(rf"{_SIGN} {_KIND}\s*$")
+_SIGN_AFTER = re.compile(rf"\s*(?:be|is|are) (?:an? |any )?{_SIGN}(?: {_KIND}|\s*(?:[,.]|$))")
 _RANDOM = re.compile(r"\b(random|i\.?i\.?d|independent(?! of)|noise|drawn|sampled)", re.IGNORECASE)
 _EUCLIDEAN = re.compile(r"norms? (?:is|are) (?:the )?Euclidean|Euclidean norm", re.IGNORECASE)
 
@@ -101,6 +106,10 @@ class _Formula:
             self._context.declared.iterates.add(stem_of(names[0]))
         elif noun and is_listed:
             self._name_sort(names, str(noun.lastgroup))
+        if is_listed and not signs and role != Role.CASE and sentence.is_settled(item):
+            self._name_sign(
+                names, _SIGN_BEFORE.search(lead) or _SIGN_AFTER.match(sentence.words_after(item)), said, role
+            )
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
         elif (
@@ -111,6 +120,15 @@ class _Formula:
             said.general |= {name.text for name in names if not name.subscript}
         if signs and joined(signs[:1]) != r"\to" and kind_at(sides[0], 1) != ":":
             self._state(sentence, said, item, role, lead)
+
+    def _name_sign(self, names: Lexemes, words: re.Match[str] | None, said: Said, role: Role) -> None:
+        """As in "a non-negative random variable X"."""
+        for name in names if words else ():
+            term, op = Parser((), Reading(Notation())).name(name), "<" if words and words["strict"] else "<="
+            standing = Standing.CLAIMED if role in (Role.CLAIM, Role.REASON) else Standing.ASSUMED
+            said.facts.append(Fact(node(op, num(0), term), standing, place=self._place))
+            is_lasting = role == Role.SET or self._context.states_a_theorem
+            said.lasting += said.facts[-1:] if is_lasting else []
 
     def _name_sort(self, names: Lexemes, noun: str) -> None:
         for name in names:
@@ -132,7 +150,7 @@ class _Formula:
         try:
             stated = read_conditions(self._lexemes, likeliest)
         except InputError:
-            if r"\sim" not in joined(self._lexemes):
+            if any(sign.text == "==" for sign in split(self._lexemes, "RELATION")[1]):
                 context.unread |= {stem_of(x): self._place for x in self._lexemes if x.kind in SYMBOLS}
             return
         self._learn_sorts(stated)
@@ -141,7 +159,7 @@ class _Formula:
         facts = [fact_from(each, standing, self._place, context.sorts) for each in stated.sure if is_usable(each)]
         facts = [as_supposed(fact, lead) for fact in facts]
         if not sentence.is_settled(item):
-            context.unread |= {name: self._place for fact in facts if not _is_sign(fact) for name in fact.claim.free}
+            context.unread |= {name: self._place for x in facts if x.claim.op == "==" for name in x.claim.free}
             facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]
         if role == Role.CLAIM:
             said.claims[id(item)] = facts

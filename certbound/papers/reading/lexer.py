@@ -152,7 +152,7 @@ class _Lexer(Tokens):
         if below[0].text == "==" and re.fullmatch(r"\(?(def\.?|\\(big)?triangle(up)?|\\Delta)\)?", words):
             return [below[0]._replace(text=":=")]
         if _IN_ANOTHER_SENSE.fullmatch(words):
-            return [below[0]._replace(text=f"{below[0].text[:1]} ({words})")]
+            return [below[0]._replace(text=f"{below[0].text.replace('==', '=')}({words})")]
         return [below[0], _make(token, "TAG", words)]
 
     def _single(self, token: Token) -> list[Lexeme]:

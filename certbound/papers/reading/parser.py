@@ -107,6 +107,8 @@ class Parser(Operators):
         item, after = self.items[index], self.items[index + 1] if index + 1 < len(self.items) else None
         if item.kind in ("OPERATOR", r"\sum", r"\prod") or item.text in ("Min", "Max"):
             return item.text
+        if item.text.startswith("E_{") and after is not None and after.text.partition("_")[0] == "E":
+            return None if item.text in self.notation.declared else "E"
         if item.kind not in SYMBOLS or item.text in self.notation.declared or not isinstance(after, Group):
             return None
         letter = re.sub(r"_(bold|rm|cal|bb)|_\{.*", "", item.text)

@@ -178,7 +178,8 @@ class _ChainReader:
             raise Unreadable(self._problem)
         if id(step.relation) in self._definitions:
             return
-        defines = step.relation.text in _DEFINING
+        is_naming = step.relation.text == r"\equiv" and is_first and not self._is_marked and _is_named(step.left)
+        defines = step.relation.text in _DEFINING or is_naming
         op = "==" if defines else step.relation.text
         if op not in (*COMPARISONS, *ORDERS) and self._is_marked:
             raise Unreadable(f"{op} is not one of <, ≤, =, ≠, ≥, >, ≲ and ≳")

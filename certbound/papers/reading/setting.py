@@ -96,7 +96,9 @@ class Surroundings:
         """Later steps may use it, under the conditions that it was stated with."""
         is_clear = relation.op in COMPARISONS and is_usable(relation)
         if not is_clear or not (self.sentence.is_settled(claim.display) or claim.is_definition) or claim.is_qualified:
-            self.context.unread |= dict.fromkeys(relation.left.free if claim.is_first else (), claim.place)
+            self.context.unread |= dict.fromkeys(
+                relation.left.free if claim.is_first and relation.op == "==" else (), claim.place
+            )
             return None
         is_given = claim.is_definition or (claim.is_first and self._is_offered and not claim.is_marked)
         is_sure = is_given and len(claim.versions) == 1
