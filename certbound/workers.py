@@ -106,9 +106,11 @@ def _serve(requests: int, replies: int, patience: float | None, from_main_thread
 
 
 def serve_spawned(module: str, thread: str) -> NoReturn:
+    requests, replies = os.dup(0), os.dup(1)
+    os.dup2(2, 1)  # what a module prints as it loads must not be taken for a reply
     with suppress(ImportError):
         import_module(module)
-    _serve(os.dup(0), os.dup(1), None, thread == "main")
+    _serve(requests, replies, None, thread == "main")
 
 
 def _serve_forked(requests: int, replies: int) -> NoReturn:

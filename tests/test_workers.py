@@ -5,6 +5,7 @@ import sys
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import psutil
 import pytest
@@ -120,6 +121,13 @@ def test_without_fork_one_worker_is_spawned_and_a_script_needs_no_guard(tmp_path
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("once\nproved refuted\nTrue\n", "")
+
+
+def test_a_module_that_prints_does_not_garble_a_spawned_workers_replies(tmp_path, monkeypatch):
+    (tmp_path / "chatty.py").write_text("print('loading', flush=True)\ndef answer():\n    return 42\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(workers, "can_fork", lambda: False)
+    assert workers.run(import_module("chatty").answer) == 42
 
 
 @pytest.mark.parametrize("opening", ["import os\n", WITHOUT_UNIX], ids=["forked", "spawned"])

@@ -86,8 +86,7 @@ def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
     yield from (_tangent_decisions, generalizing.inverse_functions, rewriting.turns, transforming.assumed_logarithms)
-    if goal.op == "==":
-        yield rewriting.additions
+    yield rewriting.additions if goal.op == "==" else rational_bounds.tangents_to_logarithms
     if totals:
         yield from (
             tails,

@@ -48,6 +48,10 @@ def _by_their_order(goal: Goal, powers: list[Expr]) -> Move:
     return Move(Generalize(named(goal, powers), tuple(orders)), known=tuple(steps.items()))
 
 
+def _is_product_of_powers(expr: Expr) -> bool:
+    return all(map(_is_product_of_powers, expr.args)) if expr.op in ("mul", "div") else expr.op != "add"
+
+
 def high_powers(goal: Goal) -> Iterator[Move]:
     """These are proposed before anything is multiplied out."""
     where, powers = goal.region, high_powers_in(goal.expr)
@@ -55,7 +59,7 @@ def high_powers(goal: Goal) -> Iterator[Move]:
         return
     yield _by_their_order(goal, powers)
     sides = written_sides(goal.expr)
-    if sides and all(side.op in ("mul", "div", "pow") for side in sides):
+    if sides and all(map(_is_product_of_powers, sides)):
         for base in (power.args[0] for power in powers if where.sign(power.args[0]) != POSITIVE):
             yield Move(Cases(base > 0))
             break

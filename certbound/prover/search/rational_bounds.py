@@ -4,16 +4,17 @@ Nothing here is trusted: each bound is proved afresh, as a claim in one variable
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from certbound.formula import ONE, ZERO, Expr, Relation, log, mul
+from certbound.formula import ONE, ZERO, Expr, Relation, derivative, log, mul
 from certbound.prover.search.generalizing import named
 from certbound.prover.search.goal_features import Move, functions_in, holds_on_samples
 from certbound.prover.search.sampling import samples, signs
-from certbound.trusted.inequalities.goals import Goal, Region
-from certbound.trusted.inequalities.rules import Assume, Compare, Generalize
+from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic
+from certbound.trusted.inequalities.rules import Arithmetic, Assume, Compare, Generalize
+from certbound.trusted.inequalities.z3_problem import Effort
 
 _MOST_TERMS = 3
 
@@ -130,4 +131,29 @@ def rational_bounds(goal: Goal) -> Iterator[Move]:
     # In one variable differentiation removes the other functions, and is what proves the bounds.
     is_needed = len(goal.simple.free) > 1 or (has_waves and len(where.assumptions) > 1)
     if is_needed and 0 < len(terms) <= _MOST_TERMS:
-        yield from islice(filter(None, (_traded(goal, terms, choice) for choice in range(3))), 1)
+        leaves_algebra = all(is_algebraic(assumption.gap) for assumption in where.assumptions)
+        for move in islice(filter(None, (_traded(goal, terms, choice) for choice in range(3))), 1):
+            yield replace(move, cost=0 if leaves_algebra else 3)
+
+
+def _balance_points(where: Region, formula: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """(x, c) for a formula that weighs c*log(x) against x."""
+    for node in functions_in(formula):
+        if node.op == "log" and (x := node.args[0]).op == "var":
+            rest = formula.replace({node: ZERO})
+            weight = formula.replace({node: ONE}) - rest
+            if not any(x.label in inner.free for inner in functions_in(rest)):
+                slope = where.simplify(derivative(rest, x.label))
+                if slope is not ZERO and x.label not in (ratio := where.simplify(-weight / slope)).free:
+                    yield x, ratio
+
+
+def tangents_to_logarithms(goal: Goal) -> Iterator[Move]:
+    """To solve x >= c*log(x) + b for x, bound the logarithm by its tangents at c and at 2c."""
+    where = goal.region
+    hard = [where.simplify(one.gap) for one in where.assumptions if not is_algebraic(one.gap)]
+    for x, c in (found for formula in [goal.simple, *hard] if hard for found in _balance_points(where, formula)):
+        lemmas = [log(x / at) <= x / at - 1 for at in (c, 2 * c)]
+        if lemmas[0] not in where.assumptions and holds_on_samples(where, c > 0):
+            yield Move(Assume((*where.assumptions, *lemmas)), then=(Move(Arithmetic(Effort(60_000, tangents=True))),))
+            return
