@@ -1,6 +1,7 @@
 """Watching a metric as rows arrive, with a bound that holds however often you look and whenever you stop."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
@@ -157,6 +158,15 @@ class Monitor:
 
     def __repr__(self) -> str:
         return str(self.certificate) if self._parts else f"<Monitor of the {self._task.loss.title}, with no rows yet>"
+
+
+def earlier_looks(certificate: RiskCertificate, first: Callable[[int], Any]) -> tuple[LossSummary, ...]:
+    """What a monitor would have held as the certified table grew. `first` gives so many of its rows."""
+    if certificate.task.clustered:
+        return ()
+    request = Request(certificate.task, certificate.columns, scrutinise=False)
+    sizes = np.unique((certificate.n * 0.7 ** np.arange(1, 13)).astype(int))
+    return tuple(LossSummary.of(summarise(request, first(size))[""]) for size in sizes.tolist() if size)
 
 
 def _rows(batches: list[dict[str, Array]]) -> int:

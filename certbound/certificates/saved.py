@@ -118,6 +118,7 @@ def _training(found: Training, about: Document, common: dict[str, Any]) -> Certi
 
 def _held_out(found: Findings, about: Document, common: dict[str, Any]) -> Certificate:
     question, task = found.question, Task.like(found.task)
+    task = replace(task, labels=task.labels or tuple(map(str, about.get("labels", ()))))
     summaries = {name: LossSummary.of(replace(own, task=task)) for name, own in found.summaries.items()}
     columns = {
         str(role): own if isinstance(own, str) else list(map(str, own))

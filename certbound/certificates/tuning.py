@@ -229,7 +229,7 @@ def _by_order(rows: Rows, limit: float, delta: float) -> float:
 
 
 def _best_on(pilot: Rows) -> float:
-    candidates = np.unique(np.quantile(pilot.score, np.linspace(0, 1, 101)))
+    candidates = np.unique(_shortened(np.quantile(pilot.score, np.linspace(0, 1, 101)), pilot.score))
     sign = 1 if pilot.task.metric.side == "lower" else -1
     merits = np.array([sign * pilot.summary(at).estimate for at in candidates])
     # A peak among few rows is mostly noise, so its neighbours count too.
@@ -245,7 +245,7 @@ def _laid_out(rows: Rows, limit: float, delta: float) -> tuple[list[float], list
     fewest = min(n, max(1.0, math.log(delta) / math.log1p(-min(max(position, 1e-12), 0.999))))
     counts = np.minimum(2 * fewest * STEP ** np.arange(max(math.log(n / (2 * fewest), STEP), 0) + 1), n)
     ranks = np.arange(1, len(pilot.score) + 1) / (len(pilot.score) + 1)
-    thresholds = np.interp(counts / n, ranks, pilot.score).tolist()
+    thresholds = _shortened(np.interp(counts / n, ranks, pilot.score), pilot.score)
     hopes = [_hope(pilot.summary(at), limit) * (place % STEPS_PER_START == 0) for place, at in enumerate(thresholds)]
     # Below the pilot's lowest score, the last test is of all the rows.
     thresholds.append(-float(np.finfo(float).max))
@@ -253,6 +253,18 @@ def _laid_out(rows: Rows, limit: float, delta: float) -> tuple[list[float], list
     for at, hope in zip(thresholds, hopes, strict=False):
         shares[at] += math.floor(1024 * hope / sum(hopes)) / 1024
     return list(shares), list(shares.values())
+
+
+def _shortened(thresholds: Array, scores: Array) -> list[float]:
+    """With no more digits than tell each from its neighbours. One that is a score stays, since many rows may tie."""
+    distinct = np.unique(thresholds)
+    gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
+    nearest = np.minimum(gaps[:-1], gaps[1:])[np.searchsorted(distinct, thresholds)]
+    kept = np.isin(thresholds, scores) | np.isinf(nearest)
+    return [
+        at if keep else round(at, 1 - math.floor(math.log10(gap)))
+        for at, gap, keep in zip(thresholds.tolist(), nearest.tolist(), kept, strict=True)
+    ]
 
 
 def _hope(pilot: LossSummary, limit: float) -> float:

@@ -22,6 +22,7 @@ _PREMISES: dict[str, Callable[[Any], str]] = {
     "groups_fixed_in_advance": lambda _: "the grouping was chosen without looking at these rows' losses",
     "groups_nested_or_all_present": lambda _: "every cluster lies within one group, or else every group has rows here",
     "all_groups_present": lambda _: "every group has rows here, so that no later look finds a new one",
+    "clusters_complete": lambda _: "a cluster gets no more rows once it has been looked at",
     "rows_only_added": lambda _: "each look has all the earlier rows, unchanged, and the same options",
     "sequence_fixed_in_advance": lambda _: "the order of the thresholds' tests did not depend on the tested rows",
 }

@@ -16,6 +16,7 @@ from certbound.certificates import (
 )
 from certbound.certificates.arguments import asked, request_for, task_for, with_id_as_cluster
 from certbound.certificates.inputs.files import Rows, open_columns
+from certbound.certificates.monitor import earlier_looks
 from certbound.cli.data_options import options_of, own_values
 from certbound.errors import InputError
 
@@ -57,4 +58,7 @@ def certify_files(args: Namespace) -> RiskCertificate | GroupCertificate:
             certificate = certify_scores(values[1], score_range=values[2], data=rows.data, **options)
         else:
             certificate = certify_losses(values[1], loss_range=values[2], data=rows.data, **options)
+        is_kept = getattr(args, "output", None) or getattr(args, "report", None)
+        if is_kept and certificate.anytime and isinstance(certificate, RiskCertificate):
+            certificate = certificate.annotated(past=earlier_looks(certificate, rows.first))
     return certificate.annotated(**rows.remarks)

@@ -18,6 +18,7 @@ import certbound as cb
 from certbound.certificates import VerificationError
 from certbound.certificates.methods import search
 from certbound.certificates.methods.method import Proposal
+from certbound.reports import html_report
 from certbound.trusted.__main__ import main as trusted_main
 from certbound.trusted.certificates import saved
 
@@ -99,6 +100,15 @@ def test_every_kind_verifies_against_its_rows_and_with_the_trusted_package_alone
     assert repr(made(kind).bound) in capsys.readouterr().out
     with pytest.raises(VerificationError):
         cb.verify(path, {name: column[40:] for name, column in DATA.items()})
+
+
+@pytest.mark.parametrize("kind", ["auc", "balanced", "quantile", "margin", "drift", "threshold"])
+def test_each_has_a_report_with_its_stamp(kind):
+    certificate = made(kind).stamped("<filter>", 2.1, [__file__])
+    page, about = html_report(certificate), certificate.to_dict()["about"]
+    words = ["&lt;filter&gt; version 2.1", about["date"], *about["data_sha256"], certificate.to_dict()["checksum"]]
+    assert all(word in page for word in words)
+    assert ("preprint" in page) == ("preprint" in str(certificate)) == (kind == "margin")
 
 
 def test_a_selection_among_hundreds_is_small_and_verifies(tmp_path):

@@ -57,6 +57,29 @@ def test_three_classes_give_scikit_learns_value(metric, options, reference):
     assert cb.certify(MULTI, X, THREE, metric=metric, **options).estimate == pytest.approx(reference, abs=1e-10)
 
 
+@pytest.mark.parametrize(
+    ("model", "y", "spelling", "is_told"),
+    [
+        (MULTI, THREE, "{}", False),
+        (MULTI, THREE, "P({})", False),
+        (BINARY, TWO, "p_{}", False),
+        (BINARY, TWO, "z{}z", True),
+    ],
+)
+def test_columns_of_probabilities_in_another_order_keep_their_classes(model, y, spelling, is_told, tmp_path):
+    columns = dict(zip(map(spelling.format, model.classes_[::-1]), model.predict_proba(X).T[::-1], strict=True))
+    told = {"labels": model.classes_[::-1]} if is_told else {}
+    certificate = cb.certify_predictions("y", list(columns), metric="brier", data={"y": y, **columns}, **told)
+    assert certificate.estimate == pytest.approx(cb.certify(model, X, y, metric="brier").estimate)
+    certificate.save(tmp_path / "brier.json")
+    assert cb.verify(tmp_path / "brier.json", {"y": y, **columns}) == certificate
+
+
+def test_a_group_with_no_positive_rows_passes_no_gate():
+    gate = cb.certify_predictions([1, 0] * 50, [1, 0] * 50, metric="recall", by=["a", "b"] * 50, min_score=0.5).gate
+    assert str(gate).startswith("inconclusive at 0.5: b lacks the rows")
+
+
 def test_auc_takes_a_decision_function_and_counts_ties_half_in_any_order():
     model = LinearSVC().fit(X, TWO)
     expected = metrics.roc_auc_score(TWO, model.decision_function(X))

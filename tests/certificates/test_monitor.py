@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import certbound as cb
+from certbound.cli.main import main
 from certbound.reports import html_report
 from certbound.trusted.certificates.theorems import BETS, CAPITAL
 
@@ -44,6 +45,33 @@ def test_a_monitor_resumes_from_its_file_with_its_history(tmp_path):
     unbroken = fed(cb.Monitor(**options), LOSSES).certificate
     assert (resumed, resumed.history[:6]) == (unbroken, unbroken.history[:6])
     assert "The bound over time" in html_report(resumed)
+
+
+def test_the_command_keeps_the_looks_that_a_growing_file_would_have_had(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savetxt("log.csv", LOSSES, header="loss")
+    assert (
+        main(
+            [
+                "certify",
+                "log.csv",
+                "--losses",
+                "loss",
+                "--loss-range",
+                "0",
+                "1",
+                "--anytime",
+                "--max-risk",
+                "0.15",
+                "-o",
+                "m.json",
+            ]
+        )
+        == 0
+    )
+    *_, (rows, _, bound), last = cb.verify("m.json").history
+    assert (bound, last[0]) == (cb.Monitor(loss_range=(0, 1)).update(LOSSES[:rows]).bound, 600)
+    assert cb.Monitor.load("m.json").update(0.5).n == 601
 
 
 def test_a_certificate_for_a_fixed_size_cannot_be_resumed(tmp_path):

@@ -1,7 +1,10 @@
 """Columns in memory: check them by the rules, number their classes and groups, and summarise each group."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -144,15 +147,27 @@ def _read(request: Request) -> tuple[dict[str, list[Array]], dict[str, list[Keys
 
 
 def _headings(request: Request, label: Keys) -> tuple[str, ...]:
-    """The names of a table of probabilities' columns, if they are the classes."""
-    tables = (getattr(request.columns[role], "columns", ()) for role in request.task.roles)
-    found = {tuple(key_of(name) or "" for name in names) for names in tables}
-    named = {names for names in found if len(names) > 1 and set(label.keys) <= set(names)}
+    """The classes of a table of probabilities, if its columns are named as they are, or as in p_dog."""
+    tables, classes = (request.columns[role] for role in request.task.roles), set(label.keys)
+    headings = (list(own) if isinstance(own, Mapping) else list(getattr(own, "columns", ())) for own in tables)
+    readings = (_readings(names) for names in headings if len(names) > 1)
+    fitting = (next((own for own in each if classes <= set(own)), ()) for each in readings)
+    named = set(filter(None, fitting))
     if len(named) > 1:
         raise InputError(
             "The two models' columns of probabilities are in different orders. Put them in the same order."
         )
     return named.pop() if named else ()
+
+
+def _readings(names: list[Any]) -> Iterator[tuple[str, ...]]:
+    """The names as keys: whole, and then without more and more of the words that they all start or end with."""
+    yield tuple(key_of(name) or "" for name in names)
+    texts = list(map(str, names))
+    start, end = (commonprefix([text[::way] for text in texts]) for way in (1, -1))
+    fronts, backs = ([0, *(found.end() for found in re.finditer(r"[\W_]", own))] for own in (start, end))
+    for front, back in product([*fronts, len(start)], backs):
+        yield tuple(key_of(text[front : len(text) - back]) or "" for text in texts)
 
 
 def _check_numbers(request: Request, numbers: Mapping[str, list[Array]]) -> None:

@@ -41,12 +41,17 @@ class Request:
 
     def filled(self, values: Mapping[str, list[Any]]) -> "Request":
         """The request with these columns of a table in place of their names."""
-        columns = {role: dict(enumerate(own)) if len(own) > 1 else own[0] for role, own in values.items()}
+        columns = {role: self._as_table(role, own) if len(own) > 1 else own[0] for role, own in values.items()}
         names = {role: " or ".join(self._names_of(role)) for role in values}
         return Request(self.task, {**self.columns, **columns}, self.scrutinise, names)
 
     def without(self, role: str) -> "Request":
         return replace(self, columns={other: given for other, given in self.columns.items() if other != role})
+
+    def _as_table(self, role: str, columns: list[Any]) -> dict[str, Any]:
+        if len(table := dict(zip(self._names_of(role), columns, strict=True))) < len(columns):
+            raise InputError(f"A column is named twice in {self._names_of(role)!r:.200}. Name each once.")
+        return table
 
     def _names_of(self, role: str) -> list[Any]:
         given = self.columns[role]

@@ -27,6 +27,11 @@ class Rows:
         """What a certificate of these rows is `annotated` with."""
         return {"skipped": self.skipped, "repeated_ids": self.repeated_ids}
 
+    def first(self, count: int) -> Any:
+        if isinstance(self.data, Mapping):
+            return {name: column[:count] for name, column in self.data.items()}
+        return self.data.limit(count)
+
     def repeats(self, column: str) -> bool:
         """Of a column of names, in which the reader has given each key one spelling."""
         if isinstance(self.data, Mapping):

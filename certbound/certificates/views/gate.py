@@ -123,6 +123,8 @@ class Gate:
         return self.findings.task.paired and not self.findings.is_worse(0, self.limit)
 
     def _remedy(self) -> str:
+        if empty := [name for name, summary in self.findings.summaries.items() if not summary.sample.n]:
+            return f"{empty[0] or 'the sample'} lacks the rows that this metric is about"
         if (name := self._flattered) is not None:
             summary, plain = self.findings.summaries[name], self.findings.plain(name)
             by_row = summary.plain(True, self.findings.question.per_cluster)

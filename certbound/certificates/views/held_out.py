@@ -203,7 +203,7 @@ class HeldOutCertificate(Certificate):
         return [[noun, *counts, "on this sample", *(wording.AT[side] for side in sides)], *rows]
 
     def _about(self) -> dict[str, Any]:
-        return {**super()._about(), "columns": dict(self.columns), "digits": self.digits}
+        return {**super()._about(), "columns": dict(self.columns), "labels": self.task.labels, "digits": self.digits}
 
     def _document(self) -> dict[str, Any]:
         document = super()._document()

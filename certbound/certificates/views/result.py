@@ -184,6 +184,7 @@ class Certificate(Result):
         premises = [("assumes", premise) for premise in self.premises]
         found = [*self._findings(), *wording.skipped(self.skipped), *wording.repeated_ids(self.repeated_ids)]
         named = self.stamp.details() if self.stamp.model or self.stamp.version else []
+        named += [("preprint", "the theorem has not been refereed")] * (bool(named) and self.preprint)
         return [*found, *premises, ("rests on", self.theorem), *self.notes, *named]
 
     def _stated(self) -> dict[str, Any]:

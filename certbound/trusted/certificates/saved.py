@@ -138,6 +138,7 @@ def premises(found: Findings | Training) -> Document:
         # Otherwise the number of groups that occur, and so each one's delta, can depend on the losses or the time.
         "groups_nested_or_all_present": grouped and found.task.clustered and not found.theorem.anytime,
         "all_groups_present": grouped and found.theorem.anytime,
+        "clusters_complete": found.theorem.anytime and found.task.clustered,
         "rows_only_added": found.theorem.anytime,
         "sequence_fixed_in_advance": found.question.kind == "threshold",
     }
