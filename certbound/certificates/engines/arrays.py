@@ -164,7 +164,7 @@ def _readings(names: list[Any]) -> Iterator[tuple[str, ...]]:
     """The names as keys: whole, and then without more and more of the words that they all start or end with."""
     yield tuple(key_of(name) or "" for name in names)
     texts = list(map(str, names))
-    start, end = (commonprefix([text[::way] for text in texts]) for way in (1, -1))
+    start, end = (commonprefix([text[::way] for text in texts]) for way in (1, -1))  # noqa: RUF071
     fronts, backs = ([0, *(found.end() for found in re.finditer(r"[\W_]", own))] for own in (start, end))
     for front, back in product([*fronts, len(start)], backs):
         yield tuple(key_of(text[front : len(text) - back]) or "" for text in texts)

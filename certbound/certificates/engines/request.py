@@ -6,6 +6,7 @@ from typing import Any
 
 from certbound.certificates.inputs.rules import Constant, place_of
 from certbound.certificates.task import Task
+from certbound.errors import InputError
 
 # What errors call an array that has no column name.
 _ARGUMENTS = {"label": "y", "prediction": "y_pred", "weight": "weights"}
