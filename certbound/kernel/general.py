@@ -276,6 +276,7 @@ class GeneralProof:
         value = named(name, latex or name, value)
         if found.formula.op == "Exists":
             theorem = rules.convert(theorem, found.formula.args[0](value))
+        self.scope.know(theorem)  # a formula that mentions the value has a meaning only if it has the property
         return value, self._step(lambda _: theorem, fact, kind="let")
 
     def for_all(self, fact: Any, *variables: Term) -> Fact:

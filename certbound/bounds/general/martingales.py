@@ -1,6 +1,6 @@
 """Processes: draw t has the law K(t, s), given the draws s so far, and M(t, s) is a value after t draws."""
 
-from certbound.bounds.general.concentration import Sample, Z, c, n
+from certbound.bounds.general.concentration import Sample, Z, b, c, n
 from certbound.logic import (
     All,
     Between,
@@ -8,6 +8,7 @@ from certbound.logic import (
     Exists,
     Fn,
     Implies,
+    Integrable,
     Law,
     Nat,
     Pr,
@@ -28,7 +29,7 @@ K, M, D, low = (
     var("D", Fn(Nat, Sample, Z, Real)),
     var("a", Process),
 )
-delta, eps = var("delta"), var("eps")
+delta, eps, v = var("delta"), var("eps"), var("v")
 
 
 def adapted(M: Term) -> Term:
@@ -67,4 +68,30 @@ AZUMA = Statement(
     ),
     title="The Azuma-Hoeffding inequality",
     source="K. Azuma, Weighted sums of certain dependent random variables (1967)",
+)
+FREEDMAN = Statement(
+    "martingales/freedman",
+    Pr(
+        Run(K, n),
+        lambda s: Exists(
+            lambda t=Nat: (
+                (t <= n)
+                & (Sum(t, lambda i: D(i, s, s(i))) >= eps)
+                & (Sum(t, lambda i: E(K(i, s), lambda z: D(i, s, z) ** 2)) <= v)
+            )
+        ),
+    )
+    <= exp(-(eps**2) / (2 * (v + b * eps / 3))),
+    (
+        adapted(K),
+        adapted(D),
+        All(lambda t=Nat, s=Sample: E(K(t, s), D(t, s)) <= 0),
+        All(lambda t=Nat, s=Sample: Integrable(K(t, s), lambda z: D(t, s, z) ** 2)),
+        All(lambda t=Nat, s=Sample, z=Z: D(t, s, z) <= b),
+        b > 0,
+        v > 0,
+        eps > 0,
+    ),
+    title="Freedman's inequality",
+    source="D. A. Freedman, On tail probabilities for martingales (1975)",
 )

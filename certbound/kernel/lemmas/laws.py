@@ -36,11 +36,13 @@ from certbound.logic import (
     Term,
     Uniform,
     exp,
+    first,
     independent,
     lift,
     named,
     pair,
     put,
+    second,
 )
 from certbound.trusted.logic.definitions import F, Seq, W, X, unfold
 from certbound.trusted.logic.rules import decide, definition
@@ -157,6 +159,27 @@ def joint(s: Events, mu: Term, K: Term, f: Term) -> Reasons:
 def swapped(s: Events, mu: Term, nu: Term, f: Term) -> Reasons:
     """Fubini's theorem for two independent draws."""
     return s.meet(axiom("swap", mu, nu, f))
+
+
+@basic(
+    lambda mu=Law(W), nu=Law(X), f=Fn(W, Real), g=F: Implies(
+        Integrable(mu, f),
+        Integrable(nu, g),
+        Integrable(Joint(mu, lambda y: nu), lambda w: f(first(w)) * g(second(w)))
+        & E(Joint(mu, lambda y: nu), lambda w: f(first(w)) * g(second(w))).eq(E(mu, f) * E(nu, g)),
+    ),
+    Events,
+)
+def independent_pair(s: Events, mu: Term, nu: Term, f: Term, g: Term) -> Reasons:
+    product = lift(lambda w=Pair(W, X): f(first(w)) * g(second(w)))
+    sizes = average(
+        s,
+        mu,
+        lambda y: (abs(f(y)) * E(nu, size_of(g))).eq(E(nu, lambda x: abs(f(y) * g(x)))),
+        lambda y: average(s, nu, lambda x: (abs(f(y)) * abs(g(x))).eq(abs(f(y) * g(x)))),
+    )
+    s.know(s.meet(joint_integrable(mu, lambda y: nu, product), None, sizes))
+    return s.meet(joint(mu, lambda y: nu, product))
 
 
 def filler(sort: Any) -> Term:

@@ -7,6 +7,7 @@ from certbound.logic import (
     TRUE,
     All,
     Below,
+    Between,
     Bool,
     Choose,
     Exists,
@@ -69,6 +70,16 @@ def product_equal(s: Scope, n: Term, f: Term, g: Term) -> Reasons:
 @basic(lambda n=Nat, f=Terms: Implies(Below(n, lambda i: f(i) >= 0), Product(n, f) >= 0))
 def product_nonnegative(s: Scope, n: Term, f: Term) -> Reasons:
     return _up_to(s, n, lambda k: Product(k, f) >= 0, lambda k: product_step(k, f))
+
+
+@basic(
+    lambda n=Nat, f=Terms, g=Terms: Implies(Below(n, lambda i: Between(0, f(i), g(i))), Product(n, f) <= Product(n, g))
+)
+def product_monotone(s: Scope, n: Term, f: Term, g: Term) -> Reasons:
+    def claim(k: Term) -> Term:
+        return Between(0, Product(k, f), Product(k, g))
+
+    return _up_to(s, n, claim, lambda k: [product_step(k, f), product_step(k, g)])
 
 
 @basic(lambda n=Nat, f=Terms, j=Nat: Implies(j < n, Sum(n, lambda i: Indicator(i.eq(j)) * f(i)).eq(f(j))))

@@ -10,6 +10,7 @@ from certbound.logic import (
     All,
     Below,
     Bool,
+    Choose,
     E,
     Exists,
     Fn,
@@ -30,6 +31,7 @@ from certbound.logic import (
     log,
 )
 from certbound.trusted.logic.definitions import F, P, X
+from certbound.trusted.logic.rules import decide
 
 log_of_inverse_exp = real_fact("x", "log(1/exp(-x)) == x")
 
@@ -50,6 +52,29 @@ def finite_union(s: Automatic, mu: Term, n: Term, delta: Term, good: Term) -> Re
         return s.meet(s.prove(claim(k))), s.meet(instance(each, k)), lambda k, x: below_step(k, lambda i: good(i, x))
 
     return instance(s.induct(claim, lambda x: None, step), n)
+
+
+@basic(
+    lambda mu=Law(X), delta=Real, good=Fn(Nat, X, Bool): Implies(
+        All(lambda k=Nat: Whp(mu, delta, good(k))),
+        All(lambda k=Nat, x=X: Implies(good(k + 1, x), good(k, x))),
+        Whp(mu, delta, lambda x: All(lambda k=Nat: good(k, x))),
+    ),
+    Automatic,
+)
+def rising_union(s: Automatic, mu: Term, delta: Term, good: Term) -> Reasons:
+    """The probability of a rising union of bad events is the limit of theirs."""
+    fails = lift(lambda k=Nat, x=X: Indicator(~good(k, x)))
+    ever = lift(lambda x=X: Indicator(~All(lambda k=Nat: good(k, x))))
+
+    def reached(x: Term) -> Reasons:
+        first = Choose(lambda k=Nat: ~good(k, x))
+        never = Implies(good(first, x), All(lambda k=Nat: good(k, x)))
+        covered = s.prove(never, lambda k: axiom("choice", lambda j=Nat: ~good(j, x), k))
+        below = decide(abs(ever(x)) <= fails(first, x), [covered])
+        return s.witness(Exists(lambda k=Nat: abs(ever(x)) <= fails(k, x)), first, below)
+
+    return s.meet(axiom("convergence", mu, fails, ever, delta), None, None, reached)
 
 
 @basic(
@@ -173,3 +198,31 @@ def null_average(s: Automatic, mu: Term, p: Term, f: Term) -> Reasons:
 
     s.know(size := s.meet(axiom("convergence", mu, caps, lambda x: abs(f(x)), 0), None, None, reached))
     return size, [s.throughout(E(mu, f), lambda x, sign=sign: sign * f(x) <= abs(f(x))) for sign in (1, -1)]
+
+
+def _nearly_reach(f: Term, g: Term) -> Term:
+    return All(lambda x=X, e=Real: Implies(e > 0, Exists(lambda k=Nat: g(x) <= f(k, x) + e)))
+
+
+@basic(
+    lambda mu=Law(X), f=Fn(Nat, F), g=F, c=Real: Implies(
+        All(lambda k=Nat, x=X: (f(k, x) >= 0) & (f(k, x) <= f(k + 1, x)) & (g(x) >= 0)),
+        All(lambda k=Nat: Integrable(mu, f(k)) & (E(mu, f(k)) <= c)),
+        _nearly_reach(f, g),
+        Integrable(mu, g) & (E(mu, g) <= c),
+    ),
+    Automatic,
+)
+def monotone_limit(s: Automatic, mu: Term, f: Term, g: Term, c: Term) -> Reasons:
+    """Monotone convergence."""
+    nearly = s.prove(_nearly_reach(f, g))
+
+    def within(e: Term) -> Reasons:
+        def reached(x: Term) -> Reasons:
+            k, close = example(s.meet(instance(nearly, x, e)))
+            return s.witness(Exists(lambda j=Nat: abs(g(x)) <= f(j, x) + e), k, close)
+
+        return s.meet(axiom("convergence", mu, lambda k, x: f(k, x) + e, g, c + e), None, None, reached)
+
+    each = s.prove(All(lambda e=Real: Implies(e > 0, Integrable(mu, g) & (E(mu, g) <= c + e))), within)
+    return s.meet(instance(each, 1)), instance(each, (E(mu, g) - c) / 2)

@@ -8,8 +8,14 @@ from certbound.kernel.reasoning.lemma import basic
 from certbound.kernel.reasoning.scope import Reasons
 from certbound.logic import (
     TRUE,
+    All,
+    E,
+    Exists,
+    Fn,
     Implies,
     Indicator,
+    Integrable,
+    Law,
     Real,
     Summable,
     Term,
@@ -23,7 +29,7 @@ from certbound.logic import (
     norm_oo,
     unit,
 )
-from certbound.trusted.logic.definitions import X
+from certbound.trusted.logic.definitions import W, X
 from certbound.trusted.logic.rules import decide
 
 FINITE, DIMENSION = Summable(lambda a=X: 1), Total(lambda a=X: 1)
@@ -105,3 +111,17 @@ def other_norms_of_unit(s: Automatic, c: Term, a: Term) -> Reasons:
     single = s.meet(total_single(lambda b=X: abs(c), a))
     total = decide(norm_1(v).eq(abs(c)), [same, single])
     return total, s.meet(largest_below_total(v)), s.meet(entry_below_largest(v, a)), axiom("units", a, a)
+
+
+def _is_mean(mu: Term, x: Term, m: Term) -> Term:
+    return All(lambda v=Vec(X): inner(v, m).eq(E(mu, lambda z: inner(v, x(z)))))
+
+
+@basic(
+    lambda mu=Law(W), x=Fn(W, Vec(X)): Implies(
+        Integrable(mu, lambda z: norm(x(z))), Exists(lambda m=Vec(X): _is_mean(mu, x, m))
+    ),
+    Automatic,
+)
+def mean_vector(s: Automatic, mu: Term, x: Term) -> Reasons:
+    return s.meet(axiom("mean_vector", mu, x))

@@ -11,7 +11,16 @@ from certbound.errors import ProofError, UndecidedStep
 from certbound.formula import FUNCTIONS, Expr, Relation
 from certbound.kernel.counterexamples import counterexample
 from certbound.kernel.reasoning.basics import FALSE, by_form, given, normalised, together
-from certbound.kernel.reasoning.functions import WORK_A_GLANCE, WORK_A_STEP, atoms, first_facts, further_facts, settled
+from certbound.kernel.reasoning.functions import (
+    WORK_A_GLANCE,
+    WORK_A_STEP,
+    atoms,
+    equal_vectors,
+    first_facts,
+    further_facts,
+    settled,
+    squares_in,
+)
 from certbound.kernel.reasoning.matching import STRUCTURE, head, subterms
 from certbound.kernel.reasoning.refusals import Refusal, Unknown
 from certbound.logic import TRUE, Bool, Implies, Real, Term, from_formula, num, var
@@ -121,6 +130,10 @@ class Step:
         facts = list({normal(fact.formula): fact for fact in (*self.reasons, *background)}.values())
         formulas = [normal(formula) for formula in (self.goal, *(fact.formula for fact in facts))]
         found = dict.fromkeys(each for formula in formulas for atom in atoms(formula) for each in first_facts(atom))
+        written = (self.goal, *(plain(fact.formula) for fact in facts))
+        found |= dict.fromkeys(
+            [*(each for formula in written for each in squares_in(formula)), *equal_vectors(formulas)]
+        )
         return facts, [*found, *(further_facts(formulas) if further else [])]
 
     def _decide(self, goal: Term, facts: list[Theorem], engine: str, work: int) -> Theorem:

@@ -22,6 +22,8 @@ from certbound.trusted.logic.terms import abstract, fresh, make
 
 
 class Automatic(Events):
+    _entered: tuple[Term, ...] = ()  # the averages and sums in the goals that were moved under a binder
+
     def is_finite(self, sort: Sort) -> Theorem | None:
         return self.known(Summable(lambda x=sort: 1))
 
@@ -79,20 +81,16 @@ class Automatic(Events):
         raise Unknown(law)
 
     def _by_rows(self, law: Term, x: Term, body: Term) -> Theorem:
-        """A sum or a mean of integrable terms, or a function of one independent draw."""
-        if body.op == "Sum" or (body.op == "E" and body.args[0].op == "Uniform"):
-            count = body.args[0] if body.op == "Sum" else body.args[0].args[0]
-            lemma = laws.average_of_sum if body.op == "Sum" else laws.average_of_mean
-            if x not in count.free:
-                return conjuncts(self.meet(lemma(law, count, abstract(x, body.args[1])), quickly=True))[0]
-        if marginal := one_draw(law, x, body):
-            return conjuncts(self.meet(marginal, quickly=True))[0]
+        if rule := by_rows(law, x, body):
+            return conjuncts(self.meet(rule, quickly=True))[0]
         raise Unknown(body)
 
     def evident(self, atom: Term) -> Iterator[Theorem]:
         yield from super().evident(atom)
         if any(arg.op == "lambda" for arg in atom.args) and (simpler := evaluated(atom)):
             yield simpler
+        if atom.op == "Product" and (exponent := _exponent(atom.args[1])) is not None:
+            yield laws.exp_of_sum(atom.args[0], exponent)
         if atom.op != "E":
             return
         law, function = atom.args
@@ -107,8 +105,21 @@ class Automatic(Events):
             with suppress(ProofError):
                 yield self.meet(marginal, quickly=True)
 
+    def further_facts(self, core: list[Term], formulas: list[Term]) -> list[Theorem]:
+        """Also that the average of a sum is the sum of the averages, where the step speaks of both."""
+        found = super().further_facts(core, formulas)
+        present = dict.fromkeys(atom for formula in core for atom in atoms(normal(formula)))
+        outer = {_range(atom) for atom in present if _is_sum_or_mean(atom)}
+        for atom in (each for each in present if each.op == "E" and outer):
+            body = atom.args[1](x := self.stand_in(atom.args[1], atom))
+            if _is_sum_or_mean(body) and _range(body) in outer and (rule := by_rows(atom.args[0], x, body)):
+                with suppress(ProofError), self.digging():
+                    found.append(self.meet(rule, quickly=True))
+        return found
+
     def atomic(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
-        binders = self._binders(goal)
+        # A mean may stand inside an average under the same law, and is then a constant there.
+        binders = [each for each in self._binders(goal) if scripts or each not in self._entered]
         if not binders or (self._attempts and not self._comparing) or event_of(goal):
             return super().atomic(goal, scripts, bound, quickly)
         if not scripts:
@@ -131,6 +142,8 @@ class Automatic(Events):
         except ProofError:
             return []
         gap = polynomial(plain(small - large))
+        if small.op == large.op == "Product" and _range(small) == _range(large):
+            return [small]
         found = {_range(atom): atom for part in gap for atom, _ in part if atom.op in BINDERS}
         order = [_range(each) for each in _outermost(plain(small)) + _outermost(plain(large))]
         return [found[key] for key in sorted(found, key=lambda key: order.index(key) if key in order else len(order))]
@@ -151,7 +164,12 @@ class Automatic(Events):
         with self.local():
             if (guard := self.guard(binder, x)) is not None:
                 self.assume(guard)
-            there = self._prove(left.eq(right) if is_equation else left <= right, scripts, (*bound, x), quickly)
+            before = self._entered
+            self._entered += tuple(each for each in atoms(written(gap)) if _is_like(each, binder))
+            try:
+                there = self._prove(left.eq(right) if is_equation else left <= right, scripts, (*bound, x), quickly)
+            finally:
+                self._entered = before
         with self.local():
             self.know(self.carried(binder, x, there), as_reasons=True)
             return self.arithmetic(goal, quickly)
@@ -204,8 +222,12 @@ def _range(binder: Term) -> tuple[object, ...]:
     return binder.op, function_in(binder).sort, *map(normal, over)
 
 
+def _is_like(term: Term, binder: Term) -> bool:
+    return term.op == binder.op and _range(term) == _range(binder)
+
+
 def _outermost(term: Term) -> list[Term]:
-    if term.op in BINDERS:
+    if term.op in BINDERS or term.op == "Product":
         return [term]
     return [] if term.op == "lambda" else [each for arg in term.args for each in _outermost(arg)]
 
@@ -216,7 +238,7 @@ def _without(monomial: Any, atom: Term) -> Any:
 
 def _at_point(term: Term, binder: Term, x: Term) -> Term:
     """A function of x of which `binder` makes `term`. It keeps the author's arrangement where it can."""
-    if term.op == binder.op and _range(term) == _range(binder):
+    if _is_like(term, binder):
         return function_in(term)(x)
     reaches = [any(_range(each) == _range(binder) for each in _outermost(arg)) for arg in term.args]
     if term.op in ("add", "neg") and (binder.op == "E" or all(reaches)):
@@ -229,9 +251,7 @@ def _at_point(term: Term, binder: Term, x: Term) -> Term:
 def _expanded_at_point(terms: Polynomial, binder: Term, x: Term) -> Term:
     total = num(0)
     for monomial, weight in terms.items():
-        inside = [
-            atom for atom, power in monomial if power == 1 and atom.op == binder.op and _range(atom) == _range(binder)
-        ]
+        inside = [atom for atom, power in monomial if power == 1 and _is_like(atom, binder)]
         if inside:
             part = written({_without(monomial, inside[0]): weight}) * function_in(inside[0])(x)
         elif binder.op == "E":
@@ -248,6 +268,30 @@ def _share(term: Term, count: Term) -> Term:
     """term/count, cancelled if it can be, so that it needs no count > 0."""
     ((monomial, weight),), size = polynomial(term).items(), lift(count)
     return written({_without(monomial, size): weight}) if (size, 1) in monomial else term / count
+
+
+def _exponent(factors: Term) -> Term | None:
+    """f, if the factors are exp(f(i))."""
+    i = new_variable(factors)
+    terms = polynomial(factors(i))
+    monomial = next(iter(terms), ())
+    if list(terms.values()) != [1] or {atom.op for atom, _ in monomial} != {"exp"}:
+        return None
+    return abstract(i, normal(sum((power * atom.args[0] for atom, power in monomial), num(0))))
+
+
+def _is_sum_or_mean(term: Term) -> bool:
+    return term.op == "Sum" or (term.op == "E" and term.args[0].op == "Uniform")
+
+
+def by_rows(law: Term, x: Term, body: Term) -> Theorem | None:
+    """The lemma that averages a sum or a mean term by term, or a function of one independent draw."""
+    if _is_sum_or_mean(body):
+        count = body.args[0] if body.op == "Sum" else body.args[0].args[0]
+        lemma = laws.average_of_sum if body.op == "Sum" else laws.average_of_mean
+        if x not in count.free:
+            return lemma(law, count, abstract(x, body.args[1]))
+    return one_draw(law, x, body)
 
 
 def one_draw(law: Term, x: Term, body: Term) -> Theorem | None:

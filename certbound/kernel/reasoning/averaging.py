@@ -22,7 +22,7 @@ from certbound.kernel.reasoning.existence import Existence
 from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import head, subterms
 from certbound.kernel.reasoning.scope import Reasons
-from certbound.logic import All, Bool, Fn, HasSup, Implies, Integrable, Nat, Sup, Term, lift, num
+from certbound.logic import All, Bool, Fn, HasSup, Implies, Integrable, Nat, Sum, Sup, Term, lift, num
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.normal import Monomial, normal, polynomial, written
@@ -76,6 +76,8 @@ class Averaging(Existence):
             return self._suprema(f, g, binder.args[1], everywhere, is_equation)
         if guard is None:
             return self.compared(binder, f, g, everywhere)
+        if binder.op == "Product" and not is_equation:
+            return self.meet(sums.product_monotone(binder.args[0], f, g), self._at(everywhere))
         count = binder.args[0] if binder.op != "E" else binder.args[0].args[0]
         lemma = {
             ("Sum", False): sums.sum_monotone,
@@ -150,7 +152,7 @@ class Averaging(Existence):
     def further_facts(self, core: list[Term], formulas: list[Term]) -> list[Theorem]:
         present, _ = self._unrolled(core)
         with self.digging():
-            found = [*self._averaged_facts(present), *self._values_below_suprema(present)]
+            found = [*self._averaged_facts(present), *self._single_terms(present), *_telescoped(present)]
             found += [theorem for atom in present if atom.op == "All" and (theorem := self.attempt(atom))]
         return [*found, *self._congruences(present, self._unrolled(formulas)[0])]
 
@@ -175,6 +177,9 @@ class Averaging(Existence):
         for atom in present:
             if atom.op in BINDERS - {"Sup"}:
                 groups.setdefault((atom.op, *atom.args[:-1], function_in(atom).sort), []).append(atom)
+            elif atom.op == "Product":
+                with suppress(ProofError):
+                    yield self.meet(sums.product_nonnegative(*atom.args), quickly=True)
         for group in groups.values():
             binder, x = group[0], self.stand_in(function_in(group[0]), *group)
             with self.local():
@@ -187,13 +192,21 @@ class Averaging(Existence):
             if binder.op == "E" and binder.args[0].op == "Uniform" and any(key[0] == "Sum" for key in groups):
                 yield from (sums.mean_as_sum(binder.args[0].args[0], function_in(atom)) for atom in group)
 
-    def _values_below_suprema(self, present: list[Term]) -> Iterator[Theorem]:
-        """Each supremum is at least its value at the members that the step speaks of."""
-        for top in (atom for atom in present if atom.op == "Sup"):
-            members = [atom for atom in present if atom.op == "var" and atom.sort == top.args[0].sort.args[0]]
-            for member in members[:_MOST_MEMBERS]:
+    def _single_terms(self, present: list[Term]) -> Iterator[Theorem]:
+        """A value that the step speaks of is at most the supremum, and at most a sum of terms that are not negative."""
+        applied = (part.args[1] for atom in present for part in subterms(atom) if part.op == "apply")
+        places, known = dict.fromkeys(each for each in applied if not each.loose), set(present)
+        for whole in (atom for atom in present if atom.op in ("Sum", "Sup")):
+            function = function_in(whole)
+            sort = function.sort.args[0]
+            members = [each for each in places if each.sort == sort and known.issuperset(atoms(normal(function(each))))]
+            members += [atom for atom in present if whole.op == "Sup" and atom.op == "var" and atom.sort == sort]
+            for member in islice(dict.fromkeys(members), _MOST_MEMBERS):
                 with suppress(ProofError):
-                    yield self.meet(sizes.below_sup(*top.args, member), quickly=True)
+                    if whole.op == "Sup":
+                        yield self.meet(sizes.below_sup(*whole.args, member), quickly=True)
+                    elif self.attempt(member < whole.args[0]):
+                        yield self.meet(sums.term_below_sum(*whole.args, member), quickly=True)
 
     def _relations_between(self, bodies: list[Term], x: Term) -> Iterator[Theorem]:
         def varying(term: Term) -> set[Monomial]:
@@ -238,6 +251,15 @@ class Averaging(Existence):
                     else:
                         found.append(self.equal(f, g, self._at(everywhere), quickly=True))
         return found
+
+
+def _telescoped(present: list[Term]) -> Iterator[Theorem]:
+    """The difference of two sums, where the terms of one are those of the other, one place on."""
+    for total in (atom for atom in present if atom.op == "Sum"):
+        count, terms = total.args
+        i = new_variable(terms)
+        if set(atoms(normal(Sum(count, abstract(i, terms(i + 1)))))) <= set(present):
+            yield sums.telescope(count, terms)
 
 
 def _same_values(first: Term, second: Term) -> Term:

@@ -152,7 +152,7 @@ class Existence(Bounding):
     def _squeezed(self, law: Term, x: Term, body: Term) -> Theorem:
         """A value of a function that is known to lie between two integrable ones."""
         found: dict[bool, tuple[Term, Theorem, Theorem]] = {}
-        for upper, limit, fact in self.limits(body, frozenset([x])) if body.op == "apply" else ():
+        for upper, limit, fact in self.limits(body, frozenset([x])) if body.op in ("apply", "Sup") else ():
             if upper not in found and (theorem := self.met(fact)):
                 with suppress(ProofError):
                     relation = restated(theorem, body <= limit if upper else limit <= body)

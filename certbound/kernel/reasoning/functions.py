@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 from certbound import prover
 from certbound.errors import ProofError, UndecidedStep
 from certbound.formula import Relation, as_relations
 from certbound.kernel.reasoning.basics import axiom, by_form, generalised, instance, normalised
-from certbound.kernel.reasoning.matching import STRUCTURE
-from certbound.logic import Real, Term, exp, num, var
+from certbound.kernel.reasoning.matching import STRUCTURE, subterms
+from certbound.logic import Implies, Real, Set, Term, Vec, exp, inner, num, var, variables
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.normal import normal, polynomial
@@ -18,7 +18,7 @@ from certbound.trusted.status import Status
 
 # Counted steps of the prover, of about a millisecond each.
 WORK_A_GLANCE, WORK_A_STEP = 1000, 20_000
-_MOST_COMPARED = 8
+_MOST_COMPARED, _MOST_STEPS = 8, 4
 
 
 @cache
@@ -58,6 +58,9 @@ log_below = real_fact("x", "log(x) <= x - 1", "x > 0")
 root_sign, root_squared = real_fact("x", "sqrt(x) >= 0", "x >= 0"), real_fact("x", "sqrt(x)**2 == x", "x >= 0")
 power_positive = real_fact("x y", "x**y > 0", "x > 0")
 power_nonnegative = real_fact("x y", "x**y >= 0", "x >= 0", "y >= 0")
+power_step, power_zero = real_fact("x y", "x**(y + 1) == x*x**y", "x >= 0", "y >= 0"), real_fact("x", "x**0 == 1")
+factorial_step = real_fact("x", "factorial(x + 1) == (x + 1)*factorial(x)", "x >= 0")
+factorial_zero = real_fact("", "factorial(0) == 1")
 factorial_positive = real_fact("x", "factorial(x) > 0", "x >= 0")
 
 
@@ -77,12 +80,53 @@ def first_facts(atom: Term) -> tuple[Theorem, ...]:
         case "sqrt", (x,):
             return normalised(root_sign(x)), normalised(root_squared(x))
         case "pow", (x, y):
-            return normalised(power_positive(x, y)), normalised(power_nonnegative(x, y))
+            steps = [power_zero(x)] if y is num(0) else [power_step(x, each) for each in _predecessors(y)]
+            return tuple(map(normalised, (power_positive(x, y), power_nonnegative(x, y), *steps)))
         case "factorial", (x,):
-            return (normalised(factorial_positive(x)),)
+            steps = [factorial_step(each) for each in _predecessors(x)] + [factorial_zero()] * (x.op == "num")
+            return tuple(map(normalised, (factorial_positive(x), *steps)))
         case "inner", (u, v) if u is v:
             return (axiom("square", u),)
     return ()
+
+
+@cache
+def squares_in(formula: Term) -> tuple[Theorem, ...]:
+    """That each squared norm in a plain formula is not negative, which its normal form hides."""
+    products = (part.args for part in subterms(formula) if part.op == "inner" and not part.loose)
+    return tuple(normalised(axiom("square", u)) for u, v in products if u is v and u.op in ("add", "neg", "scaled"))
+
+
+def equal_vectors(formulas: list[Term]) -> list[Theorem]:
+    """Where normal forms equate two vectors, each can stand for the other in the inner products there."""
+    equations = dict.fromkeys(part.args for formula in formulas for part in _vector_equations(formula))
+    found: list[Theorem] = []
+    for _ in range(2 if equations else 0):
+        known = (*formulas, *(fact.formula for fact in found))
+        products = dict.fromkeys(atom.args for formula in known for atom in atoms(formula) if atom.op == "inner")
+        for sides, factors in product(equations, products):
+            replacements = (
+                (u, v, other) for u, v in permutations(sides) for one, other in permutations(factors) if one is u
+            )
+            found += (normalised(instance(_same_product(), *each)) for each in replacements)
+    return list(dict.fromkeys(found))
+
+
+@cache
+def _vector_equations(formula: Term) -> tuple[Term, ...]:
+    return tuple(p for p in subterms(formula) if p.op == "eq" and p.args[0].sort.kind == "Vec" and not p.loose)
+
+
+@cache
+def _same_product() -> Theorem:
+    u, v, w = variables("u v w", Vec(Set("X")))
+    return generalised([u, v, w], rules.decide(Implies(u.eq(v), inner(u, w).eq(inner(v, w)))))
+
+
+def _predecessors(count: Term) -> list[Term]:
+    """k + 1 and k, for k + 2."""
+    excess = polynomial(count).get((), 0)
+    return [normal(count - step) for step in range(1, int(excess) + 1)] if excess in range(_MOST_STEPS + 1) else []
 
 
 def further_facts(formulas: list[Term]) -> list[Theorem]:

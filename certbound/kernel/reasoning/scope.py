@@ -267,6 +267,12 @@ class Scope:
             raise type(error)(f"{~denied} does not follow.{hint}") from None
 
     def atomic(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
+        shape = plain(goal)
+        if shape.op == "eq" and "lambda" in (side.op for side in shape.args):
+            with suppress(ProofError):
+                return self.arithmetic(goal, quickly=True)
+            rule = axiom("extensionality", *shape.args)
+            return given(rule, self._prove(rule.formula.args[0], scripts, bound, quickly))
         if scripts:
             raise ProofError(f"A reason is a function of more variables than {goal} has.")
         return self.arithmetic(goal, quickly)
