@@ -96,3 +96,16 @@ def test_the_commands(capsys, tmp_path):
     assert main([*race, "--timeout", "120", "--plot", str(tmp_path / "race.png")]) == 0
     assert "slow is at most fast up to n = 81" in capsys.readouterr().out and (tmp_path / "race.png").exists()
     assert main(["derive", "x", "--plot", "x.png"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "values"),
+    [
+        ("n**(-s/(2*s + d)) <= eps", ["s > 0", "d >= 1", "0 < eps < 1"], {"s": 2, "d": 3, "eps": 0.1}),
+        ("2*r**n + 1/sqrt(n) <= eps", ["0 < r < 1", "0 < eps < 1"], {"r": 0.9, "eps": 0.1}),
+        ("exp(-n*Min(t**2, t)) <= delta", ["t > 0", "0 < delta < 1"], {"t": 0.1, "delta": 0.05}),
+    ],
+)
+def test_a_size_is_close_for_symbolic_powers_and_mixed_terms(claim, assume, values):
+    size = derive.sufficient(claim, "n", assume=assume, timeout=60)
+    assert size.closeness(**values).factor < 1.3 and "Abs" not in str(size.expr)

@@ -182,3 +182,8 @@ def test_a_changed_proof_of_a_rate_is_rejected(fault):
 def test_a_wrong_primitive_is_rejected(total, main, error):
     with pytest.raises(Unproved):
         Far(region((), ["n"]), "n", [Primitive(parse(total), parse("1"), parse(main), parse(error))])
+
+
+def test_an_equation_has_no_edge():
+    with pytest.raises(Unproved):
+        Problem(as_relations("c == x"), "c", ("x",), (), frozenset())

@@ -35,10 +35,11 @@ class Reduction:
 
 
 class Masked:
-    """A formula with a variable in place of each logarithm, so that normal forms leave them as they were written."""
+    """A formula with a variable in place of each logarithm, Min and Max, which normal forms would take apart."""
 
     def __init__(self, where: Region, expr: Expr, name: str) -> None:
         logs = [node for node in expr.outer_subterms() if node.op in LOGARITHMS and (node.free or node.op == "log")]
+        logs += [node for node in expr.outer_subterms() if node.op in ("Min", "Max") and name not in node.free]
         taken = set(where.free | where.integers | expr.free)
         masks = {node: var(fresh_name(f"log{place}_", taken)) for place, node in enumerate(logs)}
         self.expr = expr.replace(masks)
@@ -77,7 +78,7 @@ def reduce_linear(lemmas: Lemmas, target: Relation, name: str) -> Reduction:
 def _neat(where: Region, expr: Expr, name: str) -> Expr:
     """Simplified around its logarithms and within them, so that log(1/delta) stays as it is."""
     masked = Masked(where, expr, name)
-    logs = {mask: term.with_args(_neat(where, term.args[0], name)) for mask, term in masked.logs.items()}
+    logs = {mask: term.with_args(*(_neat(where, arg, name) for arg in term.args)) for mask, term in masked.logs.items()}
     return oriented(simplest(masked.where, masked.expr).subs(logs), lambda _: False)
 
 

@@ -1,7 +1,7 @@
 """A short formula in the parameters, past which a claim holds, with the lemmas that show it.
 
 The claim is reduced to one that is linear in a power of n and in logarithms: by taking logarithms, by raising each
-term to the power that removes its root, or by giving each term an equal share.
+term to the power that removes its root, or by giving each term a share.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -33,6 +33,7 @@ from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import require
 
 _DEEPEST = 4
+_SHARE_OF_A_POWER = 9
 _X, _Y, _Z = var("x"), var("y"), var("z")
 
 
@@ -129,9 +130,11 @@ class _Reducer:
                 return reduction.then(self.lemmas.weighted_sum(target, [(weight, fact)]))
         raise Unproved(f"{target} could not be solved for {self.name}")
 
+    def _is_exponential(self, term: Expr) -> bool:
+        return any(node.op in ("exp", "pow") and self.name in node.args[-1].free for node in term.outer_subterms())
+
     def _by_logarithms(self, terms: list[Expr], op: str, room: Expr, depth: int) -> tuple[Relation, Expr, Reduction]:
-        exponents = (node.args[-1] for node in (terms[0] / room).outer_subterms() if node.op in ("exp", "pow"))
-        require(len(terms) == 1 and any(self.name in part.free for part in exponents), "nothing is exponential")
+        require(len(terms) == 1 and self._is_exponential(terms[0] / room), "nothing is exponential")
         simpler, values = Relation(_logarithm(terms[0] / room, self.name), op, num(0)), {"x": terms[0], "y": room}
         logs, claim = Relation(log(_X), op, log(_Y)), Relation(_X, op, _Y)
         links = self.lemmas.weighted_sum(logs.subs(values), [(ONE, simpler)])
@@ -218,7 +221,11 @@ class _Reducer:
 
     def _by_shares(self, terms: list[Expr], op: str, room: Expr, depth: int) -> tuple[Relation, Expr, Reduction]:
         require(len(terms) > 1, "there is one term")
-        facts, total = [Relation(term, op, room / len(terms)) for term in terms], Relation(add(*terms), op, room)
+        # A small share costs an exponential term only a logarithm.
+        weights = [1 if self._is_exponential(term) else _SHARE_OF_A_POWER for term in terms]
+        shares = [Fraction(weight, sum(weights)) for weight in weights]
+        rooms = [without_leftovers(share.numerator * room) / share.denominator for share in shares]
+        facts, total = [Relation(t, op, r) for t, r in zip(terms, rooms, strict=True)], Relation(add(*terms), op, room)
         return total, ONE, self._all(facts, depth).then(self.lemmas.weighted_sum(total, [(ONE, f) for f in facts]))
 
     def _by_solving(self, terms: list[Expr], op: str, room: Expr, depth: int) -> tuple[Relation, Expr, Reduction]:
@@ -228,7 +235,7 @@ class _Reducer:
         require(len(terms) == len(powers) == 1 and powers[0].op == "pow" and powers[0].args[0] is n, "it is no power")
         power, scale = powers[0].args[1], quotient(p for p in factors(terms[0]) if p[0] is not powers[0])
         decay = self.where.simplify(-power if (powers[0], True) in factors(terms[0]) else power)
-        start = without_leftovers(scale / room) ** self.where.simplify(1 / decay)
+        start = self.where.simplify(scale / room) ** self.where.simplify(1 / decay)
         start = start + 1 if fact.strict else start
         return fact, ONE, Reduction([start], [Link((fact,), (*self.where.assumptions, n >= start))])
 

@@ -156,6 +156,9 @@ class RateVerdict(RateJudgement, Result):
             depends = f"may depend on {_names(self.depends_on)}, and " if self.depends_on else ""
             yield Step(0, (f"The constant {depends}does not depend on {_names(free)}.",))
         arguments = self.proof.arguments if self.proof else ()
+        if self.failed and any(argument.bound is not None or argument.primitives for argument in arguments):
+            path = listed(var(name).eq(value) for name, value in self.point.items())
+            yield Step(0, ("Below, ", *path, "."))
         for argument in (argument for argument in arguments if not argument.links):
             if argument.bound is not None:
                 yield Step(0, ("The left side is bounded by ", argument.bound, ", which takes its place."))
@@ -164,7 +167,10 @@ class RateVerdict(RateJudgement, Result):
                 Step(1, (one.total, " is estimated by the primitive ", one.main, ".")) for one in argument.primitives
             )
         for verdict in self.proofs:
-            yield from (step for step in verdict.steps() if _tells_something(verdict))
+            is_lemma = verdict.question.names.isdisjoint({*self.question.names, self.question.far})
+            for step in verdict.steps() if _tells_something(verdict) else ():
+                if not _only_defines(step.parts[0]):
+                    yield Step(0, ("A lemma: ", *step.parts)) if is_lemma and not step.depth else step
 
     def steps(self) -> list[Step]:
         return list(dict.fromkeys(self._steps()))
@@ -205,6 +211,8 @@ class RateVerdict(RateJudgement, Result):
 
 def _tells_something(verdict: Verdict) -> bool:
     """Whether it shows more than that a formula is defined, or a relation between numbers."""
-    return any(
-        claim.free and not (isinstance(claim, Relation) and claim.left is claim.right) for claim in verdict.claims
-    )
+    return any(claim.free and not _only_defines(claim) for claim in verdict.claims)
+
+
+def _only_defines(claim: object) -> bool:
+    return isinstance(claim, Relation) and claim.left is claim.right

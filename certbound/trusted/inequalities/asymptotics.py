@@ -161,6 +161,8 @@ class _Expander:
         return self.plus(self.series([*growing, (_CONSTANT, log(scale))]), rest)
 
     def exp(self, argument: _Series) -> _Series:
+        if argument.remainder == _CONSTANT:  # a bounded part of the exponent is a bounded factor
+            return _Series((), self.exp(_Series(argument.terms)).largest)
         growing, constant, small = self.parts(argument)
         if any(level not in _LOGS or power.op != "num" for order, _ in growing for level, power in order):
             raise Unproved("a limit has an exponential that grows too fast to expand")

@@ -15,7 +15,7 @@ from certbound.trusted.inequalities.classical import Taylor
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Assume
-from certbound.trusted.inequalities.sum_rules import Estimate
+from certbound.trusted.inequalities.sum_rules import Estimate, Termwise
 
 _MOST_STEPS, _MOST_MOVES = 3, 14
 _patiently = partial(primitives.suggested, patient=True)
@@ -30,14 +30,19 @@ def _each(site: Site, *kinds: Callable[[Site], Iterator[Move]]) -> Iterator[Move
 def _by_both_signs(goal: Goal) -> Iterator[Move]:
     """A bound on the size of a total is two bounds on the total."""
     for size in (node for node in goal.simple.outer_subterms() if node.op == "Abs" and has_totals(node)):
-        bounds = (Relation(goal.simple.replace({size: side * size.args[0]}), goal.op, ZERO) for side in (1, -1))
+        bounds = (Relation(goal.simple.replace({size: x}), goal.op, ZERO) for x in (size.args[0], -size.args[0]))
         likely = [bound for bound in bounds if holds_on_samples(goal.region, bound)]
         yield from [Move(Assume((*goal.region.assumptions, *likely)))] if likely else []
 
 
+def _by_its_sign(site: Site) -> Iterator[Move]:
+    if site.goal.op == ">=" and site.where.simplify(site.goal.simple.replace({site.total: ZERO})) is ZERO:
+        yield Move(Termwise(site.total, site.op))
+
+
 def known_totals(goal: Goal) -> Iterator[Move]:
     site = sites(goal)[0]
-    yield from _each(site, ranges.at_kinks, classical.values, classical.remainders)
+    yield from _each(site, _by_its_sign, ranges.at_kinks, classical.values, classical.remainders)
     yield from _by_both_signs(goal)
 
 

@@ -1,0 +1,36 @@
+"""How many rates, sample sizes, sums and integrals are settled within three seconds."""
+
+from collections import Counter, defaultdict
+from statistics import median
+
+from certbound import derive, prove
+from tests.prover.cases import load
+
+TIMEOUT = 3
+
+
+def main():
+    counts, factors = defaultdict(Counter), []
+    for case in load("rates"):
+        if "at" in case:
+            result = derive.sufficient(case["claim"], "n", assume=case["assume"], timeout=TIMEOUT)
+            factors += [result.closeness(**case["at"]).factor] if result else []
+        else:
+            options = {name: case[name] for name in ("assume", "integers", "large", "uniform")}
+            result = prove(case["claim"], timeout=TIMEOUT, **options)
+        outcome = "right" if result.status == case["expect"] else "unknown" if result.status == "unknown" else "wrong"
+        counts[case["kind"]][outcome] += 1
+    print("## Rates, sample sizes, sums and integrals\n")
+    print(
+        f"Model-written, model-labelled claims (`tests/prover/rates.jsonl`), seen during development, {TIMEOUT} s each.\n"
+    )
+    print("| Claims | Right | Unknown | Wrong |\n|---|---|---|---|")
+    for kind, count in counts.items():
+        print(f"| {kind} | {count['right']} | {count['unknown']} | {count['wrong']} |")
+    print(
+        f"\nA sample size is {median(factors):.2f} times the least n in the median, and at most {max(factors):.1f} times."
+    )
+
+
+if __name__ == "__main__":
+    main()
