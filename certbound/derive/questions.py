@@ -11,7 +11,7 @@ from certbound.derive.result import Kind, Result
 from certbound.derive.thresholds import EdgeSearch
 from certbound.errors import CertboundError, InputError
 from certbound.formula import ZERO, Expr, Relation, as_expr, as_names, as_relations, declarations, var
-from certbound.prover import Question, Verdict
+from certbound.prover import Question, Verdict, settle
 from certbound.trusted.constants.obligations import meaningful
 from certbound.trusted.constants.problem import Problem, names_in, unused_name
 from certbound.trusted.constants.replay import Replay
@@ -20,6 +20,7 @@ from certbound.trusted.inequalities.goals import Session
 from certbound.trusted.status import Status
 
 R = TypeVar("R", bound=Result)
+_STEPS_FOR_A_GLANCE = 40
 
 
 def threshold(
@@ -106,11 +107,15 @@ def _edge(kind: Kind, subject: str, problem: Problem, attempt: Attempt) -> Resul
     result = Result(subject, kind, start, conditions=problem.standing, implied=implied)
     if not start:
         return result
+    defined = next((question for _, question in next(meaningful(problem))), None)
+    if defined is not None and problem.unknown not in names_in(*problem.assumptions):
+        glance = settle(defined, _STEPS_FOR_A_GLANCE, max(attempt.seconds(0.1), 0.01))
+        if glance.status is Status.UNDEFINED:  # no value of the unknown can help
+            return replace(result, setting=glance)
     search = EdgeSearch(problem.relaxed(), attempt)
     if (answer := search.run()) is not None:
         result = confirmed(result, partial(confirm_edge, problem, answer), attempt)
         return result if result.expr is not None else replace(result, guess=search.guess)
-    defined = next((question for _, question in next(meaningful(problem))), None)
     return given_up(replace(result, guess=search.guess), defined, search.reason, attempt)
 
 

@@ -21,15 +21,11 @@ def main():
         outcome = "right" if result.status == case["expect"] else "unknown" if result.status == "unknown" else "wrong"
         counts[case["kind"]][outcome] += 1
     print("## Rates, sample sizes, sums and integrals\n")
-    print(
-        f"Model-written, model-labelled claims (`tests/prover/rates.jsonl`), seen during development, {TIMEOUT} s each.\n"
-    )
+    print(f"Model-labelled claims (`tests/prover/rates.jsonl`), seen during development, with {TIMEOUT} s each.\n")
     print("| Claims | Right | Unknown | Wrong |\n|---|---|---|---|")
     for kind, count in counts.items():
         print(f"| {kind} | {count['right']} | {count['unknown']} | {count['wrong']} |")
-    print(
-        f"\nA sample size is {median(factors):.2f} times the least n in the median, and at most {max(factors):.1f} times."
-    )
+    print(f"\nA sample size over the least n: median {median(factors):.2f}, largest {max(factors):.1f}.")
 
 
 if __name__ == "__main__":
