@@ -1,20 +1,22 @@
 """Check a risk-bound proof step by step, probability included."""
 
+from certbound.errors import ProofError
 from certbound.kernel.entries import Entry, cited, claim, counterexample, derived_claim, derived_theorem, theorem
-from certbound.kernel.general import helper
+from certbound.kernel.general import Fact, GeneralProof, helper
 from certbound.kernel.loading import bundled, check, load, note_constants
-from certbound.kernel.proof import Calc, Proof, Step, lemma
+from certbound.kernel.proof import Calc, Proof, lemma
 from certbound.kernel.reasoning.functions import real_fact
 from certbound.kernel.reasoning.scope import Reasons
 from certbound.kernel.results import Constant, Result
-from certbound.kernel.trusted.cited import other
-from certbound.kernel.trusted.facts import Fact, ProofError
+from certbound.kernel.sample.classical import other
+from certbound.kernel.steps import Step
 
 __all__ = [
     "Calc",
     "Constant",
     "Entry",
     "Fact",
+    "GeneralProof",
     "Proof",
     "ProofError",
     "Reasons",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from certbound.formula import Expr
-from certbound.kernel.proof import Step
+from certbound.kernel.steps import Step
 from certbound.statements import Statement, f, rewrite, unfold
 from certbound.statements.terms import MEMBERS
 

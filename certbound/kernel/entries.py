@@ -5,19 +5,21 @@ from __future__ import annotations
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from certbound.errors import CertboundError, InputError
+from certbound.errors import CertboundError, InputError, ProofError, UndecidedStep
 from certbound.formula import as_names, as_relations, declarations
-from certbound.kernel.proof import caller
+from certbound.kernel.general import Fact
 from certbound.kernel.results import STATUSES, Constant, Outcome, Result
-from certbound.kernel.running import Script, run_proof, run_prover, run_world, seek_counterexample
-from certbound.kernel.trusted.context import Context
-from certbound.kernel.trusted.facts import Fact, ProofError, UndecidedStep
-from certbound.kernel.trusted.logic import cite
-from certbound.prover import one_search_process
+from certbound.kernel.running import Script, run_citation, run_proof, run_prover, run_world, seek_counterexample
+from certbound.kernel.sample.facts import SampleFact
+from certbound.kernel.sample.logic import conclude, from_theorem, of_reals
+from certbound.kernel.steps import Reason, caller
+from certbound.prover import one_search_process, read_question
 from certbound.statements import Statement
+from certbound.trusted.logic import rules
 
 if TYPE_CHECKING:
     from certbound.testing import World
@@ -62,11 +64,11 @@ class Entry:
     @one_search_process()
     def _result(self) -> Result:
         try:
-            outcome = self._run(self.statement)
+            outcome = _confirmed(self.statement, self._run(self.statement))
         except ProofError as error:
             status = "unknown" if isinstance(error, UndecidedStep) else "not-derived"
             outcome = Outcome(status, f"{_place(error, self._file) or self.location}: {error}")
-            if status != self.expected and self.statement.kind != "general":
+            if status != self.expected:
                 outcome = seek_counterexample(self.statement, outcome)
         except (Exception, SystemExit) as error:
             raise as_input_error(error, self._file) from error
@@ -82,16 +84,44 @@ class Entry:
     def check(self) -> Result:
         return self._result
 
-    def fact(self) -> Fact:
+    def _usable(self) -> Result:
         result = self.check()
-        if result.general:
-            return result.general
-        if result.verdict:
-            return Context(self.statement.hypotheses, self.statement.integers).derive(self.statement.claim)
-        if result.theorem is None:
+        if result.status not in ("proved", "cited"):
             error = UndecidedStep if result.status == "unknown" else ProofError
             raise error(f"{self.id} is {result.status}, so it cannot be used.")
-        return result.theorem
+        return result
+
+    @cached_property
+    def _about_the_sample(self) -> SampleFact:
+        result, statement = self._usable(), self.statement
+        if statement.kind == "general":
+            raise ProofError(
+                f"{self.id} is a general statement. Use it in the proof of one, written in certbound.logic."
+            )
+        if result.theorem is None:
+            return of_reals(statement.claim, statement.hypotheses, statement.integers, "arithmetic")
+        return result.last or from_theorem(result.theorem, statement)
+
+    def fact(self) -> SampleFact:
+        return self._about_the_sample
+
+    def general_fact(self) -> Fact:
+        theorem = self._usable().theorem or conclude(self.fact(), self.statement)[1]
+        return Fact(theorem, Reason("theorem", self.statement))
+
+
+def _confirmed(statement: Statement, outcome: Outcome) -> Outcome:
+    """Whatever ran the proof, only the trusted package says that `statement` is proved."""
+    if outcome.status not in ("proved", "cited"):
+        return replace(outcome, theorem=None)
+    if outcome.theorem is not None:
+        status = rules.status_of(outcome.theorem, statement.premises, statement.conclusion)
+        return outcome if outcome.status == "cited" else replace(outcome, status=status)
+    if outcome.verdict is None or outcome.verdict.question != read_question(
+        statement.claim, statement.hypotheses, statement.integers
+    ):
+        raise ProofError("Nothing was checked for this statement.")
+    return replace(outcome, status=outcome.verdict.status)
 
 
 def _place(error: BaseException, file: str) -> str | None:
@@ -152,9 +182,9 @@ def derived_claim(
 
 
 def cited(statement: Statement) -> Entry:
-    """Declare one of the classical theorems in `certbound.bounds.CITED`."""
+    """Take `statement` on trust. Every result that uses it lists it in `rests_on`."""
     _require_statement(statement)
-    return Entry(statement.id, lambda: statement, lambda _: Outcome("cited", theorem=cite(statement)), "cited")
+    return Entry(statement.id, lambda: statement, run_citation, "cited")
 
 
 def counterexample(statement: Statement) -> Callable[[Callable[[], World]], Entry]:

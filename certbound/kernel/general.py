@@ -11,10 +11,10 @@ from typing import Any, Self
 from certbound.errors import InputError, ProofError
 from certbound.kernel.lemmas import sizes
 from certbound.kernel.reasoning import basics
-from certbound.kernel.reasoning.automatic import Automatic
 from certbound.kernel.reasoning.lemma import ORIGINS, with_arity
 from certbound.kernel.reasoning.matching import clauses
 from certbound.kernel.reasoning.scope import EXISTENCE, Reasons, arity
+from certbound.kernel.reasoning.special import Special
 from certbound.kernel.steps import Kind, Reason, Step, caller, in_words
 from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, lift, named
 from certbound.logic.text import name_of
@@ -70,7 +70,7 @@ class GeneralProof:
 
     def __init__(self, hypotheses: Iterable[Term] = ()) -> None:
         self.steps: list[Step] = []
-        self.scope = Automatic()
+        self.scope = Special()
         self._local: tuple[Any, ...] = ()
         self._hypotheses: dict[Term, Fact] = {}
         self._assume(hypotheses)
@@ -108,7 +108,7 @@ class GeneralProof:
             return reason
         if isinstance(reason, Chain):
             return reason.fact()
-        if not hasattr(reason, "fact"):
+        if not hasattr(reason, "general_fact"):
             raise ProofError(f"{reason!r} is not a reason. Give a fact, a formula, a chain or a theorem.")
         return GeneralProof.use(self, reason)
 
@@ -116,7 +116,7 @@ class GeneralProof:
         """`by` as the search takes it. What it cites, and the steps that its functions make, go to `draft`."""
         if by is None or isinstance(by, list | tuple):
             return [self._resolved(each, draft, assumed) for each in by or ()]
-        if isinstance(by, Fact | Term) or not callable(by) or hasattr(by, "fact"):
+        if isinstance(by, Fact | Term) or not callable(by) or hasattr(by, "general_fact"):
             fact = self._fact(by)
             draft.reasons.append(fact.source)
             return fact.theorem
@@ -177,7 +177,7 @@ class GeneralProof:
 
     def use(self, theorem: Any, by: Reasons = (), note: str = "", **values: Any) -> Fact:
         """`theorem` with `values` for its variables. Its hypotheses must follow here, from `by`."""
-        fact = theorem.fact() if hasattr(theorem, "fact") else self._fact(theorem)
+        fact = theorem.general_fact() if hasattr(theorem, "general_fact") else self._fact(theorem)
         premises = sorted(fact.theorem.assumptions, key=lambda each: each.key)
         implication = basics.discharged(premises, fact.theorem)
         free = {name_of(each): each for each in implication.formula.free}

@@ -18,7 +18,8 @@ Paths = Sequence[str | PathLike[str]]
 
 
 def _bundled() -> list[Entry]:
-    modules = (import_module(f"certbound.proofs.{name}") for name in import_module("certbound.proofs.contents").FILES)
+    contents = import_module("certbound.proofs.contents")
+    modules = [import_module(f"certbound.proofs.{name}") for name in (*contents.FILES, *contents.GENERAL)]
     return [entry for module in modules for entry in DECLARED[str(module.__file__)]]
 
 

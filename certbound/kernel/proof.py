@@ -1,4 +1,4 @@
-"""What an author writes proofs with. It only calls the trusted rules, and records the steps for display."""
+"""What an author writes a proof about one sample and one class with. It calls the rules, and records the steps."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cache, wraps
 from typing import Any, Protocol, runtime_checkable
 
+from certbound.errors import ProofError
 from certbound.formula import Expr, Operand, Relation, as_relations, lift
-from certbound.kernel.steps import Step as Step
-from certbound.kernel.steps import caller as caller
-from certbound.kernel.trusted import averages, cited, logic, probability, vectors
-from certbound.kernel.trusted.context import ARITHMETIC, Context
-from certbound.kernel.trusted.facts import Fact, ProofError
-from certbound.statements import ES, Cond, E, Mean, Statement, depends, unfold
+from certbound.kernel.sample import averages, classical, logic, probability, vectors
+from certbound.kernel.sample.context import ARITHMETIC, Context
+from certbound.kernel.sample.facts import SampleFact as Fact
+from certbound.kernel.steps import Reason, Step, caller, in_words
+from certbound.statements import ES, Cond, E, Mean, depends, unfold
 from certbound.statements.terms import POINT
 
 
@@ -26,24 +26,8 @@ class HasFact(Protocol):
     def fact(self) -> Fact: ...
 
 
-Reason = Fact | Relation | HasFact
-Reasons = Reason | Sequence[Reason]
-
-
-def as_statement(fact: Fact, id: str) -> Statement:
-    failure = fact.failure if fact.events else None
-    uniform = bool(fact.events) and not any(event.varies for event in fact.events)
-    integers = tuple(sorted(fact.integers - {"n"}))
-    return Statement(id, fact.relation, fact.hypotheses, failure, uniform, integers, title=fact.reason)
-
-
-def _in_words(reasons: Sequence[Fact]) -> str:
-    """Theorems and inequalities by name. What only rearranged an earlier fact has no name of its own."""
-    names = [fact.reason for fact in reasons if not fact.reason.startswith((ARITHMETIC, "taking "))]
-    if len(names) < len(reasons):
-        names.append("the steps above")
-    *first, last = dict.fromkeys(names or [ARITHMETIC])
-    return f"{', '.join(first)} and {last}" if first else last
+Ground = Fact | Relation | HasFact
+Reasons = Ground | Sequence[Ground]
 
 
 def _rule(rule: Callable[..., Fact]) -> Callable[..., Fact]:
@@ -52,9 +36,11 @@ def _rule(rule: Callable[..., Fact]) -> Callable[..., Fact]:
     @wraps(rule)
     def method(self: Proof, *arguments: Any, by: Reasons = (), **options: Any) -> Fact:
         scope = self._context.assuming()
-        scope.know(*self.facts(by))
+        scope.know(*(known := self.facts(by)))
         given = [self.facts(each)[0] if isinstance(each, HasFact) else each for each in arguments]
-        return self.show(rule(scope, *given, **options))
+        return self.show(
+            rule(scope, *given, **options), by=[*(each for each in given if isinstance(each, Fact)), *known]
+        )
 
     return method
 
@@ -72,11 +58,6 @@ class Proof:
                     with suppress(ProofError):
                         self._context.know(averages.average(self._context, self._context.derive(hypothesis), over))
 
-    @property
-    def log(self) -> tuple[Fact, ...]:
-        """Every fact made so far, those inside tactics included."""
-        return tuple(self._context.log)
-
     def assuming(self, *hypotheses: Relation) -> Proof:
         """A part of this proof with more hypotheses, which `cases`, `integrate_tail` or `invert_kl` discharges."""
         part = copy(self)
@@ -89,18 +70,19 @@ class Proof:
         part.steps = []
         return part
 
-    def show(self, fact: Fact, reason: str = "") -> Fact:
-        """Add `fact` to the displayed steps."""
-        location = "{}:{}".format(*caller())
-        self.steps.append(Step(as_statement(fact, location), reason or fact.reason, location))
-        return fact
+    def show(self, fact: Fact, reason: str = "", by: Sequence[Fact] = ()) -> Fact:
+        """Add `fact` to the displayed steps. A tactic gives its own `reason` for the steps that it hid."""
+        location, own = "{}:{}".format(*caller()), Reason("rule", reason) if reason else fact.source
+        sources = tuple(dict.fromkeys([*[own] * (own.ref != ARITHMETIC), *(each.source for each in by)]))
+        self.steps.append(step := Step(fact.as_statement(location), in_words(sources), location, reasons=sources))
+        return replace(fact, source=Reason("step", step))
 
     def facts(self, reasons: Reasons) -> list[Fact]:
         """`reasons` as facts. A bare relation must follow by arithmetic."""
         listed = reasons if isinstance(reasons, Sequence) and not isinstance(reasons, str) else [reasons]
         return [self._as_fact(reason) for reason in listed]
 
-    def _as_fact(self, reason: Reason) -> Fact:
+    def _as_fact(self, reason: Ground) -> Fact:
         if isinstance(reason, Relation):
             return self.show(self._context.derive(reason))
         if isinstance(reason, Fact):
@@ -109,7 +91,7 @@ class Proof:
             raise ProofError(f"{reason!r} is not a reason. Give a fact, a relation, a chain or a theorem.")
         return reason.fact() if isinstance(reason, Calc) else logic.use(self._context, reason.fact())
 
-    def know(self, *reasons: Reason) -> None:
+    def know(self, *reasons: Ground) -> None:
         """Let every later step and side condition use these facts, which must hold for every sample."""
         for reason in reasons:
             self._context.know(self._as_fact(reason))
@@ -119,7 +101,7 @@ class Proof:
         given = self.facts(by)
         given += self._unbiased_means([fact.relation for fact in given])
         premises = [premise for fact in given for premise in self._averaged(fact, claim)]
-        return self.show(self._context.derive(claim, premises), _in_words(given))
+        return self.show(self._context.derive(claim, premises), by=given)
 
     def _unbiased_means(self, reasons: Sequence[Relation]) -> list[Fact]:
         """ES(Mean(g)) == E(g) wherever a rule such as `markov` has left the former, and no reason gives its value."""
@@ -147,7 +129,8 @@ class Proof:
     def use(self, theorem: Fact | HasFact, by: Reasons = (), **values: Operand) -> Fact:
         """`theorem` with `values` for its parameters, and for `loss`. Its hypotheses must follow here, from `by`."""
         source = theorem.fact() if isinstance(theorem, HasFact) else theorem
-        return self.show(logic.use(self._context, source, self.facts(by), **values))
+        given = self.facts(by)
+        return self.show(logic.use(self._context, source, given, **values), by=given)
 
     def calc(self, start: Operand) -> Calc:
         """Begin a chain: `p.calc(a).le(b, by=...).eq(c)`."""
@@ -173,15 +156,15 @@ class Proof:
     norm_squared = _rule(vectors.norm_squared)
     holder = _rule(vectors.holder)
     normal_equations = _rule(vectors.normal_equations)
-    split_rademacher = _rule(cited.split_rademacher)
-    mcdiarmid = _rule(cited.mcdiarmid)
-    symmetrise = _rule(cited.symmetrise)
-    contract = _rule(cited.contract)
-    hilbert_rademacher = _rule(cited.hilbert_rademacher)
-    hilbert_deviation = _rule(cited.hilbert_deviation)
-    hull = _rule(cited.hull)
-    massart = _rule(cited.massart)
-    maximal_deviation = _rule(cited.maximal_deviation)
+    split_rademacher = _rule(classical.split_rademacher)
+    mcdiarmid = _rule(classical.mcdiarmid)
+    symmetrise = _rule(classical.symmetrise)
+    contract = _rule(classical.contract)
+    hilbert_rademacher = _rule(classical.hilbert_rademacher)
+    hilbert_deviation = _rule(classical.hilbert_deviation)
+    hull = _rule(classical.hull)
+    massart = _rule(classical.massart)
+    maximal_deviation = _rule(classical.maximal_deviation)
 
 
 @dataclass(frozen=True)
@@ -209,17 +192,17 @@ class Calc:
     def _extend(self, op: str, right: Operand, by: Reasons) -> Calc:
         link = self.proof.have(Relation(self.end, op, lift(right)), by)
         steps = self.proof.steps
-        shown = (*self.shown, replace(steps.pop(), continues=bool(self.links)))
+        shown = (*self.shown, replace(steps.pop(), kind="link", continues=bool(self.links)))
         # The reasons for a link are displayed first, so that the chain stays in one piece.
         steps[:] = [*(step for step in steps if step not in shown), *shown]
         return Calc(self.proof, self.start, (*self.links, link), shown)
 
     def fact(self) -> Fact:
-        return logic.chain(self.proof._context, self.links)
+        return replace(logic.chain(self.proof._context, self.links), source=Reason("step", self.shown[-1]))
 
 
 @cache
 def lemma(claim: str, *assume: str, integers: tuple[str, ...] = ()) -> Fact:
     """A claim about real numbers, proved once. `use` puts any terms in place of its variables."""
     (relation,) = as_relations(claim)
-    return Context(as_relations(list(assume)), integers).derive(relation, reason="a lemma about real numbers")
+    return logic.of_reals(relation, as_relations(list(assume)), integers, "a lemma about real numbers")

@@ -8,10 +8,11 @@ from textwrap import indent
 from typing import TYPE_CHECKING, Any, Literal
 
 from certbound.formula import Expr
-from certbound.kernel.proof import Step, as_statement
-from certbound.kernel.trusted.facts import Fact
+from certbound.kernel.sample.facts import SampleFact
+from certbound.kernel.steps import Step
 from certbound.results import as_mathematics
 from certbound.statements import Statement
+from certbound.trusted.logic.rules import Theorem
 
 if TYPE_CHECKING:
     from certbound.prover import Verdict
@@ -34,15 +35,14 @@ class Constant:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The part of a result that running its proof decides."""
+    """The part of a result that running its proof decides. An entry asks the trusted package to confirm it."""
 
     status: str
     reason: str = ""
-    theorem: Fact | None = None
+    theorem: Theorem | None = None
     steps: tuple[Step, ...] = ()
-    log: tuple[Fact, ...] = ()
     verdict: Verdict | None = None
-    general: Any = None
+    last: SampleFact | None = None  # with its own events, for a later proof about the same sample
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -68,8 +68,8 @@ class Result(Outcome):
         return [*map(str, self.statement.hypotheses), *(f"{name} is an integer" for name in self.statement.integers)]
 
     def facts(self) -> list[Statement]:
-        """Every fact that the proof made, those inside tactics included, for property tests."""
-        return list(dict.fromkeys(as_statement(fact, self.id) for fact in self.log))
+        """What the steps of a proof about one sample say, for property tests."""
+        return [] if self.statement.kind == "general" else [step.statement for step in self.steps]
 
     def describe(self, verbose: bool = False) -> str:
         surprise = self.status != self.expected

@@ -8,58 +8,70 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from certbound import prover
-from certbound.errors import CertboundError
+from certbound.errors import CertboundError, ProofError
 from certbound.formula import ONE, ZERO
 from certbound.kernel.abbreviations import without_clashes
-from certbound.kernel.general import Fact as Fact2
 from certbound.kernel.general import GeneralProof
 from certbound.kernel.proof import Calc, Proof
+from certbound.kernel.reasoning.basics import FALSE
+from certbound.kernel.reasoning.functions import WORK_A_STEP
 from certbound.kernel.results import Outcome
-from certbound.kernel.steps import Reason
-from certbound.kernel.trusted.arithmetic import SECONDS_A_STEP
-from certbound.kernel.trusted.context import Context
-from certbound.kernel.trusted.facts import Fact, ProofError
-from certbound.kernel.trusted.logic import conclude
+from certbound.kernel.sample.context import Context
+from certbound.kernel.sample.facts import SampleFact
+from certbound.kernel.sample.logic import conclude
 from certbound.statements import Statement
 from certbound.trusted.logic import rules
 
 if TYPE_CHECKING:
     from certbound.testing import World
 
-Script = Callable[[Proof], Fact | Calc]
+Script = Callable[[Any], Any]
 _SEARCH_SECONDS = 2
 
 
 def run_proof(statement: Statement, script: Script, example: World | None = None) -> Outcome:
-    if statement.kind == "general":
-        return run_general(statement, script)
-    hypotheses, integers = statement.hypotheses, statement.integers
-    proof = Proof(hypotheses, integers)
     if not _has_instance(statement, example):
-        if Context(hypotheses, integers).follows(ZERO >= ONE, hypotheses):
+        if _is_contradictory(statement):
             return Outcome("vacuous", "The hypotheses contradict each other, so the theorem says nothing.")
         return Outcome(
             "unknown",
             "No instance of the hypotheses was found, so they may contradict each other. "
-            "Give one that meets them, as @theorem(statement, example=World(...)).",
+            "Give one that meets them, as @theorem(statement, example=...).",
         )
+    return (_run_general if statement.kind == "general" else _run_on_sample)(statement, script)
+
+
+def _run_on_sample(statement: Statement, script: Script) -> Outcome:
+    proof = Proof(statement.hypotheses, statement.integers)
     last = script(proof)
-    if not isinstance(last, Fact | Calc):
+    if not isinstance(last, SampleFact | Calc):
         raise ProofError("A proof must return its last fact or chain.")
     (fact,) = proof.facts(last)
     if fact.relation != statement.claim:
         fact = proof.have(statement.claim, by=fact)
         # This step has no line of its own.
         proof.steps[-1] = replace(proof.steps[-1], location=proof.steps[max(len(proof.steps) - 2, 0)].location)
-    return Outcome("proved", "", conclude(fact, statement), without_clashes(statement, proof.steps), proof.log)
+    fact, theorem = conclude(fact, statement)
+    return Outcome("proved", "", theorem, without_clashes(statement, proof.steps), last=fact)
 
 
-def run_general(statement: Statement, script: Callable[[Any], Any]) -> Outcome:
+def _run_general(statement: Statement, script: Script) -> Outcome:
     proof = GeneralProof(statement.premises)
-    last = script(proof)
-    final = proof.have(statement.conclusion, by=last)
-    rules.rests_on(final.theorem, statement.premises, statement.conclusion)
-    return Outcome("proved", steps=tuple(proof.steps), general=Fact2(final.theorem, Reason("theorem", statement)))
+    final = proof.have(statement.conclusion, by=script(proof))
+    return Outcome("proved", "", final.theorem, tuple(proof.steps))
+
+
+def run_citation(statement: Statement) -> Outcome:
+    name = (statement.title or statement.id) + (f" [{statement.source}]" if statement.source else "")
+    return Outcome("cited", theorem=rules.cite(name, statement.premises, statement.conclusion))
+
+
+def _is_contradictory(statement: Statement) -> bool:
+    if statement.kind != "general":
+        return Context(statement.hypotheses, statement.integers).follows(ZERO >= ONE)
+    with suppress(ProofError):
+        return bool(GeneralProof(statement.premises).have(FALSE, by=statement.premises))
+    return False
 
 
 def _has_instance(statement: Statement, example: World | None) -> bool:
@@ -69,7 +81,7 @@ def _has_instance(statement: Statement, example: World | None) -> bool:
 
 
 def run_prover(statement: Statement) -> Outcome:
-    verdict = prover.prove(statement.claim, statement.hypotheses, statement.integers, timeout=SECONDS_A_STEP)
+    verdict = prover.prove(statement.claim, statement.hypotheses, statement.integers, work=WORK_A_STEP)
     return Outcome(verdict.status, "" if verdict else verdict.reason, verdict=verdict)
 
 

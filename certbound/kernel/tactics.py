@@ -1,10 +1,10 @@
-"""Common arguments, made of trusted rules. A tactic that is wrong fails; it cannot prove anything false."""
+"""Common arguments, made of the rules. A tactic that is wrong fails; it cannot prove anything false."""
 
 from collections.abc import Callable
 
 from certbound.formula import Expr, Operand, derivative, exp, lift, log, var
 from certbound.kernel.proof import HasFact, Proof, Reasons, lemma
-from certbound.kernel.trusted.facts import Fact
+from certbound.kernel.sample.facts import SampleFact as Fact
 from certbound.statements import E, Mean, code, n
 
 Average = Callable[[Expr], Expr]

@@ -4,14 +4,14 @@ A test point is an input x, drawn from `inputs`, and all that is still random gi
 term depends on is which of x, u, S, f, v1 and v2 are free in it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 
 from certbound import logic
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.logic import Bool, Fn, Law, Nat, Pair, Real, Set, Term, Vec, first, second, var
-from certbound.statements.terms import MEMBERS, SCOPES, unfold
+from certbound.statements.terms import MEMBERS, SCOPES, depends, unfold
 from certbound.trusted.logic.terms import abstract, build, fresh, from_formula, make, substitute
 
 Input, Noise, Member, Axis = Set("X"), Set("U"), Set("H"), Set("D")
@@ -20,6 +20,7 @@ Point, Corner = Pair(Input, Noise), Pair(Bool, Axis)
 inputs, noise, n = var("P", Law(Input)), var("Q", Fn(Input, Law(Noise))), var("n", Nat)
 x, u, S, f = var("X", Input), var("U", Noise), var("S", Fn(Nat, Point)), var("f", Member)
 v1, v2 = var("v1", Corner), var("v2", Corner)
+VARYING = (f, v1, v2, x, u)
 point_law = logic.Joint(inputs, noise)
 sample_law = logic.iid(point_law, n)
 
@@ -30,13 +31,19 @@ weights = var("w", Fn(Member, Vec(Axis)))
 dimension = logic.Total(lambda axis=Axis: 1)
 
 
+@cache
 def meaning(formula: Expr | Relation) -> Term:
     return from_formula(formula, _special)
 
 
+def embedded(term: Term) -> Expr:
+    """A formula that means `term`."""
+    return Expr("embedded", label=term)
+
+
 def everywhere(relation: Relation) -> Term:
     """A hypothesis holds for every f, and at every point of a set that has probability 1."""
-    return for_all((f, v1, v2, x, u), meaning(relation))
+    return for_all(VARYING, meaning(relation))
 
 
 def premises(hypotheses: Iterable[Relation], integers: Iterable[str]) -> tuple[Term, ...]:
@@ -49,14 +56,18 @@ def conclusion(claim: Relation, hypotheses: Iterable[Relation], failure: Expr | 
     limits = [each for each in map(everywhere, hypotheses) if S in each.free]
     if failure is None:
         return for_all([S], logic.Implies(*limits, everywhere(claim)))
-    event = logic.Implies(*limits, for_all((f, v1, v2, x, u) if uniform else (v1, v2, x, u), meaning(claim)))
+    event = logic.Implies(*limits, for_all(VARYING if uniform else VARYING[1:], meaning(claim)))
     return for_all([] if uniform else [f], logic.Whp(sample_law, meaning(failure), abstract(S, event)))
+
+
+def at_point(point: Term) -> dict[Term, Term]:
+    return {x: first(point), u: second(point)}
 
 
 def of_point(body: Term) -> Term:
     """`body` as a function of the test point."""
     point = fresh(Point, "z")
-    return abstract(point, substitute(body, {x: first(point), u: second(point)}))
+    return abstract(point, substitute(body, at_point(point)))
 
 
 def of_row(body: Term) -> Term:
@@ -69,14 +80,24 @@ def indices(body: Term) -> list[Term]:
     return [each for each in (f, v1, v2) if each in body.free] or [f]
 
 
-def of_indices(body: Term, over: list[Term] | None = None) -> Term:
-    """`body` as a function of its indices, taken as nested pairs."""
-    *earlier, last = over or indices(body)
-    if not earlier:
-        return abstract(last, body)
-    rest = of_indices(body, earlier)
-    both = fresh(Pair(rest.sort.args[0], last.sort), "v")
-    return abstract(both, substitute(rest, {last: second(both)})(first(both)))
+def index_of(values: Sequence[Term]) -> Term:
+    """Several indices as one, in nested pairs."""
+    return reduce(logic.pair, values)
+
+
+def new_index(over: Sequence[Term]) -> tuple[Term, dict[Term, Term]]:
+    """A variable that stands for all of `over`, and the part of it that stands for each."""
+    index = rest = fresh(index_of(over).sort, "v" if len(over) > 1 else over[0].label)
+    parts = {}
+    for each in reversed(over[1:]):
+        parts[each], rest = second(rest), first(rest)
+    return index, {over[0]: rest, **parts}
+
+
+def of_indices(body: Term, over: Sequence[Term] = ()) -> Term:
+    """`body` as a function of its indices."""
+    index, parts = new_index(over or indices(body))
+    return abstract(index, substitute(body, parts))
 
 
 def for_all(variables: Iterable[Term], formula: Term) -> Term:
@@ -87,7 +108,7 @@ def for_all(variables: Iterable[Term], formula: Term) -> Term:
 
 def tie_break(minimiser: Expr) -> Term:
     """The variable that chooses among equally good predictors. It may use the sample if the objective does."""
-    by_sample = S in meaning(minimiser.args[0]).free
+    by_sample = "S" in depends(minimiser)
     return var(f"choice#{unfold(minimiser)}", Fn(S.sort, Member) if by_sample else Member)
 
 
@@ -99,6 +120,8 @@ def corner(which: Term, radius: Term) -> Term:
 def _special(term: Expr) -> Term | None:
     if term.op == "named":
         return meaning(term.args[0])
+    if term.op == "embedded":
+        return term.label
     if term.op == "var" and term.label == "n":
         return logic.real(n)
     if term.op not in SCOPES or term.op == "kl_inverse":

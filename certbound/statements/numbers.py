@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from certbound.errors import InputError
 from certbound.formula import ONE, ZERO, Expr, Relation, enclose, evaluate, holds, var
@@ -14,10 +14,21 @@ if TYPE_CHECKING:
     from flint import arb
     from mpmath import mpf
 
-    from certbound.statements.statement import Statement
-
 _INPUT_NAMES = {"code": "code_length", "Rad": "rademacher"}
 _BITS_PER_DIGIT = 4
+
+
+class Bound(Protocol):
+    """What evaluating a statement takes of it."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def bound(self) -> Expr: ...
+    @property
+    def integers(self) -> tuple[str, ...]: ...
+    @property
+    def conditions(self) -> tuple[Relation, ...]: ...
 
 
 def in_plain_variables(term: Expr) -> Expr:
@@ -36,7 +47,7 @@ def in_plain_variables(term: Expr) -> Expr:
     return rewrite(term, as_input)
 
 
-def enclose_bound(statement: Statement, values: Mapping[str, Any], bits: int) -> arb:
+def enclose_bound(statement: Bound, values: Mapping[str, Any], bits: int) -> arb:
     _check_inputs(statement, values)
     known = dict(values)
 
@@ -52,14 +63,14 @@ def enclose_bound(statement: Statement, values: Mapping[str, Any], bits: int) ->
     return enclose(rewrite(statement.bound, as_ball), known, bits)
 
 
-def evaluate_bound(statement: Statement, values: Mapping[str, Any], digits: int) -> mpf:
+def evaluate_bound(statement: Bound, values: Mapping[str, Any], digits: int) -> mpf:
     if is_real(statement.bound):
         _check_inputs(statement, values)
         return evaluate(statement.bound, values, digits)
     return evaluate(var("bound"), {"bound": enclose_bound(statement, values, 128 + _BITS_PER_DIGIT * digits)}, digits)
 
 
-def _check_inputs(statement: Statement, values: Mapping[str, Any]) -> None:
+def _check_inputs(statement: Bound, values: Mapping[str, Any]) -> None:
     for part in statement.bound.subterms():
         if part.op in SCOPES and part.op != "kl_inverse":
             raise InputError(f"The right side of {statement.id} is not a formula in numbers: it contains {part}.")
@@ -70,7 +81,7 @@ def _check_inputs(statement: Statement, values: Mapping[str, Any]) -> None:
     _require(statement, [*statement.conditions, *sample_size, *(Expr("floor", (k,)).eq(k) for k in whole)], values)
 
 
-def _require(statement: Statement, conditions: list[Relation], values: Mapping[str, Any]) -> None:
+def _require(statement: Bound, conditions: list[Relation], values: Mapping[str, Any]) -> None:
     for condition in conditions:
         if not holds(condition, values):
             given = ", ".join(f"{name} = {values[name]}" for name in sorted(condition.free))

@@ -7,7 +7,6 @@ from fractions import Fraction
 
 from certbound.bounds.means import CONFIDENCE, KRAFT, between, delta
 from certbound.kernel import Proof, ProofError
-from certbound.kernel.proof import as_statement
 from certbound.kernel.tactics import average_between
 from certbound.statements import ES, Cond, E, Mean, Rad, Sup, Y, argmin, code, f, loss, member, predict
 
@@ -87,4 +86,4 @@ class Walk:
             with suppress(ProofError):
                 self.facts.append(rule())
                 self.accepted[name] += 1
-        return list(dict.fromkeys(as_statement(fact, fact.reason) for fact in self.facts))
+        return list(dict.fromkeys(fact.as_statement(fact.reason) for fact in self.facts))

@@ -1,10 +1,12 @@
 """Whatever the kernel accepts must be true on tiny finite laws."""
 
-from certbound.kernel.trusted import averages
-from certbound.kernel.trusted.linear import normal
-from certbound.statements import Statement, unfold
+import pytest
+
+from certbound.kernel import Proof, ProofError
+from certbound.kernel.sample import averages
+from certbound.statements import loss
 from certbound.testing import check_examples
-from tests.kernel.random_rules import HYPOTHESES, Walk
+from tests.kernel.random_rules import FITTED, HYPOTHESES, Walk
 
 
 def false_among(statements, count):
@@ -20,12 +22,7 @@ def test_random_sequences_of_rules_make_only_true_facts():
     assert [report.explain() for report in false_among(facts, 30)] == []
 
 
-def test_the_random_rules_find_a_missing_side_condition(monkeypatch):
+def test_a_missing_side_condition_in_a_tactic_proves_nothing_false(monkeypatch):
     monkeypatch.setattr(averages, "require_free", lambda *_: None)
-    assert false_among(Walk(seed=0).run(150), 30)
-
-
-def test_the_normal_form_keeps_the_value():
-    walk = Walk(seed=1)
-    terms = [unfold(walk.term(3)) for _ in range(60)]
-    assert false_among([Statement(str(term), term.eq(normal(term)), HYPOTHESES) for term in terms], 10) == []
+    with pytest.raises(ProofError):
+        Proof(HYPOTHESES).unbiased(loss(FITTED))

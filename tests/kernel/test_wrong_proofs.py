@@ -1,6 +1,5 @@
 """Each wrong proof is rejected, with the file, the line and the mistake."""
 
-import copy
 import dataclasses
 import inspect
 import re
@@ -11,7 +10,6 @@ import pytest
 from certbound.bounds.means import (
     BOUNDED_LOSS,
     CONFIDENCE,
-    CRAIG_BERNSTEIN,
     HOEFFDING,
     KRAFT,
     M,
@@ -21,8 +19,9 @@ from certbound.bounds.means import (
     deviation,
 )
 from certbound.bounds.regression import HILBERT_BALL, L1_BALL, Lambda, N, linear, r, w
-from certbound.formula import Expr, Sum, exp, log, var
-from certbound.kernel import Fact, Proof, ProofError, cited, counterexample, lemma, other, theorem
+from certbound.formula import Sum, exp, log, var
+from certbound.kernel import Proof, ProofError, cited, counterexample, lemma, other, theorem
+from certbound.kernel.results import Outcome
 from certbound.kernel.tactics import average_between, jensen
 from certbound.proofs.concentration.craig_bernstein import craig_bernstein
 from certbound.proofs.concentration.hoeffding import hoeffding
@@ -140,9 +139,6 @@ WRONG_STEPS = {
         "must not depend on t",
     ),
     "a bad event that is underpriced": (lambda p: p.average_despite(hoeffding, 0), "The cost of the bad event"),
-    "a stripped event": (lambda p: dataclasses.replace(p.use(hoeffding), events=()), "was not made by a rule"),
-    "a copied fact": (lambda p: copy.copy(p.have(M > 0)), "was not made by a rule"),
-    "a fact built by hand": (lambda p: Fact(M > 0, (), frozenset(), (), frozenset(), ""), "was not made by a rule"),
     "a claim returned unproved": (lambda p: M > 0, "must return its last fact"),
     "a theorem that failed": (
         lambda p: p.use(theorem(Statement("false", M > 1), expect="not-derived")(lambda q: q.have(M > 1))),
@@ -274,10 +270,12 @@ def test_an_unbounded_label_has_no_variance_unless_it_is_assumed():
     rejects(lambda p: p.variance_of_mean(Y), "may not exist", hypotheses=(M > 0, E(Y).eq(0)))
 
 
-def test_an_integer_exponent_cannot_be_replaced():
-    with pytest.raises(ProofError, match="cannot be replaced"):
-        p = Proof([t.eq(2)])
-        p.replace_equals(p.have(Y**2 >= 0), p.have(Expr("num", label=2).eq(t)))
+def test_a_stripped_event_is_still_an_assumption():
+    rejects(lambda p: dataclasses.replace(p.use(hoeffding), events=()), "mentions that variable", HOEFFDING.claim)
+
+
+def test_an_edited_fact_proves_only_what_it_did():
+    rejects(lambda p: dataclasses.replace(p.have(M > 0), relation=M > 1), "does not follow", M > 1)
 
 
 @pytest.mark.parametrize("hypotheses", [(Y >= 1, Y <= 0), (M > 0, M < 0), (n < 1,)])
@@ -297,10 +295,19 @@ def test_hypotheses_need_an_instance():
     assert check((ClassSum(1) >= 3,), World([0], [0], [1], code=[1, 1, 1])) == "proved"
 
 
-def test_only_the_classical_theorems_may_be_cited():
-    result = cited(CRAIG_BERNSTEIN).check()
-    assert result.theorem is None
-    assert "may be cited" in result.reason
+def test_a_citation_is_inherited_through_earlier_theorems():
+    mine = cited(dataclasses.replace(HOEFFDING, title="A bound", source="A book"))
+    first = theorem(dataclasses.replace(HOEFFDING, id="first"))(lambda p: p.use(mine))
+    second = theorem(dataclasses.replace(HOEFFDING, id="second"))(lambda p: p.use(first))
+    assert (mine.check().status, second.check().status) == ("cited", "proved")
+    assert second.check().rests_on == ("A bound [A book]",)
+
+
+@pytest.mark.parametrize("forged", [None, hoeffding], ids=["no theorem", "another theorem"])
+def test_a_fault_in_running_proves_nothing(monkeypatch, forged):
+    outcome = Outcome("proved", theorem=forged and forged.check().theorem)
+    monkeypatch.setattr("certbound.kernel.entries.run_proof", lambda *_: outcome)
+    assert theorem(Statement("false", M > 1), expect="not-derived")(lambda p: None).check().status == "not-derived"
 
 
 def test_a_counterexample_is_computed():

@@ -27,7 +27,7 @@ from certbound.logic import (
     iid,
     lift,
 )
-from certbound.trusted.logic.definitions import X
+from certbound.trusted.logic.definitions import W, X
 from certbound.trusted.logic.rules import definition
 from certbound.trusted.logic.sorts import Bool
 
@@ -129,3 +129,38 @@ def rademacher_of_sum(s: Automatic, n: Term, f: Term, g: Term) -> Reasons:
     both, first, second = (each.formula.args[1] for each in meanings)
     split = s.prove(both <= first + second, lambda w: [s.meet(best_correlation(n, each, w)) for each in (f, g)])
     return meanings, split
+
+
+@basic(
+    lambda n=Nat, f=Table, g=Fn(W, Nat, Real): Implies(
+        All(lambda w=Signs: Sup(correlation(n, f, w)) <= Sup(correlation(n, g, w))),
+        Rademacher(n, f) <= Rademacher(n, g),
+    ),
+    Automatic,
+)
+def by_correlations(s: Automatic, n: Term, f: Term, g: Term) -> Reasons:
+    averaged = s.throughout(
+        E(iid(Coin, n), lambda w: 0), lambda w: Sup(correlation(n, f, w)) <= Sup(correlation(n, g, w))
+    )
+    return averaged, definition(Rademacher(n, f)), definition(Rademacher(n, g))
+
+
+@basic(
+    lambda n=Nat, g=Table, chosen=Fn(W, X): Implies(
+        n > 0, rows_bounded(n, g), Rademacher(n, lambda h=W: g(chosen(h))) <= Rademacher(n, g)
+    ),
+    Automatic,
+)
+def of_subclass(s: Automatic, n: Term, g: Term, chosen: Term) -> Reasons:
+    fewer = lift(lambda h=W: g(chosen(h)))
+
+    def below(w: Term) -> Reasons:
+        s.know(s.meet(best_correlation(n, g, w)))
+        rule = sup_below(correlation(n, fewer, w), everywhere, Sup(correlation(n, g, w)))
+        return s.meet(
+            rule,
+            lambda h: s.meet(below_sup(correlation(n, g, w), everywhere, chosen(h))),
+            s.inhabited(lift(lambda h=W: TRUE)),
+        )
+
+    return s.meet(by_correlations(n, fewer, g), below)

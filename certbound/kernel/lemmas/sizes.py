@@ -39,6 +39,7 @@ from certbound.trusted.logic.rules import Theorem, decide, definition, discharge
 
 same_value = evident("same_value", lambda f=Fn(X, W), x=X, y=X: Implies(x.eq(y), f(x).eq(f(y))))
 fixed_size = evident("fixed_size", lambda t=Real: abs(t) <= abs(t))
+below_size = evident("below_size", lambda t=Real, b=Real: Implies(abs(t) <= b, t <= b))
 between = evident(
     "between",
     lambda t=Real, low=Real, high=Real, a=Real, b=Real: Implies(

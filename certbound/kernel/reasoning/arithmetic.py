@@ -10,11 +10,12 @@ from certbound import formula as real
 from certbound.errors import ProofError, UndecidedStep
 from certbound.formula import FUNCTIONS, Expr, Relation
 from certbound.kernel.counterexamples import counterexample
-from certbound.kernel.reasoning.basics import FALSE, by_form, given, normalised, together
+from certbound.kernel.reasoning.basics import FALSE, assumed, by_form, cut, normalised, tautology, together
 from certbound.kernel.reasoning.functions import (
     WORK_A_GLANCE,
     WORK_A_STEP,
     atoms,
+    defining_facts,
     equal_vectors,
     first_facts,
     further_facts,
@@ -23,7 +24,8 @@ from certbound.kernel.reasoning.functions import (
 )
 from certbound.kernel.reasoning.matching import STRUCTURE, head, subterms
 from certbound.kernel.reasoning.refusals import Refusal, Unknown
-from certbound.logic import TRUE, Bool, Implies, Real, Term, from_formula, num, var
+from certbound.kernel.reasoning.unknowns import FewUnknowns, Unknowns
+from certbound.logic import TRUE, Real, Term, from_formula, num
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.meaning import conditions
@@ -34,6 +36,8 @@ from certbound.trusted.logic.terms import make, substitute
 
 # In z3's own units, of which it does a few million in a second.
 LINEAR_WORK, GLANCE_WORK, STEP_WORK = 2_000_000, 40_000, 1_500_000
+# With more products of unknowns than this, z3's nonlinear search spends time that it does not count.
+_MOST_PRODUCTS = 90
 _OF_REALS = frozenset({"add", "mul", "neg", "div", "pow", "pi", *FUNCTIONS}) - {"kl_inverse"}
 _RELATIONS = _OF_REALS | {"not", "le", "eq"}
 _SILENT = frozenset({"var", "apply", "E", "Sum", "Sup", "Total", "Product", "Rademacher"})
@@ -41,10 +45,10 @@ _FAILED: set[object] = set()
 
 
 class _Tracked(Problem):
-    def needed(self, engine: str, work: int) -> list[bool]:
+    def needed(self, work: int) -> list[bool]:
         """Which formulas z3 needs to find a contradiction."""
         marks = [self._declared(place, "(declare-const @ Bool)") for place in range(len(self.claims))]
-        solver = self.solver(engine, work, (f"(=> {m} {claim})" for m, claim in zip(marks, self.claims, strict=True)))
+        solver = self.solver(work, (f"(=> {m} {claim})" for m, claim in zip(marks, self.claims, strict=True)))
         solver.set("core.minimize", True)
         if solver.check(*(z3.Bool(mark, solver.ctx) for mark in marks)) != z3.unsat:
             return [True] * len(marks)
@@ -82,39 +86,24 @@ def _touches(formula: Term, reached: set[Term], closely: bool) -> bool:
 
 
 @cache
-def outline(term: Term, through: frozenset[str]) -> Term:
-    """A plain `term` with the operators `through` as they were written, and the rest in normal form."""
-    if term.op in through or (_is_power(term) and "mul" in through):
-        return make(term.op, *(outline(arg, through) for arg in term.args))
-    return normal(term)
-
-
-def _is_power(term: Term) -> bool:
-    return term.op == "pow" and term.args[1].op == "num" and term.args[1].label in range(1, 9)
-
-
-@cache
 def _is_linear(formula: Term) -> bool:
     products = (part for part in subterms(formula) if not part.loose and part.op in ("mul", "div", "pow"))
     return all(part.op == "mul" and part.args[0].op == "num" for part in products)
 
 
+def _products(formulas: list[Term]) -> int:
+    return len(
+        {
+            part
+            for formula in formulas
+            for part in subterms(formula)
+            if part.op == "mul" and not part.loose and part.args[0].op != "num"
+        }
+    )
+
+
 def _kind(atom: Term) -> object:
     return head(atom) if atom.op == "apply" else atom
-
-
-class Unknowns(dict[Term, Term]):
-    """A variable for each atom, named in order so that equal questions are asked alike."""
-
-    def put(self, term: Term, through: frozenset[str]) -> Term:
-        is_arithmetic = all(arg.sort in (Real, Bool) for arg in term.args)
-        if is_arithmetic and (term.op in through or _is_power(term)):
-            return make(term.op, *(self.put(arg, through) for arg in term.args))
-        return term if term.op == "num" else self.setdefault(term, var(f"a{len(self)}", term.sort))
-
-    @property
-    def meanings(self) -> dict[Term, Term]:
-        return {variable: atom for atom, variable in self.items()}
 
 
 class Step:
@@ -146,7 +135,7 @@ class Step:
             _FAILED.add(question)
             raise
         if self.frugal and any(fact.assumptions or fact.cited for fact in facts):
-            needed = _Tracked([*(fact.formula for fact in facts), ~goal]).needed(engine, 2 * work)
+            needed = _Tracked([*(fact.formula for fact in facts), ~goal], engine).needed(2 * work)
             with suppress(ProofError):
                 theorem = rules.decide(goal, [f for f, used in zip(facts, needed, strict=False) if used], engine, work)
         return rules.convert(theorem, self.goal)
@@ -186,28 +175,53 @@ class Step:
         formulas = [normal(formula) for formula in (self.goal, *(fact.formula for fact in facts))]
         has_more = len(told) > len(self._facts(self._close)[1])
         attempts = [("linear", LINEAR_WORK, True)] * has_more
-        if told or not all(map(_is_linear, formulas)):
+        if (told or not all(map(_is_linear, formulas))) and _products(formulas) <= _MOST_PRODUCTS:
             attempts += [("general", GLANCE_WORK, False), *[("general", GLANCE_WORK, True)] * has_more]
         for engine, work, further in attempts:
             with suppress(ProofError):
                 return self._in_normal_form(self._close, engine, work, further)
         return None
 
+    def as_written(self, work: int = STEP_WORK // 10) -> Theorem | None:
+        """By z3's complete method, with the averages left whole and only the background that speaks of them."""
+        unknowns, facts = FewUnknowns(), self.reasons
+        formulas = [plain(each) for each in self._core]
+        if all(_is_linear(normal(formula)) for formula in formulas):
+            return None
+        facts = [*facts, *(fact for formula in formulas for atom in atoms(formula) for fact in defining_facts(atom))]
+        with suppress(ProofError):
+            return self._about_unknowns([*facts, *self._bearing(unknowns, facts, STRUCTURE)], unknowns, work)
+        return None
+
+    def _bearing(self, unknowns: Unknowns, facts: Sequence[Theorem], through: frozenset[str]) -> list[Theorem]:
+        """The background that adds no unknown but parameters."""
+        formulas = [self.goal, *(plain(fact.formula) for fact in facts)]
+        present = frozenset[Term]().union(*(unknowns.put(formula, through).free for formula in formulas))
+        new = {fact: unknowns.put(plain(fact.formula), through).free - present for fact in self._close}
+        parameters = {name for atom, name in unknowns.items() if atom.op in ("var", "real") and atom.sort == Real}
+        return [fact for fact in new if new[fact] <= parameters]
+
     def _polynomial(self, background: Sequence[Theorem], work: int) -> Theorem:
-        """By z3's complete method, which takes only polynomials in real unknowns."""
         facts, told = self._facts(background)
-        facts = [*(rules.convert(fact, outline(plain(fact.formula), STRUCTURE)) for fact in facts), *told]
-        facts += [rules.decide(atom >= 0) for f in facts for atom in atoms(f.formula) if atom.op == "real"][:4]
-        unknowns = Unknowns()
-        written = [*(plain(fact.formula) for fact in facts), outline(self.goal, STRUCTURE)]
-        question = Implies(*(unknowns.put(each, STRUCTURE) for each in written))
+        return self._about_unknowns([*facts, *told], Unknowns(), work, refuting=True)
+
+    def _about_unknowns(self, facts: list[Theorem], unknowns: Unknowns, work: int, refuting: bool = False) -> Theorem:
+        """z3's complete method takes only polynomials in real unknowns."""
+        counts = dict.fromkeys(atom for fact in facts for atom in atoms(normal(fact.formula)) if atom.op == "real")
+        facts = [*facts, *(tautology(atom >= 0) for atom in counts)]
+        goal = unknowns.put(self.goal, STRUCTURE)
+        premises = {unknowns.put(plain(fact.formula), STRUCTURE): fact for fact in facts}
+        if (question := (goal, *premises, work)) in _FAILED:
+            raise UndecidedStep("Undecided.")
         try:
-            proved = rules.decide(question, (), "polynomial", work)
-        except UndecidedStep:
-            raise
-        except ProofError:
-            raise Refusal(_values(question, unknowns, work)) from None
-        return rules.convert(given(rules.instantiate(proved, unknowns.meanings), *facts), self.goal)
+            proved = rules.decide(goal, map(assumed, premises), "polynomial", work)
+        except ProofError as error:
+            if isinstance(error, UndecidedStep) or not refuting:
+                _FAILED.add(question)
+                raise
+            raise Refusal(_values([*premises, ~goal], unknowns, work)) from None
+        proofs = {substitute(premise, unknowns.meanings): fact for premise, fact in premises.items()}
+        return rules.convert(cut(rules.instantiate(proved, unknowns.meanings), proofs), self.goal)
 
     def in_full(self, prove_condition: Callable[[Term], Theorem]) -> Theorem:
         """`prove_condition` shows that a fact's terms have values, which the prover takes for granted."""
@@ -223,7 +237,13 @@ class Step:
             with suppress(ProofError):  # unlike the unknowns, z3 knows integers and equal arguments
                 return self._in_normal_form(self.background, "general", STEP_WORK // 10)
             raise refusal
-        few, more = (_Question(self.goal, [*self.reasons, *some], prove_condition) for some in (close, self.background))
+        few, more = (
+            _Question(self.goal, [*self.reasons, *some], prove_condition, Unknowns())
+            for some in (close, self.background)
+        )
+        bearing = self._bearing(unknowns := FewUnknowns(), self.reasons, _RELATIONS)
+        with suppress(ProofError):
+            return _Question(self.goal, [*self.reasons, *bearing], prove_condition, unknowns).ask(WORK_A_GLANCE)
         attempts: list[Callable[[], Theorem]] = [
             lambda: few.ask(WORK_A_GLANCE),
             lambda: self._in_normal_form(close, "general", STEP_WORK // 4, further=True),
@@ -242,9 +262,9 @@ class Step:
         raise refusal if isinstance(refusal, Refusal) and more.claim is None else UndecidedStep("Undecided.")
 
 
-def _values(question: Term, unknowns: Unknowns, work: int) -> dict[Term, object]:
-    problem = Problem([~question])
-    solver = problem.solver("polynomial", work, problem.claims)
+def _values(formulas: list[Term], unknowns: Unknowns, work: int) -> dict[Term, object]:
+    problem = Problem(formulas, "polynomial")
+    solver = problem.solver(work, problem.claims)
     if solver.check() != z3.sat:
         return {}
     model = {str(name): solver.model()[name] for name in solver.model()}
@@ -267,8 +287,10 @@ def _relation(formula: Term) -> Relation:
 class _Question:
     """A step as the prover takes it: one relation under others, with a variable for each atom."""
 
-    def __init__(self, goal: Term, facts: list[Theorem], prove_condition: Callable[[Term], Theorem]) -> None:
-        self._goal, self._prove_condition, self._unknowns = goal, prove_condition, Unknowns()
+    def __init__(
+        self, goal: Term, facts: list[Theorem], prove_condition: Callable[[Term], Theorem], unknowns: Unknowns
+    ) -> None:
+        self._goal, self._prove_condition, self._unknowns = goal, prove_condition, unknowns
         self._facts: dict[Relation, Theorem] = {}
         self._whole: dict[str, Theorem] = {}
         self.claim = self._written(num(1) <= 0 if goal is plain(FALSE) else goal)
@@ -277,7 +299,7 @@ class _Question:
     def _written(self, formula: Term) -> Relation | None:
         inside = formula.args[0] if formula.op == "not" else formula
         is_relation = inside.op in ("le", "eq") and inside.args[0].sort == Real
-        return _relation(self._unknowns.put(outline(formula, _RELATIONS), _RELATIONS)) if is_relation else None
+        return _relation(self._unknowns.put(formula, _RELATIONS)) if is_relation else None
 
     def _gather(self) -> None:
         for fact in self._waiting:

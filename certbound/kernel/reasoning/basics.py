@@ -1,6 +1,6 @@
 """Small steps of logic, made of the rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, reduce
 from typing import Any
 
@@ -78,6 +78,12 @@ def normalised(theorem: Theorem) -> Theorem:
 
 def discharged(premises: Sequence[Term], theorem: Theorem) -> Theorem:
     return reduce(lambda rest, premise: rules.discharge(premise, rest), reversed(premises), theorem)
+
+
+def cut(theorem: Theorem, proofs: Mapping[Term, Theorem]) -> Theorem:
+    """`theorem` without those of its assumptions that `proofs` prove."""
+    owed = [each for each in proofs if each in theorem.assumptions]
+    return given(discharged(owed, theorem), *(proofs[each] for each in owed))
 
 
 def generalised(bound: Sequence[Term], theorem: Theorem) -> Theorem:

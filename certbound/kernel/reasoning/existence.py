@@ -68,7 +68,7 @@ class Existence(Bounding):
         term, varying = plain(term), frozenset([x])
         with suppress(ProofError):
             size = self.size(term, varying)
-            return restated(size, term <= bound_in(size))
+            return given(sizes.below_size(term, bound_in(size)), size)
         with suppress(ProofError):
             return self.one_side(term, varying, upper=True)[1]
         for fact in self.facts_at(term, ops=["HasSup"]):
@@ -99,7 +99,7 @@ class Existence(Bounding):
         try:
             for way in self.ways_to_integrate():
                 with suppress(ProofError), self.digging():
-                    return self._keep(rules.convert(way(law, x, body), goal))
+                    return self.keep(rules.convert(way(law, x, body), goal))
         finally:
             self._integrating = before
         self.knowledge.failed.update([] if len(before) > 1 else [goal])
@@ -130,7 +130,7 @@ class Existence(Bounding):
             rule = sizes.INTEGRABLE[body.op](law, *(abstract(x, part) for part in parts), case)
             return given(rule, *(self.integrable(law, x, part) for part in parts))
         tame, wild = [], []
-        for factor in _factors(body):
+        for factor in factors_of(body):
             try:
                 self.size(factor, frozenset([x]))
                 tame.append(factor)
@@ -191,7 +191,7 @@ class Existence(Bounding):
 
     def _rescaled(self, law: Term, x: Term, body: Term, other: Term, integrable: Theorem) -> Theorem:
         """`other` is `body` times a factor that is free of x and not 0."""
-        factors = list(_factors(normal(other)))
+        factors = list(factors_of(normal(other)))
         fixed, rest = ([each for each in factors if (x in each.free) == varies] for varies in (False, True))
         if not fixed or not rest or normal(reduce(Term.__mul__, rest)) is not normal(body):
             raise Unknown(body)
@@ -200,10 +200,10 @@ class Existence(Bounding):
         return given(rule, self.condition(scale.ne(0)), integrable)
 
 
-def _factors(term: Term) -> Iterator[Term]:
+def factors_of(term: Term) -> Iterator[Term]:
     if term.op == "mul":
-        yield from (factor for arg in term.args for factor in _factors(arg))
+        yield from (factor for arg in term.args for factor in factors_of(arg))
     elif term.op == "div" and (term.args[0].op != "num" or term.args[0].label != 1):
-        yield from (*_factors(term.args[0]), 1 / term.args[1])
+        yield from (*factors_of(term.args[0]), 1 / term.args[1])
     else:
         yield term

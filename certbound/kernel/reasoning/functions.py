@@ -9,6 +9,7 @@ from certbound.errors import ProofError, UndecidedStep
 from certbound.formula import Relation, as_relations
 from certbound.kernel.reasoning.basics import axiom, by_form, generalised, instance, normalised
 from certbound.kernel.reasoning.matching import STRUCTURE, subterms
+from certbound.kernel.reasoning.unknowns import is_power
 from certbound.logic import Implies, Real, Set, Term, Vec, exp, inner, num, var, variables
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.logic import rules
@@ -72,22 +73,28 @@ def atoms(term: Term) -> tuple[Term, ...]:
 
 
 @cache
-def first_facts(atom: Term) -> tuple[Theorem, ...]:
+def defining_facts(atom: Term) -> tuple[Theorem, ...]:
     """Signs and defining equations, which are cheap."""
     match atom.op, atom.args:
         case "exp", (x,):
             return (exp_positive(x),)
         case "sqrt", (x,):
-            return normalised(root_sign(x)), normalised(root_squared(x))
-        case "pow", (x, y):
+            return root_sign(x), root_squared(x)
+        case "pow", (x, y) if not is_power(atom):
             steps = [power_zero(x)] if y is num(0) else [power_step(x, each) for each in _predecessors(y)]
-            return tuple(map(normalised, (power_positive(x, y), power_nonnegative(x, y), *steps)))
+            return power_positive(x, y), power_nonnegative(x, y), *steps
         case "factorial", (x,):
             steps = [factorial_step(each) for each in _predecessors(x)] + [factorial_zero()] * (x.op == "num")
-            return tuple(map(normalised, (factorial_positive(x), *steps)))
+            return factorial_positive(x), *steps
         case "inner", (u, v) if u is v:
             return (axiom("square", u),)
     return ()
+
+
+@cache
+def first_facts(atom: Term) -> tuple[Theorem, ...]:
+    """Those facts, for an atom of a normal form."""
+    return tuple(fact if atom.op in ("exp", "inner") else normalised(fact) for fact in defining_facts(atom))
 
 
 @cache

@@ -28,9 +28,9 @@ class Unknown(ProofError):
         return f"{self.goal} is not known."
 
 
-def explained(error: ProofError, goal: Term, unmet: Sequence[Term], names: Mapping[Term, str]) -> ProofError:
+def explained(error: ProofError, goal: Term, unmet: Sequence[Term], names: Mapping[Term, object]) -> ProofError:
     """`unmet` are the premises of the step's reasons that could not be proved."""
-    written = {normal(part): str(part) for part in subterms(goal) if part.sort == Real and not part.loose} | dict(names)
+    written = {**{normal(part): part for part in subterms(goal) if part.sort == Real and not part.loose}, **names}
     step = f"The step {names.get(goal, goal)}"
     missing = f" A reason needs {' and '.join(map(str, dict.fromkeys(unmet)))}, which is not known." if unmet else ""
     if not isinstance(error, Refusal):

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import signature
+from math import inf
 from typing import Any, Self
 
 from certbound.errors import InputError, ProofError, UndecidedStep
@@ -40,6 +41,8 @@ from certbound.trusted.logic.terms import body_of, fresh
 Reasons = Any
 EXISTENCE = frozenset({"Integrable", "Summable", "HasSup"})
 _ROUNDS, _DEEPEST = 2, 3
+# How many side conditions may be tried for one that is needed, and for one search for further facts.
+_TRIES_A_CONDITION, _TRIES_A_SEARCH = 600, 120
 
 
 def is_compound(formula: Term) -> bool:
@@ -73,10 +76,11 @@ class Scope:
 
     def __init__(self, *theorems: Theorem) -> None:
         self.knowledge = Knowledge()
-        self.names: dict[Term, str] = {}  # how the author wrote each atom
+        self.names: dict[Term, object] = {}  # how the author wrote each atom
         self.frugal = False  # whether a theorem must inherit only from the facts that it needs
         self._found: dict[Term, list[Theorem]] = {}
         self._digging = 0
+        self._tries_left = inf
         self._attempts: tuple[Term, ...] = ()
         self.know(*theorems)
 
@@ -104,7 +108,7 @@ class Scope:
             self.knowledge = Knowledge(tuple(dict.fromkeys(old.facts + new)), reasons, premises)
             old.wider[new, as_reasons] = self.knowledge
             for theorem in (*theorems, *(fact.theorem for fact in new if fact.conclusion.op in EXISTENCE)):
-                self._keep(theorem)
+                self.keep(theorem)
 
     def learn(self, *facts: Clause) -> None:
         if new := tuple(fact for fact in facts if fact not in self.knowledge.facts):
@@ -114,7 +118,7 @@ class Scope:
         self.know(theorem := assumed(formula), as_reasons=True)
         return theorem
 
-    def _keep(self, theorem: Theorem) -> Theorem:
+    def keep(self, theorem: Theorem) -> Theorem:
         kept = self._found.setdefault(normal(theorem.formula), [])
         if not any(each.assumptions <= theorem.assumptions and each.cited <= theorem.cited for each in kept):
             kept.append(theorem)
@@ -158,18 +162,31 @@ class Scope:
             return known
         if goal in self._attempts or goal in self.knowledge.failed or len(self._attempts) > 2 * _DEEPEST:
             raise Unknown(goal)
+        if self._tries_left <= 0:
+            raise Unknown(goal)
+        self._tries_left -= 1
         before, frugal = self._attempts, self.frugal
         self._attempts = (*before, goal)
         self.frugal = frugal or any(fact.theorem.cited for fact in self.knowledge.facts)
         try:
-            with self.local():
+            with self.local(), self._rationed(_TRIES_A_CONDITION):
                 self.knowledge = self.knowledge.without_reasons
-                return self._keep(self._prove(goal, [], (), quickly=True))
+                return self.keep(self._prove(goal, [], (), quickly=True))
         except ProofError:
-            self.knowledge.failed.update([] if before else [goal])
+            self.knowledge.failed.update([] if before or self._tries_left <= 0 else [goal])
             raise
         finally:
             self._attempts, self.frugal = before, frugal
+
+    @contextmanager
+    def _rationed(self, tries: int) -> Iterator[None]:
+        """Work is counted, never timed, so that a busy machine reaches the same verdict."""
+        before = self._tries_left
+        self._tries_left = allowed = min(before, tries)
+        try:
+            yield
+        finally:
+            self._tries_left = before - (allowed - self._tries_left)
 
     def attempt(self, goal: Term) -> Theorem | None:
         with suppress(ProofError):
@@ -325,7 +342,9 @@ class Scope:
             self._digging -= 1
 
     def _glance(self, step: Step) -> Theorem | None:
-        return None if self._attempts and step.is_hopeless() else step.linear() or step.at_a_glance()
+        if self._attempts:
+            return None if step.is_hopeless() else step.linear() or step.at_a_glance()
+        return step.linear() or (None if self.frugal else step.as_written()) or step.at_a_glance()
 
     def arithmetic(self, goal: Term, quickly: bool) -> Theorem:
         reasons = self.knowledge.reasons
@@ -349,7 +368,9 @@ class Scope:
         first = step(False, evident)
         if theorem := self._glance(first):
             return theorem
-        if self.may_dig() and (more := self.further_facts(core, formulas)):
+        with self._rationed(_TRIES_A_SEARCH):
+            more = self.further_facts(core, formulas) if self.may_dig() else []
+        if more:
             evident += more
             second = step(False, evident)
             if theorem := self._glance(second):

@@ -110,9 +110,9 @@ class _Solver:
     def __init__(self, goal: Term, theorems: Sequence[Theorem], engine: str) -> None:
         flags = [var(f" uses {place}", Bool) for place in range(len(theorems))]
         problem = Problem(
-            [~goal, *(make("implies", flag, each.formula) for flag, each in zip(flags, theorems, strict=True))]
+            [~goal, *(make("implies", flag, each.formula) for flag, each in zip(flags, theorems, strict=True))], engine
         )
-        self._solver = problem.solver(engine, SOLVER_WORK, problem.claims)
+        self._solver = problem.solver(SOLVER_WORK, problem.claims)
         self._is_stuck = False
         self._flags = [z3.Bool(problem.names[flag], self._solver.ctx) for flag in flags]
 

@@ -39,11 +39,14 @@ def _inside(term: Term) -> Term:
 def written(terms: Polynomial, sort: Sort = Real) -> Term:
     summands = []
     for monomial in sorted(terms, key=_order):
-        factors = [] if monomial and terms[monomial] == 1 else [num(terms[monomial], sort)]
+        factors = []
         for atom, power in monomial:
             factors += [make("exp", normal(power * atom.args[0]))] if atom.op == "exp" else [atom] * int(power)
-        summands.append(reduce(partial(make, "mul"), factors))
-    return reduce(partial(make, "add"), summands) if summands else num(0, sort)
+        coefficient = [] if factors and terms[monomial] == 1 else [num(terms[monomial], sort)]
+        summands.append(reduce(lambda product, factor: make("mul", factor, product), [*factors, *coefficient]))
+    while len(summands) > 1:  # in pairs, so that a long sum is not a deep term
+        summands = [reduce(partial(make, "add"), summands[at : at + 2]) for at in range(0, len(summands), 2)]
+    return summands[0] if summands else num(0, sort)
 
 
 @cache

@@ -88,14 +88,16 @@ def specialise(theorem: Theorem, value: Term) -> Theorem:
 
 def instantiate(theorem: Theorem, values: Mapping[Term, Term], sorts: Sorts | None = None) -> Theorem:
     """Terms in place of free variables and sorts in place of sets, in the assumptions too."""
+    _require(all(each.kind == "Set" for each in sorts or ()), "Only an arbitrary set can be replaced by a sort.")
     changed = _from(substitute(theorem.formula, values, sorts), theorem)
     return Theorem(_KEY, changed.formula, (substitute(a, values, sorts) for a in changed.assumptions), changed.cited)
 
 
-def decide(goal: Term, facts: Sequence[Theorem] = (), engine: str = "linear", work: int = 10**6) -> Theorem:
+def decide(goal: Term, facts: Iterable[Theorem] = (), engine: str = "linear", work: int = 10**6) -> Theorem:
     """`goal`, if z3 finds that it follows from `facts`."""
-    problem = Problem([*(fact.formula for fact in facts), ~goal])
-    answer = problem.solver(engine, work, problem.claims).check()
+    facts = tuple(facts)
+    problem = Problem([*(fact.formula for fact in facts), ~goal], engine)
+    answer = problem.solver(work, problem.claims).check()
     if answer != z3.unsat:
         raise (ProofError if answer == z3.sat else UndecidedStep)("That does not follow by arithmetic.")
     return _from(goal, *facts)
@@ -117,8 +119,8 @@ def cite(name: str, premises: Sequence[Term], conclusion: Term) -> Theorem:
     return Theorem(_KEY, holds(conclusion), map(holds, premises), [name])
 
 
-def rests_on(theorem: Theorem, premises: Sequence[Term], conclusion: Term) -> tuple[str, ...]:
-    """What `theorem` cites. Refuses one that does not say exactly the statement."""
+def status_of(theorem: Theorem, premises: Sequence[Term], conclusion: Term) -> Status:
+    """The one place where a statement is found to be proved, from what `theorem` cites."""
     _require(_from(theorem.formula, theorem).formula is holds(conclusion), "That proves another claim.")
     _require(theorem.assumptions <= set(map(holds, premises)), "That proof assumes more than the hypotheses.")
-    return tuple(sorted(theorem.cited))
+    return Status.PROVED

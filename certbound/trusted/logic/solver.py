@@ -7,6 +7,7 @@ from threading import get_ident
 import z3
 
 from certbound.trusted.logic.definitions import plain
+from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.sorts import Bool, Nat, Real, Sort
 from certbound.trusted.logic.terms import Term
 
@@ -29,7 +30,7 @@ _TEMPLATES = {
 # The work of z3 is counted. The clock only stops it where it fails to count.
 _LONGEST_MILLISECONDS = 60_000
 _ENGINES: dict[str, tuple[Callable[..., z3.Solver], dict[str, int]]] = {
-    "linear": (z3.SimpleSolver, {"arith.nl": False}),
+    "linear": (z3.SimpleSolver, {}),
     "general": (z3.SimpleSolver, {"timeout": _LONGEST_MILLISECONDS}),
     "polynomial": (partial(z3.SolverFor, "QF_NRA"), {"timeout": _LONGEST_MILLISECONDS}),
 }
@@ -40,14 +41,15 @@ _context = cache(lambda thread: z3.Context())
 class Problem:
     """Whether `formulas` can all hold. The same formulas give the same text, and so the same answer, in every run."""
 
-    def __init__(self, formulas: Sequence[Term]) -> None:
+    def __init__(self, formulas: Sequence[Term], engine: str) -> None:
+        self.engine = engine
         self.names: dict[Hashable, str] = {Real: "Real", Nat: "Int", Bool: "Bool"}
         self._lines: list[str] = []
         self.claims = [self._name(plain(formula)) for formula in formulas]
 
-    def solver(self, engine: str, work: int, claims: Iterable[str]) -> z3.Solver:
-        start, options = _ENGINES[engine]
-        solver = start(ctx=_context(get_ident()) if engine == "linear" else z3.Context())
+    def solver(self, work: int, claims: Iterable[str]) -> z3.Solver:
+        start, options = _ENGINES[self.engine]
+        solver = start(ctx=_context(get_ident()) if self.engine == "linear" else z3.Context())
         solver.set(rlimit=work, **options)
         solver.from_string("\n".join([*self._lines, *(f"(assert {claim})" for claim in claims)]))
         return solver
@@ -73,10 +75,15 @@ class Problem:
             self._lines.append(f"(assert (<= 0 {name}))")
         return name
 
+    def _is_seen(self, term: Term) -> bool:
+        """To the linear engine a product of unknowns is an unknown function: z3 does not count its work on one."""
+        is_scaled = term.op == "mul" and any(normal(arg).op == "num" for arg in term.args)
+        return self.engine != "linear" or is_scaled or term.op not in ("mul", "div", "pow")
+
     def _integer(self, term: Term) -> str:
         """A real term made of whole numbers, as an integer, so that z3 sees that k < n gives k + 1 <= n. Else ""."""
-        if term.op in ("add", "mul", "neg") and all(parts := [self._integer(arg) for arg in term.args]):
-            return _TEMPLATES[term.op].format(*parts)
+        if term.op in ("add", "mul", "neg") and self._is_seen(term):
+            return _TEMPLATES[term.op].format(*parts) if all(parts := [*map(self._integer, term.args)]) else ""
         if term.op == "num" and term.label.denominator == 1:
             return str(term.label) if term.label >= 0 else f"(- {-term.label})"
         return self._name(term.args[0]) if term.op == "real" else ""
@@ -88,13 +95,16 @@ class Problem:
         if term.op in ("le", "eq") and all(whole := [self._integer(arg) for arg in term.args]):
             return _TEMPLATES[term.op].format(*whole)
         args = [self._name(arg) for arg in term.args]
-        if term.op in _TEMPLATES and (term.op == "If" or term.sort.kind != "Vec"):
-            return _TEMPLATES[term.op].format(*args)
-        if term.op == "pow" and term.args[1].op == "num" and term.args[1].label in range(1, 9):
-            return f"(* 1 {' '.join(args[:1] * int(term.args[1].label))})"
-        if term.op == "div":
-            told = f"(assert (ite (= {args[1]} 0) (= @ 0) (= (* @ {args[1]}) 1)))"
-            return f"(* {args[0]} {self._declared(('inverse', args[1]), '(declare-const @ Real)' + told)})"
+        if term.op == "div" and (inverse := normal(1 / term.args[1])).op == "num":
+            return f"(* {args[0]} {self._name(inverse)})"
+        if self._is_seen(term):
+            if term.op in _TEMPLATES and (term.op == "If" or term.sort.kind != "Vec"):
+                return _TEMPLATES[term.op].format(*args)
+            if term.op == "pow" and term.args[1].op == "num" and term.args[1].label in range(1, 9):
+                return f"(* 1 {' '.join(args[:1] * int(term.args[1].label))})"
+            if term.op == "div":
+                told = f"(assert (ite (= {args[1]} 0) (= @ 0) (= (* @ {args[1]}) 1)))"
+                return f"(* {args[0]} {self._declared(('inverse', args[1]), '(declare-const @ Real)' + told)})"
         sorts = " ".join(self._sort(arg.sort) for arg in term.args)
         function = self._declared((term.op, sorts, term.sort), f"(declare-fun @ ({sorts}) {self._sort(term.sort)})")
         return f"({function} {' '.join(args)})" if args else function

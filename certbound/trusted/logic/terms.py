@@ -62,7 +62,7 @@ class Term:
     def __init__(self, op: str, args: tuple[Term, ...], label: Any, sort: Sort) -> None:
         self.op, self.args, self.label, self.sort = op, args, label, sort
         self.hint = ""  # the name that a lambda's variable was first given, for printing
-        self.key: int = hash((crc32(f"{op} {label}".encode()), *(arg.key for arg in args)))  # the same in every run
+        self.key: int = hash((crc32(f"{op} {label} {sort}".encode()), *(arg.key for arg in args)))  # alike in every run
         self.free: frozenset[Term] = frozenset([self] if op == "var" else ()).union(*(arg.free for arg in args))
         # One bit for each enclosing binder that the term refers to.
         self.loose: int = 1 << label if op == "bound" else reduce(int.__or__, (arg.loose for arg in args), 0)

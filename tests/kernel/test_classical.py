@@ -1,4 +1,4 @@
-"""Each cited theorem holds in a world where it is nearly tight, so a mistyped constant would fail."""
+"""Each classical theorem holds in a world where it is nearly tight, so a mistyped constant would fail."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -8,7 +8,6 @@ import pytest
 from certbound.bounds.means import BOUNDED_LOSS, CONFIDENCE, EMPIRICAL_BERNSTEIN, UNEQUAL_RANGES, M, R_hat, delta
 from certbound.bounds.regression import HILBERT_BALL, HILBERT_RADEMACHER, L1_BALL, Lambda, N, r, w
 from certbound.kernel import Proof
-from certbound.kernel.proof import as_statement
 from certbound.statements import Rad, features, inner, loss, vertex
 from certbound.testing import World, decide
 
@@ -56,10 +55,9 @@ def assert_nearly_tight(statement, world, share):
 
 
 @pytest.mark.parametrize(("hypotheses", "rule", "world", "share"), CASES.values(), ids=CASES)
-def test_a_cited_rule_is_nearly_tight(hypotheses, rule, world, share):
+def test_a_classical_rule_is_nearly_tight(hypotheses, rule, world, share):
     fact = rule(Proof(hypotheses, ["N"] if hypotheses is BALL else []))
-    assert fact.cited
-    assert_nearly_tight(as_statement(fact, "cited"), world, share)
+    assert_nearly_tight(fact.as_statement("classical"), world, share)
 
 
 @pytest.mark.parametrize(

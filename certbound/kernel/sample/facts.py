@@ -1,69 +1,66 @@
-"""Facts, the good events that they hold on, and the error for a step that does not follow."""
+"""Facts about one sample and one class, and the good events that they hold on."""
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
-from weakref import WeakSet
 
-from certbound.errors import ProofError as ProofError
-from certbound.errors import UndecidedStep as UndecidedStep
+from certbound.errors import ProofError
 from certbound.formula import Expr, Relation, add
-from certbound.statements import depends, unfold
+from certbound.kernel.general import Fact
+from certbound.logic import Term
+from certbound.statements import Statement, depends, in_logic
+from certbound.trusted.logic.rules import Theorem
 
 _MEANINGS = {"S": "the sample", "X": "the test point", "Y": "the test point", "f": "f"}
 
 
 @dataclass(frozen=True)
 class Event:
-    """A set of samples that has probability at least 1 - `failure`.
+    """`likely` says that the formula `good` holds of the sample, except with probability `failure`."""
 
-    The step that made it (`origin`) and the term that it is about (`subject`) determine the set, so an event that
-    is used twice is paid for once.
-    """
-
-    subject: Expr
+    good: Term
     failure: Expr
-    origin: object = field(default_factory=object)
+    likely: Theorem = field(compare=False)
 
     @property
-    def varies(self) -> frozenset[str]:
-        return (depends(self.subject) | depends(self.failure)) - {"S"}
+    def varies(self) -> frozenset[Term]:
+        return self.likely.formula.free & {in_logic.f, in_logic.v1, in_logic.v2}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fact:
-    """In every model of `hypotheses`, each term of `relation` exists, and `relation` holds on all of `events`.
+class SampleFact(Fact):
+    """`theorem` says `relation`, assuming `hypotheses` and `events`. The theorems `needs` say that its terms exist.
 
-    It holds there for every f, every vertex and almost every test point. An event may differ from one f to another.
+    The predictor, the test point and the sample are free variables in them all.
     """
 
     relation: Relation
     hypotheses: tuple[Relation, ...]
     integers: frozenset[str]
     events: tuple[Event, ...]
-    cited: frozenset[str]
+    needs: tuple[Theorem, ...]
     reason: str
 
     @property
     def failure(self) -> Expr:
-        """The union bound over the events. The kernel adds the deltas, never the author."""
+        """The union bound over the events."""
         counts = Counter(event.failure for event in self.events)
         return add(*(failure if count == 1 else count * failure for failure, count in counts.items()))
+
+    def as_statement(self, id: str) -> Statement:
+        failure = self.failure if self.events else None
+        uniform = bool(self.events) and not any(event.varies for event in self.events)
+        integers = tuple(sorted(self.integers - {"n"}))
+        return Statement(id, self.relation, self.hypotheses, failure, uniform, integers, title=self.reason)
 
     def __repr__(self) -> str:
         return f"{self.relation}" + (f", except with probability {self.failure}" if self.events else "")
 
 
-# A copy of a fact, or one built by hand, is not in here, and no rule accepts it.
-ISSUED: WeakSet[Fact] = WeakSet()
-
-
-def require_issued(fact: Fact) -> None:
-    if not isinstance(fact, Fact):
+def require_fact(fact: object) -> None:
+    if not isinstance(fact, SampleFact):
         raise ProofError(f"{fact} is not a fact. Prove a relation with have(), or take a theorem from bundled(id).")
-    if fact not in ISSUED:
-        raise ProofError(f"{fact} was not made by a rule. A fact cannot be built by hand, copied or edited.")
 
 
 def require_free(terms: Expr | Relation, of: frozenset[str], role: str) -> None:
@@ -73,14 +70,17 @@ def require_free(terms: Expr | Relation, of: frozenset[str], role: str) -> None:
         raise ProofError(f"{role} must not depend on {_MEANINGS.get(found[0], 'a vertex')}, but {terms} does.")
 
 
-def require_sure(fact: Fact, role: str) -> None:
+def require_sure(fact: SampleFact, role: str) -> None:
     if fact.events:
         raise ProofError(f"{role} must hold for every sample, but {fact.relation} can fail ({fact.failure}).")
 
 
-def plain(relation: Relation) -> Relation:
-    """`relation` without abbreviations."""
-    return relation.map(unfold)
+def require_uniform(fact: SampleFact) -> None:
+    if any(event.varies for event in fact.events):
+        raise ProofError(
+            f"{fact.relation} holds for each fixed f, on an event that depends on f, not for all f at once. "
+            "Take a union over the class, or go through a predictor that does not depend on the sample."
+        )
 
 
 def sides(relation: Relation) -> tuple[Expr, Expr]:

@@ -1,1 +1,0 @@
-"""The only code that makes facts. A mistake anywhere else in the package cannot make a false theorem check."""
