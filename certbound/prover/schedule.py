@@ -28,7 +28,7 @@ from certbound.trusted.status import Status
 _ALLOWANCES = range(6)
 _FIRST_FUEL = 40
 _SHARE_WITHIN_A_ROUND, _SHARE_BETWEEN_ROUNDS = 0.2, 0.3
-_HEAD_START = 100
+_HEAD_START = 40
 _LEAST_HUNT = 2000
 
 

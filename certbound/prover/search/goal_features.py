@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, floor
 
-from certbound.formula import Expr, Relation, add, mul, num, oo, var
+from certbound.formula import ZERO, Expr, Relation, add, mul, num, oo, var
 from certbound.prover.search.sampling import Numbers, midpoint, samples, sign_of, signs, surely_inside, value_at
 from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
@@ -177,7 +177,7 @@ def _vanishes_somewhere(goal: Goal) -> bool:
     """Whether moving one variable of a sample to a root of the formula stays in the region."""
     points = samples(goal.region, goal.expr)[::7]
     for name in () if high_powers_in(goal.expr) else sorted(goal.expr.free - goal.region.integers):
-        for root in roots(goal.region, goal.expr, name):
+        for root in dict.fromkeys([*roots(goal.region, goal.expr, name), *([ZERO] if len(goal.free) == 1 else [])]):
             for point in points:
                 if (value := value_at(root, point)) is not None:
                     moved = {**point, name: value}

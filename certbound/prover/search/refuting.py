@@ -128,7 +128,7 @@ class Hunt:
                 for root in roots(self.where, part, axis.name)
             ]
             usual = [num(0), num(1), num(Fraction(1, 2)), *map(var, specials)]
-            usual += [1 - var(name) for name in specials if num(1) in axis.cuts]
+            usual += [1 - var(name) for name in specials if num(1) in axis.cuts and len(self.sampler.axes) == 2]
             specials[axis.name] = [value for value in dict.fromkeys([*usual, *zeros]) if value.free <= specials.keys()]
         return specials
 

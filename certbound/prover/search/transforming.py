@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from certbound.formula import Expr, log
+from certbound.formula import Expr, add, log
 from certbound.prover.search.goal_features import (
     Move,
     difficulty,
@@ -49,6 +49,12 @@ def _sides(goal: Goal) -> Iterator[tuple[Expr, Expr]]:
                 yield alone, where.simplify(alone - goal.simple)
             elif signs(alone, points) == {-1}:
                 yield where.simplify(goal.simple - alone), where.simplify(-alone)
+    if 4 <= len(parts) <= 6 and all(
+        _is_steep(term.nonvanishing) for term in parts if term.nonvanishing.size == steepest
+    ):
+        summands = (term.coefficient * term.functions for term in parts)
+        positive = where.simplify(add(*(summand for summand in summands if signs(summand, points) == {1})))
+        yield positive, where.simplify(positive - goal.simple)
     if (written := written_sides(goal.expr)) and any(
         factor.power > 1 and functions_in(factor.base) for side in written for factor in where.factors(side)[1]
     ):
