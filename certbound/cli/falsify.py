@@ -106,8 +106,9 @@ def _bound(text: str) -> Any:
         return _from_file(Path(script[1]), script[2])
     if place := re.fullmatch(r"([^\W\d][\w.]*):([\w.]+)", text):
         return _from_module(place[1], place[2])
-    is_id = any(text.startswith(id.partition("/")[0] + "/") for id in bounds.CATALOGUE)
-    if meant := [id for id in bounds.CATALOGUE if id.partition("/")[2] == text]:
+    ids = [*bounds.CATALOGUE, *bounds.library()]
+    is_id = any(text.startswith(id.partition("/")[0] + "/") for id in ids)
+    if meant := [id for id in ids if id.partition("/")[2] == text]:
         raise InputError(f"Give the statement's full id: {' or '.join(meant)}.")
     return bounds.get(text) if is_id else text
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import z3
 
-from certbound import prover, workers
+from certbound import prover
 from certbound.formula import (
     ONE,
     ZERO,
@@ -32,7 +32,8 @@ from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS
 
 Point = dict[str, Fraction]
 
-_SECONDS = 2
+_PROVER_WORK, _SOLVER_WORK = 1000, 2 * 10**6
+_LONGEST_MILLISECONDS = 20_000  # only for where z3 fails to count its work
 _DIGITS, _MARGIN = 9, Fraction(1, 10**6)
 _PIECEWISE_POLYNOMIAL = {"num", "var", "add", "mul", "neg", "Abs", "Min", "Max"}
 
@@ -48,6 +49,7 @@ def _must_be_fixed(term: Expr) -> frozenset[str]:
 
 def _solve(relations: Sequence[Relation]) -> Point:
     """Rationals that meet piecewise polynomial relations, from z3's solver for mostly linear problems."""
+    context = z3.Context()  # what a context has seen can change how much work a search takes
     operations = {
         **ARITHMETIC,
         "Abs": z3.Abs,
@@ -57,16 +59,19 @@ def _solve(relations: Sequence[Relation]) -> Point:
 
     def translated(term: Expr) -> Any:
         if term.op in ("num", "var"):
-            return z3.RealVal(term.label) if term.op == "num" else z3.Real(term.label)
+            return z3.RealVal(term.label, context) if term.op == "num" else z3.Real(term.label, context)
         if term.op == "pow":
             return z3.Product([translated(term.args[0])] * int(term.args[1].label))
         return operations[term.op](*map(translated, term.args))
 
-    solver = z3.SimpleSolver()
+    solver = z3.SimpleSolver(ctx=context)
+    solver.set(rlimit=_SOLVER_WORK, timeout=_LONGEST_MILLISECONDS)
     solver.add([COMPARISONS[r.op](translated(r.left), translated(r.right)) for r in relations])
     if solver.check() != z3.sat:
         return {}
-    values = {name: solver.model().eval(z3.Real(name), True) for relation in relations for name in relation.free}
+    values = {
+        name: solver.model().eval(z3.Real(name, context), True) for relation in relations for name in relation.free
+    }
     return {name: value.as_fraction() for name, value in values.items() if z3.is_rational_value(value)}
 
 
@@ -93,12 +98,12 @@ def counterexample(relations: Sequence[Relation], parameters: frozenset[str], in
     limits = [relation for relation in relations[1:] if relation.free <= fixed]
     # At 0 or 1 a parameter tends to hide the term that it multiplies.
     generic = [var(name).ne(special) for name in sorted(fixed) for special in (0, 1)]
-    point = dict(prover.entails(ZERO >= ONE, [*limits, *generic], integers, timeout=_SECONDS).witness or {})
+    point = dict(prover.entails(ZERO >= ONE, [*limits, *generic], integers, work=_PROVER_WORK).witness or {})
     if point.keys() != fixed or not all(isinstance(value, Fraction) for value in point.values()):
         return None
-    with suppress(Undefined, Undecided, workers.Stopped):
+    with suppress(Undefined, Undecided):
         rest = [_rounded(relation, point) for relation in failure if not relation.free <= fixed]
-        point |= workers.run(_solve, rest, seconds=_SECONDS)
+        point |= _solve(rest)
         if all(relation.free <= point.keys() and holds(relation, point) for relation in failure):
             return point
     return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -41,6 +41,13 @@ class Candidate(NamedTuple):
     score: Score
 
 
+class _Found(BaseException):
+    """Not an Exception, which Hypothesis would take for a failing test."""
+
+    def __init__(self, candidate: Candidate) -> None:
+        self.candidate = candidate
+
+
 def encoding_for(statements: Sequence[Statement[Any]], sizes: tuple[int, int] | None = None) -> Encoding:
     if len({statement.kind == "general" for statement in statements}) > 1:
         raise InputError("General statements and those about one sample share no models. Test each kind by itself.")
@@ -59,51 +66,60 @@ class Attack:
     def __init__(self, problem: Problem, encoding: Encoding, budget: Budget, seed: int) -> None:
         self.problem, self.encoding, self.budget = problem, encoding, budget
         self.random, self.findings = Random(seed), Findings()
-        self.source = at_random(self.random)
+        self.source, self._last_work = at_random(self.random), 0.0
 
-    def drawn_by_hypothesis(self) -> list[Candidate]:
+    def drawn_by_hypothesis(self, consider: Callable[[Candidate], None]) -> None:
         from certbound.falsification.worlds import examples
 
         drafts = examples.models(lambda genes: drafted(self.encoding, genes))
-        return [self.measure(*each) for each in examples.draw(drafts, _BATCH, self.random.getrandbits(32))]
+        examples.visit(drafts, lambda each: consider(self.measure(*each)), _BATCH, self.random.getrandbits(32))
 
-    def drawn_plainly(self) -> Iterator[Candidate]:
+    def drawn_plainly(self, consider: Callable[[Candidate], None]) -> None:
         """For a caller that cannot wait for Hypothesis to load. Simple models come first."""
         for step in range(_BATCH):
-            yield self.express({}, self._simple if step % 2 == 0 else self.source)
+            consider(self.express({}, self._simple if step % 2 == 0 else self.source))
 
     def _simple(self, gene: Gene) -> float:
         return self.source(gene) * (1 if gene.is_number else 0.4)
 
-    def find(self, draw: Callable[[], Any]) -> Candidate:
+    def find(self, draw: Callable[[Callable[[Candidate], None]], None]) -> Candidate:
         """Runs until a model is confirmed; the budget ends it otherwise."""
-        while True:
-            batch = []
-            for candidate in draw():
-                if candidate.score.suspect and self.confirm(candidate):
-                    return candidate
-                batch += [] if candidate.score.suspect else [candidate]
-            # The best of a few, not of all: the closest models are often equalities, which no step improves.
-            loose = [candidate for candidate in batch if not candidate.score.is_equality] or batch
-            best = self._climb(max(loose, key=lambda candidate: candidate.score[:2])) if loose else None
-            if best and best.score.suspect and self.confirm(best):
-                return best
+        batch: list[Candidate] = []
+
+        def consider(candidate: Candidate) -> None:
+            if not candidate.score.suspect:
+                batch.append(candidate)
+            elif self.confirm(candidate):
+                raise _Found(candidate)
+
+        try:
+            while True:
+                batch.clear()
+                draw(consider)
+                # The best of a few, not of all: the closest models are often equalities, which no step improves.
+                if loose := [candidate for candidate in batch if not candidate.score.is_equality] or batch:
+                    consider(self._climb(max(loose, key=lambda candidate: candidate.score[:2])))
+        except _Found as found:
+            return found.candidate
 
     def express(self, given: dict[Gene, float], source: Source) -> Candidate:
         return self.measure(*drafted(self.encoding, Genes(source, given)))
 
     def measure(self, genes: dict[Gene, float], draft: Draft | None) -> Candidate:
-        score = self._score(draft.evaluator) if draft else Score(TOO_LARGE)
+        score = violation_score(self.problem, draft.evaluator) if draft else Score(TOO_LARGE)
         self.findings.note(score, draft.extent if draft else {})
-        self.budget.spend(_SECONDS_A_MODEL + _SECONDS_A_GENE * len(genes))
+        self._pay(_SECONDS_A_MODEL + _SECONDS_A_GENE * len(genes))
         return Candidate(genes, draft, score)
 
     def _score(self, evaluator: Estimator) -> Score:
-        score, numbers = violation_score(self.problem, evaluator), self.encoding.numbers
-        work, numbers.work = numbers.work, 0
-        self.budget.spend(work)
-        self._last_work = work
+        score = violation_score(self.problem, evaluator)
+        self._pay()
         return score
+
+    def _pay(self, overhead: float = 0) -> None:
+        numbers = self.encoding.numbers
+        self._last_work, numbers.work = numbers.work, 0
+        self.budget.spend(self._last_work + overhead)
 
     def confirm(self, candidate: Candidate, *, only_suspects: bool = True) -> bool:
         assert candidate.draft

@@ -15,10 +15,11 @@ from certbound.trusted.models.arithmetic import Array
 from certbound.trusted.models.evaluator import SHORTCUTS, Scope, unfolded
 from certbound.trusted.models.members import Value, is_numbered
 from certbound.trusted.models.model import layout
-from certbound.trusted.models.real_quantifiers import is_tuple_of_reals
+from certbound.trusted.models.real_quantifiers import is_tuple_of_reals, on_reals
 
 TOLERANCE = 1e-10
 WEAK, STRICT, EQUAL = range(3)
+_COUNTS = 13
 _REALS = np.array([-8, -3, -1, -0.3, -0.002, 0, 0.002, 0.3, 0.5, 1, 3, 8])
 
 
@@ -50,6 +51,7 @@ def gaps(evaluator: Estimator, premises: Iterable[Term], models: int = 1, *, at_
 class _Collector:
     def __init__(self, evaluator: Estimator, models: int) -> None:
         self.evaluator, self.models, self.at_trials = evaluator, models, False
+        self._grids = 0  # that are open around the formula at hand
         self.rows, self.kinds = [np.empty((0, models))], [np.empty(0, int)]
 
     def require(self, formula: Term, scope: Scope, where: Array) -> None:
@@ -62,6 +64,13 @@ class _Collector:
                     self.require(part, scope, where)
             case "implies", (premise, rest):
                 self.require(rest, scope, where & (value(premise, scope)[..., :1] >= 0))
+            case "All", (function,) if (at_real := on_reals(function)) is not None:
+
+                def at_count(case: Array) -> Array:
+                    self.require(body(at_real), (case.astype(float), *scope), where)
+                    return case
+
+                value.spread(_COUNTS, at_count)
             case "All", (function,):
                 self._each(function.sort.args[0], lambda case: self.require(body(function), (case, *scope), where))
             case "Below", (n, function) if np.isfinite(limit := value(n, scope)).all():
@@ -94,8 +103,10 @@ class _Collector:
             return evaluator.numbers.zero
 
         if is_tuple_of_reals(sort) and not self.at_trials:
-            table = _grid(layout(sort, evaluator.members)[0])
+            table = _grid(layout(sort, evaluator.members)[0], self._grids)
+            self._grids += 1
             evaluator.spread(len(table), lambda case: at(evaluator.read(table, sort, (case,))))
+            self._grids -= 1
         elif is_numbered(sort):
             evaluator.over(sort, at)
         elif self.at_trials:
@@ -114,8 +125,11 @@ class _Collector:
 
 
 @lru_cache
-def _grid(shape: tuple[int, ...]) -> Array:
-    return np.random.default_rng(0).choice(_REALS, (len(_REALS), *shape)) if shape else _REALS
+def _grid(shape: tuple[int, ...], outer: int) -> Array:
+    """Coarser within other grids, as their sizes multiply."""
+    if shape:
+        return np.random.default_rng(outer).choice(_REALS, (max(len(_REALS) >> 2 * outer, 2), *shape))
+    return _REALS if outer < 2 else _REALS[1::4]
 
 
 @lru_cache(maxsize=1024)

@@ -67,7 +67,8 @@ def interpret(problem: Problem, model: World | Model) -> Interpretation:
 
 
 def verdict(problem: Problem, model: World | Model) -> Finding:
-    return judge(problem.premises, problem.conclusion, interpret(problem, model), _proof)
+    search = _proof if problem.has_premise_on_all_numbers else None
+    return judge(problem.premises, problem.conclusion, interpret(problem, model), search)
 
 
 @lru_cache(maxsize=256)

@@ -40,17 +40,20 @@ def _simpler(gene: Gene, value: float) -> list[float]:
     return list(dict.fromkeys(options[: options.index(value) + 1]))
 
 
-def draw(strategy: st.SearchStrategy[T], examples: int, seed: int) -> list[T]:
-    drawn: list[T] = []
-
+def visit(strategy: st.SearchStrategy[T], look: Callable[[T], None], examples: int, seed: int) -> None:
     @hypothesis.seed(seed)
     @_settings(examples, Phase.generate)
     @hypothesis.given(strategy)
-    def collect(example: T) -> None:
-        drawn.append(example)
+    def each(example: T) -> None:
+        look(example)
 
     with _scratch_home():
-        collect()
+        each()
+
+
+def draw(strategy: st.SearchStrategy[T], examples: int, seed: int) -> list[T]:
+    drawn: list[T] = []
+    visit(strategy, drawn.append, examples, seed)
     return drawn
 
 

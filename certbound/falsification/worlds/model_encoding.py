@@ -27,7 +27,7 @@ from certbound.trusted.models.model import layout
 _SIZES = (1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4)
 _SCALES = (1, 1, 1, 1, 1, 2, 2, 4, 10, 0.1)
 _SCALARS = np.array([0, *MAGNITUDES[:-1], -10, -1, -0.1])
-_OPTIONAL = ("slope", "kink", "second_kink", "square", "direction")
+_OPTIONAL = ("slope", "kink", "second_kink", "square", "direction", "threshold")
 _MOST_ENTRIES, _MOST_PATHS, _LONGEST_PATH, _LARGEST_N = 200, 16, 4, 2000
 
 
@@ -45,6 +45,7 @@ class ModelEncoding:
         axes = [sort for table in tables for sort in arguments(table.sort)]
         written = {part.op for part in subterms(problem.conclusion, *problem.premises)}
         self._has_paths = any(sort.args[:1] == (Nat,) for sort in axes) or bool(written & {"Run", "independent"})
+        self._has_blocks = any(part.op == "iid" and part.args[0].op == "iid" for part in subterms(problem.conclusion))
         self._has_horizon = self._has_paths or Nat in axes
         self._copies = 2 if "Rademacher" in written else 1
         facts = [part for premise in problem.premises for part in conjuncts(premise)]
@@ -75,6 +76,8 @@ class ModelEncoding:
         """A model is as round as it can be when it is made exact."""
 
     def _largest_natural(self, size: int) -> int:
+        if self._has_blocks:
+            return max(n for n in range(1, _LONGEST_PATH) if size ** (n * n) <= _MOST_PATHS**2 * 2)
         if self._has_paths:
             return max(n for n in range(1, _LONGEST_PATH + 1) if size**n <= _MOST_PATHS)
         n, kinds = LONGEST_HORIZON if self._has_horizon else _LARGEST_N, self._copies * size

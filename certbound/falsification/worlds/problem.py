@@ -11,7 +11,7 @@ from certbound.trusted.logic.definitions import And, plain
 from certbound.trusted.logic.sorts import Sort
 from certbound.trusted.logic.terms import Term, body_of, function_of, make
 from certbound.trusted.models.members import is_numbered
-from certbound.trusted.models.real_quantifiers import is_tuple_of_reals
+from certbound.trusted.models.real_quantifiers import is_tuple_of_reals, on_reals
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,12 @@ class Problem:
         wanted = [part for part in subterms(*self.premises) if part.op == "Exists"]
         wanted += [part for part in subterms(plain(self.conclusion)) if part.op == "All"]
         return [sort for sort in dict.fromkeys(part.args[0].sort.args[0] for part in wanted) if not is_numbered(sort)]
+
+    @cached_property
+    def has_premise_on_all_numbers(self) -> bool:
+        """Such a premise takes the prover, as no model lists its cases."""
+        functions = [part.args[0] for part in subterms(*map(plain, self.premises)) if part.op == "All"]
+        return any(not is_numbered(each.sort.args[0]) or on_reals(each) is not None for each in functions)
 
     @property
     def premises_beyond_models(self) -> list[Term]:

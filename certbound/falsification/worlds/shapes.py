@@ -55,6 +55,8 @@ class _Shape:
                 return self._vector(sort)
             case "Vec", _:
                 raise InputError(f"{self.name} has infinitely many coordinates, so it has no finite model.")
+        if not self.has(f"{self.name}.threshold"):
+            return logic.TRUE if sort == logic.Bool else self._table("above", sort)
         above, below = self._table("above", sort), self._table("below", sort)
         return logic.If(self._summary() >= self._table("threshold"), above, below)
 

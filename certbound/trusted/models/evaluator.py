@@ -121,8 +121,10 @@ class Evaluator(Cases):
                 return pair[term.op == "second"]
             case "E", (law, integrand):
                 return law(integrand)
-            case "Integrable", _:
-                return TRUE
+            case "Integrable", (law, _):
+                # A law that the model knows has finitely many values. One that it does not know may have a heavy tail.
+                is_known = is_finite(term.args[0].sort.args[0])
+                return TRUE if is_known else self.numbers.at_most(self.numbers.zero, law(self._one))
             case "Dirac", (point,):
                 return lambda integrand: integrand(point)
             case "Bind", (law, kernel):

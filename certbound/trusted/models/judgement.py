@@ -15,7 +15,6 @@ from certbound.trusted.logic.meaning import holds
 from certbound.trusted.logic.terms import Term
 from certbound.trusted.models.arithmetic import Exact
 from certbound.trusted.models.evaluator import Evaluator
-from certbound.trusted.models.members import is_numbered
 from certbound.trusted.models.model import Interpretation
 from certbound.trusted.models.real_quantifiers import Residue
 
@@ -49,12 +48,8 @@ def judge(premises: Sequence[Term], conclusion: Term, model: Interpretation, sea
 def _is_proved(formula: Term, model: Interpretation, search: Search) -> bool:
     # Balls and counts of samples cannot stand in a formula.
     with suppress(InputError, TypeError, AttributeError):
-        if has_real_quantifier(formula):
-            question = Question((Residue(model).sufficient(formula),))
-            return bool(Judgement(question, search(question)))
+        residue = Residue(model)
+        claim = residue.sufficient(formula)
+        question = Question((claim,), integers=frozenset(residue.integers))
+        return bool(Judgement(question, search(question)))
     return False
-
-
-def has_real_quantifier(term: Term) -> bool:
-    is_one = term.op in ("All", "Exists") and not is_numbered(term.args[0].sort.args[0])
-    return is_one or any(map(has_real_quantifier, term.args))

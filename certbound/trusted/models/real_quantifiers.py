@@ -1,6 +1,7 @@
 """A hypothesis about all real numbers, such as "sub-Gaussian" or "convex", as a question for the inequality checker."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -10,8 +11,8 @@ from certbound.trusted.formulas.balls import Undecided, Undefined, holds, to_fra
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.propositions import Compound, Proposition
 from certbound.trusted.logic.definitions import DEFINITIONS
-from certbound.trusted.logic.sorts import Real, Sort
-from certbound.trusted.logic.terms import Term, body_of
+from certbound.trusted.logic.sorts import Nat, Real, Sort
+from certbound.trusted.logic.terms import Term, abstract, body_of, fresh, make, rebuild
 from certbound.trusted.models.arithmetic import Array, Exact, each, sign
 from certbound.trusted.models.evaluator import Evaluator, Scope, unfolded
 from certbound.trusted.models.members import Value, is_finite, is_numbered
@@ -50,6 +51,7 @@ class Residue(Evaluator):
     def __init__(self, model: Interpretation) -> None:
         super().__init__(model, Formulas())
         self._names = (expr.var(f"x{serial}") for serial in count())
+        self.integers: set[str] = set()
 
     def table(self, variable: Term) -> Array:
         table = checked_table(variable, self.model.tables[variable], self.members, Exact())
@@ -70,6 +72,10 @@ class Residue(Evaluator):
             case "le" | "eq", (left, right) if left.sort == Real:
                 relation = Relation(self(left, scope).item(), _SIGNS[formula.op], self(right, scope).item())
                 return relation if wanted else relation.negated()
+            case "All", (function,) if wanted and (at_real := on_reals(function)) is not None:
+                whole = next(self._names)
+                self.integers.add(whole.label)
+                return Compound("or", (whole < 0, self.sufficient(body_of(at_real), True, (np.array([whole]), *scope))))
             case "All", (function,) if wanted:
                 body, values = body_of(function), self._every(function.sort.args[0])
                 return Compound("and", tuple(self.sufficient(body, True, (value, *scope)) for value in values))
@@ -86,6 +92,20 @@ class Residue(Evaluator):
 
 
 _SIGNS = {"le": "<=", "eq": "=="}
+
+
+@cache
+def on_reals(function: Term) -> Term | None:
+    """A function that uses its natural number only as a real number, such as the order of a moment, on the reals."""
+    if function.sort.args[0] != Nat:
+        return None
+    count, number = fresh(Nat), fresh(Real)
+
+    def changed(term: Term) -> Term:
+        return number if term is make("real", count) else rebuild(term, lambda arg, _: changed(arg))
+
+    body = changed(make("apply", function, count))
+    return None if count in body.free else abstract(number, body)
 
 
 def is_tuple_of_reals(sort: Sort) -> bool:
