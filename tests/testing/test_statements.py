@@ -117,7 +117,11 @@ def test_one_event_for_all_members_differs_from_one_each():
     assert decide(replace(each, uniform=True), world).failure_probability == 1
 
 
-@pytest.mark.parametrize("name", [name for name in FALSE_STATEMENTS if name.split()[0] not in ("kraft", "sharp")])
+# These take thousands of worlds, and are left to the benchmark.
+HARD = ("kraft sum of 2", "sharp oracle with constant 1", "hoeffding without a union", "proposition 2 with 1.3")
+
+
+@pytest.mark.parametrize("name", [name for name in FALSE_STATEMENTS if name not in HARD])
 def test_a_slip_is_refuted_and_the_snippet_replays_it(name, capsys):
     statement = FALSE_STATEMENTS[name]
     report = falsify_in(10, statement)

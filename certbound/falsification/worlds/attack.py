@@ -1,4 +1,4 @@
-"""Attack a statement: Hypothesis draws models, a climb tightens the closest, and Hypothesis shrinks what fails."""
+"""Attack a statement: Hypothesis draws models, a climb tightens the closest, and what fails is shrunk."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from random import Random
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from certbound.falsification.report import Report
 from certbound.falsification.worlds.counterexample import Counterexample, Findings
 from certbound.falsification.worlds.decide import verdict
 from certbound.falsification.worlds.floats import Estimator
-from certbound.falsification.worlds.genes import Draft, Gene, Genes, Source, at_random
+from certbound.falsification.worlds.genes import Draft, Gene, Genes, Source, at_random, simpler
 from certbound.falsification.worlds.model import Model
 from certbound.falsification.worlds.model_encoding import ModelEncoding
 from certbound.falsification.worlds.problem import Problem
@@ -75,9 +74,10 @@ class Attack:
         examples.visit(drafts, lambda each: consider(self.measure(*each)), _BATCH, self.random.getrandbits(32))
 
     def drawn_plainly(self, consider: Callable[[Candidate], None]) -> None:
-        """For a caller that cannot wait for Hypothesis to load. Simple models come first."""
+        """Every other model of the first batch is a simple one."""
+        is_first = not self.findings.tried
         for step in range(_BATCH):
-            consider(self.express({}, self._simple if step % 2 == 0 else self.source))
+            consider(self.express({}, self._simple if is_first and step % 2 == 0 else self.source))
 
     def _simple(self, gene: Gene) -> float:
         return self.source(gene) * (1 if gene.is_number else 0.4)
@@ -89,13 +89,18 @@ class Attack:
         def consider(candidate: Candidate) -> None:
             if not candidate.score.suspect:
                 batch.append(candidate)
-            elif self.confirm(candidate):
-                raise _Found(candidate)
+                return
+            # Exact arithmetic is slow on large samples.
+            small = self._simplest(candidate, [gene for gene in candidate.genes if gene.name == "n"])
+            for each in [small, candidate][: 1 + (small is not candidate)]:
+                if self.confirm(each):
+                    raise _Found(each)
 
         try:
             while True:
                 batch.clear()
                 draw(consider)
+                draw = self.drawn_plainly  # Hypothesis takes longer to draw a model than it takes to try one
                 # The best of a few, not of all: the closest models are often equalities, which no step improves.
                 if loose := [candidate for candidate in batch if not candidate.score.is_equality] or batch:
                     consider(self._climb(max(loose, key=lambda candidate: candidate.score[:2])))
@@ -134,22 +139,19 @@ class Attack:
             self.findings.witness = Counterexample(self.problem, model, finding)
         return bool(finding.violated)
 
-    def shrink(self, found: Candidate) -> None:
-        from certbound.falsification.worlds import examples
-
-        @cache
-        def candidate(genes: tuple[tuple[Gene, float], ...]) -> Candidate | None:
-            with suppress(OutOfTime):
-                return self.express(dict(genes), lambda *_: 0)
-            return None
-
-        def still_fails(genes: dict[Gene, float]) -> bool:
-            return (simpler := candidate(tuple(genes.items()))) is not None and simpler.score.suspect
-
+    def _simplest(self, found: Candidate, genes: Sequence[Gene]) -> Candidate:
+        """Makes each gene in turn as simple as it can be while the model still seems to fail."""
         with self.budget.portion(0.6 * self.budget.remaining):
-            least = examples.least(examples.simplifications(found.genes), still_fails)
-        if least is not None:
-            self.confirm(self.express(least, lambda *_: 0))
+            for gene in genes:
+                options = simpler(gene, found.genes[gene]) if gene in found.genes else []
+                tries = (self.express(found.genes | {gene: value}, lambda _: 0) for value in options)
+                found = next((each for each in tries if each.score.suspect), found)
+        return found
+
+    def shrink(self, found: Candidate) -> None:
+        """Fewer points and members first, then rounder numbers."""
+        if (least := self._simplest(found, sorted(found.genes, key=lambda gene: gene.is_number) * 2)) is not found:
+            self.confirm(least)
         assert self.findings.witness
         self.encoding.rounder(
             self.findings.witness.world,

@@ -118,9 +118,11 @@ class _Collector:
         if np.isnan(gap).any():
             truths = self.evaluator(formula, scope)
             gap = np.where(np.isnan(gap), np.where(truths > 0, kind != EQUAL, np.where(truths < 0, truths, -1)), gap)
-        shape = np.broadcast_shapes(gap.shape, where.shape, (self.models,))
-        rows = np.broadcast_to(gap, shape).reshape(-1, self.models)
-        self.rows.append(rows if where.all() else rows[np.broadcast_to(where, shape)[..., 0].ravel()])
+        rows = gap + np.zeros(self.models)
+        if not where.all():
+            rows, where = np.broadcast_arrays(rows, where)
+            rows = rows[where[..., 0]]
+        self.rows.append(rows.reshape(-1, self.models))
         self.kinds.append(np.full(len(self.rows[-1]), kind))
 
 

@@ -1,8 +1,7 @@
-"""Hypothesis as a library: it draws models and shrinks one, outside any test and leaving nothing behind."""
+"""Hypothesis as a library: it draws models outside any test and leaving nothing behind."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
@@ -10,15 +9,12 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
-from hypothesis.errors import Flaky, NoSuchExample
 
-from certbound.falsification.worlds.genes import ENDS, Gene, Genes
+from certbound.falsification.worlds.genes import ENDS, Genes
 
 T = TypeVar("T")
 _SHARES = st.sampled_from([step / 100 for step in range(101)])
 _NUMBERS = st.sampled_from([*ENDS[:1] * 60, *ENDS[1:2] * 60, *ENDS[2:] * 25, *(step / 100 for step in range(100))])
-# Nearly always a gene stays as it is, so that Hypothesis soon meets the model that it is to shrink.
-_FORMS = st.sampled_from(range(1000))
 
 
 @st.composite
@@ -27,22 +23,9 @@ def models(draw: st.DrawFn, express: Callable[[Genes], T]) -> T:
     return express(Genes(lambda gene: draw(_NUMBERS if gene.is_number else _SHARES)))
 
 
-@st.composite
-def simplifications(draw: st.DrawFn, genes: dict[Gene, float]) -> dict[Gene, float]:
-    """The model with these genes, perhaps with fewer points and members, and rounder numbers."""
-    forms = {gene: _simpler(gene, value) for gene, value in genes.items()}
-    return {gene: options[min(draw(_FORMS), len(options) - 1)] for gene, options in forms.items()}
-
-
-def _simpler(gene: Gene, value: float) -> list[float]:
-    coarse = [round(value), round(2 * value) / 2] if gene.is_number else [x for x in (0.2, 0.4, 0.7) if x < value]
-    options = [0, *coarse, round(value, 1), round(value, 2), value]
-    return list(dict.fromkeys(options[: options.index(value) + 1]))
-
-
 def visit(strategy: st.SearchStrategy[T], look: Callable[[T], None], examples: int, seed: int) -> None:
     @hypothesis.seed(seed)
-    @_settings(examples, Phase.generate)
+    @_settings(examples)
     @hypothesis.given(strategy)
     def each(example: T) -> None:
         look(example)
@@ -57,20 +40,10 @@ def draw(strategy: st.SearchStrategy[T], examples: int, seed: int) -> list[T]:
     return drawn
 
 
-def least(strategy: st.SearchStrategy[T], is_wanted: Callable[[T], bool]) -> T | None:
-    """The simplest wanted example that Hypothesis's shrinker reaches."""
-    try:
-        with _scratch_home():
-            settings = _settings(200, Phase.generate, Phase.shrink)
-            return hypothesis.find(strategy, is_wanted, settings=settings, random=Random(0))
-    except (NoSuchExample, Flaky):
-        return None
-
-
-def _settings(examples: int, *phases: Phase) -> hypothesis.settings:
+def _settings(examples: int) -> hypothesis.settings:
     return hypothesis.settings(
         max_examples=examples,
-        phases=phases,
+        phases=[Phase.generate],
         database=None,
         deadline=None,
         derandomize=False,

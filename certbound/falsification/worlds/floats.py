@@ -76,7 +76,7 @@ class Estimator(Tracer):
         self.known = {
             key: value
             for key, value in self.known.items()
-            if isinstance(term := key[0], Term) and not term.loose and term.free.isdisjoint(tables)
+            if isinstance(term := key[0], Term) and term.free.isdisjoint(tables)
         }
 
     def table(self, variable: Term) -> Array:

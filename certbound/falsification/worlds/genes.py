@@ -55,6 +55,13 @@ def at_random(random: Random) -> Source:
     return source
 
 
+def simpler(gene: Gene, value: float) -> list[float]:
+    """Values to try in place of this one, the simplest first."""
+    coarse = [round(value), round(2 * value) / 2] if gene.is_number else [x for x in (0.4, 0.7) if x < value]
+    options = [0, *coarse, round(value, 1), value]
+    return list(dict.fromkeys(options[: options.index(value)]))
+
+
 class Draft(NamedTuple):
     """What genes make: a model in floating point, its sizes by their wording, and exact models near it.
 

@@ -27,7 +27,7 @@ class TooLarge(InputError):
 
 
 def require_room(*arrays: Array) -> None:
-    if prod(each.size for each in arrays) > _MOST_CASES and np.broadcast(*arrays).size > _MOST_CASES:
+    if prod([each.size for each in arrays]) > _MOST_CASES and np.broadcast(*arrays).size > _MOST_CASES:
         raise TooLarge
 
 

@@ -73,6 +73,12 @@ def outcomes(n: int, sizes: tuple[int, ...]) -> tuple[Array, Array]:
     return counts, owners
 
 
+@lru_cache(maxsize=64)
+def _axis(size: int, depth: int) -> Array:
+    """The same array each time, so that two binders over one set share the values that they both need."""
+    return np.arange(size).reshape(size, *[1] * depth)
+
+
 class Spread(NamedTuple):
     """Values along an axis, and the number of each case there or, for rows, how often it occurs."""
 
@@ -89,7 +95,7 @@ class Cases:
     def spread(self, size: int, body: Callable[[Array], Array]) -> Spread:
         if self.depth > _MOST_AXES or size > 5 * _MOST_SAMPLES:
             raise TooLarge
-        cases = np.arange(size).reshape(size, *[1] * self.depth)
+        cases = _axis(size, self.depth)
         self.depth += 1
         try:
             values = body(cases)
@@ -100,7 +106,7 @@ class Cases:
     def weighted(self, weights: Array, values: Array) -> Array:
         """A weight of 0 leaves a value out, even one that is not known."""
         require_room(weights, values)
-        return np.where(weights == 0, self.numbers.zero, weights * values)
+        return weights * values if weights.all() else np.where(weights == 0, self.numbers.zero, weights * values)
 
     def total(self, size: int, weight: Callable[[Array], Array], body: Callable[[Array], Array]) -> Array:
         values, cases, axis = self.spread(size, body)

@@ -36,7 +36,7 @@ class Evaluator(Cases):
         """`scope` has the values of the bound variables, the innermost first."""
         if term.op == "bound":
             return scope[term.label]
-        key = (term, *[id(value) for place, value in enumerate(scope) if term.loose >> place & 1])
+        key = (term, *[id(scope[place]) for place in _places(term.loose)])
         if key not in self.known:
             self.known[key] = self.compute(term, scope), scope  # kept, so that no id is used again
         return self.known[key][0]
@@ -85,7 +85,7 @@ class Evaluator(Cases):
             return lambda value: self.read(table, _result(sort), (*place, self.members.number(value, sort.args[0])))
         require_room(*place)
         entries = table[place]
-        for number in place:
+        for number in place[1:]:
             if number.min() == NOBODY:
                 entries = np.where(number == NOBODY, unknown_entry(sort, self.numbers), entries)
         return entries
@@ -111,8 +111,7 @@ class Evaluator(Cases):
             case "eq", (left, right):
                 return self.equal(left, right, term.args[0].sort)
             case "real", (count,):
-                is_known = np.isfinite(count)
-                return np.where(is_known, self.numbers.array(np.where(is_known, count, 0)), self.numbers.unknown)
+                return self._real(count)
             case "If", (condition, if_so, if_not):
                 return self.select(condition, if_so, if_not, term.sort)
             case "pair", _:
@@ -130,7 +129,7 @@ class Evaluator(Cases):
             case "Bind", (law, kernel):
                 return lambda integrand: law(lambda value: kernel(value)(integrand))
             case "Uniform", (n,):
-                return lambda integrand: self.numbers.apply("div", self.sum(n, integrand), self.sum(n, self._one))
+                return lambda integrand: self.numbers.apply("div", self.sum(n, integrand), self._real(n))
             case "scaled", (factor, vector):
                 return lambda axis: factor * vector(axis)
             case "unit", (axis,):
@@ -311,6 +310,10 @@ class Evaluator(Cases):
         solution = solve(self.numbers, [[*(gram(a, b) for b in axes), along(a, label)] for a in axes])
         return lambda at: sum(x * self.indicator(self.equal(at, a, sort)) for a, x in zip(axes, solution, strict=True))
 
+    def _real(self, count: Array) -> Array:
+        is_known = np.isfinite(count)
+        return np.where(is_known, self.numbers.array(np.where(is_known, count, 0)), self.numbers.unknown)
+
     def _one(self, *_: Value) -> Array:
         return self.numbers.zero + 1
 
@@ -318,6 +321,11 @@ class Evaluator(Cases):
         if sort.kind == "Pair":
             return tuple(map(self.unknown, sort.args))
         return (lambda _: self.unknown(_result(sort))) if sort.args else unknown_entry(sort, self.numbers)
+
+
+@cache
+def _places(loose: int) -> list[int]:
+    return [place for place in range(loose.bit_length()) if loose >> place & 1]
 
 
 @cache
