@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from certbound.errors import InputError, ProofError
-from certbound.kernel.lemmas import sizes
+from certbound.kernel.lemmas import sizes, tails, totals
 from certbound.kernel.reasoning import basics
 from certbound.kernel.reasoning.lemma import ORIGINS, with_arity
 from certbound.kernel.reasoning.matching import clauses
@@ -23,7 +23,7 @@ from certbound.trusted.logic import rules
 from certbound.trusted.logic.meaning import conditions, holds
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.rules import Theorem
-from certbound.trusted.logic.terms import A, fit, make
+from certbound.trusted.logic.terms import A, abstract, fit, make
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -249,6 +249,27 @@ class GeneralProof:
     def equal(self, first: Any, second: Any, by: Reasons = ()) -> Fact:
         """Two functions agree at every point, so each can stand for the other."""
         return self._step(lambda reasons: self.scope.equal(lift(first), second, reasons), by, rule="extensionality")
+
+    def union_bound(self, each: Any) -> Fact:
+        """From a good event for each i < n, or for each member of a countable set, to one event that serves all."""
+
+        def joined(theorem: Theorem) -> Theorem:
+            events = basics.conjuncts(theorem)[-1]
+            if events.formula.op not in ("Below", "All"):
+                raise ProofError(f"{events.formula} is not about each i < n or each member of a set.")
+            *count, claim = events.formula.args
+            member = basics.new_variable(claim)
+            with self.scope.local():
+                for length in count:
+                    self.scope.assume(member < length)
+                one = self.scope.meet(basics.instance(events, member), count=len(count))
+            likely = basics.conjuncts(one)[-1]
+            law, cost, good = basics.event_in(likely)
+            union = tails.finite_union if count else totals.countable_union
+            everywhere = rules.generalise(member, basics.discharged([member < length for length in count], likely))
+            return self.scope.meet(union(law, *count, abstract(member, cost), abstract(member, good)), everywhere)
+
+        return self._step(joined, each, rule="the union bound")
 
     def induct(self, claim: Any, base: Reasons = (), step: Reasons = ()) -> Fact:
         """For all k, claim(k). The reasons in `step` may be functions of k, and claim(k) is known there."""

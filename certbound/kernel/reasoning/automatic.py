@@ -124,7 +124,7 @@ class Automatic(Events):
     def atomic(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
         # A mean may stand inside an average under the same law, and is then a constant there.
         binders = [each for each in self._binders(goal) if scripts or each not in self._entered]
-        if not binders or (self._attempts and not self._comparing) or event_of(goal):
+        if not binders or (self._attempts and not self._comparing) or _spends_probability(goal):
             return super().atomic(goal, scripts, bound, quickly)
         if not scripts:
             with suppress(ProofError):
@@ -232,6 +232,14 @@ def _range(binder: Term) -> tuple[object, ...]:
 
 def _is_like(term: Term, binder: Term) -> bool:
     return term.op == binder.op and _range(term) == _range(binder)
+
+
+def _spends_probability(goal: Term) -> bool:
+    """Whether `goal` bounds a probability by something other than an average under the same law."""
+    if (event := event_of(goal)) is None:
+        return False
+    law, allowed, _ = event
+    return not any(each.op == "E" and normal(each.args[0]) is normal(law) for each in _outermost(plain(allowed)))
 
 
 def _outermost(term: Term) -> list[Term]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import combinations, islice, product
 from typing import Any
 
@@ -286,4 +287,10 @@ def _alike(first: Term, second: Term) -> bool:
         return False
     differing = [(a, b) for a, b in zip(first.args, second.args, strict=True) if a is not b]
     is_function = all(a.sort.kind == "Fn" for a, _ in differing) and any("lambda" in (a.op, b.op) for a, b in differing)
-    return is_function and functions(first) == functions(second)
+    return is_function and functions(first) == functions(second) and _depth(first) == _depth(second)
+
+
+@cache
+def _depth(term: Term) -> int:
+    """How deeply its quantifiers are nested."""
+    return (term.op == "All") + max(map(_depth, term.args), default=0)

@@ -70,7 +70,13 @@ class Events(Averaging):
         used = sorted(
             (each for each in there.assumptions if outcome in each.free and each in EVENTS), key=lambda each: each.key
         )
-        return self.paid_for(law, allowed, outcome, there, [(each, self._cut(EVENTS[each])) for each in used])
+        # One event can have been assumed in two spellings, and is paid for once.
+        spelt = {normal(each): each for each in used}
+        for each in used:
+            if each is not spelt[normal(each)]:
+                there = given(rules.discharge(each, there), assumed(spelt[normal(each)]))
+        paid = [(each, self._cut(EVENTS[each])) for each in spelt.values()]
+        return self.paid_for(law, allowed, outcome, there, paid)
 
     def _cut(self, theorem: Theorem) -> Theorem:
         """`theorem`, with the premises that were assumed in order to reach its event now proved."""
