@@ -38,6 +38,7 @@ KNOWN = [
     (f"Sum({LAW}/(k + 1), (k, 0, n)) <= 1/((n + 1)*p)", "p > 0; p < 1; n >= 1", "ChangeVariable"),
     (f"Sum({LAW}, (k, m, n)) <= n*p/m", "p > 0; p < 1; m >= 1; m <= n", "Classical"),
     ("Sum(exp(-l)*l**k/factorial(k), (k, m, oo)) <= exp(-l)*(exp(1)*l/m)**m", "l > 0; m >= l", "Classical"),
+    ("Integral(exp(-t**p), (t, 0, oo)) == gamma(1 + 1/p)", "p > 0", "Dominated"),
     ("binomial(n, m) <= 2**n", "m >= 0; m <= n", "Divide"),
 ]
 

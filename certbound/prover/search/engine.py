@@ -85,15 +85,11 @@ def _strategy(goal: Goal, allowance: int) -> Iterator[Proposer]:
         if next(lossless(goal), None):
             yield from (lossless, _tangent_decisions, _long_decisions)
             return
-    yield from (_tangent_decisions, generalizing.inverse_functions, rewriting.turns, transforming.assumed_logarithms)
+    yield from (_tangent_decisions, *([tails] if totals else []))
+    yield from (generalizing.inverse_functions, rewriting.turns, transforming.assumed_logarithms)
     yield rewriting.additions if goal.op == "==" else rational_bounds.tangents_to_logarithms
     if totals:
-        yield from (
-            tails,
-            monotonicity.descents,
-            estimates,
-            *([slow_primitives, rewriting.products] if allowance else []),
-        )
+        yield from (monotonicity.descents, estimates, *([slow_primitives, rewriting.products] if allowance else []))
     elif goal.op != "!=":
         yield from (monotonicity.chords, transforming.logarithms, transforming.squares, monotonicity.descents)
     if goal.op in ("==", "!="):

@@ -232,10 +232,10 @@ class Algebra:
         return mul(*parts)
 
     def _whole_part(self, expr: Expr) -> int:
-        """The integer part of the constant term of a polynomial."""
+        """The integer part of the constant term of a sum of products of powers."""
         ring = self.ring(expr)
         top, bottom = ring.quotient(expr)
-        return floor(to_fraction(top[(0,) * ring.context.nvars()])) if bottom.is_one() else 0
+        return floor(to_fraction((top // bottom)[(0,) * ring.context.nvars()])) if len(bottom) == 1 else 0
 
     def _factorial(self, argument: Expr) -> Expr:
         """Shifts the argument towards a constant term in [0, 1), by (x + 1)! = (x + 1) x!."""

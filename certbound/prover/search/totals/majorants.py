@@ -3,7 +3,21 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, exp, log, mul, num, sqrt
+from certbound.formula import (
+    FUNCTIONS,
+    ONE,
+    ZERO,
+    Expr,
+    NotDifferentiable,
+    Relation,
+    add,
+    derivative,
+    exp,
+    log,
+    mul,
+    num,
+    sqrt,
+)
 from certbound.formula.display import factors, quotient
 from certbound.prover.search.goal_features import Move, holds_on_samples, interval
 from certbound.prover.search.sampling import samples, value_at
@@ -144,9 +158,18 @@ def comparisons(site: Site) -> Iterator[Move]:
     yield from _by_the_larger_term(site)
 
 
+def _steeper_power(site: Site, node: Expr) -> Iterator[Expr]:
+    """exp(-y) <= (1 + y/a)**(-a), with an `a` that makes t**s * exp(-t**p) fall like t**-2."""
+    t, simplify = site.variable, site.inside.simplify
+    with suppress(Unproved, NotDifferentiable):
+        p, s = (simplify(t * derivative(part, site.name) / part) for part in (node.args[0], site.body / node))
+        if p.free and site.name not in p.free | s.free:
+            yield (1 - node.args[0] * p / (s + 2)) ** (-(s + 2) / p)
+
+
 def dominating(goal: Goal) -> Iterator[Move]:
     """For a body with no expansion, such as exp(-2**k) in chaining."""
     site = Site.of(goal, goal.expr)
-    for node in _moving(site):
-        options = {"exp": [1 / (1 - part) for part in node.args], "sin": [ONE], "cos": [ONE]}.get(node.op, [])
+    for node in (node for node in _moving(site) if node.op in ("exp", "sin", "cos")):
+        options = [*_steeper_power(site, node), 1 / (1 - node.args[0])] if node.op == "exp" else [ONE]
         yield from (Move(Dominated(site.body.replace({node: option}))) for option in options)

@@ -53,7 +53,7 @@ class Site:
         """How the total must compare with whatever takes its place."""
         if self.goal.op == "==":
             return "=="
-        effect = self.goal.simple.replace({self.total: self.total + 1}) - self.goal.simple
+        effect = self.where.simplify(self.goal.simple.replace({self.total: self.total + 1}) - self.goal.simple)
         return "<=" if -1 in signs(effect, samples(self.where, self.goal.expr)[:2]) else ">="
 
     @cached_property
