@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import laws, n
 from certbound.bounds.general.independent import CHERNOFF_MULTIPLICATIVE, X, d, expected
-from certbound.kernel import Fact, Proof, Reasons, real_fact, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, real_fact, theorem
 from certbound.logic import E, Term, exp, log
 from certbound.proofs.concentration.hoeffding_lemma import chord
 from certbound.proofs.concentration.moments import tail_of_sum
@@ -12,7 +12,7 @@ as_power = real_fact("d m", "exp(d*m - log(1 + d)*(1 + d)*m) == (exp(d)/(1 + d)*
 
 
 @theorem(CHERNOFF_MULTIPLICATIVE)
-def chernoff_multiplicative(p: Proof) -> Fact:
+def chernoff_multiplicative(p: GeneralProof) -> Fact:
     def moment(i: Term) -> Reasons:
         return (
             p.calc(E(laws(i), lambda z: exp(rate * X(i, z))))

@@ -1,7 +1,7 @@
 """Sums of independent vectors: their squared norms add up, which bounds a supremum over a ball."""
 
 from certbound.bounds.general.concentration import Sample, Z
-from certbound.kernel import Proof, Reasons, helper
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.laws import last_draw_at_most
 from certbound.kernel.lemmas.vectors import cauchy_schwarz, mean_vector
 from certbound.logic import (
@@ -59,7 +59,7 @@ def square_integrable(laws: Term, x: Term) -> Term:
 
 
 @helper(lambda x=Vectors: Exists(lambda V=Running: adds_up(V, x)))
-def vector_sum(p: Proof, x: Term) -> Reasons:
+def vector_sum(p: GeneralProof, x: Term) -> Reasons:
     """Vectors can be added up."""
     V = lift(lambda k=Nat, s=Sample: Iterate(0 * x(0, s(0)), lambda i, total: total + x(i, s(i)), k))
 
@@ -77,7 +77,7 @@ def vector_sum(p: Proof, x: Term) -> Reasons:
         E(independent(laws, n), lambda s: inner(V(n, s), V(n, s))) <= squares(laws, x, n),
     )
 )
-def squares_add(p: Proof, laws: Term, n: Term, x: Term, V: Term) -> Reasons:
+def squares_add(p: GeneralProof, laws: Term, n: Term, x: Term, V: Term) -> Reasons:
     """The mean squares of independent, centred vectors add up."""
     sums, square = p.fact(adds_up(V, x)), lift(lambda k=Nat, s=Sample: inner(V(k, s), V(k, s)))
 
@@ -119,7 +119,7 @@ def squares_add(p: Proof, laws: Term, n: Term, x: Term, V: Term) -> Reasons:
         E(independent(laws, n), lambda s: Sup(F(s))) <= R * sqrt(squares(laws, x, n)),
     )
 )
-def over_a_ball(p: Proof, laws: Term, n: Term, x: Term, w: Term, R: Term, F: Term) -> Reasons:
+def over_a_ball(p: GeneralProof, laws: Term, n: Term, x: Term, w: Term, R: Term, F: Term) -> Reasons:
     """The largest inner product of a ball with a sum of independent, centred vectors."""
     law, (V, sums) = independent(laws, n), p.obtain("V", vector_sum(x))
     square, length = p.use(squares_add(laws, n, x, V), by=sums), lift(lambda s=Sample: norm(V(n, s)))
@@ -150,7 +150,7 @@ def over_a_ball(p: Proof, laws: Term, n: Term, x: Term, w: Term, R: Term, F: Ter
         Rademacher(n, lambda h=H, i=Nat: inner(w(h), x(i))) <= R * sqrt(Mean(n, lambda i: norm(x(i)) ** 2) / n),
     )
 )
-def ball_rademacher(p: Proof, n: Term, w: Term, x: Term, R: Term) -> Reasons:
+def ball_rademacher(p: GeneralProof, n: Term, w: Term, x: Term, R: Term) -> Reasons:
     """The Rademacher complexity of a Hilbert ball."""
     coins, signed = lift(lambda i=Nat: Coin), lift(lambda i=Nat, b=Bool: Sign(b) / n * x(i))
     F = lift(lambda s=Fn(Nat, Bool), h=H: Mean(n, lambda i: Sign(s(i)) * inner(w(h), x(i))))
@@ -175,7 +175,7 @@ def gap(mu: Term, n: Term, w: Term, x: Term) -> Term:
         E(iid(mu, n), lambda s: Sup(gap(mu, n, w, x)(s))) <= R * r / sqrt(n),
     )
 )
-def ball_deviation(p: Proof, mu: Term, n: Term, w: Term, x: Term, R: Term, r: Term) -> Reasons:
+def ball_deviation(p: GeneralProof, mu: Term, n: Term, w: Term, x: Term, R: Term, r: Term) -> Reasons:
     """The mean deviation of Hilbert-space averages."""
     m, is_mean = p.obtain("m", p.use(mean_vector(mu, x)))
     p.know(is_mean)

@@ -1,7 +1,7 @@
 """Hoeffding's lemma: exp lies below its chord, which leaves the case of a variable with two values."""
 
 from certbound.bounds.general.concentration import HOEFFDING_LEMMA, X, Z, a, b, lam, mu
-from certbound.kernel import Fact, Proof, Reasons, helper, real_fact, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, real_fact, theorem
 from certbound.logic import All, Between, E, Fn, Implies, Law, Real, Term, exp
 
 chord = real_fact("s q", "exp(s*q) <= 1 - q + q*exp(s)", "0 <= q <= 1")
@@ -13,7 +13,7 @@ two_values = real_fact("s q", "1 - q + q*exp(s) <= exp(s*q + s**2/8)", "0 <= q <
         All(lambda z=Z: Between(0, q(z), 1)), E(mu, lambda z: exp(s * q(z))) <= exp(s * E(mu, q) + s**2 / 8)
     )
 )
-def on_unit_interval(p: Proof, mu: Term, q: Term, s: Term) -> Reasons:
+def on_unit_interval(p: GeneralProof, mu: Term, q: Term, s: Term) -> Reasons:
     """Hoeffding's lemma on [0, 1]."""
     return (
         p.calc(E(mu, lambda z: exp(s * q(z))))
@@ -23,7 +23,7 @@ def on_unit_interval(p: Proof, mu: Term, q: Term, s: Term) -> Reasons:
 
 
 @theorem(HOEFFDING_LEMMA)
-def hoeffding_lemma(p: Proof) -> Fact:
+def hoeffding_lemma(p: GeneralProof) -> Fact:
     rate, mean = lam * (b - a), E(mu, X)
 
     def share(z: Term) -> Term:

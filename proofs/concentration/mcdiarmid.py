@@ -1,7 +1,7 @@
 """McDiarmid's inequality: average out the last draw, which costs one use of Hoeffding's lemma, and induct."""
 
 from certbound.bounds.general.concentration import MCDIARMID, Sample, Z, bounded_differences, c, g, laws, n, t
-from certbound.kernel import Fact, Proof, Reasons, helper, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, theorem
 from certbound.kernel.lemmas.laws import last_draw, last_draw_at_most
 from certbound.logic import All, E, Fn, Implies, Integrable, Law, Nat, Real, Sum, Sup, Term, exp, independent, lift, put
 from certbound.proofs.concentration.hoeffding_lemma import hoeffding_lemma
@@ -19,7 +19,7 @@ def has_moment(law: Term, g: Term, rate: Term, spread: Term) -> Term:
         All(lambda z=Z, y=Z: X(z) - X(y) <= c), has_moment(mu, X, rate, c**2)
     )
 )
-def of_spread(p: Proof, mu: Term, X: Term, c: Term, rate: Term) -> Reasons:
+def of_spread(p: GeneralProof, mu: Term, X: Term, c: Term, rate: Term) -> Reasons:
     """Hoeffding's lemma for a variable whose values differ by at most c."""
     below = p.have(All(lambda y=Z: Sup(X) <= X(y) + c), by=lambda y: p.supremum(lambda z=Z: X(z) <= X(y) + c))
     above = p.have(All(lambda y=Z: X(y) <= Sup(X)), by=lambda y: [below(y), p.at_most_sup(X, y)])
@@ -31,7 +31,7 @@ def of_spread(p: Proof, mu: Term, X: Term, c: Term, rate: Term) -> Reasons:
         bounded_differences(n, g, c), has_moment(independent(laws, n), g, rate, Sum(n, lambda i: c(i) ** 2))
     )
 )
-def bounded_moment(p: Proof, laws: Term, c: Term, n: Term, g: Term, rate: Term) -> Reasons:
+def bounded_moment(p: GeneralProof, laws: Term, c: Term, n: Term, g: Term, rate: Term) -> Reasons:
     """The exponential moment of a function with bounded differences."""
     K = lift(lambda t=Nat, s=Sample: laws(t))
 
@@ -67,7 +67,7 @@ def bounded_moment(p: Proof, laws: Term, c: Term, n: Term, g: Term, rate: Term) 
 
 
 @theorem(MCDIARMID)
-def mcdiarmid(p: Proof) -> Fact:
+def mcdiarmid(p: GeneralProof) -> Fact:
     law, spread = independent(laws, n), Sum(n, lambda i: c(i) ** 2)
     rate = 4 * t / spread
     moment = p.use(bounded_moment(laws, c, n, g, rate))

@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, X, mu, sigma
 from certbound.bounds.general.independent import MEDIAN_OF_MEANS, block_mean, k, m
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.tails import markov
 from certbound.logic import E, Implies, Indicator, Sum, Term, Var, exp, iid, lift, named, num, sqrt
 from certbound.proofs.concentration.hoeffding_lemma import hoeffding_lemma
@@ -14,7 +14,7 @@ miss = lift(lambda s=Sample: Indicator(abs(error(s)) > radius))
 
 
 @theorem(MEDIAN_OF_MEANS)
-def median_of_means(p: Proof) -> Fact:
+def median_of_means(p: GeneralProof) -> Fact:
     added = p.use(variance_of_sum(lambda i: mu, m, lambda i, z: (X(z) - mean) / m))
     square = (
         p.calc(E(block, lambda s: error(s) ** 2))

@@ -1,7 +1,7 @@
 """Moments of sums of independent variables, and the choice of the rate in an exponential moment."""
 
 from certbound.bounds.general.concentration import Sample, Z
-from certbound.kernel import Proof, Reasons, helper
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.laws import average_of_product, next_is_independent
 from certbound.logic import (
     All,
@@ -42,7 +42,7 @@ def have_moments(laws: Term, n: Term, X: Term, rate: Term, k: Term) -> Term:
         E(independent(laws, n), lambda s: exp(rate * summed(n, X)(s))) <= exp(Sum(n, k)),
     )
 )
-def moment_of_sum(p: Proof, laws: Term, n: Term, X: Term, rate: Term, k: Term) -> Reasons:
+def moment_of_sum(p: GeneralProof, laws: Term, n: Term, X: Term, rate: Term, k: Term) -> Reasons:
     """The exponential moments of independent variables multiply."""
     law, factor = independent(laws, n), lift(lambda i=Nat, z=Z: exp(rate * X(i, z)))
     p.know(split := p.use(average_of_product(laws, n, factor)))
@@ -62,7 +62,7 @@ def moment_of_sum(p: Proof, laws: Term, n: Term, X: Term, rate: Term, k: Term) -
         Pr(independent(laws, n), lambda s: summed(n, X)(s) >= t) <= exp(Sum(n, k) - rate * t),
     )
 )
-def tail_of_sum(p: Proof, laws: Term, n: Term, X: Term, rate: Term, k: Term, t: Term) -> Reasons:
+def tail_of_sum(p: GeneralProof, laws: Term, n: Term, X: Term, rate: Term, k: Term, t: Term) -> Reasons:
     """The Chernoff bound for a sum of independent variables."""
     moment = p.use(moment_of_sum(laws, n, X, rate, k))
     return p.use(chernoff(independent(laws, n), summed(n, X), rate, Sum(n, k), t), by=moment)
@@ -76,7 +76,7 @@ def tail_of_sum(p: Proof, laws: Term, n: Term, X: Term, rate: Term, k: Term, t: 
         ),
     )
 )
-def variance_of_sum(p: Proof, laws: Term, n: Term, X: Term) -> Reasons:
+def variance_of_sum(p: GeneralProof, laws: Term, n: Term, X: Term) -> Reasons:
     """The variances of independent, centred variables add up."""
 
     def claim(k: Term) -> Term:
@@ -100,7 +100,7 @@ def variance_of_sum(p: Proof, laws: Term, n: Term, X: Term) -> Reasons:
         Var(independent(laws, n), summed(n, X)).eq(Sum(n, lambda i: Var(laws(i), X(i)))),
     )
 )
-def variances_add(p: Proof, laws: Term, n: Term, X: Term) -> Reasons:
+def variances_add(p: GeneralProof, laws: Term, n: Term, X: Term) -> Reasons:
     """The variances of independent variables add up."""
     law, centred = independent(laws, n), lift(lambda i=Nat, z=Z: X(i, z) - E(laws(i), X(i)))
     p.know(added := p.use(variance_of_sum(laws, n, centred)))
@@ -119,7 +119,7 @@ def variances_add(p: Proof, laws: Term, n: Term, X: Term) -> Reasons:
         All(lambda rate=Real: Implies(rate > 0, rate * x <= a + b * rate**2)), a >= 0, b >= 0, x <= 2 * sqrt(a * b)
     )
 )
-def best_rate(p: Proof, x: Term, a: Term, b: Term) -> Reasons:
+def best_rate(p: GeneralProof, x: Term, a: Term, b: Term) -> Reasons:
     """The best choice of the rate."""
     each = p.fact(All(lambda rate=Real: Implies(rate > 0, rate * x <= a + b * rate**2)))
     return p.have(Implies(x > 0, x**2 <= 4 * a * b), by=[each(x / (2 * b)), each((a + 1) / x)])

@@ -1,7 +1,7 @@
 """The exponential of a maximum is at most the sum of the exponentials. Apply Jensen's inequality, and pick the rate."""
 
 from certbound.bounds.general.concentration import SUB_GAUSSIAN_MAXIMUM, Z, family, mu, n, sigma
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.sums import term_below_sum
 from certbound.logic import All, Below, E, Implies, Nat, Real, Sum, Sup, Term, exp, lift, log, named
 from certbound.proofs.concentration.moments import best_rate
@@ -10,7 +10,7 @@ top = lift(lambda z=Z: Sup(lambda i=Nat: family(i, z), lambda i: i < n))
 
 
 @theorem(SUB_GAUSSIAN_MAXIMUM)
-def sub_gaussian_maximum(p: Proof) -> Fact:
+def sub_gaussian_maximum(p: GeneralProof) -> Fact:
     moments = p.fact(SUB_GAUSSIAN_MAXIMUM.hypotheses[0])
 
     both_signs = [p.use(moments(0, sign)) for sign in (1, -1)]

@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import laws, n, t
 from certbound.bounds.general.independent import SUB_GAUSSIAN_SUM, X, scale
-from certbound.kernel import Fact, Proof, theorem
+from certbound.kernel import Fact, GeneralProof, theorem
 from certbound.logic import E, Sum, named
 from certbound.proofs.concentration.moments import tail_of_sum
 
@@ -11,7 +11,7 @@ rate = named("lam", r"\lambda", t / spread)
 
 
 @theorem(SUB_GAUSSIAN_SUM)
-def sub_gaussian_sum(p: Proof) -> Fact:
+def sub_gaussian_sum(p: GeneralProof) -> Fact:
     moments = p.fact(SUB_GAUSSIAN_SUM.hypotheses[0])
     tail = p.use(
         tail_of_sum(laws, n, lambda i, z: X(i, z) - E(laws(i), X(i)), rate, lambda i: rate**2 * scale(i) ** 2 / 2, t),

@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import a, b, laws, n, t
 from certbound.bounds.general.independent import TWO_SAMPLE, X, Y, deviation, m, other_laws, within
-from certbound.kernel import Fact, Proof, Reasons, helper, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, theorem
 from certbound.kernel.lemmas.laws import independent_pair
 from certbound.logic import E, Implies, Joint, Nat, Real, Term, exp, first, independent, lift, named, second
 from certbound.proofs.concentration.hoeffding_lemma import hoeffding_lemma
@@ -16,7 +16,7 @@ from certbound.proofs.concentration.moments import Family, Laws, moment_of_sum
         E(independent(laws, n), lambda s: exp(rate * deviation(laws, n, X, s))) <= exp(n * rate**2 * (b - a) ** 2 / 8),
     )
 )
-def bounded_sum(p: Proof, laws: Term, n: Term, X: Term, a: Term, b: Term, rate: Term) -> Reasons:
+def bounded_sum(p: GeneralProof, laws: Term, n: Term, X: Term, a: Term, b: Term, rate: Term) -> Reasons:
     """Hoeffding's lemma for a sum of independent variables."""
     return p.use(
         moment_of_sum(laws, n, lambda i, z: X(i, z) - E(laws(i), X(i)), rate, lambda i: rate**2 * (b - a) ** 2 / 8),
@@ -25,7 +25,7 @@ def bounded_sum(p: Proof, laws: Term, n: Term, X: Term, a: Term, b: Term, rate: 
 
 
 @theorem(TWO_SAMPLE)
-def two_sample(p: Proof) -> Fact:
+def two_sample(p: GeneralProof) -> Fact:
     one, other = independent(laws, m), independent(other_laws, n)
     law, spread = Joint(one, lambda s: other), (1 / m + 1 / n) * (b - a) ** 2
     rate = named("lam", r"\lambda", 4 * t / spread)

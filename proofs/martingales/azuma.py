@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, c, n
 from certbound.bounds.general.martingales import AZUMA, D, K, eps, low, supermartingale
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.logic import E, Nat, Run, Sum, Term, exp, lift, named, put
 from certbound.proofs.concentration.hoeffding_lemma import hoeffding_lemma
 from certbound.proofs.concentration.markov import chernoff
@@ -15,7 +15,7 @@ M = lift(lambda t=Nat, s=Sample: exp(rate * total(t, s) - rate**2 * spread(t) / 
 
 
 @theorem(AZUMA)
-def azuma(p: Proof) -> Fact:
+def azuma(p: GeneralProof) -> Fact:
     def fair(t: Term, s: Term) -> Reasons:
         mean, cost = E(K(t, s), D(t, s)), rate**2 * c(t) ** 2 / 8
         moment = p.use(hoeffding_lemma, mu=K(t, s), X=D(t, s), a=low(t, s), b=low(t, s) + c(t), lam=rate)

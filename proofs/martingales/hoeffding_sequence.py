@@ -3,7 +3,7 @@
 from certbound.bounds.general.concentration import Sample, X, Z, a, b, n
 from certbound.bounds.general.martingales import K, delta
 from certbound.bounds.general.sequences import HOEFFDING_SEQUENCE, J, share, tilt
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.tails import finite_union
 from certbound.logic import Below, E, Nat, Run, Sum, Term, lift, log
 from certbound.proofs.concentration.hoeffding_lemma import hoeffding_lemma
@@ -22,7 +22,7 @@ def good(j: Term, s: Term) -> Term:
 
 
 @theorem(HOEFFDING_SEQUENCE)
-def hoeffding_sequence(p: Proof) -> Fact:
+def hoeffding_sequence(p: GeneralProof) -> Fact:
     def one_tilt(j: Term) -> Reasons:
         D = lift(lambda t=Nat, s=Sample, z=Z: tilt(j) * (E(K(t, s), X) - X(z)) - tilt(j) ** 2 * (b - a) ** 2 / 8)
         return p.use(

@@ -1,8 +1,8 @@
 """Supermartingales made of one factor for each draw. G(t, s, z) is the factor of the draw z, after the draws s."""
 
 from certbound.bounds.general.concentration import Sample, Z
-from certbound.bounds.general.martingales import adapted, supermartingale
-from certbound.kernel import Proof, Reasons, helper
+from certbound.bounds.general.martingales import Process, adapted, supermartingale
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.logic import All, Below, E, Fn, Implies, Law, Nat, Product, Real, Run, Sum, Term, Whp, exp, lift, put
 from certbound.proofs.martingales.ville import ville
 
@@ -29,7 +29,7 @@ def is_test(K: Term, M: Term) -> Term:
         is_test(K, product(G)),
     )
 )
-def fair_factors(p: Proof, K: Term, G: Term) -> Reasons:
+def fair_factors(p: GeneralProof, K: Term, G: Term) -> Reasons:
     """A product of factors with conditional means of at most 1 is a supermartingale."""
     M = product(G)
     p.know(p.have(All(lambda t=Nat, s=Sample: M(t, s) >= 0)), p.have(adapted(M)))
@@ -48,7 +48,7 @@ def fair_factors(p: Proof, K: Term, G: Term) -> Reasons:
         Whp(Run(K, n), exp(-x), lambda s: Below(n + 1, lambda t: total(D)(t, s) < x)),
     )
 )
-def never_reaches(p: Proof, K: Term, D: Term, x: Term, n: Term) -> Reasons:
+def never_reaches(p: GeneralProof, K: Term, D: Term, x: Term, n: Term) -> Reasons:
     """Ville's inequality for the exponential of a sum."""
     G = lift(lambda t=Nat, s=Sample, z=Z: exp(D(t, s, z)))
     low = p.use(ville, K=K, M=product(G), delta=exp(-x), n=n, by=p.use(fair_factors(K, G)))
@@ -58,31 +58,31 @@ def never_reaches(p: Proof, K: Term, D: Term, x: Term, n: Term) -> Reasons:
     )
 
 
-def mixed(J: Term, share: Term, G: Term) -> Term:
-    return lift(lambda t=Nat, s=Sample: Sum(J, lambda j: share(j) * product(G(j))(t, s)))
+def mixed(J: Term, share: Term, W: Term) -> Term:
+    return lift(lambda t=Nat, s=Sample: Sum(J, lambda j: share(j) * W(j, t, s)))
 
 
 @helper(
-    lambda K=Kernel, J=Nat, share=Fn(Nat, Real), G=Fn(Nat, Increment), delta=Real, n=Nat: Implies(
-        All(lambda j=Nat: adapted(G(j))),
-        All(lambda j=Nat, t=Nat, s=Sample, z=Z: G(j, t, s, z) >= 0),
-        All(lambda j=Nat, t=Nat, s=Sample: E(K(t, s), G(j, t, s)) <= 1),
+    lambda K=Kernel, J=Nat, share=Fn(Nat, Real), W=Fn(Nat, Process), delta=Real, n=Nat: Implies(
+        All(lambda j=Nat: is_test(K, W(j))),
+        All(lambda j=Nat, s=Sample: W(j, 0, s) <= 1),
         Below(J, lambda j: share(j) >= 0),
         Sum(J, share) <= 1,
         delta > 0,
-        Whp(Run(K, n), delta, lambda s: Below(n + 1, lambda t: mixed(J, share, G)(t, s) < 1 / delta)),
+        Whp(Run(K, n), delta, lambda s: Below(n + 1, lambda t: mixed(J, share, W)(t, s) < 1 / delta)),
     )
 )
-def mixture(p: Proof, K: Term, J: Term, share: Term, G: Term, delta: Term, n: Term) -> Reasons:
-    """Ville's inequality for a mixture of products."""
-    M = mixed(J, share, G)
-    p.know(p.have(All(lambda j=Nat: is_test(K, product(G(j)))), by=lambda j: p.use(fair_factors(K, G(j)))))
+def mixture(p: GeneralProof, K: Term, J: Term, share: Term, W: Term, delta: Term, n: Term) -> Reasons:
+    """Ville's inequality for a mixture of supermartingales."""
+    M = mixed(J, share, W)
 
     def fair(t: Term, s: Term) -> Reasons:
         return (
             p.calc(E(K(t, s), lambda z: M(t + 1, put(s, t, z))))
-            .eq(Sum(J, lambda j: share(j) * E(K(t, s), lambda z: product(G(j))(t + 1, put(s, t, z)))))
+            .eq(Sum(J, lambda j: share(j) * E(K(t, s), lambda z: W(j, t + 1, put(s, t, z)))))
             .le(M(t, s))
         )
 
-    return p.use(ville, K=K, M=M, delta=delta, n=n, by=p.have(supermartingale(K, M), by=fair))
+    start = p.have(All(lambda s=Sample: M(0, s) <= 1), by=lambda s: M(0, s) <= Sum(J, share))
+    facts = [start, p.have(adapted(M)), p.have(supermartingale(K, M), by=fair)]
+    return p.use(ville, K=K, M=M, delta=delta, n=n, by=facts)

@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, Z, n
 from certbound.bounds.general.martingales import VILLE, K, M, Process, delta, supermartingale
-from certbound.kernel import Fact, Proof, Reasons, helper, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, theorem
 from certbound.kernel.lemmas.laws import last_draw_at_most
 from certbound.kernel.lemmas.sums import below_step
 from certbound.logic import All, Below, E, Fn, If, Implies, Indicator, Law, Nat, Real, Run, Term, Whp, lift, put
@@ -16,13 +16,13 @@ from certbound.logic import All, Below, E, Fn, If, Implies, Indicator, Law, Nat,
         E(Run(K, n), M(n)) <= c,
     )
 )
-def mean_never_rises(p: Proof, K: Term, M: Term, c: Term, n: Term) -> Reasons:
+def mean_never_rises(p: GeneralProof, K: Term, M: Term, c: Term, n: Term) -> Reasons:
     """The mean of a nonnegative supermartingale never rises."""
     return p.induct(lambda k: E(Run(K, k), M(k)) <= c, step=lambda k: last_draw_at_most(K, k, M(k + 1), M(k)))(n)
 
 
 @theorem(VILLE)
-def ville(p: Proof) -> Fact:
+def ville(p: GeneralProof) -> Fact:
     def low(t: Term, s: Term) -> Term:
         return Below(t, lambda u: M(u, s) < 1 / delta)
 

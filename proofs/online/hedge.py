@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import n
 from certbound.bounds.general.online import HEDGE, N, cost, eta, j, mixed_cost, weight
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.logic import All, Between, Nat, Sum, Term, exp, log, named
 from certbound.proofs.concentration.hoeffding_lemma import chord, two_values
 
@@ -16,7 +16,7 @@ def exponent(t: Term) -> Term:
 
 
 @theorem(HEDGE)
-def hedge(p: Proof) -> Fact:
+def hedge(p: GeneralProof) -> Fact:
     largest = p.have(All(lambda t=Nat: weight(t, j) <= total(t)))
     p.know(p.have(All(lambda t=Nat: total(t) > 0), by=lambda t: largest(t)))
 

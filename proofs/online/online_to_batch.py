@@ -3,7 +3,7 @@
 from certbound.bounds.general.concentration import Sample, Z, mu, n
 from certbound.bounds.general.martingales import delta
 from certbound.bounds.general.online import ONLINE_TO_BATCH, M, learner, loss, regret, rival
-from certbound.kernel import Fact, Proof, theorem
+from certbound.kernel import Fact, GeneralProof, theorem
 from certbound.logic import E, Nat, Sum, Term, Whp, iid, lift, log, named, sqrt
 from certbound.proofs.martingales.azuma import azuma
 
@@ -18,7 +18,7 @@ D = lift(lambda t=Nat, s=Sample, z=Z: excess(t, s) - loss(learner(t, s), z) + lo
 
 
 @theorem(ONLINE_TO_BATCH)
-def online_to_batch(p: Proof) -> Fact:
+def online_to_batch(p: GeneralProof) -> Fact:
     p.know(p.have(log(1 / delta) > 0), p.have(slack > 0))
     tail = p.use(
         azuma,

@@ -71,7 +71,7 @@ SIZES: dict[str, Callable[..., Theorem]] = {
 }
 
 
-@basic(lambda s=Real, a=Real: Implies(abs(s) <= a, abs(exp(s)) <= exp(a + 1)))
+@basic(lambda s=Real, a=Real: Implies(s <= a, abs(exp(s)) <= exp(a + 1)))
 def size_of_exp(scope: Scope, s: Term, a: Term) -> Reasons:
     return exp_rises(s, a + 1)
 
@@ -84,7 +84,7 @@ _FUNCTION_SIZES = {
         **dict.fromkeys(("floor", "ceiling"), "a + 1"),
     }.items()
 }
-SIZES |= {"exp": size_of_exp, **_FUNCTION_SIZES}
+SIZES |= _FUNCTION_SIZES
 power_rises = real_fact("s a p", "s**p <= a**p", "0 <= s", "s <= a", "p >= 0")
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from certbound.errors import InputError, ProofError
-from certbound.kernel.lemmas import laws, sizes, totals
+from certbound.kernel.lemmas import laws, sizes, sums, totals
 from certbound.kernel.reasoning.averaging import BINDERS, function_in
 from certbound.kernel.reasoning.basics import axiom, conjuncts, event_of, given, instance, new_variable, sides, together
 from certbound.kernel.reasoning.events import Events
@@ -169,13 +169,17 @@ class Automatic(Events):
         if binder.op == "Sup":
             return self._under_supremum(goal, gap, binder, x, scripts, bound, quickly)
         left, right = (_at_point(side, binder, x) for side in (small, large))
+        relation = left.eq(right) if is_equation else left <= right
+        if binder.op == "Product" and not is_equation:
+            rule = sums.product_monotone(binder.args[0], abstract(x, left), abstract(x, right))
+            return given(rule, self._prove(rule.formula.args[0], scripts, bound, quickly))
         with self.local():
             if (guard := self.guard(binder, x)) is not None:
                 self.assume(guard)
             before = self._entered
             self._entered += tuple(each for each in atoms(written(gap)) if _is_like(each, binder))
             try:
-                there = self._prove(left.eq(right) if is_equation else left <= right, scripts, (*bound, x), quickly)
+                there = self._prove(relation, scripts, (*bound, x), quickly)
             finally:
                 self._entered = before
         with self.local():

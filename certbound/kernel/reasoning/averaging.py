@@ -77,8 +77,6 @@ class Averaging(Existence):
             return self._suprema(f, g, binder.args[1], everywhere, is_equation)
         if guard is None:
             return self.compared(binder, f, g, everywhere)
-        if binder.op == "Product" and not is_equation:
-            return self.meet(sums.product_monotone(binder.args[0], f, g), self._at(everywhere))
         count = binder.args[0] if binder.op != "E" else binder.args[0].args[0]
         lemma = {
             ("Sum", False): sums.sum_monotone,
@@ -169,6 +167,9 @@ class Averaging(Existence):
                 yield restated(both, both.formula.args[count is not num(0, Nat)])
         elif atom.op == "E" and atom.args[0].op == "Dirac":
             yield axiom("dirac", atom.args[0].args[0], atom.args[1])
+        elif atom.op in ("first", "second") and (whole := atom.args[0]).op == "If":
+            part = lift(lambda w=whole.sort: make(atom.op, w))
+            yield from (sizes.same_value(part, whole, case) for case in whole.args[1:])
         elif atom.op == "pair" and [part.op for part in atom.args] == ["first", "second"]:
             yield axiom("pairs", atom.args[0].args[0])
 
@@ -286,6 +287,8 @@ def _alike(first: Term, second: Term) -> bool:
     ):
         return False
     differing = [(a, b) for a, b in zip(first.args, second.args, strict=True) if a is not b]
+    # Laws such as K(t, s) and K(t, r) may be known to be equal.
+    differing = [(a, b) for a, b in differing if a.sort.kind != "Law" or a.op != "apply" or head(a) is not head(b)]
     is_function = all(a.sort.kind == "Fn" for a, _ in differing) and any("lambda" in (a.op, b.op) for a, b in differing)
     return is_function and functions(first) == functions(second) and _depth(first) == _depth(second)
 

@@ -7,6 +7,7 @@ from itertools import count
 
 from certbound.errors import ProofError
 from certbound.kernel.lemmas import sizes
+from certbound.kernel.lemmas.sums import sum_monotone
 from certbound.kernel.reasoning.basics import assumed, given, restated, sides
 from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import Clause, clauses, subterms
@@ -170,6 +171,9 @@ class Bounding(Scope):
             case op, args if op in sizes.SIZES:
                 parts = [self.size(arg, varying) for arg in args if arg.sort == Real]
                 return self._rule(sizes.SIZES[op](*args, *map(bound_in, parts)), *parts)
+            case "exp", (exponent,):
+                below = self._at_most(exponent, varying)
+                return given(sizes.size_of_exp(exponent, bound_in(below)), below)
             case "div", (top, bottom) if top.op != "num" or top.label != 1:
                 return self._size_as(term, top * (1 / bottom), varying)
             case "div", (_, bottom):
@@ -206,6 +210,24 @@ class Bounding(Scope):
                 size = self._hemmed_in(plain(norm(u)), varying)
                 return given(sizes.size_of_square(u, bound_in(size)), size)
         raise Unknown(term)
+
+    def _at_most(self, term: Term, varying: Varying) -> Theorem:
+        """term <= b, where `term` need not be bounded below."""
+        with suppress(ProofError):
+            size = self.size(term, varying)
+            return restated(size, term <= bound_in(size))
+        if term.op == "add":
+            first, second = (self._at_most(part, varying) for part in term.args)
+            return rules.decide(term <= bound_in(first) + bound_in(second), [first, second])
+        if term.op != "Sum" or term.args[0].free & varying:
+            return self.one_side(term, varying, upper=True)[1]
+        count, function = term.args
+        i = self.stand_in(function, count, *varying)
+        with self.local():
+            self.know(assumed(i < count))
+            each = self._at_most(function(i), varying | {i})
+        everywhere = rules.generalise(i, rules.discharge(i < count, each))
+        return given(sum_monotone(count, function, abstract(i, bound_in(each))), everywhere)
 
     def _size_by_terms(self, term: Term, varying: Varying) -> Theorem:
         """A sum or an average is at most that of the bounds on its terms."""

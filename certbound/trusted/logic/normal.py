@@ -63,8 +63,8 @@ def polynomial(term: Term) -> Polynomial:
             return _product(polynomial(left), polynomial(right))
         case "div", (top, bottom):
             return _product(polynomial(top), _inverse(polynomial(bottom)))
-        case "pow", (base, power) if power.op == "num" and power.label in range(1, _LARGEST_POWER + 1):
-            return reduce(_product, [polynomial(base)] * int(power.label))
+        case "pow", (base, power) if normal(power).op == "num" and normal(power).label in range(1, _LARGEST_POWER + 1):
+            return reduce(_product, [polynomial(base)] * int(normal(power).label))
         case "real", (count,) if count.op in ("num", "add", "mul"):
             return polynomial(
                 make(count.op, *(make("real", a) for a in count.args)) if count.args else num(count.label)
