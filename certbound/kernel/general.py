@@ -14,7 +14,7 @@ from certbound.kernel.reasoning import basics
 from certbound.kernel.reasoning.lemma import ORIGINS, with_arity
 from certbound.kernel.reasoning.matching import clauses
 from certbound.kernel.reasoning.scope import EXISTENCE, Reasons, arity
-from certbound.kernel.reasoning.special import Special
+from certbound.kernel.reasoning.standard import Standard
 from certbound.kernel.steps import Kind, Reason, Step, caller, in_words
 from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, lift, named
 from certbound.logic.text import name_of
@@ -70,7 +70,7 @@ class GeneralProof:
 
     def __init__(self, hypotheses: Iterable[Term] = ()) -> None:
         self.steps: list[Step] = []
-        self.scope = Special()
+        self.scope = Standard()
         self._local: tuple[Any, ...] = ()
         self._hypotheses: dict[Term, Fact] = {}
         self._assume(hypotheses)

@@ -2,11 +2,14 @@
 
 from certbound.bounds.regression import HILBERT_RADEMACHER, Lambda, linear, r, w
 from certbound.formula import sqrt
-from certbound.kernel import Fact, Proof, cited, lemma
+from certbound.kernel import Fact, Proof, lemma, theorem
 from certbound.kernel.tactics import average_between
 from certbound.statements import Mean, Rad, features, n, norm
 
-hilbert_rademacher = cited(HILBERT_RADEMACHER)
+
+@theorem(HILBERT_RADEMACHER)
+def hilbert_rademacher(p: Proof) -> Fact:
+    return p.hilbert_rademacher(w, features, Lambda)
 
 
 def ball_complexity(p: Proof) -> Fact:

@@ -20,13 +20,9 @@ from certbound.trusted.logic.normal import Polynomial, normal, polynomial, writt
 from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.terms import abstract, fresh, make
 
-# Descents under the same average without a reason that asks for it: a second one is a ghost draw.
-_MOST_DESCENTS = 2
-
 
 class Automatic(Events):
     _entered: tuple[Term, ...] = ()  # the averages and sums in the goals that were moved under a binder
-    _descents: tuple[object, ...] = ()
 
     def is_finite(self, sort: Sort) -> Theorem | None:
         return self.known(Summable(lambda x=sort: 1))
@@ -130,15 +126,11 @@ class Automatic(Events):
             with suppress(ProofError):
                 return super().atomic(goal, scripts, bound, quickly=True)
         errors = []
-        before = self._descents
-        for binder in [each for each in binders if scripts or before.count(_range(each)) < _MOST_DESCENTS][:3]:
-            self._descents = (*before, _range(binder))
+        for binder in binders[:3]:
             try:
                 return self._under(goal, binder, scripts, bound, quickly or not scripts)
             except (ProofError, InputError) as error:
                 errors.append(error)
-            finally:
-                self._descents = before
         if scripts or quickly:
             raise errors[0] if scripts else Unknown(goal)
         return super().atomic(goal, scripts, bound, quickly)

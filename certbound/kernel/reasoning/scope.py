@@ -302,6 +302,10 @@ class Scope:
         """What takes a search to find about the terms in `core`, which are those of the step among `formulas`."""
         return []
 
+    def by_standard_facts(self, goal: Term) -> Theorem | None:
+        """A last try at a step, before the prover is asked."""
+        return None
+
     def instances(self, formulas: Sequence[Term], rounds: int = 1, ops: Container[str] | None = None) -> list[Clause]:
         """The known "for all" facts at the terms of `formulas`; with `ops`, those that conclude one of these."""
         found: dict[Clause, None] = {}
@@ -377,6 +381,8 @@ class Scope:
                 return theorem
         if quickly:
             raise Unknown(goal)
+        if theorem := self.by_standard_facts(goal):
+            return theorem
         last = step(True, evident)
         try:
             return last.in_full(self.condition)
