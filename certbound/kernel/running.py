@@ -12,6 +12,7 @@ from certbound.errors import CertboundError, ProofError
 from certbound.formula import ONE, ZERO
 from certbound.kernel.abbreviations import without_clashes
 from certbound.kernel.general import GeneralProof
+from certbound.kernel.instances import has_constant_instance
 from certbound.kernel.proof import Calc, Proof
 from certbound.kernel.reasoning.basics import FALSE
 from certbound.kernel.reasoning.functions import WORK_A_STEP
@@ -77,7 +78,7 @@ def _is_contradictory(statement: Statement) -> bool:
 def _has_instance(statement: Statement, example: World | None) -> bool:
     from certbound.falsification.worlds.attack import has_instance
 
-    return has_instance(statement, example)
+    return has_instance(statement, example) or (example is None and has_constant_instance(statement.premises))
 
 
 def run_prover(statement: Statement) -> Outcome:

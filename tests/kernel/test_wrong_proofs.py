@@ -107,7 +107,7 @@ WRONG_STEPS = {
     "a penalty that rewards length": (lambda p: p.minimiser(argmin(R_hat + -1 * code())), "may not be attained"),
     "a statement given as a theorem": (lambda p: p.use(HOEFFDING), "take a theorem from bundled(id)"),
     "a supremum that may be infinite": (lambda p: p.below_sup(code()), "may be infinite"),
-    "an expectation that may be infinite": (lambda p: p.tower(1 / (loss() + exp(-code(f_hat)))), "may not exist"),
+    "an expectation that may be infinite": (lambda p: p.assuming(loss() > 0).tower(1 / loss()), "may not exist"),
     "a division by zero under an average": (lambda p: p.tower(Y / t), "To be defined"),
     "a logarithm of zero under an average": (lambda p: p.unbiased(0 * log(loss())), "To be defined"),
     "a conditional expectation that forgets Y": (lambda p: p.have(Cond(Y * Y).eq(Y * Cond(Y))), "does not follow"),
@@ -289,7 +289,7 @@ def test_hypotheses_need_an_instance():
         statement = Statement("instance", Y <= Y, hypotheses)
         return theorem(statement, example=example)(lambda p: p.have(Y <= Y)).check().status
 
-    assert check((Y >= 0, E(Y) < 0)) == "unknown"
+    assert check((Y >= 0, E(Y) < 0)) == "vacuous"
     assert check((ClassSum(1) >= 3,)) == "proved"
     assert check((ClassSum(1) >= 3,), World([0], [0], [1], code=[1, 1])) == "unknown"
     assert check((ClassSum(1) >= 3,), World([0], [0], [1], code=[1, 1, 1])) == "proved"

@@ -265,3 +265,15 @@ mean_square = evident(
     lambda mu=Law(X), f=F: Implies(Integrable(mu, lambda x: f(x) ** 2), E(mu, lambda x: f(x) ** 2) >= 0),
     Automatic,
 )
+
+
+@basic(
+    lambda mu=Law(W), K=Fn(W, Law(X)), f=Fn(W, Real): Implies(
+        Integrable(mu, f), _integrates_to(Joint(mu, K), lambda z: f(first(z)), E(mu, f))
+    ),
+    Automatic,
+)
+def first_marginal(s: Automatic, mu: Term, K: Term, f: Term) -> Reasons:
+    whole = lift(lambda z=Pair(W, X): f(first(z)))
+    s.know(exists := s.meet(joint_integrable(mu, K, whole)))
+    return exists, s.meet(joint(mu, K, whole))

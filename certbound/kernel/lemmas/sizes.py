@@ -93,6 +93,7 @@ def size_of_power(scope: Scope, s: Term, p: Term, a: Term) -> Reasons:
     return power_rises(s, a, p)
 
 
+size_of_log = real_fact("s a least", "Abs(log(s)) <= a + 1/least", "Abs(s) <= a", "least <= s", "least > 0")
 size_of_quotient = evident(
     "size_of_quotient",
     lambda t=Real, least=Real: Implies(least <= t, least > 0, abs(1 / t) <= 1 / least),

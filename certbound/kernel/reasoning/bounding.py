@@ -179,6 +179,9 @@ class Bounding(Scope):
             case "div", (_, bottom):
                 least, above, _ = self.one_side(bottom, varying, upper=False)
                 return self._rule(sizes.size_of_quotient(bottom, least), above)
+            case "log", (value,):
+                (least, above, _), size = self.one_side(value, varying, upper=False), self.size(value, varying)
+                return self._rule(sizes.size_of_log(value, bound_in(size), least), size, above)
             case "pow", (base, power) if power.op == "num" and power.label in range(1, 9):
                 return self._size_as(term, reduce(Term.__mul__, [base] * int(power.label)), varying)
             case "pow", (base, power) if power.free.isdisjoint(varying):

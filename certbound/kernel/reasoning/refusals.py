@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from certbound.errors import ProofError, UndecidedStep
+from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import subterms
 from certbound.logic import Real, Term
 from certbound.trusted.logic.normal import normal
@@ -28,7 +29,9 @@ class Unknown(ProofError):
         return f"{self.goal} is not known."
 
 
-def explained(error: ProofError, goal: Term, unmet: Sequence[Term], names: Mapping[Term, object]) -> ProofError:
+def explained(
+    error: ProofError, goal: Term, reasons: Sequence[Term], unmet: Sequence[Term], names: Mapping[Term, object]
+) -> ProofError:
     """`unmet` are the premises of the step's reasons that could not be proved."""
     written = {**{normal(part): part for part in subterms(goal) if part.sort == Real and not part.loose}, **names}
     step = f"The step {names.get(goal, goal)}"
@@ -37,7 +40,8 @@ def explained(error: ProofError, goal: Term, unmet: Sequence[Term], names: Mappi
         return UndecidedStep(
             f"{step} could not be decided.{missing or ' Split it, or give the facts it follows from.'}"
         )
-    ordered = sorted(error.values, key=lambda atom: atom not in written)[:_MOST_VALUES]
+    spoken_of = dict.fromkeys(atom for formula in (goal, *reasons) for atom in atoms(normal(formula)))
+    ordered = [atom for atom in spoken_of if atom in error.values][:_MOST_VALUES]
     values = ", ".join(f"{written.get(atom, atom)} = {error.values[atom]}" for atom in ordered)
-    finding = f"does not follow. Its premises hold and it fails at {values}" if values else "is false"
+    finding = f"does not follow. Its premises hold and it fails at {values}" if values else "does not follow"
     return ProofError(f"{step} {finding}.{missing}")

@@ -388,7 +388,7 @@ class Scope:
             return last.in_full(self.condition)
         except (Refusal, UndecidedStep) as error:
             unmet = [each for fact in last.reasons for each in clauses(fact)[0].premises]
-            raise explained(error, goal, unmet, self.names) from None
+            raise explained(error, goal, core, unmet, self.names) from None
 
 
 def _near(facts: list[Clause], formulas: list[Term]) -> list[Clause]:

@@ -1,23 +1,25 @@
-"""The existence of minimisers, and the sizes of norms and Rademacher complexities."""
+"""What goes without saying of minimisers, pairs of samples, norms and Rademacher complexities."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
 from typing import Any
 
 from certbound.errors import ProofError
-from certbound.kernel.lemmas import rademacher, samples, totals, vectors
+from certbound.kernel.lemmas import laws, rademacher, samples, totals, vectors
 from certbound.kernel.reasoning.automatic import Automatic
-from certbound.kernel.reasoning.basics import assumed, given
+from certbound.kernel.reasoning.basics import assumed, conjuncts, given
 from certbound.kernel.reasoning.bounding import Varying, bound_in
 from certbound.kernel.reasoning.existence import factors_of
 from certbound.kernel.reasoning.functions import atoms
+from certbound.kernel.reasoning.matching import replaced
 from certbound.kernel.reasoning.refusals import Unknown
-from certbound.logic import Between, Integrable, Term, norm_1, norm_oo, num
+from certbound.logic import Between, Integrable, Nat, Term, Uniform, norm_1, norm_oo, num, pair
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.rules import Theorem
-from certbound.trusted.logic.terms import abstract, body_of, fresh, function_of
+from certbound.trusted.logic.terms import abstract, body_of, fresh, function_of, substitute
 
 
 class Special(Automatic):
@@ -63,6 +65,35 @@ class Special(Automatic):
             divided = samples.divided(scale, varying[0], level)
             return self._length_below(length, x, given(divided, self.prove(scale > 0), below))
         raise Unknown(term)
+
+    def ways_to_integrate(self) -> list[Callable[[Term, Term, Term], Theorem]]:
+        return [*super().ways_to_integrate(), lambda *integral: conjuncts(self._in_parts(*integral))[0]]
+
+    def evident(self, atom: Term) -> Iterator[Theorem]:
+        yield from super().evident(atom)
+        if atom.op == "E" and atom.args[0].op in ("Joint", "Run"):
+            with suppress(ProofError):
+                yield self._in_parts(atom.args[0], x := self.stand_in(atom.args[1], atom), atom.args[1](x))
+
+    def _in_parts(self, law: Term, x: Term, body: Term) -> Theorem:
+        """The average of a sample mean, of a function of one of two outcomes, or of a product of two such."""
+        if law.op == "Run" and body.op == "E" and body.args[0] is Uniform(law.args[1]):
+            i, z = fresh(Nat), fresh(x.sort.args[1])
+            mu, row = law.args[0](i, x), replaced(body.args[1](i), {x(i): z})
+            if {i, x}.isdisjoint(mu.free | row.free):
+                return self.meet(samples.mean_is_unbiased(mu, law.args[1], abstract(z, row)), quickly=True)
+        if law.op == "Joint":
+            (mu, kernel), (y, z) = law.args, map(fresh, x.sort.args)
+            split = substitute(body, {x: pair(y, z)})
+            if z not in split.free:
+                return self.meet(samples.first_marginal(mu, kernel, abstract(y, split)), quickly=True)
+            f, g = (
+                reduce(Term.__mul__, (e for e in factors_of(split) if (z in e.free) == late), num(1))
+                for late in (False, True)
+            )
+            if y not in kernel(y).free | g.free:
+                return self.meet(laws.independent_pair(mu, kernel(y), abstract(y, f), abstract(z, g)), quickly=True)
+        raise Unknown(body)
 
     def evident_facts(self, formulas: list[Term]) -> list[Theorem]:
         """A mean square, such as a variance, is nonnegative. Expanding it by linearity would lose that."""

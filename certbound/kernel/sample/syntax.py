@@ -16,7 +16,8 @@ def meaning(formula: Operand | Relation) -> Term:
     try:
         return in_logic.meaning(formula.map(unfold) if isinstance(formula, Relation) else unfold(lift(formula)))
     except InputError as error:
-        raise ProofError(str(error)) from None
+        reason = str(error) if " cannot take " not in str(error) else f"{formula} is ill-formed: {error}"
+        raise ProofError(reason) from None
 
 
 def of_sort(term: Expr, sort: Sort, role: str) -> Term:
