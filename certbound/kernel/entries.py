@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -28,6 +30,17 @@ Constants = Callable[[], Sequence[Constant]]
 
 # By file, in source order. A result is checked even if no name is bound to it.
 DECLARED: dict[str, list[Entry]] = defaultdict(list)
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Terms live for ever, so Python's search for garbage among them is wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000, 100, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Entry:
@@ -62,6 +75,7 @@ class Entry:
 
     @cached_property
     @one_search_process()
+    @_collecting_rarely()
     def _result(self) -> Result:
         try:
             outcome = _confirmed(self.statement, self._run(self.statement))

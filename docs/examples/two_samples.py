@@ -1,7 +1,24 @@
 """Two independent samples: one bound for each, and the failure probabilities add up."""
 
 from certbound.kernel import bundled, theorem
-from certbound.logic import All, Between, E, Fn, Joint, Law, Mean, Nat, Real, Set, Whp, first, iid, second, var, variables
+from certbound.logic import (
+    All,
+    Between,
+    E,
+    Fn,
+    Joint,
+    Law,
+    Mean,
+    Nat,
+    Real,
+    Set,
+    Whp,
+    first,
+    iid,
+    second,
+    var,
+    variables,
+)
 from certbound.statements import Statement
 
 Z = Set("Z")

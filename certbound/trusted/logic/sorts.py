@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 
@@ -12,6 +13,7 @@ class Sort(NamedTuple):
     args: tuple[Sort, ...] = ()
     name: str = ""
 
+    @cache  # noqa: B019
     def __repr__(self) -> str:
         return f"{self.kind}({', '.join(map(repr, self.args))})" if self.args else self.name or self.kind
 

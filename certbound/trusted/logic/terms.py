@@ -129,17 +129,21 @@ def named(name: str, latex: str, body: Any, *shown: Term) -> Term:
 
 
 @cache
+def _result(op: str, *sorts: Sort) -> Sort | None:
+    (*wanted, result), found = SIGNATURES[op], Sorts()
+    fits = len(sorts) == len(wanted) and all(map(partial(match_sort, found=found), wanted, sorts))
+    return put_sorts(result, found) if fits and (op not in _KINDS or sorts[0].kind in _KINDS[op]) else None
+
+
+@cache
 def make(op: str, *args: Term) -> Term:
-    *wanted, result = SIGNATURES[op]
-    found: Sorts = {}
-    fits = len(args) == len(wanted) and all(match_sort(w, arg.sort, found) for w, arg in zip(wanted, args, strict=True))
-    if not fits or (op in _KINDS and args[0].sort.kind not in _KINDS[op]):
+    if (sort := _result(op, *(arg.sort for arg in args))) is None:
         raise InputError(f"{op} cannot take {', '.join(f'{arg} of sort {arg.sort}' for arg in args) or 'nothing'}.")
     if op == "apply" and args[0].op == "lambda":
         return _open(args[0].args[0], args[1], 0)
     if op in ("first", "second") and args[0].op == "pair":
         return args[0].args[op == "second"]
-    return _node(op, args, None, put_sorts(result, found))
+    return _node(op, args, None, sort)
 
 
 @cache
