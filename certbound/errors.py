@@ -1,5 +1,7 @@
 """The errors that certbound raises on purpose."""
 
+from typing import Any
+
 
 class CertboundError(Exception):
     """Base of every error raised on purpose. The message says what is wrong, where, and what to do."""
@@ -10,7 +12,9 @@ class InputError(CertboundError, ValueError):
 
 
 class ProofError(CertboundError):
-    """A step that does not follow."""
+    """A step that does not follow. `step` may hold the formulas that it could assume, and then its claim."""
+
+    step: tuple[Any, ...] = ()
 
 
 class UndecidedStep(ProofError):

@@ -44,6 +44,9 @@ FILES = (
     "sharp.svr",
     "sharp.lasso",
 )
+WITH_CONSTANTS = tuple(
+    f"complexity_regularization.{name}" for name in ("proposition_1", "alpha", "epsilon_range", "expectation_integral")
+)
 GENERAL = (
     "concentration.markov",
     "concentration.chebyshev",

@@ -5,6 +5,7 @@ A theorem used at another loss still calls its terms R(f) and Rhat(f), though th
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from certbound.formula import Expr
 from certbound.kernel.steps import Step
@@ -29,5 +30,15 @@ def without_clashes(statement: Statement, steps: Sequence[Step]) -> tuple[Step, 
     def clear(each: Statement) -> Statement:
         return replace(each, claim=each.claim.map(lambda side: rewrite(side, spelt_out)))
 
+    @cache
+    def changed(step: Step) -> Step:
+        """Later steps must cite the new one."""
+        reasons = (
+            replace(each, ref=changed(each.ref)) if isinstance(each.ref, Step) else each for each in step.reasons
+        )
+        return replace(
+            step, reasons=tuple(reasons), statement=clear(step.statement) if step in steps else step.statement
+        )
+
     clear(statement)  # its names come first
-    return tuple(replace(step, statement=clear(step.statement)) for step in steps)
+    return tuple(map(changed, steps))

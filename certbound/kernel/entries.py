@@ -83,7 +83,7 @@ class Entry:
             status = "unknown" if isinstance(error, UndecidedStep) else "not-derived"
             outcome = Outcome(status, f"{_place(error, self._file) or self.location}: {error}")
             if status != self.expected:
-                outcome = seek_counterexample(self.statement, outcome)
+                outcome = seek_counterexample(self.statement, outcome, error.step)
         except (Exception, SystemExit) as error:
             raise as_input_error(error, self._file) from error
         return Result(

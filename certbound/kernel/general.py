@@ -173,7 +173,12 @@ class GeneralProof:
         """`claim`, and that its terms exist. A function in `by` is called with the variables that `claim` binds."""
         if not isinstance(claim, Term) or claim.sort != Bool:
             raise InputError(f"{claim!r} is not a formula. Write a <= b, a < b or a.eq(b).")
-        return self._step(lambda reasons: self.scope.prove(holds(claim), reasons), by, claim=claim, note=note)
+        assumed = sorted(self.scope.knowledge.assumed, key=lambda each: each.key)
+        try:
+            return self._step(lambda reasons: self.scope.prove(holds(claim), reasons), by, claim=claim, note=note)
+        except ProofError as error:
+            error.step = error.step or (*assumed, claim)
+            raise
 
     def use(self, theorem: Any, by: Reasons = (), note: str = "", **values: Any) -> Fact:
         """`theorem` with `values` for its variables. Its hypotheses must follow here, from `by`."""

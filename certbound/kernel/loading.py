@@ -19,8 +19,17 @@ Paths = Sequence[str | PathLike[str]]
 
 def _bundled() -> list[Entry]:
     contents = import_module("certbound.proofs.contents")
-    modules = [import_module(f"certbound.proofs.{name}") for name in (*contents.FILES, *contents.GENERAL)]
-    return [entry for module in modules for entry in DECLARED[str(module.__file__)]]
+    return [entry for name in (*contents.FILES, *contents.GENERAL) for entry in _declared_in(name)]
+
+
+def with_constants() -> list[Entry]:
+    """The bundled results that derive constants, without the time that loading all the others takes."""
+    names = import_module("certbound.proofs.contents").WITH_CONSTANTS
+    return [entry for name in names for entry in _declared_in(name) if entry.constants]
+
+
+def _declared_in(name: str) -> list[Entry]:
+    return DECLARED[str(import_module(f"certbound.proofs.{name}").__file__)]
 
 
 def _run_file(path: Path) -> list[Entry]:

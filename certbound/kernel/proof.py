@@ -205,4 +205,4 @@ class Calc:
 def lemma(claim: str, *assume: str, integers: tuple[str, ...] = ()) -> Fact:
     """A claim about real numbers, proved once. `use` puts any terms in place of its variables."""
     (relation,) = as_relations(claim)
-    return logic.of_reals(relation, as_relations(list(assume)), integers, "a lemma about real numbers")
+    return logic.of_reals(relation, as_relations(list(assume)), integers, ARITHMETIC)

@@ -15,6 +15,7 @@ from certbound.statements import Statement
 from certbound.trusted.logic.rules import Theorem
 
 if TYPE_CHECKING:
+    from certbound.falsification.worlds.decide import Outcome as Figures
     from certbound.prover import Verdict
 
 STATUSES = ("proved", "cited", "refuted", "not-derived", "undefined", "vacuous", "unknown", "unreadable")
@@ -43,6 +44,7 @@ class Outcome:
     steps: tuple[Step, ...] = ()
     verdict: Verdict | None = None
     last: SampleFact | None = None  # with its own events, for a later proof about the same sample
+    figures: Figures | None = None  # of the model that refutes it
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 from certbound import prover
@@ -24,10 +25,12 @@ from certbound.statements import Statement
 from certbound.trusted.logic import rules
 
 if TYPE_CHECKING:
+    from certbound.falsification.worlds.decide import Outcome as Figures
+    from certbound.logic import Term
     from certbound.testing import World
 
 Script = Callable[[Any], Any]
-_SEARCH_SECONDS = 2
+_SEARCH_WORK = 0.7
 
 
 def run_proof(statement: Statement, script: Script, example: World | None = None) -> Outcome:
@@ -93,19 +96,32 @@ def run_world(statement: Statement, world: World) -> Outcome:
     if not (found.hypotheses_hold and found.violated):
         problem = "the statement is not seen to fail" if found.hypotheses_hold else "the hypotheses do not hold"
         return Outcome("unknown", f"This is no counterexample: {problem} in it.")
-    sides = f"the left side is {found.left:.6g} and the right side is {found.right:.6g}"
-    if statement.failure is None:
-        return Outcome("refuted", f"On a small discrete law, {sides}.")
-    chance = f"with probability at least {found.failure_probability:.4g}, where {found.allowed:.4g} is allowed"
-    return Outcome("refuted", f"On a small discrete law it fails {chance}. On one such sample {sides}.")
+    return Outcome("refuted", spelled_failure(found), figures=found)
 
 
-def seek_counterexample(statement: Statement, failed: Outcome) -> Outcome:
-    """Tell a false statement from a wrong proof of it, if a short search can."""
+def seek_counterexample(statement: Statement, failed: Outcome, step: Sequence[Term] = ()) -> Outcome:
+    """Tell a false statement from a false step, and that from a missing reason, if a short search can."""
+    from certbound.falsification.worlds.attack import find_counterexample
     from certbound.testing import falsify
 
     with suppress(CertboundError):
-        report = falsify(statement, budget=_SEARCH_SECONDS)
+        report = falsify(statement, budget=_SEARCH_WORK, clock="work")
         if report.status == "refuted":
-            return Outcome("refuted", f"{failed.reason}\nNo proof exists. {report.explain()}")
+            reason = f"{failed.reason}\nNo proof exists. {report.explain()}"
+            return Outcome("refuted", reason, figures=report.witness.outcome)
+    with suppress(CertboundError):
+        if step and (found := find_counterexample(step[:-1], step[-1], _SEARCH_WORK)):
+            lead = "No reason would help: the step is false in this model, which meets the hypotheses."
+            return Outcome("not-derived", f"{failed.reason}\n{lead}\n{indent(found.explain(), '  ')}")
     return failed
+
+
+def spelled_failure(found: Figures, number: Callable[[float], str] = "{:.6g}".format) -> str:
+    sides = ""
+    if found.left is not None and found.right is not None:
+        sides = f"the left side is {number(found.left)} and the right side is {number(found.right)}"
+    if found.failure_probability is None or found.allowed is None:
+        return f"On a small discrete law, {sides or 'it fails'}."
+    failure, allowed = (number(float(f"{each:.4g}")) for each in (found.failure_probability, found.allowed))
+    chance = f"with probability at least {failure}, where {allowed} is allowed"
+    return f"On a small discrete law it fails {chance}." + (sides and f" On one such sample {sides}.")

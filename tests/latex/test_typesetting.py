@@ -173,3 +173,14 @@ def test_results_in_no_folder_have_a_heading_of_their_own(write):
     script = write('from certbound.kernel import claim\nclaim("square", "x**2 >= 0")', "square.py")
     text = typeset(script, standalone=True)
     assert text.index(r"\section*{Results}") < text.index(r"\begin{theorem}")
+
+
+def test_the_default_output_has_every_bundled_constant():
+    assert cb.kernel.loading.with_constants() == [entry for entry in cb.kernel.load() if entry.constants]
+
+
+def test_a_released_proof_cites_its_earlier_lines_and_shows_no_code():
+    proof = typeset("complexity-regularization/theorem-1").partition(r"\begin{proof}")[2]
+    assert r"\eqref{cb:complexity-regularization/theorem-1:1}" in proof
+    assert r"the definition of $\widehat{f}_n$" in proof
+    assert not re.search(r"argmin\(|Mean\(|steps above", proof)

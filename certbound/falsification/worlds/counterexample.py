@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from certbound.falsification.outcomes import normalised
 from certbound.falsification.report import Point, Report, distinct_from, level_group, listed, number
 from certbound.falsification.worlds.decide import Outcome, interpret, outcome, value
 from certbound.falsification.worlds.model import Model
@@ -46,7 +45,8 @@ class Counterexample(Result):
 
     @property
     def probs(self) -> tuple[Fraction, ...]:
-        return tuple(normalised(self.world.masses))
+        masses = [Fraction(str(mass)) for mass in self.world.masses]
+        return tuple(mass / sum(masses) for mass in masses)
 
     @property
     def n(self) -> int | None:

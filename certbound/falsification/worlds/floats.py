@@ -9,7 +9,6 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln, xlogy
 
 from certbound.falsification.worlds.trace import Tracer
 from certbound.formula import Expr, var, vectorize
@@ -58,7 +57,7 @@ class Floats(Exact):
     def chances(self, counts: Array, masses: Array) -> Array:
         factorials = _log_factorials(int(counts.sum(axis=(-2, -1)).max()).bit_length())
         ways = factorials[counts.sum(axis=-1)].sum(axis=-1) - factorials[counts].sum(axis=(-2, -1))
-        return np.asarray(np.exp(ways + xlogy(counts.sum(axis=-2), np.maximum(masses, 0)).sum(axis=-1)))
+        return np.asarray(np.exp(ways + _x_log_y(counts.sum(axis=-2), np.maximum(masses, 0)).sum(axis=-1)))
 
 
 class Estimator(Tracer):
@@ -128,14 +127,19 @@ def _vectorized(op: str, arity: int) -> Callable[..., Array]:
 
 @lru_cache
 def _log_factorials(bits: int) -> Array:
-    return np.asarray(gammaln(np.arange(2**bits) + 1))
+    return np.log(np.arange(2**bits).clip(1)).cumsum()
+
+
+def _x_log_y(x: Array, y: Array) -> Array:
+    """SciPy has this, but takes longer to load than most searches for an instance do."""
+    return np.where(x == 0, 0, x * np.log(y))
 
 
 def _kl_inverse(mean: Array, budget: Array) -> Array:
     """Newton's method on s = -log(1 - p), in which kl is convex, from the right."""
     mean = np.clip(mean, 0, 1 - 1e-15)
-    level = budget - xlogy(mean, mean) - xlogy(1 - mean, 1 - mean)
+    level = budget - _x_log_y(mean, mean) - _x_log_y(1 - mean, 1 - mean)
     s = level / (1 - mean)
     for _ in range(12):
-        s = s - ((1 - mean) * s - xlogy(mean, -np.expm1(-s)) - level) / (1 - mean - mean / np.expm1(s))
+        s = s - ((1 - mean) * s - _x_log_y(mean, -np.expm1(-s)) - level) / (1 - mean - mean / np.expm1(s))
     return np.asarray(-np.expm1(-s))

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
 
 from certbound.falsification.worlds.constraints import gaps
 from certbound.falsification.worlds.floats import NOISE, Estimator
@@ -55,12 +54,16 @@ def _of_sides(trace: Trace, excess: Array) -> Score:
     return Score(INSIDE, float(excess.flat[place]), bool(excess.flat[place] > NOISE), ratio)
 
 
+def _log_odds(chance: Array) -> Array:
+    return np.asarray(np.log(chance) - np.log1p(-chance))
+
+
 def _of_chance(trace: Trace, level: int, excess: Array) -> Score:
     failure, allowed, admitted = np.broadcast_arrays(
         np.asarray(trace.failure), np.asarray(trace.allowed), trace.admitted(level)
     )
     # Odds, because a ratio of probabilities nears 1 for any statement as the failure that it allows does.
-    log_odds = logit(np.clip(failure, 0, 1 - 1e-15)) - logit(np.maximum(allowed, 1e-300))
+    log_odds = _log_odds(np.clip(failure, 0, 1 - 1e-15)) - _log_odds(np.maximum(allowed, 1e-300))
     log_odds = np.where(admitted & (allowed < 1), log_odds, -np.inf)
     place = log_odds.argmax()
     if (admitted & (allowed < 0)).any():

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from certbound.kernel import Result, Step
+from certbound.kernel.running import spelled_failure
 from certbound.kernel.steps import Reason
 from certbound.latex.writing.general.wording import GeneralWording, split
 from certbound.latex.writing.page import Page, turned
@@ -100,29 +100,27 @@ def _proof(body: str) -> str:
 def _finding(result: Result, page: Page) -> str:
     if result.verdict is not None:
         return _in_words(result.verdict, page)
-    # The terminal's account of a failed step holds a path, and formulas in plain text.
-    if result.status != "refuted" or re.search(r"\.py:\d", result.reason):
-        return "A step of its proof fails."
-    parts = re.split(r"(\d\.?\d*)e\+?(-?)0*(\d+)", result.reason)
-    numbers = (
-        rf"${a} \cdot 10^{{{sign}{b}}}$" for a, sign, b in zip(parts[1::4], parts[2::4], parts[3::4], strict=True)
-    )
-    return "".join(escape(words) + number for words, number in zip_longest(parts[::4], numbers, fillvalue=""))
+    return "A step of its proof fails." if result.figures is None else spelled_failure(result.figures, _number)
+
+
+def _number(value: float) -> str:
+    mantissa, _, exponent = f"{value:.6g}".partition("e")
+    return rf"${mantissa} \cdot 10^{{{int(exponent)}}}$" if exponent else f"${mantissa}$"
 
 
 def _in_words(verdict: "Verdict", page: Page) -> str:
     """The prover's steps, each indented below the one that it supports."""
     paragraphs: list[str] = []
-    claim = verdict.question.clauses[0][-1]
-    for depth, parts in verdict.steps():
+    claim, steps = verdict.question.clauses[0][-1], verdict.steps()
+    ends_with_example = verdict and verdict.assumptions and verdict.point
+    for depth, parts in steps[:-1] if ends_with_example else steps:
         indent = _LEVEL * min(depth, _DEEPEST)
-        said = ["the claim" if part in (claim, turned(claim)) else part for part in parts]
-        lead = [] if isinstance(parts[0], str) else ["We need " if depth else "We show that "]
+        said = list(parts)
+        if verdict and not depth and (again := [i for i, part in enumerate(said) if part in (claim, turned(claim))]):
+            del said[again[0] : again[0] + 2]  # the theorem itself, and its full stop
+        lead = [] if not said or isinstance(said[0], str) else ["We need " if depth else "We show that "]
         sentence = page.narrower(indent).sentence([*lead, *said]).strip()
-        sentence = sentence.replace(": the claim.", ", we argue as follows.").replace("that the claim", "the claim")
-        if not paragraphs:
-            sentence = sentence.removeprefix("We show the claim. ")
         if indent:
             sentence = rf"\begin{{list}}{{}}{{\leftmargin={indent}pt \topsep=0pt}}\item\relax {sentence}\end{{list}}"
-        paragraphs += [] if sentence.startswith("The assumptions can be met") else [sentence]
+        paragraphs.append(sentence)
     return "\n".join(paragraphs)

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from certbound.errors import CertboundError, InputError
 from certbound.kernel import Entry, Result, load
-from certbound.kernel.loading import choose
+from certbound.kernel.loading import choose, with_constants
 from certbound.latex.writing import constants, document
 from certbound.latex.writing.prose import comment, table_row, tabular
 from certbound.prover import one_search_process
@@ -49,11 +49,12 @@ def typeset(
     given = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     names = [os.fspath(source) for source in given if _names_proofs(source)]
     certificates = [source for source in given if not _names_proofs(source)]
-    entries = _entries(names) if names or not certificates else []
-    with_constants = [entry for entry in entries if entry.constants]
-    wanted = set(parts) or ({"macros", "table", "proofs"} if standalone else {"macros" if with_constants else "proofs"})
+    only_constants = not given and not standalone and set(parts) <= {"macros", "table"}
+    entries = with_constants() if only_constants else _entries(names) if names or not certificates else []
+    deriving = [entry for entry in entries if entry.constants]
+    wanted = set(parts) or ({"macros", "table", "proofs"} if standalone else {"macros" if deriving else "proofs"})
     stated = bool(wanted & {"theorems", "proofs"})
-    results = _checked(entries if stated else with_constants)
+    results = _checked(entries if stated else deriving)
     definitions = constants.macros(results, digits) if "macros" in wanted else ""
     table = constants.table(results) if "table" in wanted else ""
     body = [document.heading("Constants") if table and standalone else "", table]
