@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, Z
 from certbound.bounds.general.learning import H, Losses, Table, bounded_columns, worst_gap
-from certbound.kernel import Fact, Proof, Reasons, helper
+from certbound.kernel import Fact, GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.counting import equal_pairs, number_of_pairs, total_of_pairs, total_of_truth_values
 from certbound.kernel.lemmas.rademacher import nearly_shifted
 from certbound.kernel.lemmas.totals import as_average, term_below_total, total_single
@@ -48,7 +48,7 @@ from certbound.proofs.learning.moments import gaps_are_sub_gaussian, is_sub_gaus
         E(iid(mu, n), worst_gap(mu, n, g)) <= 2 * E(iid(mu, n), lambda s: Rademacher(n, lambda h=H, i=Nat: g(h, s(i)))),
     )
 )
-def symmetrization(p: Proof, mu: Term, n: Term, g: Term, b: Term) -> Reasons:
+def symmetrization(p: GeneralProof, mu: Term, n: Term, g: Term, b: Term) -> Reasons:
     """The symmetrization inequality."""
     return p.use(with_envelope.symmetrization, mu=mu, n=n, loss=g, F=lambda z: b)
 
@@ -63,7 +63,7 @@ def symmetrization(p: Proof, mu: Term, n: Term, g: Term, b: Term) -> Reasons:
         Rademacher(n, f) <= L * Rademacher(n, g),
     )
 )
-def contraction(p: Proof, n: Term, f: Term, g: Term, L: Term) -> Reasons:
+def contraction(p: GeneralProof, n: Term, f: Term, g: Term, L: Term) -> Reasons:
     """The contraction lemma."""
     return p.use(comparison(n, f, g, L))
 
@@ -86,7 +86,7 @@ def radius(n: Term, low: Term, high: Term, size: Term) -> Term:
         Rademacher(n, g) <= radius(n, low, high, N),
     )
 )
-def massart_in_range(p: Proof, n: Term, g: Term, low: Term, high: Term, twin: Term, N: Term) -> Reasons:
+def massart_in_range(p: GeneralProof, n: Term, g: Term, low: Term, high: Term, twin: Term, N: Term) -> Reasons:
     """Massart's lemma."""
     middle, v = (low + high) / 2, (high - low) ** 2 / 4
     centred = lift(lambda h=H, i=Nat: g(h, i) - middle)
@@ -112,7 +112,9 @@ def massart_in_range(p: Proof, n: Term, g: Term, low: Term, high: Term, twin: Te
         E(iid(mu, n), worst_gap(mu, n, g)) <= radius(n, low, high, N),
     )
 )
-def deviation_in_range(p: Proof, mu: Term, n: Term, g: Term, low: Term, high: Term, twin: Term, N: Term) -> Reasons:
+def deviation_in_range(
+    p: GeneralProof, mu: Term, n: Term, g: Term, low: Term, high: Term, twin: Term, N: Term
+) -> Reasons:
     """The sub-Gaussian maximal inequality."""
     gaps, v = lift(lambda h=H, s=Sample: E(mu, g(h)) - Mean(n, lambda i: g(h, s(i)))), (high - low) ** 2 / (4 * n)
     p.know(p.have(low <= high, by=p.fact(in_range(g, low, high))(var("h", H), var("z", Z))))
@@ -142,7 +144,7 @@ def is_symmetric(g: Term) -> Term:
 
 
 @helper(lambda N=Real: Implies(has_axes(N), counts_at_most(itself, 2 * N)))
-def count_corners(p: Proof, N: Term) -> Reasons:
+def count_corners(p: GeneralProof, N: Term) -> Reasons:
     """There are two corners for each axis."""
     p.know(signs := p.use(total_of_truth_values(lambda b: 1)))
     p.know(pairs := p.use(number_of_pairs(TRUE, axis)))
@@ -150,7 +152,7 @@ def count_corners(p: Proof, N: Term) -> Reasons:
 
 
 @helper(lambda N=Real: Implies(has_axes(N), counts_at_most(turned, N * (2 * N + 1))))
-def count_corner_pairs(p: Proof, N: Term) -> Reasons:
+def count_corner_pairs(p: GeneralProof, N: Term) -> Reasons:
     """The number of unordered pairs of corners."""
     p.know(corners := p.use(count_corners(N)))
     p.know(pairs := p.use(number_of_pairs(corner, corner)), p.use(as_average(lambda c=Corner: 1)))
@@ -172,7 +174,7 @@ def count_corner_pairs(p: Proof, N: Term) -> Reasons:
     )
 
 
-def turned_agree(p: Proof, g: Term) -> Fact:
+def turned_agree(p: GeneralProof, g: Term) -> Fact:
     return p.have(twins_agree(turned, g), by=lambda q, z: p.fact(is_symmetric(g))(first(q), second(q), z))
 
 
@@ -181,7 +183,7 @@ def turned_agree(p: Proof, g: Term) -> Fact:
         n > 0, has_axes(N), in_range(g, low, high), Rademacher(n, g) <= radius(n, low, high, 2 * N)
     )
 )
-def massart_corners(p: Proof, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
+def massart_corners(p: GeneralProof, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
     """Massart's lemma."""
     p.know(p.use(count_corners(N)))
     return p.use(massart_in_range(n, g, low, high, itself, 2 * N))
@@ -196,7 +198,7 @@ def massart_corners(p: Proof, n: Term, g: Term, low: Term, high: Term, N: Term) 
         Rademacher(n, g) <= radius(n, low, high, N * (2 * N + 1)),
     )
 )
-def massart_corner_pairs(p: Proof, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
+def massart_corner_pairs(p: GeneralProof, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
     """Massart's lemma."""
     p.know(p.use(count_corner_pairs(N)))
     return p.use(massart_in_range(n, g, low, high, turned, N * (2 * N + 1)), by=turned_agree(p, g))
@@ -207,7 +209,7 @@ def massart_corner_pairs(p: Proof, n: Term, g: Term, low: Term, high: Term, N: T
         n > 0, has_axes(N), in_range(g, low, high), E(iid(mu, n), worst_gap(mu, n, g)) <= radius(n, low, high, 2 * N)
     )
 )
-def deviation_corners(p: Proof, mu: Term, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
+def deviation_corners(p: GeneralProof, mu: Term, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
     """The sub-Gaussian maximal inequality."""
     p.know(p.use(count_corners(N)))
     return p.use(deviation_in_range(mu, n, g, low, high, itself, 2 * N))
@@ -222,7 +224,7 @@ def deviation_corners(p: Proof, mu: Term, n: Term, g: Term, low: Term, high: Ter
         E(iid(mu, n), worst_gap(mu, n, g)) <= radius(n, low, high, N * (2 * N + 1)),
     )
 )
-def deviation_corner_pairs(p: Proof, mu: Term, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
+def deviation_corner_pairs(p: GeneralProof, mu: Term, n: Term, g: Term, low: Term, high: Term, N: Term) -> Reasons:
     """The sub-Gaussian maximal inequality."""
     p.know(p.use(count_corner_pairs(N)))
     return p.use(deviation_in_range(mu, n, g, low, high, turned, N * (2 * N + 1)), by=turned_agree(p, g))

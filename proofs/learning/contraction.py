@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import n
 from certbound.bounds.general.learning import CONTRACTION, H, L, OnClass, Table, bounded_columns, phi, table
-from certbound.kernel import Fact, Proof, Reasons, helper, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, theorem
 from certbound.logic import All, Below, Implies, Nat, Rademacher, Real, Sign, Sum, Sup, Term, lift
 from certbound.proofs.learning.signs import as_rademacher, both_ways, bounded, last_sign, moved, signed
 
@@ -17,7 +17,7 @@ def two_sups(a: Term, f: Term) -> Term:
         All(lambda h=H, k=H: f(h) - f(k) <= abs(g(h) - g(k))), bounded(a), bounded(g), two_sups(a, f) <= two_sups(a, g)
     )
 )
-def one_sign(p: Proof, a: Term, f: Term, g: Term) -> Reasons:
+def one_sign(p: GeneralProof, a: Term, f: Term, g: Term) -> Reasons:
     """Contraction for one sign."""
     (up, down), top = moved(a, f), two_sups(a, g)
     pairs = p.have(All(lambda h=H, k=H: up(h) + down(k) <= top), by=lambda h, k: f(h) - f(k) <= abs(g(h) - g(k)))
@@ -35,7 +35,7 @@ def one_sign(p: Proof, a: Term, f: Term, g: Term) -> Reasons:
         Rademacher(n, f) <= L * Rademacher(n, g),
     )
 )
-def comparison(p: Proof, n: Term, f: Term, g: Term, L: Term) -> Reasons:
+def comparison(p: GeneralProof, n: Term, f: Term, g: Term, L: Term) -> Reasons:
     """A class whose members lie closer together has the smaller Rademacher complexity."""
     wider = lift(lambda h=H, i=Nat: L * g(h, i))
 
@@ -63,7 +63,7 @@ def comparison(p: Proof, n: Term, f: Term, g: Term, L: Term) -> Reasons:
 
 
 @theorem(CONTRACTION)
-def contraction(p: Proof) -> Fact:
+def contraction(p: GeneralProof) -> Fact:
     lipschitz, image = p.fact(CONTRACTION.hypotheses[0]), lift(lambda h=H, i=Nat: phi(i, table(h, i)))
     p.know(p.have(L >= 0, by=lipschitz(0, 1, 0)))
 

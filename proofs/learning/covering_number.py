@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, Z, bounded_differences, mu, n
 from certbound.bounds.general.learning import COVERING_NUMBER, H, centre, delta, eps, loss, m, worst_gap
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.exchanges import mean_after_put
 from certbound.logic import Below, Coin, E, Mean, Nat, Rademacher, Sup, Term, iid, lift, log, num, sqrt, var
 from certbound.proofs.concentration.sub_gaussian_maximum import sub_gaussian_maximum
@@ -16,7 +16,7 @@ centred = lift(lambda h=H, z=Z: loss(h, z) - half)
 
 
 @theorem(COVERING_NUMBER)
-def covering_number(p: Proof) -> Fact:
+def covering_number(p: GeneralProof) -> Fact:
     law, signs, gap = iid(mu, n), iid(Coin, n), worst_gap(mu, n, loss)
     cover, sigma = p.fact(COVERING_NUMBER.hypotheses[0]), 1 / (2 * sqrt(n))
     p.know(p.have(m > 0, by=cover(var("s", Sample), var("h", H))))

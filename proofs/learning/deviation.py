@@ -1,7 +1,7 @@
 """McDiarmid's inequality at a given confidence."""
 
 from certbound.bounds.general.concentration import Sample, Z, bounded_differences
-from certbound.kernel import Proof, Reasons, helper
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.logic import E, Fn, Implies, Law, Nat, Real, Term, Whp, iid, log, sqrt
 from certbound.proofs.concentration.mcdiarmid import mcdiarmid
 
@@ -16,7 +16,7 @@ from certbound.proofs.concentration.mcdiarmid import mcdiarmid
         Whp(iid(mu, n), delta, lambda s: g(s) <= E(iid(mu, n), g) + width * sqrt(log(1 / delta) / (2 * n))),
     )
 )
-def deviation(p: Proof, mu: Term, n: Term, g: Term, width: Term, delta: Term) -> Reasons:
+def deviation(p: GeneralProof, mu: Term, n: Term, g: Term, width: Term, delta: Term) -> Reasons:
     """McDiarmid's inequality, where each point has the weight 1/n."""
     p.know(p.have(log(1 / delta) > 0))
     t = width * sqrt(log(1 / delta) / (2 * n))

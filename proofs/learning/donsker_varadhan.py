@@ -13,7 +13,7 @@ from certbound.bounds.general.pac_bayes import (
     rho,
     under,
 )
-from certbound.kernel import Fact, Proof, Reasons, helper, real_fact, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, real_fact, theorem
 from certbound.logic import E, Implies, Integrable, Law, Term, exp, log
 
 young = real_fact("r x", "r*x <= r*log(r) - r + exp(x)", "r > 0")
@@ -28,7 +28,7 @@ log_of_share = real_fact("x z", "log(exp(x)/z) == x - log(z)", "z > 0")
         exp(E(prior, lambda h: rho(h) * f(h)) - KL(rho, prior)) <= E(prior, lambda h: exp(f(h))),
     )
 )
-def change_of_measure(p: Proof, prior: Term, rho: Term, f: Term) -> Reasons:
+def change_of_measure(p: GeneralProof, prior: Term, rho: Term, f: Term) -> Reasons:
     """The change of measure from a prior to a posterior."""
     gain = E(prior, lambda h: rho(h) * f(h)) - KL(rho, prior)
     tangent = p.average(
@@ -40,7 +40,7 @@ def change_of_measure(p: Proof, prior: Term, rho: Term, f: Term) -> Reasons:
 
 
 @theorem(DONSKER_VARADHAN)
-def donsker_varadhan(p: Proof) -> Fact:
+def donsker_varadhan(p: GeneralProof) -> Fact:
     below = p.use(change_of_measure(prior, rho, f))
     p.know(p.have(moment > 0, by=below))
     bound = p.have(under(rho, f) <= KL(rho, prior) + log(moment), by=below)

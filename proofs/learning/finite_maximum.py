@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Z
 from certbound.bounds.general.learning import H, Losses, OnClass
-from certbound.kernel import Proof, Reasons, helper
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.counting import average_of_total
 from certbound.kernel.lemmas.totals import as_average, total_single
 from certbound.logic import (
@@ -52,7 +52,7 @@ def twins_agree(twin: Term, X: Term) -> Term:
         t(h) <= Total(lambda k=H: share(twin, k) * t(k)),
     )
 )
-def counted_once(p: Proof, t: Term, twin: Term, h: Term) -> Reasons:
+def counted_once(p: GeneralProof, t: Term, twin: Term, h: Term) -> Reasons:
     """A term is at most the sum in which twins share their weight."""
     p.know(p.use(as_average(lambda k=H: 1)))
     singles = [p.use(total_single(lambda k=H: t(h), each)) for each in (h, twin(h))]
@@ -71,7 +71,7 @@ def counted_once(p: Proof, t: Term, twin: Term, h: Term) -> Reasons:
         (N >= 1) & (E(mu, lambda z: Sup(lambda h=H: X(h, z))) <= sqrt(2 * v * log(N))),
     )
 )
-def finite_maximum(p: Proof, mu: Term, X: Term, v: Term, twin: Term, N: Term) -> Reasons:
+def finite_maximum(p: GeneralProof, mu: Term, X: Term, v: Term, twin: Term, N: Term) -> Reasons:
     """The maximum of a finite family of sub-Gaussian variables."""
     top, moments = lift(lambda z=Z: Sup(lambda h=H: X(h, z))), p.fact(All(lambda h=H: is_sub_gaussian(mu, X(h), v)))
     p.know(p.have(N >= 1, by=p.use(counted_once(lambda h: 1, twin, var("h", H)))))

@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, Z, mu, n
 from certbound.bounds.general.learning import FINITE_REALIZABLE, H, N, consistent, delta, errs
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.laws import average_of_product, exp_of_sum
 from certbound.kernel.lemmas.sums import product_nonnegative
 from certbound.kernel.lemmas.totals import term_below_total
@@ -13,7 +13,7 @@ good = lift(lambda h=H, s=Sample: Implies(consistent(h, s), Pr(mu, errs(h)) <= e
 
 
 @theorem(FINITE_REALIZABLE)
-def finite_realizable(p: Proof) -> Fact:
+def finite_realizable(p: GeneralProof) -> Fact:
     law = iid(mu, n)
     p.know(p.have(N >= 1, by=p.use(term_below_total(lambda h=H: 1, var("h", H)))))
 

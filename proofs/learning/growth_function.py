@@ -2,13 +2,13 @@
 
 from certbound.bounds.general.concentration import Sample, n
 from certbound.bounds.general.learning import GROWTH_FUNCTION, H, among_first, loss, m, representative
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.logic import All, Mean, Term
 from certbound.proofs.learning.covering_number import covering_number
 
 
 @theorem(GROWTH_FUNCTION)
-def growth_function(p: Proof) -> Fact:
+def growth_function(p: GeneralProof) -> Fact:
     def covered(s: Term, h: Term) -> Term:
         return among_first(m, lambda j: Mean(n, lambda i: abs(loss(h, s(i)) - loss(representative(s, j), s(i)))) <= 0)
 

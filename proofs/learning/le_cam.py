@@ -13,14 +13,14 @@ from certbound.bounds.general.inference import (
     theta_P,
     theta_Q,
 )
-from certbound.kernel import Fact, Proof, theorem
+from certbound.kernel import Fact, GeneralProof, theorem
 from certbound.logic import Indicator, Pr, lift, named
 
 near = named("A", "A", lift(lambda z=Z: distance(estimator(z), theta_P) < delta))
 
 
 @theorem(LE_CAM)
-def le_cam(p: Proof) -> Fact:
+def le_cam(p: GeneralProof) -> Fact:
     first = p.average(P, lambda z: Phi(delta) * (1 - Indicator(near(z))) <= penalty(theta_P)(z))
     second = p.average(
         Q,

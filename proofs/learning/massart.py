@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import n
 from certbound.bounds.general.learning import MASSART, H, N, Table, r, table
-from certbound.kernel import Fact, Proof, Reasons, helper, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, theorem
 from certbound.logic import All, Coin, Implies, Nat, Rademacher, Real, Sum, Term, iid, lift, log, sqrt
 from certbound.proofs.learning.finite_maximum import Twins, counts_at_most, finite_maximum, twins_agree
 from certbound.proofs.learning.moments import is_sub_gaussian, signed_mean, signs_are_sub_gaussian
@@ -18,7 +18,7 @@ from certbound.proofs.learning.moments import is_sub_gaussian, signed_mean, sign
         (N >= 1) & (Rademacher(n, a) <= sqrt(2 * (v / n**2) * log(N))),
     )
 )
-def massart_with_twins(p: Proof, n: Term, a: Term, v: Term, twin: Term, N: Term) -> Reasons:
+def massart_with_twins(p: GeneralProof, n: Term, a: Term, v: Term, twin: Term, N: Term) -> Reasons:
     """Massart's lemma, where two members with the same values count as one."""
     means = lift(lambda h=H: signed_mean(n, a(h)))
     tails = p.have(
@@ -30,5 +30,5 @@ def massart_with_twins(p: Proof, n: Term, a: Term, v: Term, twin: Term, N: Term)
 
 
 @theorem(MASSART)
-def massart(p: Proof) -> Fact:
+def massart(p: GeneralProof) -> Fact:
     return p.use(massart_with_twins(n, table, r**2, lambda h: h, N))

@@ -1,7 +1,7 @@
 """Exponential moments of means and of sums with random signs."""
 
 from certbound.bounds.general.concentration import Sample, Z
-from certbound.kernel import Proof, Reasons, helper, real_fact
+from certbound.kernel import GeneralProof, Reasons, helper, real_fact
 from certbound.logic import (
     All,
     Below,
@@ -44,7 +44,7 @@ def signed_mean(n: Term, a: Term) -> Term:
         E(iid(mu, n), lambda s: exp(rate * Mean(n, lambda i: X(i, s(i))))) <= exp(top),
     )
 )
-def moment_of_mean(p: Proof, mu: Term, n: Term, X: Term, rate: Term, k: Term, top: Term) -> Reasons:
+def moment_of_mean(p: GeneralProof, mu: Term, n: Term, X: Term, rate: Term, k: Term, top: Term) -> Reasons:
     """The exponential moments of independent variables multiply."""
     product = p.use(moment_of_sum(lambda i: mu, n, X, rate / n, k))
     p.know(product)
@@ -60,7 +60,7 @@ def moment_of_mean(p: Proof, mu: Term, n: Term, X: Term, rate: Term, k: Term, to
         n > 0, Sum(n, lambda i: a(i) ** 2) <= v, is_sub_gaussian(iid(Coin, n), signed_mean(n, a), v / n**2)
     )
 )
-def signs_are_sub_gaussian(p: Proof, n: Term, a: Term, v: Term) -> Reasons:
+def signs_are_sub_gaussian(p: GeneralProof, n: Term, a: Term, v: Term) -> Reasons:
     """A mean with random signs is sub-Gaussian."""
 
     def at_rate(rate: Term) -> Reasons:
@@ -78,7 +78,7 @@ def signs_are_sub_gaussian(p: Proof, n: Term, a: Term, v: Term) -> Reasons:
         is_sub_gaussian(iid(mu, n), lambda s: E(mu, X) - Mean(n, lambda i: X(s(i))), (high - low) ** 2 / (4 * n)),
     )
 )
-def gaps_are_sub_gaussian(p: Proof, mu: Term, n: Term, X: Term, low: Term, high: Term) -> Reasons:
+def gaps_are_sub_gaussian(p: GeneralProof, mu: Term, n: Term, X: Term, low: Term, high: Term) -> Reasons:
     """The error of the mean of bounded variables is sub-Gaussian."""
     gap, v = lift(lambda s=Sample: E(mu, X) - Mean(n, lambda i: X(s(i)))), (high - low) ** 2 / (4 * n)
 

@@ -3,7 +3,7 @@
 from certbound.bounds.general.concentration import Sample, Z, mu, n
 from certbound.bounds.general.learning import H, Losses, OnClass
 from certbound.bounds.general.pac_bayes import KL, is_posterior, prior, under
-from certbound.kernel import Proof, Reasons, helper
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.counting import swapped_nonnegative
 from certbound.logic import All, E, Implies, Indicator, Mean, Real, Term, Whp, exp, iid, lift, log
 from certbound.proofs.learning.donsker_varadhan import change_of_measure
@@ -26,7 +26,7 @@ def no_posterior_gains(X: Term, delta: Term, s: Term) -> Term:
         Whp(iid(mu, n), delta, lambda s: no_posterior_gains(X, delta, s)),
     )
 )
-def pac_bayes(p: Proof, X: Term, b: Term, delta: Term) -> Reasons:
+def pac_bayes(p: GeneralProof, X: Term, b: Term, delta: Term) -> Reasons:
     """The PAC-Bayes bound for variables whose exponentials have means of at most 1."""
     law, total = iid(mu, n), lift(lambda s=Sample, h=H: n * Mean(n, lambda i: X(h, s(i))))
     mixture = lift(lambda s=Sample: E(prior, lambda h: exp(total(s, h))))

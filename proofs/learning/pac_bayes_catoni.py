@@ -3,7 +3,7 @@
 from certbound.bounds.general.concentration import Z, mu, n
 from certbound.bounds.general.learning import H, delta, empirical_risk, loss, risk
 from certbound.bounds.general.pac_bayes import CATONI, KL, lam, prior, under
-from certbound.kernel import Fact, Proof, Reasons, real_fact, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, real_fact, theorem
 from certbound.logic import All, Between, E, Term, exp, lift, log, named
 from certbound.proofs.concentration.hoeffding_lemma import chord
 from certbound.proofs.learning.pac_bayes import pac_bayes
@@ -15,7 +15,7 @@ X = lift(lambda h=H, z=Z: -log(moment(h)) - lam * loss(h, z))
 
 
 @theorem(CATONI)
-def catoni(p: Proof) -> Fact:
+def catoni(p: GeneralProof) -> Fact:
     p.know(p.have(All(lambda h=H: Between(0, risk(h), 1))), p.have((k > 0) & (k < 1)))
     p.know(ranges := p.have(All(lambda h=H: Between(exp(-lam), moment(h), 1))))
     p.know(p.have(All(lambda h=H: Between(-lam, log(moment(h)), 0)), by=lambda h: ranges(h)))

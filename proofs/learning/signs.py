@@ -3,7 +3,7 @@
 from typing import Any
 
 from certbound.bounds.general.learning import H, OnClass, Table, bounded_columns
-from certbound.kernel import Proof, Reasons, helper
+from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.laws import last_draw
 from certbound.logic import (
     TRUE,
@@ -50,7 +50,7 @@ def bounded(f: Term) -> Term:
         bounded(a), bounded_columns(k + 1, g), signed(k + 1, a, g).eq(both_ways(k, a, lambda h: g(h, k), g))
     )
 )
-def last_sign(p: Proof, k: Term, a: Term, g: Term) -> Reasons:
+def last_sign(p: GeneralProof, k: Term, a: Term, g: Term) -> Reasons:
     """Averaging over the last sign."""
     return p.use(last_draw(lambda t=Nat, w=Signs: Coin, k, signed(k + 1, a, g).args[1]))
 
@@ -63,7 +63,7 @@ def last_sign(p: Proof, k: Term, a: Term, g: Term) -> Reasons:
         signed(n, lambda h: 0, lambda h, i: c * g(h, i)).eq(c * n * Rademacher(n, g)),
     )
 )
-def as_rademacher(p: Proof, n: Term, g: Term, c: Term) -> Reasons:
+def as_rademacher(p: GeneralProof, n: Term, g: Term, c: Term) -> Reasons:
     """Without an offset it is a multiple of the Rademacher complexity."""
     meaning = p.unfold(Rademacher(n, g))
     total = signed(n, lambda h: 0, lambda h, i: c * g(h, i))

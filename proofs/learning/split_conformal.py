@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, Z, n
 from certbound.bounds.general.inference import SPLIT_CONFORMAL, alpha, covers, exchangeable, joint, score
-from certbound.kernel import Fact, Proof, Reasons, helper, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, helper, theorem
 from certbound.kernel.lemmas.exchanges import exchanged, sum_exchanged
 from certbound.kernel.lemmas.laws import average_of_sum
 from certbound.kernel.lemmas.sums import least_below
@@ -32,7 +32,7 @@ def rank(m: Term, x: Term, i: Term) -> Term:
 @helper(
     lambda m=Nat, x=Fn(Nat, Real), k=Real: Implies(k <= m, Sum(m, lambda i: Indicator(rank(m, x, i) >= k)) <= m - k)
 )
-def few_rank_high(p: Proof, m: Term, x: Term, k: Term) -> Reasons:
+def few_rank_high(p: GeneralProof, m: Term, x: Term, k: Term) -> Reasons:
     """Of m numbers, at most m - k have k others below them."""
     high = lift(lambda i=Nat: rank(m, x, i) >= k)
     low, is_lowest = p.obtain("l", least_below(m, x, high))
@@ -44,7 +44,7 @@ def few_rank_high(p: Proof, m: Term, x: Term, k: Term) -> Reasons:
 
 
 @theorem(SPLIT_CONFORMAL)
-def split_conformal(p: Proof) -> Fact:
+def split_conformal(p: GeneralProof) -> Fact:
     k = named("k", "k", (1 - alpha) * (n + 1))
     high = lift(lambda i=Nat, s=Sample: rank(n + 1, lambda j: score(s(j)), i) >= k)
     enough = p.fact(SPLIT_CONFORMAL.hypotheses[1])
@@ -81,7 +81,7 @@ def split_conformal(p: Proof) -> Fact:
 
 
 @helper(lambda mu=Law(Z), n=Nat: exchangeable(iid(mu, n + 1), n))
-def iid_is_exchangeable(p: Proof, mu: Term, n: Term) -> Reasons:
+def iid_is_exchangeable(p: GeneralProof, mu: Term, n: Term) -> Reasons:
     """Independent points with one law are exchangeable."""
     return p.have(
         exchangeable(iid(mu, n + 1), n), by=lambda i, A: p.use(exchanged(mu, n + 1, i, n, lambda s: Indicator(A(s)), 1))

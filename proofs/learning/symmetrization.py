@@ -4,7 +4,7 @@ from typing import Any
 
 from certbound.bounds.general.concentration import Sample, Z, mu, n
 from certbound.bounds.general.learning import SYMMETRIZATION, H, OnClass, loss, risk
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.laws import last_draw, swapped
 from certbound.logic import All, E, Implies, Nat, Sum, Sup, Term, iid, lift, put
 from certbound.proofs.learning.signs import as_rademacher, bounded, last_sign, moved, signed
@@ -32,7 +32,7 @@ def claim(k: Term) -> Term:
 
 
 @theorem(SYMMETRIZATION)
-def symmetrization(p: Proof) -> Fact:
+def symmetrization(p: GeneralProof) -> Fact:
     draws = lift(lambda t=Nat, s=Sample: mu)
 
     def step(k: Term, a: Term) -> Reasons:

@@ -2,7 +2,7 @@
 
 from certbound.bounds.general.concentration import Sample, Z, bounded_differences, mu, n
 from certbound.bounds.general.learning import UNIFORM_STABILITY, M, beta, delta, empirical_risk, learner, loss, risk
-from certbound.kernel import Fact, Proof, Reasons, theorem
+from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.exchanges import mean_after_put, redrawn
 from certbound.kernel.lemmas.laws import average_of_mean
 from certbound.logic import All, Below, E, Mean, Nat, Term, iid, lift, put, var, variables
@@ -13,7 +13,7 @@ own_loss = lift(lambda s=Sample, i=Nat: loss(learner(s), s(i)))
 
 
 @theorem(UNIFORM_STABILITY)
-def uniform_stability(p: Proof) -> Fact:
+def uniform_stability(p: GeneralProof) -> Fact:
     law, stable = iid(mu, n), p.fact(UNIFORM_STABILITY.hypotheses[0])
     mean_risk = E(law, lambda s: risk(learner(s)))
 

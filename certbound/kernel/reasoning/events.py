@@ -1,7 +1,7 @@
 """Proving that something holds with high probability. The failure probabilities of the events used are added up."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import reduce
 from typing import Any
 
@@ -36,7 +36,8 @@ class Events(Averaging):
         )
         events = [theorem for fact in candidates if (theorem := self.met(fact))]
         if not scripts:
-            with suppress(ProofError):
+            # Where a reason gives an event, comparing the two at one outcome is far cheaper than a search here.
+            with suppress(ProofError), self.digging() if events else nullcontext():
                 return self.arithmetic(goal, quickly=True)
         try:
             return rules.convert(self._likely(law, allowed, good, events, scripts, bound, quickly), goal)

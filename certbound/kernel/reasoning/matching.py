@@ -44,6 +44,8 @@ def match(pattern: Term, term: Term, holes: frozenset[Term], found: Values) -> b
     if pattern.free.isdisjoint(holes):
         return pattern is term or bool(pattern.loose)
     if pattern.op == "apply" and pattern.args[0] in holes and pattern.args[1].op == "bound" and pattern.loose == 1:
+        if not term.loose & 1:
+            return False  # every term is the value of a constant function, and such instances only swamp the search
         with suppress(InputError):  # the term may stand under a binder of another sort
             return match(pattern.args[0], function_of(pattern.args[1].sort, term, "j"), holes, found)
         return False
@@ -113,7 +115,9 @@ class Clause:
         holes = frozenset(self.variables)
         found = (each for group in self.triggers for each in islice(targets.matches(group, holes, {}), _MOST_INSTANCES))
         values = dict.fromkeys(tuple(each[v] for v in self.variables) for each in found if len(each) == len(holes))
-        return [_instance(self, each) for each in values]
+        # A fact about all functions of some kind is meant for the one that has a name, and its premises are costly.
+        by_name = [each for each in values if all(value.op != "lambda" for value in each)] if self.premises else []
+        return [_instance(self, each) for each in by_name or values]
 
     def at_variables(self, variables: Sequence[Term]) -> list[Theorem]:
         """The instances at some variables, if there are only a few."""

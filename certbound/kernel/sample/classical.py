@@ -48,9 +48,6 @@ _MCDIARMID, _HILBERT = "McDiarmid's inequality", "the mean deviation of Hilbert-
 def _library(place: str, *values: object) -> Theorem:
     """A lemma of the bundled proofs, which are loaded only when a rule needs one."""
     module, _, name = place.rpartition(".")
-    pending = import_module("certbound.proofs.pending")
-    if name in pending.STATEMENTS:
-        return pending.cited_lemma(name, *values)
     return getattr(import_module(f"certbound.proofs.{module}"), name)(*values).theorem
 
 
