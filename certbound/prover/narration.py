@@ -139,17 +139,9 @@ def _estimate(rule: Estimate) -> list[Part]:
     return ["Evaluate " if rule.op == "==" else "Bound ", rule.total, f" by {title}."]
 
 
-def _reason(proof: Inference) -> list[Part]:
+def _restatement(proof: Inference) -> list[Part]:
+    """Nothing, unless the rule is one that restates the goal."""
     match rule := proof.rule:
-        case Numeric():
-            return ["Interval arithmetic shows this."]
-        case Arithmetic():
-            return _arithmetic(rule, proof.goal)
-        case Boxes():
-            spans = (Relation(num(low), "<=", var(name)) for name, low, _ in rule.ranges)
-            tops = (var(name) <= num(high) for name, _, high in rule.ranges)
-            box = listed(bound for pair in zip(spans, tops, strict=True) for bound in pair)
-            return ["Interval arithmetic shows this on pieces that cover ", *box, "."]
         case Cases():
             return ["Take the cases ", rule.relation, " and ", rule.relation.negated(), "."]
         case Symmetry():
@@ -163,15 +155,8 @@ def _reason(proof: Inference) -> list[Part]:
         case Substitute():
             return ["Here ", var(rule.name).eq(rule.value), "."]
         case Product():
-            sign = (
-                []
-                if proof.goal.op == "=="
-                else [
-                    ", which is ",
-                    "not zero" if proof.goal.op == "!=" else "positive" if proof.goal.op == ">" else "not negative",
-                ]
-            )
-            return ["Take out the factor ", rule.factor, *sign, "."]
+            sign = {"!=": "not zero", ">": "positive", ">=": "not negative"}.get(proof.goal.op)
+            return ["Take out the factor ", rule.factor, f", which is {sign}." if sign else "."]
         case Compare():
             return ["The difference of the sides is at least ", rule.smaller, "."]
         case Apply():
@@ -184,6 +169,22 @@ def _reason(proof: Inference) -> list[Part]:
         case Generalize():
             names = listed(var(name).eq(term) for term, name in rule.names)
             return ["Put ", *names, *([", and keep that ", *listed(rule.lemmas)] if rule.lemmas else []), "."]
+    return []
+
+
+def _reason(proof: Inference) -> list[Part]:
+    if words := _restatement(proof):
+        return words
+    match rule := proof.rule:
+        case Numeric():
+            return ["Interval arithmetic shows this."]
+        case Arithmetic():
+            return _arithmetic(rule, proof.goal)
+        case Boxes():
+            spans = (Relation(num(low), "<=", var(name)) for name, low, _ in rule.ranges)
+            tops = (var(name) <= num(high) for name, _, high in rule.ranges)
+            box = listed(bound for pair in zip(spans, tops, strict=True) for bound in pair)
+            return ["Interval arithmetic shows this on pieces that cover ", *box, "."]
         case Powers():
             return ["Compare the bases and the exponents."]
         case Addition():

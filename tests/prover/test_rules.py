@@ -129,6 +129,15 @@ def test_no_limit_is_given_that_a_special_value_breaks(formula, assumptions):
         limit(where(assumptions), parse(formula), "k", oo, -1)
 
 
+def test_a_rule_from_elsewhere_is_none():
+    class Anything(Product):
+        def premises(self, goal):
+            return []
+
+    with pytest.raises(Unproved):
+        premises(Anything(num(1), num(1)), where("").goal(var("x") > 0))
+
+
 def test_a_symmetry_keeps_integers_whole():
     with pytest.raises(Unproved):
         premises(Symmetry(var("n") >= 0, (("n", var("n") / 2),)), where("").goal(var("n") ** 2 >= 0))

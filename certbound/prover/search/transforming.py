@@ -49,9 +49,7 @@ def _sides(goal: Goal) -> Iterator[tuple[Expr, Expr]]:
                 yield alone, where.simplify(alone - goal.simple)
             elif signs(alone, points) == {-1}:
                 yield where.simplify(goal.simple - alone), where.simplify(-alone)
-    if 4 <= len(parts) <= 6 and all(
-        _is_steep(term.nonvanishing) for term in parts if term.nonvanishing.size == steepest
-    ):
+    if 4 <= len(parts) <= 6 and any(_is_steep(term.nonvanishing) for term in parts):  # a sum on each side
         summands = (term.coefficient * term.functions for term in parts)
         positive = where.simplify(add(*(summand for summand in summands if signs(summand, points) == {1})))
         yield positive, where.simplify(positive - goal.simple)

@@ -99,8 +99,11 @@ class Algebra:
             return self.expand(function.definition(*node.args))
         if node.op in ("exp", "log", "Abs"):
             return {"exp": self._exp, "log": self._log, "Abs": self._abs}[node.op](node.args[0])
-        node = node.with_args(*map(self.simplify, node.args))
-        argument = node.args[0]
+        return self._function(node.with_args(*map(self.simplify, node.args)))
+
+    def _function(self, node: Expr) -> Expr:
+        """For a function of the table, whose arguments are in normal form."""
+        function, argument = FUNCTIONS[node.op], node.args[0]
         if (value := rational_constant(node)) is not None:
             return num(value)
         for where, piece in function.pieces(*node.args):

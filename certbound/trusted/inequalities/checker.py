@@ -5,75 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
+from inspect import isabstract
 
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.formulas.propositions import Group
+from certbound.trusted.inequalities import calculus_rules, classical, rules, sum_rules
 from certbound.trusted.inequalities.algebra import UNKNOWN
-from certbound.trusted.inequalities.calculus_rules import Concave, Induction, Monotone
-from certbound.trusted.inequalities.classical import Classical, Taylor
 from certbound.trusted.inequalities.goals import GLANCE, SIGNS, Goal, Sequent, Session
-from certbound.trusted.inequalities.rules import (
-    Addition,
-    Apply,
-    Arithmetic,
-    Assume,
-    Boxes,
-    Cases,
-    Compare,
-    Evident,
-    Generalize,
-    Numeric,
-    Powers,
-    Product,
-    Rule,
-    Substitute,
-    Symmetry,
-    require,
-)
-from certbound.trusted.inequalities.sum_rules import (
-    ChangeVariable,
-    Converges,
-    Divide,
-    Dominated,
-    Extend,
-    IntegralTest,
-    Telescope,
-    Termwise,
-)
+from certbound.trusted.inequalities.rules import Rule, require
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
 from certbound.trusted.status import Status
 
 _PATIENCE = 20  # z3's count of steps varies with what it did before
 _MOST_STEPS = 20_000_000
-RULES = (
-    Evident,
-    Numeric,
-    Arithmetic,
-    Boxes,
-    Cases,
-    Symmetry,
-    Assume,
-    Substitute,
-    Product,
-    Compare,
-    Apply,
-    Generalize,
-    Powers,
-    Addition,
-    Monotone,
-    Induction,
-    Concave,
-    Converges,
-    Divide,
-    Dominated,
-    Extend,
-    Termwise,
-    ChangeVariable,
-    IntegralTest,
-    Telescope,
-    Classical,
-    Taylor,
+# The rules are those that these four files define. A subclass made anywhere else is none.
+RULES = frozenset(
+    kind
+    for module in (rules, calculus_rules, sum_rules, classical)
+    for kind in vars(module).values()
+    if isinstance(kind, type) and issubclass(kind, Rule) and not isabstract(kind)
 )
 
 

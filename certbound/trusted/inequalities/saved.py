@@ -106,7 +106,8 @@ def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable
             raise TypeError("it has no question")
         stated, claim = (document["status"], document["claim"]), str(question)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise InputError(f"This is not a saved proof: {error!r:.200}. Make one with `certbound prove -o`.") from None
+        cause = f"after {len(objects)} good rows, {error!r:.200}"
+        raise InputError(f"This is not a saved proof: {cause}. Make one with `certbound prove -o`.") from None
     judgement = judge_of_rates(question, proof) if isinstance(question, Rate) else judge(question, proof)
     if judgement.proof is None:
         raise WrongProof(f"The proof does not hold: {judgement.remark or 'it is missing'}.")
