@@ -1,16 +1,25 @@
-"""How many claims get their verdict within three seconds, beside SymPy and z3."""
+"""How many claims get their verdict within three CPU seconds, beside SymPy and z3.
 
+PROVER_PROBLEMS names a folder of further problems, in the format of tests/prover/claims.jsonl.
+"""
+
+import json
+import os
 import time
 from contextlib import suppress
-from functools import partial, reduce
+from functools import reduce
+from pathlib import Path
 from statistics import median
 
 import sympy
 import z3
 
-from certbound import prove, workers
+from certbound import workers
 from certbound.formula import as_relations
 from certbound.formula.symbolic import to_sympy
+from certbound.prover import Verdict, read_question
+from certbound.prover.schedule import search
+from certbound.prover.search.budget import Budget
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS
 from tests.prover.cases import load
 
@@ -18,7 +27,9 @@ TIMEOUT = 3
 
 
 def by_certbound(case):
-    return prove(case["claim"], case["assume"], case["integers"], timeout=TIMEOUT).status
+    """What `prove` does, all in one process, so that its CPU time can be limited and measured."""
+    question = read_question(case["claim"], case["assume"], case["integers"])
+    return Verdict(question, search(question, Budget()).proof).status
 
 
 def by_sympy(case):
@@ -63,47 +74,47 @@ def by_z3(case):
     return {"unsat": "proved", "sat": "refuted"}.get(str(solver.check()), "unknown")
 
 
-def guarded(peer, case):
-    try:
-        return workers.run(partial(peer, case), seconds=TIMEOUT)
-    except Exception:
-        return "unknown"
+def timed(tool, case):
+    start = time.process_time()
+    return tool(case), time.process_time() - start
+
+
+def score(tool, cases):
+    """The cell for these cases, and the time of each proof."""
+    right, wrong, seconds = 0, 0, []
+    for case in cases:
+        with suppress(Exception):
+            status, taken = workers.run(timed, tool, case, cpu_seconds=TIMEOUT)
+            right += status == case["expect"]
+            wrong += status not in (case["expect"], "unknown")
+            seconds += [taken] if status == "proved" else []
+    return f"{right}, {wrong} wrong", seconds
 
 
 def main():
-    claims, textbook = load("claims"), load("textbook")
-    groups = {
-        "True steps from learning theory": [case for case in claims if case["expect"] == "proved"],
-        "False steps": [case for case in claims if case["expect"] == "refuted"],
-        "Traps built on library faults": load("traps"),
-        "More true claims": [case for case in textbook if case["expect"] == "proved"],
-        "More false, undefined and vacuous claims": [case for case in textbook if case["expect"] != "proved"],
-    }
-    tools = {"certbound": by_certbound, "SymPy": partial(guarded, by_sympy), "z3": partial(guarded, by_z3)}
+    files = sorted(Path(os.environ["PROVER_PROBLEMS"]).glob("*.jsonl")) if "PROVER_PROBLEMS" in os.environ else []
+    outside = [json.loads(line) for file in files for line in file.read_text().splitlines()]
+    groups = [
+        ("**From public formal libraries**", outside, (by_sympy, by_z3)),
+        ("Traps built on library faults", load("traps"), (by_sympy, by_z3)),
+        ("Steps as papers state them, true and false", load("papers"), ()),
+        ("Textbook claims, true and false", [*load("claims"), *load("textbook")], ()),
+    ]
     print("## Proving\n")
     print(
-        f"Each tool gets {TIMEOUT} s a claim. The claims are model-written and model-labelled (`tests/prover/*.jsonl`),"
-        " and the search was developed with them in view. SymPy gets `simplify`, `ask` and `reduce_inequalities`;"
-        " z3 gets the claims that it can express. The peers run on the first three groups."
-        " A cell is right verdicts, then wrong ones; the rest are unknown.\n"
+        f"Each tool gets {TIMEOUT} CPU seconds a claim, checking included. The first row was stated and proved by the"
+        " authors of mathlib, Polya, LML, lean-stat-learning-theory and formal-learning-theory-kernel; it is not in"
+        " this repository, and is read from the folder `PROVER_PROBLEMS`. The rest are model-written and"
+        " model-labelled. All were seen during development. SymPy gets `simplify`, `ask` and `reduce_inequalities`;"
+        " z3 gets the claims that it can express. A cell is right verdicts, then wrong ones; the rest are unknown.\n"
     )
-    print(f"| Claims | Count | {' | '.join(tools)} |\n|---|---|{'---|' * len(tools)}")
-    by_certbound(claims[-1])  # loads the libraries
-    seconds = []
-    for place, (title, cases) in enumerate(groups.items()):
-        cells = []
-        for tool in list(tools.values())[: 3 if place < 3 else 1]:
-            right = wrong = 0
-            for case in cases:
-                start = time.perf_counter()
-                status = tool(case)
-                if tool is by_certbound and status == "proved":
-                    seconds.append(time.perf_counter() - start)
-                right += status == case["expect"]
-                wrong += status not in (case["expect"], "unknown")
-            cells.append(f"{right}, {wrong} wrong")
-        print(f"| {title} | {len(cases)} | {' | '.join([*cells, '', ''][:3])} |", flush=True)
-    print(f"\nThe median time of one of certbound's {len(seconds)} proofs is {median(seconds):.2f} s.")
+    print("| Claims | Count | certbound | Median proof | SymPy | z3 |\n|---|---|---|---|---|---|")
+    by_certbound({"claim": "Sum(1/2**k, (k, 0, oo)) < 3", "assume": [], "integers": []})  # loads the libraries
+    for title, cases, peers in groups:
+        if cases:
+            cell, seconds = score(by_certbound, cases)
+            cells = [score(peer, cases)[0] for peer in peers] or ["", ""]
+            print(f"| {title} | {len(cases)} | {cell} | {median(seconds):.2f} s | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
