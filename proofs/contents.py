@@ -38,6 +38,8 @@ FILES = (
     "sharp.variance_is_best",
     "sharp.lecture_argument",
     "sharp.exponential_moment",
+    "sharp.moment_by_variance",
+    "sharp.best_rate",
     "sharp.theorem_1",
     "sharp.theorem_2",
     "sharp.kernel_ridge",

@@ -14,7 +14,7 @@ CATALOGUE: dict[str, Statement] = {
     for statement in values.values()
     if isinstance(statement, Statement)
 }
-CITED = (means.EMPIRICAL_BERNSTEIN, means.GAFFKE, means.UNEQUAL_RANGES)
+CITED = (means.EMPIRICAL_BERNSTEIN, means.GAFFKE)
 
 
 @cache

@@ -162,3 +162,24 @@ SHARP_THEOREM_2 = Statement(
     (*WIDE_RANGE, *KRAFT),
     title="Theorem 2 on the widest range, with no additive term",
 )
+
+kappa_by_variance = named("kappa", r"\kappa", eps * b**2 - Fraction(4, 3) * (exp(eps * b**2) - 1 - eps * b**2))
+MOMENT_BY_VARIANCE = Statement(
+    "sharp/moment-by-variance",
+    E(exp(eps * U)) <= exp(-kappa_by_variance * excess() / b**2),
+    (*BOUNDED, eps > 0),
+    title="The exponential moment of U, from its variance",
+)
+BEST_KAPPA, AT_BEST_RATE = Fraction(23, 50), (*BOUNDED, eps.eq(1 / b**2))
+MOMENT_AT_BEST_RATE = Statement(
+    "sharp/moment-at-best-rate",
+    E(exp(eps * U)) <= exp(-BEST_KAPPA * excess() / b**2),
+    AT_BEST_RATE,
+    title="The exponential moment of U near the best rate",
+)
+THEOREM_2_AT_BEST_RATE = Statement(
+    "sharp/theorem-2-at-best-rate",
+    ES(excess(f_hat)) <= 1 / BEST_KAPPA * (excess() + penalty),
+    (*AT_BEST_RATE, *KRAFT),
+    title="Theorem 2 with the constant 2.174",
+)

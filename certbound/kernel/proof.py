@@ -162,6 +162,7 @@ class Proof:
     contract = _rule(classical.contract)
     hilbert_rademacher = _rule(classical.hilbert_rademacher)
     hilbert_deviation = _rule(classical.hilbert_deviation)
+    hoeffding_given_inputs = _rule(classical.hoeffding_given_inputs)
     hull = _rule(classical.hull)
     massart = _rule(classical.massart)
     maximal_deviation = _rule(classical.maximal_deviation)

@@ -9,7 +9,6 @@ from itertools import combinations, islice, permutations, product
 
 from certbound.errors import ProofError
 from certbound.kernel.lemmas import inequalities, vectors
-from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import subterms
 from certbound.kernel.reasoning.special import Special
 from certbound.logic import Term, num
@@ -55,10 +54,10 @@ class Standard(Special):
 def _may_help(formulas: list[Term]) -> bool:
     """Whether there is a curve both inside a binder and outside one, two squares, a vector or a sum of chances."""
     parts = [part for each in formulas for part in subterms(plain(each))]
-    bodies = [body_of(part.args[1]) for part in parts if part.op in ("E", "Sum")]
-    inside = [body.op for body in bodies if _is_curve(body)]
-    outside = {part.op for part in parts if _is_curve(part) and any(p.op in ("E", "Sum") for p in atoms(part.args[0]))}
-    has_chances = any(body.op == "E" and body_of(body.args[1]).op == "If" for body in bodies)
+    bodies = {part: body_of(part.args[1]) for part in parts if part.op in ("E", "Sum")}
+    inside = [body.op for body in bodies.values() if _is_curve(body)]
+    outside = {part.op for part in parts if _is_curve(part) and part.args[0] in bodies}
+    has_chances = any(body.op == "E" and body_of(body.args[1]).op == "If" for body in bodies.values())
     return bool(outside & {*inside}) or inside.count("pow") > 1 or has_chances or any(p.op == "inner" for p in parts)
 
 

@@ -21,6 +21,7 @@ from certbound.statements.terms import (
     INDICES,
     POINT,
     SAMPLE,
+    Cond,
     E,
     Mean,
     Rad,
@@ -130,6 +131,28 @@ def mcdiarmid(context: Context, statistic: Expr, low: Operand, high: Operand, de
     likely = context.meet(_library("concentration.differences.deviation", *values), moves)
     event, there = event_from(conjuncts(likely)[-1], delta)
     return context.issue(claim, _MCDIARMID, there, events=[event])
+
+
+def hoeffding_given_inputs(context: Context, term: Expr, low: Expr, high: Expr, delta: Operand) -> SampleFact:
+    """Given the inputs the rows are independent, and `term` has a range [low, high] that may vary with its input."""
+    name, delta = "Hoeffding's inequality for unequal ranges", lift(delta)
+    require_free(term, SAMPLE, f"The function in {name}")
+    require_free(high - low, SAMPLE | {"Y"}, f"The range in {name}")
+    require_free(delta, POINT | SAMPLE, "A failure probability")
+    within = together(*(context.check(each, f"The range in {name}") for each in (low <= term, term <= high)))
+    x, u = in_logic.x, in_logic.u
+    values = (
+        abstract(x, abstract(u, meaning(term))),
+        abstract(x, meaning(low)),
+        abstract(x, meaning(high)),
+        meaning(delta),
+    )
+    lemma = _library(
+        "concentration.unequal_ranges.unequal_ranges", in_logic.inputs, in_logic.noise, in_logic.n, *values
+    )
+    event, there = event_from(conjuncts(context.meet(lemma, None, generalised([x, u], within)))[-1], delta)
+    claim = Mean(Cond(term)) - Mean(term) <= sqrt(Mean((high - low) ** 2)) * sqrt(log(1 / delta) / (2 * n))
+    return context.issue(claim, name, there, events=[event])
 
 
 def symmetrise(context: Context, term: Expr) -> SampleFact:

@@ -4,22 +4,9 @@ from collections.abc import Callable
 from functools import cache, partial, reduce
 from typing import Any
 
+from certbound.trusted.logic import terms
 from certbound.trusted.logic.sorts import Bool, Fn, Law, Nat, Real, Set, Vec, put_sorts
-from certbound.trusted.logic.terms import (
-    SIGNATURES,
-    A,
-    C,
-    Term,
-    abstract,
-    build,
-    fit,
-    lift,
-    make,
-    num,
-    parameters,
-    rebuild,
-    substitute,
-)
+from certbound.trusted.logic.terms import SIGNATURES, A, C, Term, build, fit, lift, make, num, parameters
 
 Operator = Callable[..., Term]
 X, W = Set("X"), Set("W")
@@ -37,14 +24,14 @@ def operator(op: str) -> Operator:
 def _define(name: str, function: Callable[..., Any]) -> Operator:
     variables, _ = parameters(function, A)
     SIGNATURES[name] = tuple(put_sorts(each.sort, {X: A, W: C}) for each in (*variables, function(*variables)))
-    DEFINITIONS[name] = substitute(lift(function), {}, {X: A, W: C})
+    DEFINITIONS[name] = terms.substitute(lift(function), {}, {X: A, W: C})
     return operator(name)
 
 
 def unfold(term: Term) -> Term:
     """What a defined operator stands for, at its arguments."""
     _, sorts = fit(SIGNATURES[term.op], term.args)
-    return reduce(partial(make, "apply"), term.args, substitute(DEFINITIONS[term.op], {}, sorts))
+    return reduce(partial(make, "apply"), term.args, terms.substitute(DEFINITIONS[term.op], {}, sorts))
 
 
 @cache
@@ -54,13 +41,13 @@ def plain(term: Term) -> Term:
         return plain(term.args[0])
     if term.op in DEFINITIONS and term.op not in OPAQUE:
         return plain(unfold(term))
-    return rebuild(term, lambda arg, _: plain(arg))
+    return terms.rebuild(term, lambda arg, _: plain(arg))
 
 
 def All(formula: Callable[..., Term]) -> Term:
     """All(lambda x=Real, k=Nat: ...)."""
     variables, _ = parameters(formula, A)
-    return reduce(lambda body, each: make("All", abstract(each, body)), reversed(variables), formula(*variables))
+    return reduce(lambda body, each: make("All", terms.abstract(each, body)), reversed(variables), formula(*variables))
 
 
 def Implies(*formulas: Term) -> Term:

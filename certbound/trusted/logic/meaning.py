@@ -68,8 +68,6 @@ def _own(term: Term) -> list[Term]:
             return [bottom.ne(0)]
         case "pow", (base, power) if power.op != "num" or power.label < 0 or power.label % 1:
             return [(base >= 0) | d.Whole(power), (power >= 0) | base.ne(0)]
-        case "kl_inverse", (mean, budget):
-            return [mean >= 0, mean <= 1, budget >= 0]
         case op, args if op in FUNCTIONS:
             stand_ins = dict(zip(expr.variables("a b"), args, strict=False))
             return [from_formula(need, stand_ins.get) for need in FUNCTIONS[op].domain(*stand_ins)]

@@ -20,7 +20,7 @@ A, C = Set("?a"), Set("?b")
 # one, which `meaning` keeps out of statements: x/0 is 0, and E is linear on all functions.
 SIGNATURES: dict[str, tuple[Sort, ...]] = {
     **{name: (Real,) * (1 + (function.arity or 2)) for name, function in FUNCTIONS.items()},
-    **dict.fromkeys(("div", "pow", "kl_inverse"), (Real, Real, Real)),
+    **dict.fromkeys(("div", "pow"), (Real, Real, Real)),
     **dict.fromkeys(("add", "mul"), (A, A, A)),
     **dict.fromkeys(("and", "implies"), (Bool, Bool, Bool)),
     "neg": (A, A),
@@ -278,7 +278,7 @@ def from_formula(formula: expr.Expr | expr.Relation, other: Callable[[expr.Expr]
         return given
     if formula.op in ("var", "num"):
         return num(formula.label) if formula.op == "num" else var(formula.label)
-    if formula.op not in (*expr.ARITHMETIC, "pi", "kl_inverse", *FUNCTIONS):
+    if formula.op not in (*expr.ARITHMETIC, "pi", *FUNCTIONS):
         raise InputError(f"{formula} cannot stand in a proof step. Prove claims about sums and integrals with prove().")
     args = [from_formula(arg, other) for arg in formula.args]
     return reduce(partial(make, formula.op), args) if len(args) > 2 else make(formula.op, *args)
