@@ -265,7 +265,12 @@ class Scope:
             self.know(left)
         elif _is_side_condition(first) and not quickly:
             # Proving a relation between averages can show that they exist.
-            self.know(right := self._prove(second, for_second, bound, quickly))
+            try:
+                self.know(right := self._prove(second, for_second, bound, quickly))
+            except ProofError:
+                if not for_second:  # with no reasons for each point, a term that may not exist is the likelier fault
+                    self._prove(first, [], bound, quickly)
+                raise
             return together(self._prove(first, [], bound, quickly), right)
         else:
             self.know(left := self._prove(first, for_first, bound, quickly))
