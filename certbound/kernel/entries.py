@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from certbound.errors import CertboundError, InputError, ProofError, UndecidedStep
 from certbound.formula import as_names, as_relations, declarations
 from certbound.kernel.general import Fact
+from certbound.kernel.replay import recorded, running
 from certbound.kernel.results import STATUSES, Constant, Outcome, Result
 from certbound.kernel.running import Script, run_citation, run_proof, run_prover, run_world, seek_counterexample
 from certbound.kernel.sample.facts import SampleFact
@@ -78,7 +79,8 @@ class Entry:
     @_collecting_rarely()
     def _result(self) -> Result:
         try:
-            outcome = _confirmed(self.statement, self._run(self.statement))
+            with running(self._file):
+                outcome = _confirmed(self.statement, self._run(self.statement))
         except ProofError as error:
             status = "unknown" if isinstance(error, UndecidedStep) else "not-derived"
             outcome = Outcome(status, f"{_place(error, self._file) or self.location}: {error}")
@@ -120,7 +122,8 @@ class Entry:
         return self._about_the_sample
 
     def general_fact(self) -> Fact:
-        theorem = self._usable().theorem or conclude(self.fact(), self.statement)[1]
+        theorem = recorded(self.id, self._file, self.statement.premises, self.statement.conclusion)
+        theorem = theorem or self._usable().theorem or conclude(self.fact(), self.statement)[1]
         return Fact(theorem, Reason("theorem", self.statement))
 
 

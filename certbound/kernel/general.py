@@ -15,6 +15,7 @@ from certbound.kernel.reasoning.lemma import ORIGINS, with_arity
 from certbound.kernel.reasoning.matching import clauses
 from certbound.kernel.reasoning.scope import EXISTENCE, Reasons, arity
 from certbound.kernel.reasoning.standard import Standard
+from certbound.kernel.replay import recorded
 from certbound.kernel.steps import Kind, Reason, Step, caller, in_words
 from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, lift, named
 from certbound.logic.text import name_of
@@ -363,23 +364,31 @@ class Chain:
         return Fact(theorem, Reason("step", self.links[-1][2]))
 
 
+LEMMAS: list[Lemma] = []
+
+
 class Lemma:
     """An author's lemma, proved when it is first used. Call it with values for its variables."""
 
     def __init__(self, state: Callable[..., Term], script: Callable[..., Reasons]) -> None:
         self._state, self._script = state, script
+        self.name = f"{script.__module__}.{script.__name__}"
+        LEMMAS.append(self)
 
     @cached_property
     def proved(self) -> Fact:
-        proof, claim = GeneralProof(), All(self._state)
+        proof, claim = GeneralProof(), self._statement.claim
         fact = proof.have(claim, with_arity(arity(self._state), lambda *values: self._script(proof, *values)))
+        return Fact(fact.theorem, Reason("lemma", self._statement, proof.steps[-1]))
+
+    @cached_property
+    def _statement(self) -> Statement:
         title = (self._script.__doc__ or "").strip().partition("\n")[0].rstrip(".")
-        return Fact(
-            fact.theorem, Reason("lemma", Statement(self._script.__name__, claim, title=title), proof.steps[-1])
-        )
+        return Statement(self._script.__name__, All(self._state), title=title)
 
     def __call__(self, *values: Any) -> Fact:
-        return self.proved(*values)
+        theorem = recorded(self.name, self._script.__code__.co_filename, (), self._statement.claim)
+        return (Fact(theorem, Reason("lemma", self._statement)) if theorem else self.proved)(*values)
 
 
 def helper(state: Callable[..., Term]) -> Callable[[Callable[..., Reasons]], Lemma]:

@@ -70,6 +70,7 @@ def main():
     proved = [entry for entry in entries if entry.check().status == "proved" and entry.check().theorem]
     files = {entry.location.rpartition(":")[0] for entry in proved if entry.statement.kind == "general"}
     counts = Counter(verdict(entry, mutant) for entry in proved for mutant in stronger(entry.statement))
+    fates = "; ".join(str(counts[fate]) for fate in ("rejected", "undecided", "accepted"))
     trusted = sum(map(lines_in, Path(inspect.getfile(logic)).parent.glob("*.py")))
     print(f"""## The proof kernel
 
@@ -82,7 +83,7 @@ derive it from the theorem. Times are CPU seconds of the main process. No peer c
 | Using Hoeffding's lemma, Azuma's and McDiarmid's inequalities in a new process | {seconds_for(THREE_THEOREMS):.1f} s |
 | Lines in `certbound/trusted/logic/` | {trusted:,} |
 | Median lines in the file of a general proof | {median(map(lines_in, files)):.0f} |
-| Mutants of {len(proved)} theorems: rejected; undecided; accepted | {counts["rejected"]}; {counts["undecided"]}; {counts["accepted"]} |""")
+| Mutants of {len(proved)} theorems: rejected; undecided; accepted | {fates} |""")
 
 
 if __name__ == "__main__":
