@@ -117,10 +117,11 @@ class Existence(Bounding):
         if body.op not in ("Sup", "E", "Rademacher") or not has_supremum_in(body, frozenset([x])):
             raise Unknown(body)
         size = self.envelope(body, x)
-        if has_supremum_in(plain(bound_in(size)), frozenset([x])):
+        bound = normal(bound_in(size))  # many suprema share its few summands
+        if has_supremum_in(bound, frozenset([x])):
             raise Unknown(body)
-        rule = sizes.enveloped(law, abstract(x, body), abstract(x, bound_in(size)))
-        return given(rule, rules.generalise(x, size), self.integrable(law, x, plain(bound_in(size))))
+        rule = sizes.enveloped(law, abstract(x, body), abstract(x, bound))
+        return given(rule, rules.generalise(x, size), self.integrable(law, x, bound))
 
     def _from_parts(self, law: Term, x: Term, body: Term) -> Theorem:
         if body.op in sizes.INTEGRABLE:
