@@ -56,7 +56,8 @@ def estimates(goal: Goal) -> Iterator[Move]:
         yield from _each(one, partial(ranges.together, other=other))
     yield from _each(site, primitives.from_the_claim, classical.from_the_bound, ranges.fixed_factors)
     yield from _each(site, ranges.plainer_variables, primitives.by_decay)
-    if is_plain := site.op == "<=" and site.body.free == {site.name}:  # a wider total is then a number
+    # A wider total is then a number. A strict bound is often that very number, which balls cannot confirm.
+    if is_plain := site.op == "<=" and goal.op == ">=" and site.body.free == {site.name}:
         yield from _each(site, ranges.wider)
     yield from _each(site, primitives.suggested)
     if site.op == "==" or (site.op == ">=" and site.is_sum):

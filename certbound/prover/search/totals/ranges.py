@@ -143,8 +143,9 @@ def wider(site: Site) -> Iterator[Move]:
     """Extend a limit that moves as far as it can go, so that the total may have no variables left."""
     step = int(site.is_sum)
     if site.upper.free:
-        gained = site.between(site.upper + step, oo)
-        yield in_turn(Extend(site.total, "==", oo, 1), Termwise(gained, ">=" if site.op == "<=" else "<="))
+        gained, op = site.between(site.upper + step, oo), ">=" if site.op == "<=" else "<="
+        for sign in (op[0], op) if site.goal.op == ">" else (op,):  # the whole total may just reach a strict bound
+            yield in_turn(Extend(site.total, "==", oo, 1), Termwise(gained, sign))
     for end in (ZERO, ONE, -oo) if site.lower.free and site.op == "<=" else ():
         if end is -oo or holds_on_samples(site.where, site.lower >= end):
             gained = site.between(end, site.lower - step)
