@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from certbound.formula import Expr, Relation
 from certbound.logic import Term
@@ -19,6 +19,7 @@ Kind = Literal["have", "link", "let", "case", "induct", "use"]
 class Reason:
     """What a step cites: an earlier step, a hypothesis, the statement of a theorem, or the name of a rule or lemma."""
 
+    QUOTATION: ClassVar[str] = "{0}"
     kind: Literal["step", "hypothesis", "theorem", "lemma", "rule"]
     ref: Step | Term | Relation | Statement | str
     proof: Step | None = None  # of a lemma
@@ -27,7 +28,7 @@ class Reason:
     @classmethod
     def quoting(cls, formula: Term) -> Reason:
         """For a fact without a name: what it concludes."""
-        return cls.quoting(formula.args[1]) if formula.op == "implies" else cls("rule", "{0}", terms=(formula,))
+        return cls.quoting(formula.args[1]) if formula.op == "implies" else cls("rule", cls.QUOTATION, terms=(formula,))
 
     def __str__(self) -> str:
         if isinstance(self.ref, Statement):

@@ -18,7 +18,7 @@ RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"
 _FENCES = {"Abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
 # Those that LaTeX has a command for, which may go without brackets.
 _OPERATORS = {name for name, entry in FUNCTIONS.items() if entry.arity == 1 and re.match(r"\\(?!op)[a-z]", entry.latex)}
-_TALL = re.compile(r"\\(frac|binom|sum|sup|int|left)(?![a-z])")
+_TALL = re.compile(r"\\(frac|binom|sum|sup|int|left|begin|prod)(?![a-z])")
 
 
 class Binding(IntEnum):
@@ -178,6 +178,7 @@ def _joint(left: str, right: str) -> str:
     # 2\frac{1}{2} would be a mixed number, and \log(a + b)(c + d) has two readings.
     if (
         right[0].isdigit()
+        or (left[-1].isdigit() and right.startswith(r"\mathbf{1}"))
         or (left.isdigit() and re.match(r"\\frac\{[\d.]+\}", right))
         or (re.fullmatch(r"[\d.]+|\\frac.*", left) and re.match(r"\\frac\{[\d.]+\}\{[\d.]+\}", right))
         or (left.startswith(r"\log") and right.startswith(("(", r"\left(")))

@@ -1,4 +1,6 @@
 import re
+import shutil
+import subprocess
 from fractions import Fraction
 from random import Random
 
@@ -11,12 +13,34 @@ from certbound.bounds.means import HOEFFDING
 from certbound.formula import Expr, Undefined, exact_value, num, parse
 from certbound.formula import var as real
 from certbound.latex import typeset
+from certbound.latex.writing.document import standalone
 from certbound.latex.writing.page import Page
 from certbound.latex.writing.terms import term_to_latex
 from certbound.latex.writing.theorems import wording_of
 from certbound.latex.writing.tidying import tidy
-from certbound.logic import All, Below, E, Fn, Implies, Law, Nat, Real, Set, Sum, Sup, Whp, iid, named, put, var
+from certbound.logic import (
+    All,
+    Below,
+    Bool,
+    Choose,
+    E,
+    Fn,
+    Implies,
+    Law,
+    Nat,
+    Real,
+    Set,
+    Sum,
+    Sup,
+    Whp,
+    iid,
+    named,
+    put,
+    var,
+)
 from certbound.statements import Statement
+from certbound.trusted.logic.axioms import AXIOMS
+from tests.trusted.random_terms import Terms
 
 Z = Set("Z")
 mu, nu, X, n, c = var("mu", Law(Z)), var("nu", Law(Z)), var("X", Fn(Z, Real)), var("n", Nat), var("c", Fn(Nat, Real))
@@ -70,6 +94,9 @@ def test_an_outcome_stays_where_leaving_it_out_would_say_something_else(claim, s
         (Sum(n, lambda i: c(i) / (i + 1)) <= 1, r"\sum_{i=1}^n \frac{c_i}{i}"),
         (Sum(n, lambda i: c(i + 1) - c(i)) <= c(0), r"\sum_{i=0}^{n - 1} (c_{i + 1} - c_i) \le c_0"),
         (Below(n, lambda i: Below(i, lambda j: c(j) <= c(i))), r"$i \le n$ and $j < i$"),
+        (E(var("P", Law(Nat)), c) <= 1, r"\mathbb{E}_{i \sim P}[c_{i + 1}]"),
+        (Choose(lambda i=Nat: c(i) > 0) <= 1, r"i \in \mathbb{N}_0 : c_{i + 1} > 0"),
+        (var("g", Fn(c.sort, Real))(put(c, 0, 1)) <= c(0), r"g(c^{0 \gets 1}) \le c_0"),
         (Sup(c, lambda i: i <= n) <= 1, r"\sup_{i \le n + 1} c_i"),
     ],
 )
@@ -118,7 +145,18 @@ def test_a_proof_has_its_lemma_its_references_and_its_authors_words_as_text(writ
     ],
 )
 def test_what_substitution_leaves_is_tidied(formula, shown):
-    assert term_to_latex(parse(formula)) == shown
+    assert term_to_latex(tidy(parse(formula), cancel=True)) == shown
+
+
+def test_a_hypothesis_keeps_the_terms_that_it_says_exist():
+    assert term_to_latex(parse("x/x + 0*log(y) + sqrt(z)**2")) == r"\frac{x}{x} + 0\log y + (\sqrt{z})^2"
+
+
+def test_a_predicate_is_a_set():
+    A = var("A", Fn(Z, Bool))
+    text = said(All(lambda z=Z: Implies(~A(z), X(z) >= 0)))
+    assert r"$A \subseteq \mathcal{Z}$" in text
+    assert r"z \notin A" in text
 
 
 def test_tidying_keeps_the_value():
@@ -138,7 +176,7 @@ def test_tidying_keeps_the_value():
             value = exact_value(whole, point)
         except Undefined:
             continue
-        assert value is None or exact_value(tidy(whole), point) == value, whole
+        assert value is None or exact_value(tidy(whole, cancel=True), point) == value, whole
 
 
 def test_a_notebook_gets_mathematics():
@@ -153,3 +191,15 @@ def test_a_notebook_gets_mathematics():
     assert "itemize" not in VILLE._repr_latex_()
     result = cb.kernel.claim("a $ <b>", "x**2 >= 0").check()
     assert result._repr_latex_().startswith("proved: a    b .")
+
+
+def test_whatever_can_be_written_can_be_typeset(tmp_path):
+    terms = Terms(0)
+    formulas = [terms(Bool, 3) for _ in range(40)] + list(AXIOMS.values())
+    texts = [said(formula) for formula in formulas] + [said(statement) for statement in cb.bounds.library().values()]
+    assert not [text for text in texts if "#" in text]
+    if shutil.which("pdflatex"):
+        (tmp_path / "all.tex").write_text(standalone("", texts, 440))
+        command = ["pdflatex", "-interaction=nonstopmode", "all.tex"]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
+        assert run.returncode == 0, re.findall("\n!.*\n.*\n.*", run.stdout)

@@ -9,7 +9,7 @@ from certbound import bounds
 from certbound.bounds.general.concentration import X, Z, mu, t
 from certbound.cli.main import main
 from certbound.kernel import counterexample, theorem
-from certbound.logic import All, E, Exists, Pr, Var
+from certbound.logic import All, E, Exists, Fn, Nat, Pr, Real, Sum, Var, var
 from certbound.statements import Statement
 from certbound.testing import Model, assert_survives
 
@@ -58,3 +58,15 @@ def test_a_hypothesis_on_every_moment_is_proved_and_not_sampled():
     values = {"mu": [[1, 1]], "X": [[-1, 1]], "n": 1, "eps": 0.1, "c": 0.5, "t": 1}
     assert cb.testing.decide(statement, Model({**values, "h": 0.5})).hypotheses_hold
     assert not cb.testing.decide(statement, Model({**values, "h": 0.3})).hypotheses_hold
+
+
+def test_a_hypothesis_on_sums_up_to_every_time_can_be_met():
+    loss, leader, u, n = var("loss", Fn(Nat, Z, Real)), var("w", Fn(Nat, Z)), var("u", Z), var("n", Nat)
+    leads = All(lambda k=Nat, v=Z: Sum(k, lambda i: loss(i, leader(k))) <= Sum(k, lambda i: loss(i, v)))
+    best = Sum(n, lambda i: loss(i, u))
+    assert_survives(Statement("be the leader", Sum(n, lambda i: loss(i, leader(i + 1))) <= best, (leads,)), 0.1)
+    following = Statement("follow the leader", Sum(n, lambda i: loss(i, leader(i))) <= best, (leads,))
+    assert cb.falsify(following, clock="work").status == "refuted"
+    values = {"w": [0, 0, 0], "u": 0, "n": 1}
+    assert cb.testing.decide(following, Model({**values, "loss": [[0, 5], [1, 0], [0, 0]]})).hypotheses_hold
+    assert not cb.testing.decide(following, Model({**values, "loss": [[0, 5], [1, 0], [1, 0]]})).hypotheses_hold

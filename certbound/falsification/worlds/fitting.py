@@ -34,10 +34,15 @@ STEPS = [*map(_parts, (1, 2, 4, 10)), *map(_digits, (1, 2, 3, 5))]
 
 
 class Fitting:
-    """The entries of some of a model's tables, as one point. Those with the same number in `shared` move together."""
+    """The entries of some of a model's tables, as one point. Those with one number in `shared` move together."""
 
     def __init__(
-        self, evaluator: Estimator, shared: Mapping[Term, Array], premises: Sequence[Term], at_trials: Sequence[Term]
+        self,
+        evaluator: Estimator,
+        shared: Mapping[Term, Array],
+        premises: Sequence[Term],
+        at_trials: Sequence[Term],
+        fixed: Mapping[Term, Array],
     ) -> None:
         self._evaluator, self._premises, self._at_trials = evaluator, premises, at_trials
         self._places: dict[Term, Array] = {}
@@ -46,7 +51,8 @@ class Fitting:
             distinct, places = np.unique(numbers, return_inverse=True)
             self._places[variable] = len(values) + places.reshape(numbers.shape)
             values += evaluator.table(variable).ravel()[distinct].tolist()
-            ease += [3.0**-numbers.ndim] * len(distinct)  # a bound gives way sooner than what it bounds
+            # A bound gives way sooner than what it bounds.
+            ease += (3.0**-numbers.ndim * ~fixed[variable].ravel()[distinct]).tolist()
         self.point, self._ease = np.array(values), np.array(ease)
 
     def tables(self, points: Array) -> dict[Term, Array]:

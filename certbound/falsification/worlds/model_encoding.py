@@ -47,6 +47,7 @@ class ModelEncoding:
         self._has_paths = any(sort.args[:1] == (Nat,) for sort in axes) or bool(written & {"Run", "independent"})
         self._has_blocks = any(part.op == "iid" and part.args[0].op == "iid" for part in subterms(problem.conclusion))
         self._has_horizon = self._has_paths or Nat in axes
+        self._has_endless_sums = any(part.op == "Sum" and part.args[0].loose for part in subterms(*problem.premises))
         self._copies = 2 if "Rademacher" in written else 1
         facts = [part for premise in problem.premises for part in conjuncts(premise)]
         self._whole = {fact.args[0] for fact in facts if fact.op == "Whole"}
@@ -63,8 +64,11 @@ class ModelEncoding:
         members = Members(sizes, horizon if counts or not self._has_horizon else genes.pick((1, 2, 2, 3), "steps"))
         shared = {each: _shared(each, members, genes) for each in variables if each not in counts}
         tables = counts | {each: _table(each, places, members, genes) for each, places in shared.items()}
+        ends = self._has_endless_sums and genes.share("goes on") < 0.7
+        zero = {each: _past_the_end(each, members) & ends for each in shared}
+        tables |= {each: np.where(zero[each], 0, tables[each]) for each in shared}
         evaluator = Estimator(with_trials(members, tables, formulas, trials), self.numbers)
-        fittings = self._fittings(evaluator, shared)
+        fittings = self._fittings(evaluator, shared, zero)
         all(fitting.fit() for fitting in fittings)
         extent = {
             "sets of up to {}": max(sizes.values(), default=0),
@@ -95,7 +99,7 @@ class ModelEncoding:
             least = high = max(genes.pick(numerals, "which numeral", variable.label), least)
         return round(least * (max(min(largest, high), least) / least) ** share ** (1.4 if self._has_horizon else 2))
 
-    def _fittings(self, evaluator: Estimator, shared: dict[Term, Array]) -> list[Fitting]:
+    def _fittings(self, evaluator: Estimator, shared: dict[Term, Array], zero: dict[Term, Array]) -> list[Fitting]:
         """The laws, for the premises that speak of nothing else that can move, and then the real numbers."""
         kinds = {each: layout(each.sort, evaluator.members)[1].kind for each in shared}
         laws, reals = ({each: shared[each] for each in shared if kinds[each] == kind} for kind in ("Law", "R"))
@@ -103,7 +107,10 @@ class ModelEncoding:
         tried = [law.free for law in evaluator.model.trials.values()]
         of_laws = [premise for premise in premises if instance(premise, evaluator.model).free.isdisjoint(reals)]
         of_tried_laws = at_trials if all(free.isdisjoint(reals) for free in tried) else []
-        return [Fitting(evaluator, laws, of_laws, of_tried_laws), Fitting(evaluator, reals, premises, at_trials)]
+        return [
+            Fitting(evaluator, laws, of_laws, of_tried_laws, zero),
+            Fitting(evaluator, reals, premises, at_trials, zero),
+        ]
 
     def _exact(
         self,
@@ -184,6 +191,13 @@ def _shared(variable: Term, members: Members, genes: Genes) -> Array:
             lag = genes.pick((0, 0, 0, 1, 1, members.horizon), "sees", variable.label)
             places[axis] %= members.count(sort.args[1]) ** (places[axes.index(Nat)] + lag)
     return np.ravel_multi_index(tuple(places), shape) if shape else np.array(0)
+
+
+def _past_the_end(variable: Term, members: Members) -> Array:
+    """The real entries from the horizon on. If they are 0, a hypothesis on sums up to any time can be checked."""
+    shape, entries = layout(variable.sort, members)
+    times = [places for places, sort in zip(np.indices(shape), arguments(variable.sort), strict=True) if sort == Nat]
+    return np.asarray(times[0] >= members.horizon) if times and entries == Real else np.zeros(shape, bool)
 
 
 def _to_the_horizon(table: Any, sort: Sort) -> Any:

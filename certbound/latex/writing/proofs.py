@@ -85,13 +85,15 @@ class Argument:
         for step in steps:
             if step.continues and lines:
                 lines[-1].steps.append(step)
-            elif not self._is_aside(step):
+            elif not (self._is_aside(step) or self._is_routine(step)):
                 lines.append(_Line([step]))
         for line, after in zip(lines, [*lines[1:], None], strict=False):
             content, is_single = self._content(line.steps), len(line.steps) == 1
             if is_single and after and len(after.steps) > 1 and content == self._content(after.steps[:1]):
                 continue  # the chain starts with it, and takes over its reasons
-            if is_single and content in self._by_content:
+            if is_single and (before := self._previous) and _is_repeated(before.steps, line.steps[0]):
+                self._lines[line.steps[0]] = before
+            elif is_single and content in self._by_content:
                 self._lines[line.steps[0]] = self._by_content[content]
             elif not (is_single and len(content.sides) == 2 and content.sides[0] is content.sides[1]):
                 self._line(line)
@@ -100,12 +102,18 @@ class Argument:
 
     def _content(self, steps: Sequence[Step]) -> _Content:
         wording, last = self._wording, steps[-1]
-        start, end = ([tidied(part) for part in wording.claim(step)] for step in (steps[0], last))
+        start, end = (self._claim(step) for step in (steps[0], last))
         manner, conditions = wording.manner(last), tuple(wording.conditions(last))
         match start, end:
             case [Relation() as first], [Relation() as second] if second.op in ("<=", "==") or len(steps) > 1:
                 return _Content((first.left, second.right), manner, conditions)
         return _Content((tuple(end),), manner, conditions)
+
+    def _is_routine(self, step: Step) -> bool:
+        return self._wording.is_routine(step) and not (step.note or _needs_its_steps(step))
+
+    def _claim(self, step: Step) -> Words:
+        return [tidied(part, cancel=True) for part in self._wording.claim(step)]
 
     def _is_aside(self, step: Step) -> bool:
         """A small fact that one step needs is said with that step."""
@@ -118,7 +126,7 @@ class Argument:
         if len(line.steps) > 1:
             self._chain(line, opening)
             return
-        claim, has_proof = self._wording.claim(step), _needs_its_steps(step)
+        claim, has_proof = self._claim(step), _needs_its_steps(step)
         grounds = _Grounds() if has_proof else self._grounds(step)
         if self._introduce(step) and not (grounds.names or grounds.asides or opening):
             opening = ["then "]
@@ -200,7 +208,7 @@ class Argument:
             elif ref in beyond:
                 continue
             elif ref not in self._lines:
-                found.asides.append(self._wording.claim(ref))
+                found.asides += [self._claim(ref)] * (not self._is_routine(ref))
             elif self._lines[ref] is self._previous and may_follow and not beyond:
                 found.follows = True
             else:
@@ -214,7 +222,10 @@ class Argument:
             return [self._cite(reason)]
         phrase = str(reason.ref)
         phrase = _RULES.get(phrase, "" if phrase.isidentifier() and phrase.islower() else phrase)
-        terms = [self._page.words(self._wording.formula(term)) for term in reason.terms]
+        quoted = [self._wording.formula(term) for term in reason.terms]
+        if not all(self._page.fits_inline(part) for words in quoted for part in words):
+            return ["an elementary fact"] if phrase == Reason.QUOTATION else []
+        terms = [self._page.words(words) for words in quoted]
         return [with_symbols(phrase, terms)] if phrase else []
 
     def _reference(self, line: _Line) -> str:
@@ -226,7 +237,7 @@ class Argument:
     def _chain(self, line: _Line, opening: Words) -> None:
         page, links = self._page, []
         for step in line.steps:
-            relation, grounds = self._wording.link(step), self._grounds(step, may_follow=False)
+            relation, grounds = tidied(self._wording.link(step), cancel=True), self._grounds(step, may_follow=False)
             links.append((relation, page.words(listed([*grounds.names, *grounds.asides]), inline=True)))
         self._introduce(next((step for step in line.steps if step.note), line.steps[0]))
         manners = [manner for step in line.steps if (manner := self._wording.manner(step))]
@@ -265,6 +276,12 @@ def _reasons(step: Step, shown: dict[Step, _Line], is_aside: Callable[[Step], bo
             yield reason
         else:
             yield from _reasons(ref, shown, lambda _: False)
+
+
+def _is_repeated(before: Sequence[Step], step: Step) -> bool:
+    """Even with other names for its bound variables."""
+    is_general = step.statement.kind == "general"
+    return is_general and len(before) == 1 and before[0].claim is step.claim and before[0].given == step.given
 
 
 def _needs_its_steps(step: Step) -> bool:

@@ -66,6 +66,9 @@ class SampleWording:
     def link(self, step: Step) -> Relation:
         return self._show(step.statement.claim)
 
+    def is_routine(self, step: Step) -> bool:
+        return False
+
     def manner(self, step: Step) -> str:
         statement = step.statement
         return "" if statement.failure is None else ", ".join(self._manner(statement))

@@ -1,4 +1,4 @@
-"""What an author does to a formula after putting values into it. The value stays the same wherever it has one."""
+"""What an author does to a formula after putting values into it. Its value stays the same."""
 
 from fractions import Fraction
 from functools import lru_cache
@@ -14,66 +14,82 @@ _SMALL = 3  # nodes in a denominator that reads better in front of a sum
 
 
 @lru_cache(maxsize=2**14)
-def tidy(node: Expr) -> Expr:
-    node = without_leftovers(node.with_args(*map(tidy, node.args)))
-    if node.op == "mul":
-        node = mul(*(part for factor in node.args for part in (factor.args if factor.op == "mul" else [factor])))
+def tidy(node: Expr, cancel: bool = False) -> Expr:
+    """With `cancel` terms may vanish. That is for proofs only: a hypothesis also says that its terms have values."""
+    node = without_leftovers(node.with_args(*(tidy(arg, cancel) for arg in node.args)))
+    node = _cancelled(node) if cancel else node
+    if node.op in ("add", "mul"):
+        node = node.with_args(*(part for arg in node.args for part in (arg.args if arg.op == node.op else [arg])))
     match node.op, node.args:
         case "add", terms:
-            return _sum(terms)
+            return _sum([term for term in terms if ZERO not in (term, without_sign(term))])
         case "mul" | "div", _ if _is_untidy(node):
             return _product(node)
         case "div", (top, bottom) if top.op in _SUMS and bottom.size <= _SMALL:
             return ONE / bottom * top
-        case "pow", (base, power) if base.op == power.op == "num" and power.label in (1, 2, 3):
-            return num(base.label**power.label)
-        case "pow", (base, power) if power is num(2) and base.op == "mul" and without_sign(base) is None:
-            return tidy(mul(*(factor**2 for factor in base.args)))
-        case "pow", (base, power) if power is num(2) and base.op == "sqrt":
-            return base.args[0]
-        case "pow", (base, power) if power is ONE:
-            return base
-        case "pow", (base, power) if power is num(2) and (positive := without_sign(base)) is not None:
-            return tidy(positive**2)
+        case "pow", (base, power):
+            return _power(base, power)
         case "Abs", (inside,) if (positive := without_sign(inside)) is not None:
             return tidy(abs(positive))
-    return node
+    return ONE if node.op == "exp" and node.args[0] is ZERO else node
 
 
-def tidied(part: Part) -> Part:
+def tidied(part: Part, cancel: bool = False) -> Part:
     """For a formula of either kind among words."""
     if isinstance(part, str):
         return part
-    return cast(Part, part.map(tidy) if isinstance(part, Relation) else tidy(part))
+    return cast(Part, part.map(lambda side: tidy(side, cancel)) if isinstance(part, Relation) else tidy(part, cancel))
 
 
-def _sum(terms: tuple[Expr, ...]) -> Expr:
-    flat = [part for term in terms for part in (term.args if term.op == "add" else [term])]
-    opened = [part for term in flat for part in _without_brackets(term)]
-    is_cancelling = len(opened) > 2 and any(without_sign(term) in opened for term in opened)
-    kept = [term for term in (opened if is_cancelling else flat) if ZERO not in (term, without_sign(term))]
-    for term in [term for term in kept if is_cancelling]:
-        if (positive := without_sign(term)) in kept:
-            kept.remove(term)
-            kept.remove(positive)
-    return add(*kept) if kept else ZERO
+def _cancelled(node: Expr) -> Expr:
+    match node.op, node.args:
+        case "add", terms:
+            kept = [part for term in terms for part in _summands(term)]
+            count = len(kept)
+            for term in kept[:] if count > 2 else ():
+                if (positive := without_sign(term)) in kept:
+                    kept.remove(term)
+                    kept.remove(positive)
+            return _sum(kept) if len(kept) < count else node
+        case "div", (top, bottom) if top is bottom:
+            return ONE
+        case "mul", parts if ZERO in parts:
+            return ZERO
+        case "pow", (base, power) if power is num(2) and base.op == "sqrt":
+            return base.args[0]
+    return node
 
 
-def _without_brackets(term: Expr) -> list[Expr]:
-    is_difference = term.op == "neg" and term.args[0].op == "add"
-    return [without_leftovers(-part) for part in term.args[0].args] if is_difference else [term]
+def _sum(terms: list[Expr]) -> Expr:
+    return add(*terms) if terms else ZERO
+
+
+def _summands(term: Expr) -> list[Expr]:
+    if term.op == "neg" and term.args[0].op == "add":
+        return [without_leftovers(-part) for part in term.args[0].args]
+    return list(term.args) if term.op == "add" else [term]
+
+
+def _power(base: Expr, power: Expr) -> Expr:
+    if base.op == power.op == "num" and power.label in (1, 2, 3):
+        return num(base.label**power.label)
+    if power is num(2) and (positive := without_sign(base)) is not None:
+        return tidy(positive**2)
+    if power is num(2) and base.op in ("mul", "div"):
+        return tidy(base.with_args(*(factor**2 for factor in base.args)))
+    return base if power is ONE else base**power
 
 
 def _is_untidy(node: Expr) -> bool:
-    """It has a fraction within a fraction, a factor of 0, a sign inside, or numbers that are still to be multiplied."""
+    """It has a fraction within a fraction, a sign inside, or numbers that are still to be multiplied."""
     parts = list(factors(node))
     numbers = [(part.label, is_above) for part, is_above in parts if part.op == "num" and part is not ONE]
     value = prod(number if is_above else 1 / number for number, is_above in numbers if number)
     needed = (abs(value.numerator) != 1) + (value.denominator != 1) + (value < 0)
     is_stacked = node.op == "div" and any(map(_has_fraction, node.args)) and not any(p.op in _SUMS for p, _ in parts)
     is_misplaced = node.op == "mul" and any(map(_belongs_in_front, node.args[1:]))
-    is_defined = (Fraction(0), False) not in numbers
-    return is_defined and (is_stacked or is_misplaced or len(numbers) > needed or node.args[-1] is ONE)
+    has_zero = any(not number for number, _ in numbers)
+    return not has_zero and (is_stacked or is_misplaced or len(numbers) > needed or node.args[-1] is ONE)
 
 
 def _belongs_in_front(factor: Expr) -> bool:
@@ -88,7 +104,7 @@ def _product(node: Expr) -> Expr:
     parts = list(factors(node))
     value = prod((p.label if is_above else 1 / p.label for p, is_above in parts if p.op == "num"), start=Fraction(1))
     rest = [(part, is_above) for part, is_above in parts if part.op != "num"]
-    if not value or not rest:
+    if not rest:
         return num(value)
     sums = [part for part, is_above in rest if is_above and part.op in _SUMS][-1:]
     for each in sums:

@@ -20,6 +20,9 @@ class Wording(Protocol):
     def link(self, step: Step) -> Relation:
         """The claim of a step in a chain."""
 
+    def is_routine(self, step: Step) -> bool:
+        """Whether a reader takes the step for granted."""
+
     def manner(self, step: Step) -> str:
         """How surely a step holds, if its claim does not say."""
 

@@ -252,8 +252,12 @@ class Evaluator(Cases):
         return np.asarray(self.select(condition, self._one(), self.numbers.zero, Real))
 
     def sum(self, n: Array, summand: Function) -> Array:
+        is_known = np.isfinite(n)
+        if np.isinf(n).any():  # past the horizon, a sum is known if it has stopped changing
+            is_known = is_known | (np.isinf(n) & (summand(np.full(1, np.inf)) == 0))
+            n = np.where(np.isinf(n), self.members.horizon + 1, n)
         values, counts, axis = self.rows(n, summand)
-        return np.where(np.isfinite(n), self.weighted(counts, values).sum(axis, keepdims=True), self.numbers.unknown)
+        return np.where(is_known, self.weighted(counts, values).sum(axis, keepdims=True), self.numbers.unknown)
 
     def _sum_over(self, sort: Sort, summand: Function) -> Array:
         if not is_finite(sort):

@@ -21,7 +21,7 @@ from certbound.trusted.logic.definitions import DEFINITIONS, plain, unfold
 from certbound.trusted.logic.terms import COMPARISONS, abstract, fresh, make, substitute
 
 SIGNS = {op: sign for sign, op in COMPARISONS.items()}
-SAMPLE = "S"
+SAMPLE, _IN = "S", r" \in "
 _CONNECTIVES = {"and": r" \text{ and } ", "or": r" \text{ or } ", "implies": r" \Rightarrow "}
 _AVERAGES = {"E": (r"\mathbb{E}", "[]"), "Pr": (r"\mathbb{P}", "()"), "Var": (r"\operatorname{Var}", "()")}
 _BIG = {"Sup": r"\sup", "Inf": r"\inf", "Argmin": r"\operatorname*{arg\,min}", "Total": r"\sum"}
@@ -59,6 +59,7 @@ class Formulas:
         self.names, self.indices, self.outcomes = names, Indices(statement), Outcomes(statement)
         self.unexplained: list[Relation | str] = []
         self.uses_sample, self.recurring = False, Recurring()
+        self.is_choosing = False  # the claim at hand says all that matters about the witness that it names
         self._being_defined: Term | None = None
         self._explained: set[str] = set()
         self._meanings: dict[str, tuple[list[Term], Term]] = {}
@@ -72,7 +73,7 @@ class Formulas:
 
     def __call__(self, term: Term) -> Expr:
         """A truth value that stands where a value does is a sign."""
-        if term.sort == Bool and term.op not in ("var", "apply"):
+        if term.sort == Bool and (term.op not in ("var", "apply") or _is_membership(term)):
             if term.op == "not":
                 return -self(term.args[0])
             return ONE if term is TRUE else 2 * self(make("If", term, lift(1), lift(0))) - 1
@@ -153,8 +154,8 @@ class Formulas:
         return None
 
     def _cases(self, condition: Term, if_so: Term, if_not: Term) -> Expr:
-        if if_so is lift(1) and if_not is lift(0):
-            return row(r"\mathbf{1}", fence(r"\{", r"\}", self.event(condition)), binding=Binding.ATOM)
+        if if_not is lift(0):
+            return self(if_so) * row(r"\mathbf{1}", fence(r"\{", r"\}", self.event(condition)), binding=Binding.ATOM)
         lines = (self(if_so), r" & \text{if } ", self.event(condition), r", \\ ", self(if_not), r" & \text{otherwise}")
         return row(r"{\begin{cases} ", *lines, r" \end{cases}}", binding=Binding.OPEN)
 
@@ -162,13 +163,20 @@ class Formulas:
         match term.op, term.args:
             case "apply" | "named", _:
                 return self._application(term)
-            case "lambda", _:
+            case "lambda", _ if is_set(term.sort) and term.sort.args[1] == Bool:
                 with self.binding(term) as (variable, body):
+                    return fence(r"\{", r"\}", row(self.member(variable), " : ", self.event(body)))
+            case "lambda", _:
+                with self.binding(term, is_value=term.sort.args[1].kind == "Fn") as (variable, body):
                     if variable in self.names.renumbered:
                         return below(fence("(", ")", self(body)), self.names.of(variable))
                     return row(self.names.of(variable), r" \mapsto ", self(body))
             case "put", (sequence, place, draw):
-                return above(self(sequence), row(self.count(place, 1), r" \gets ", self(draw)))
+                base = sequence
+                while base.op == "put":
+                    base = base.args[0]
+                shift = all(self.indices.is_place(slot) for slot, _ in slots(base(place)) if base.op == "var")
+                return above(self(sequence), row(self.count(place, shift), r" \gets ", self(draw)))
             case "pair", parts:
                 return fence("(", ")", *map(self, parts))
             case "first" | "second", (both,):
@@ -218,6 +226,9 @@ class Formulas:
             return False
         self._meanings[latex] = variables, meaning
         self.names.reserved.add(latex)
+        if self.is_choosing and meaning.op == "Choose" and not shown:
+            self.explain(f"${latex}$ can be chosen so that the following holds")
+            return True
         general = named(term.label[0], latex, meaning, *variables)
         with self.names.afresh(self._bound), self.names.local(variables):
             self.names.renumbered.update(self.indices.define(general))
@@ -228,11 +239,20 @@ class Formulas:
         return True
 
     @contextmanager
-    def binding(self, function: Term, *preferred: str, is_index: bool = False) -> Iterator[tuple[Term, Term]]:
-        """A variable for the function's argument, and its value there. `is_index` is for one with an upper limit."""
+    def binding(
+        self, function: Term, *preferred: str, is_index: bool = False, is_value: bool = False
+    ) -> Iterator[tuple[Term, Term]]:
+        """A variable for the function's argument, and its value there.
+
+        `is_index` is for one with an upper limit. With `is_value` it is itself drawn or chosen, so it keeps its number.
+        """
         variable, body = opened(function)
         picks = self.indices.picks(variable, body) or variable not in body.free
-        if variable.sort == Nat and (picks if is_index else self.indices.runs_over_places(variable, body)):
+        if (
+            variable.sort == Nat
+            and not is_value
+            and (picks if is_index else self.indices.runs_over_places(variable, body))
+        ):
             self.names.renumbered.add(variable)
         self._bound.append(variable)
         try:
@@ -249,6 +269,8 @@ class Formulas:
     def member(self, variable: Term) -> Expr:
         if variable in self.names.renumbered:
             return row(self.names.of(variable), r" \ge 1")
+        if is_set(variable.sort) and variable.sort.args[1] == Bool:
+            return row(self.names.of(variable), r" \subseteq ", sort_symbol(variable.sort.args[0]))
         return row(self.names.of(variable), r" \in ", sort_symbol(variable.sort))
 
     def _over_a_range(self, term: Term) -> Expr | None:
@@ -262,11 +284,11 @@ class Formulas:
             case "Total", (function,) if function.op == "lambda" and function.args[0] is lift(1):
                 return fence(r"\lvert ", r"\rvert", sort_symbol(function.sort.args[0]))
             case "Sup" | "Inf" | "Total" | "Argmin", (function, *rest):
-                with self.binding(function) as (variable, body):
+                with self.binding(function, is_value=term.op == "Argmin") as (variable, body):
                     where = rest[0](variable) if term.op in ("Sup", "Inf") else TRUE
                     return big(below(_BIG[term.op], self._range(variable, where)), self(body))
             case "Choose", (wanted,):
-                with self.binding(wanted) as (variable, body):
+                with self.binding(wanted, is_value=True) as (variable, body):
                     members = row(self.member(variable), " : ", self.event(body))
                 return row(r"\operatorname{some}", fence(r"\{", r"\}", members), binding=Binding.POWER)
             case "E" | "Pr" | "Var", (law, function):
@@ -305,7 +327,7 @@ class Formulas:
             return self._draws(scope, law.args[0], abstract(point, function(image)), outer)
         law = simplest(law)
         is_signs = Coin in (law, *law.args[:1])
-        variable, body = scope.enter_context(self.binding(function, *["sigma", "xi"] * is_signs))
+        variable, body = scope.enter_context(self.binding(function, *["sigma", "xi"] * is_signs, is_value=True))
         if body.free.isdisjoint(outer) and self.outcomes.can_omit(variable, law, body):
             self.names.omitted.add(variable)
         elif law is self.outcomes.sample and self.draw and body.free.isdisjoint(self._samples):
@@ -400,6 +422,10 @@ class Formulas:
         if (chain := self.between(formula)) is not None:
             return chain
         match formula.op, formula.args:
+            case "apply", _ if _is_membership(formula):
+                return self._membership(formula, _IN)
+            case "not", (inside,) if _is_membership(inside):
+                return self._membership(inside, r" \notin ")
             case "and" | "or" | "implies", parts:
                 return separated([self._operand(part, formula.op) for part in parts], _CONNECTIVES[formula.op])
             case "eq", parts:
@@ -419,6 +445,15 @@ class Formulas:
             case "true", _:
                 return symbol(r"\text{true}")
         return self.event(unfold(formula)) if formula.op in DEFINITIONS else self._value(formula)
+
+    def _membership(self, formula: Term, sign: str) -> Expr:
+        head, args = spine(formula)
+        if head.op == "named" and (len(head.args) > 1 or len(args) > 1):
+            inside = head.args[0](*args)
+            return self.event(inside if sign == _IN else ~inside)
+        *first, last = (self(arg) for arg in args if arg.sort != Nat)
+        members = self._at(self(head), formula, [])
+        return row(fence("(", ")", *first, last) if first else last, sign, members)
 
     def _operand(self, formula: Term, of: str) -> Expr:
         is_open = formula.op in (*_CONNECTIVES, "All", "Exists", "Below") and (formula.op != of or of == "implies")
@@ -450,6 +485,15 @@ def limited(formula: Term, variable: Term, body: Term) -> tuple[Term | None, Ter
         if first.op in ("le", "lt", "ge", "gt") and first.args[0] in (variable, lift(variable)):
             return (None, body) if variable in first.args[1].free else (first, rest)
     return None, body
+
+
+def is_set(sort: Sort) -> bool:
+    """A predicate is written as a set. One of a whole number is a sequence of signs."""
+    return sort.kind == "Fn" and (sort.args[0] != Nat if sort.args[1] == Bool else is_set(sort.args[1]))
+
+
+def _is_membership(formula: Term) -> bool:
+    return formula.op == "apply" and spine(formula)[0].op in ("var", "named") and is_set(spine(formula)[0].sort)
 
 
 def _parameter(value: Term) -> str:

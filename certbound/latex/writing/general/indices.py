@@ -8,11 +8,15 @@ places is itself written one higher. Any choice is a renaming, so only the look 
 from collections.abc import Iterable, Iterator
 
 from certbound.kernel.reasoning.matching import subterms
-from certbound.logic import Nat, Term
+from certbound.logic import Nat, Sort, Term
 from certbound.logic.text import name_of, spine
 
 _COUNTS = {"Sum": 0, "Product": 0, "Mean": 0, "Below": 0, "Rademacher": 0, "Run": 1, "iid": 1, "independent": 1}
 Slot = tuple[str, int]
+
+
+def is_sample(sort: Sort) -> bool:
+    return sort.kind == "Fn" and sort.args[0] == Nat and sort.args[1].kind in ("Set", "B")
 
 
 def slots(term: Term) -> Iterator[tuple[Slot, Term]]:
@@ -21,7 +25,8 @@ def slots(term: Term) -> Iterator[tuple[Slot, Term]]:
     if head.op == "named":
         name, args = head.label[1], [*head.args[1:], *args]
     else:
-        name = name_of(head) if head.op == "var" else ""
+        is_draws = is_sample(head.sort)  # draws always count from 1
+        name = name_of(head) if head.op == "var" and not is_draws else ""
     yield from (((name, position), arg) for position, arg in enumerate(args) if arg.sort == Nat)
 
 

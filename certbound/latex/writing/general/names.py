@@ -29,10 +29,15 @@ class Names:
         if variable not in self._names:
             own = name_of(variable)
             usual = _usual(variable.sort) if "#" in variable.label else []
-            wishes = [name for name in (*preferred, _CUSTOMARY.get(own, own), *usual, own) if name]
+            wishes = [
+                name for name in (*(_CUSTOMARY.get(each, each) for each in (*preferred, own)), *usual, own) if name
+            ]
             marked = (f"{wishes[0]}_{mark}" for mark in chain(("prime", "tilde", "bar"), map(str, count(1))))
             self._names[variable] = next(name for name in chain(wishes, marked) if self.is_free(name_to_latex(name)))
         return self._names[variable]
+
+    def has(self, variable: Term) -> bool:
+        return variable in self._names
 
     def is_free(self, latex: str) -> bool:
         return latex not in self.taken()
@@ -65,7 +70,7 @@ def opened(function: Term) -> tuple[Term, Term]:
     """A new variable, and the function's value there."""
     sort = function.sort.args[0]
     # Equal functions are one term, so a hint such as x may come from a definition and not from the author.
-    is_telling = function.hint and (function.hint not in "xy" or sort == Real)
+    is_telling = function.hint and (function.hint not in ("xyz" if sort == Nat else "xy") or sort == Real)
     variable = fresh(sort, function.hint if is_telling else _usual(sort)[0])
     return variable, function(variable)
 
@@ -77,5 +82,7 @@ def _usual(sort: Sort) -> list[str]:
         letter = sort.name[0].lower() if sort.name[0].isascii() and sort.name[0].isalpha() else "x"
         return [letter, f"{letter}_prime", *("yxw" if letter == "z" else "")]
     if sort.kind == "Fn":
+        if sort.args[1].kind == "B" and sort.args[0] != Nat:
+            return list("AB")
         return ["s", "s_prime"] if sort.args[0] == Nat else list("fgh")
     return {"Law": ["rho", "nu"], "Vec": list("vwu"), "B": ["sigma", "xi"]}.get(sort.kind, list("xyuv"))

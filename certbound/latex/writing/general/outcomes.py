@@ -22,7 +22,8 @@ class Outcomes:
         samples = (simplest(part) for part in parts if part.op in SAMPLES and not part.loose)
         self.sample = next((law for law in samples if Coin not in law.args), None)
         self.law_of: dict[Term, Term] = {}
-        for law in laws:
+        shown = {arg for part in parts if part.op == "named" for arg in part.args[1:]}
+        for law in (each for each in laws if each not in shown):
             outcome = _outcome(law)
             assert outcome is not None
             if law.sort.kind == "Law":

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from certbound.kernel.reasoning.matching import subterms
+from certbound.latex.writing.general.indices import is_sample
 from certbound.latex.writing.general.names import opened
 from certbound.logic import Nat, Real, Term, var
 from certbound.trusted.logic.terms import rebuild
@@ -22,7 +23,9 @@ class Recurring:
         stated = self._uses(statement)
         for _ in range(_MOST_NAMES):
             uses = {
-                p: found for p, found in self._uses(claims).items() if len(found) >= _LEAST_USES and p not in stated
+                p: found
+                for p, found in self._uses(claims).items()
+                if len(found) >= _LEAST_USES and (p not in stated or p.op == "div")
             }
             if (best := max(uses, key=lambda p: (len(uses[p]) - 1) * _size(p), default=None)) is None:
                 break
@@ -78,7 +81,7 @@ def _pattern(term: Term, constants: frozenset[Term]) -> tuple[Term, tuple[Term, 
     holes: dict[Term, Term] = {}
 
     def opening(part: Term) -> Term:
-        is_sequence = part.sort.args[:1] == (Nat,) and part.sort.args[1].kind in ("Set", "B") and part.op != "lambda"
+        is_sequence = is_sample(part.sort) and part.op != "lambda"
         is_value = is_sequence or part.sort == Nat or part.sort.kind == "Set"
         is_local = part.op == "var" and part not in constants and part.sort == Real
         if part is not term and not part.loose and part.free and (is_value or is_local):

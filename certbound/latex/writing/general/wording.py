@@ -9,14 +9,16 @@ from itertools import groupby
 from certbound.formula import ONE, Expr, Relation, var
 from certbound.kernel import Step
 from certbound.kernel.reasoning.matching import subterms
-from certbound.latex.writing.general.formulas import SAMPLE, Formulas, limited, sort_symbol
+from certbound.kernel.reasoning.scope import EXISTENCE
+from certbound.latex.writing.general.formulas import SAMPLE, Formulas, is_set, limited, sort_symbol
 from certbound.latex.writing.general.names import Names, opened
 from certbound.latex.writing.general.recurring import Recurring
 from certbound.latex.writing.layout import below, fence, row, separated, symbol
 from certbound.latex.writing.page import Page
 from certbound.latex.writing.wording import Words, listed
-from certbound.logic import And, Bool, Nat, Real, Sort, Term, lift, put
+from certbound.logic import TRUE, And, Bool, Nat, Real, Sort, Term, lift, put
 from certbound.logic.text import name_of
+from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.meaning import conditions
 from certbound.trusted.logic.terms import rebuild, substitute
 
@@ -32,6 +34,7 @@ class GeneralWording:
         for variable in self._variables:
             self._names.name(variable)
         self._formulas = Formulas(whole, self._names)
+        self._names.renumbered |= {v for v in self._variables if self._formulas.indices.runs_over_places(v, *whole)}
         self._labels: dict[Term, str] = {}
         self._induction_hypotheses: set[Term] = set()
         self._declared: set[Term] = set()
@@ -54,7 +57,10 @@ class GeneralWording:
     def _positivity(self, variable: Term) -> Term | None:
         """The hypothesis that a whole number is not 0, which its declaration can say."""
         forms = (variable > 0, variable >= 1) if variable.sort == Nat and variable in self._conclusion.free else ()
-        return next((form for form in forms if form in self._premises), None)
+        return next((form for form in forms if form in self._premises and variable not in self._names.renumbered), None)
+
+    def _is_positive(self, variable: Term) -> bool:
+        return variable in self._names.renumbered or self._positivity(variable) is not None
 
     def _suppose(self, clauses: dict[Term, Words]) -> str:
         page = self._page
@@ -68,7 +74,8 @@ class GeneralWording:
         self._labels = {part: f"({numeral})" for part, numeral in zip(long, _NUMERALS, strict=False)}
         ends = [";"] * (len(long) - 1) + ["."]
         items = [
-            rf"\item[\textup{{{self._labels[part]}}}] " + page.narrower(30).words([*clauses[part], end]).strip()
+            rf"\item[\textup{{{self._labels[part]}}}] "
+            + page.narrower(30).words([*clauses[part], end], inline=_fits(clauses[part], page)).strip()
             for part, end in zip(long, ends, strict=True)
         ]
         lead = page.words(["Suppose that ", *listed(short), ", and that"]) if short else "Suppose that"
@@ -84,11 +91,13 @@ class GeneralWording:
         laws = [each for each in new if _last(each.sort).kind == "Law"]
         others = sorted(
             (each for each in new if each not in (*random, *laws)),
-            key=lambda v: (v.sort == Nat, v.sort, self._positivity(v) is None),
+            key=lambda v: (v.sort == Nat, v.sort, self._is_positive(v)),
         )
         groups = [self._random_variables(random)] if random else []
-        groups += [self._declaration([each]) for each in laws]
-        alike = groupby(others, lambda each: (each.sort, self._positivity(each) is None))
+        groups += [
+            self._declaration([*same]) for _, same in groupby(laws, lambda v: v.sort if v.sort.kind == "Law" else v)
+        ]
+        alike = groupby(others, lambda each: (each.sort, self._is_positive(each)))
         clauses = [*groups, *([listed([self._declaration([*group]) for _, group in alike])] if others else [])]
         sentences = [listed([["let ", *clause] if place else clause for place, clause in enumerate(clauses)], ", and ")]
         return [self._page.words(["Let ", *words, ". "]) for words in (*sentences, sample) if words]
@@ -118,11 +127,13 @@ class GeneralWording:
             letters = "ijkl"[:indices] if not is_process else "t" if indices == 1 else "jkl"[: indices - 1] + "t"
             name = separated(below(self._names.of(each), *map(var, letters)) for each in variables)
             name = self._terms_of(variables[0]) if indices == 1 and sort.kind == "Law" else name
-        if self._positivity(variables[0]) is not None:
+        if self._is_positive(variables[0]):
             return [row(name, r" \in \mathbb{N}")]
         domain = separated(map(sort_symbol, arguments), r" \times ")
+        if is_set(variables[0].sort):
+            return [row(name, r" \subseteq ", domain)]
         if sort.kind == "Law":
-            noun = "laws" if indices or arguments else "a law"
+            noun = "laws" if indices or arguments or len(variables) > 1 else "a law"
             given: Words = [" that depend on a member of ", domain] if arguments else []
             if [each.args[:1] for each in arguments] == [(Nat,)]:
                 given = [" that may depend on the earlier draws"]
@@ -237,11 +248,19 @@ class GeneralWording:
     def claim(self, step: Step) -> Words:
         claim = _without_conditions(step.statement.conclusion)
         self._formulas.indices.learn([claim])
-        return self._words(claim)
+        self._formulas.is_choosing = step.kind == "let"
+        words, self._formulas.is_choosing = self._words(claim), False
+        return words
 
     def link(self, step: Step) -> Relation:
         self._formulas.indices.learn([step.statement.conclusion])
         return self._formulas.relation(step.statement.conclusion)
+
+    def is_routine(self, step: Step) -> bool:
+        claim = step.statement.conclusion
+        while claim.op in ("All", "Below"):
+            claim = opened(claim.args[-1])[1]
+        return all(part.op in EXISTENCE for part in _conjuncts(claim))
 
     def manner(self, step: Step) -> str:
         return ""
@@ -249,11 +268,14 @@ class GeneralWording:
     def conditions(self, step: Step) -> list[Term]:
         """Those that mention a variable of the step belong to its proof."""
         given = [each for each in step.given if isinstance(each, Term) and each.free.isdisjoint(step.fixed)]
-        own = {*subterms(step.statement.conclusion), *map(_without_conditions, self._premises)}
+        own = {*subterms(step.statement.conclusion), *map(_without_conditions, self._premises), TRUE, plain(TRUE)}
         return [each for each in given if _without_conditions(each) not in own]
 
     def formula(self, formula: Term) -> Words:
-        return self.words(_without_conditions(formula))
+        local = sorted((each for each in formula.free if not self._names.has(each)), key=name_of)
+        self._names.renumbered |= {each for each in local if self._formulas.indices.runs_over_places(each, formula)}
+        with self._names.local(local):
+            return self.words(_without_conditions(formula))
 
     def words(self, term: Term) -> Words:
         return self._words(term) if term.sort == Bool else [self._formulas(term)]
@@ -280,8 +302,11 @@ class GeneralWording:
                 v: each for each in given for v in variables if each.op in ("le", "lt") and each.args[0] is lift(v)
             }
             ranges = [(v, self._formulas.event(limits[v]) if v in limits else None) for v in variables]
-            is_more = any(each not in limits.values() for each in given)
-            yield [*self._ranges(ranges), *[" as in the claim"] * is_more]
+            said = {*limits.values(), *map(_without_conditions, self._induction_hypotheses)}
+            is_more = any(_without_conditions(each) not in said for each in given)
+            is_step = step.kind == "induct" and variables[:1] == [*step.fixed[:1]] != []
+            assumed: Words = [", and assume the claim for ", self._names.of(variables[0])] if is_step else []
+            yield [*self._ranges(ranges), *[" as in the claim"] * is_more, *assumed]
 
     def new_notation(self) -> list[Relation | str]:
         setting = [sentence.strip() for sentence in self._late_setting()]
@@ -324,6 +349,11 @@ def _bound_names(step: Step) -> dict[Term, str]:
 def _claims(steps: Sequence[Step]) -> Iterator[Term]:
     for step in steps:
         yield from (_without_conditions(step.statement.conclusion), *_claims(step.steps))
+
+
+def _fits(item: Words, page: Page) -> bool:
+    """An item of a list starts a line, so a longer formula than usual can stand in it."""
+    return all(page.fits_inline(part, 0.7) for part in item if not isinstance(part, str))
 
 
 def _last(sort: Sort) -> Sort:
