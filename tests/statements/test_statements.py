@@ -114,8 +114,12 @@ def test_the_catalogue_loads_no_prover():
 def test_the_manual_lists_every_statement_with_its_kind():
     page = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text(encoding="utf-8")
     for id, statement in bounds.CATALOGUE.items():
-        cited = " (cited)" if statement in bounds.CITED else ""
-        assert f"| `{id.partition('/')[2]}` | {statement.title}{cited} | {statement.kind} |" in page
+        prefix, name = id.split("/")
+        listed = page.partition(f"| `{prefix}/` | {statement.kind} | ")[2].partition(" |")[0].split(", ")
+        assert f"`{name}`" + " (cited)" * (statement in bounds.CITED) in listed
+    for id in bounds.library():
+        prefix, name = id.split("/")
+        assert f"| `{name}` |" in page.partition(f"### `{prefix}/`")[2].partition("###")[0]
 
 
 def test_a_huge_term_is_refused_before_it_is_expanded():

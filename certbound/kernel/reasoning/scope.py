@@ -30,9 +30,10 @@ from certbound.kernel.reasoning.basics import (
 from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import Clause, clauses, targets_in
 from certbound.kernel.reasoning.refusals import Refusal, Unknown, explained
-from certbound.logic import Bool, Implies, Nat, Sort, Term
+from certbound.logic import And, Bool, Implies, Nat, Sort, Term
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
+from certbound.trusted.logic.meaning import conditions
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.terms import body_of, fresh
@@ -259,7 +260,8 @@ class Scope:
 
     def _conjunction(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
         first, second = goal.args
-        for_first = scripts if _binds(first) and not _is_side_condition(first) else []
+        gives_meaning = _is_side_condition(first) or (bool(scripts) and first is And(*conditions(second)))
+        for_first = scripts if _binds(first) and not gives_meaning else []
         for_second = scripts if _binds(second) or not for_first else []
         if left := None if for_first else self.attempt(first):
             self.know(left)
