@@ -8,7 +8,19 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-AREAS = ("prove", "derive", "rates", "kernel", "latex", "falsify", "certify", "files", "estimators", "commands")
+AREAS = (
+    "prove",
+    "derive",
+    "rates",
+    "kernel",
+    "latex",
+    "falsify",
+    "certify",
+    "metrics",
+    "files",
+    "estimators",
+    "commands",
+)
 LIBRARIES = (
     "sympy",
     "z3-solver",

@@ -1,9 +1,14 @@
 """Slack, speed and memory of held-out certificates beside the peers, and their error rates by simulation."""
 
+import subprocess
+import sys
 import time
 import tracemalloc
+from contextlib import chdir
 from importlib.metadata import version
+from tempfile import TemporaryDirectory
 
+import duckdb
 import numpy as np
 from concentration_lib import empirical_hedged_capital_bound
 from mapie.risk_control.methods import compute_hoeffding_bentkus_p_value
@@ -15,6 +20,13 @@ import certbound as cb
 from tests.certificates import simulations
 
 DELTA = 0.05
+MEASURE = """
+import os, subprocess, sys
+_, status, usage = os.wait4(subprocess.Popen([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL).pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+sys.exit(bool(status))
+"""
+SELECT = "import certbound, numpy; y, *p = numpy.load('wide.npy'); print(certbound.select(y, p, y_range=(0, 1)))"
 LAWS = {
     "Beta(2,5)": lambda rng, n: rng.beta(2, 5, n),
     "Beta(1,30)": lambda rng, n: rng.beta(1, 30, n),
@@ -133,7 +145,7 @@ def speed_table(rng):
     for n in (1000, 10**6):
         x = rng.beta(2, 5, n)
         ours, ville = seconds(certbound_bound, x, 7), seconds(ville_bound, x, 3)
-        times = ours, seconds(concentration_lib_bound, x, 1), ville, seconds(mapie_bound, x, 3)
+        times = ours, seconds(concentration_lib_bound, x, 7 if n < 10**6 else 1), ville, seconds(mapie_bound, x, 7)
         cells = [f"{1000 * value:,.1f} ms" for value in times]
         rows.append([f"{n:,}", *cells, f"{ville / ours:.0f}×"])
     table(["CPU time, Beta(2,5)", *METHODS, "ville over certbound"], rows)
@@ -148,6 +160,33 @@ def memory_line(rng):
     tracemalloc.stop()
     assert bound > 0
     print(f"\nCertifying 10,000,000 predictions takes {peak / 1e6:.0f} MB of working memory beyond the input.")
+
+
+def process(*arguments):
+    """The CPU seconds and the peak megabytes of Python with these arguments, started by a parent that holds little."""
+    printed = subprocess.run([sys.executable, "-c", MEASURE, *map(str, arguments)], capture_output=True, check=True)
+    return [float(word) for word in printed.stdout.split()]
+
+
+def scale_line(rng):
+    with TemporaryDirectory() as folder, chdir(folder):
+        rows = "SELECT random() AS loss, hash(i) % 10000 AS many, 0 AS one, i // 2 AS pair FROM range({}) t(i)"
+        duckdb.sql(f"COPY ({rows.format(10**6)}) TO 'groups.csv'; COPY ({rows.format(10**7)}) TO 'pairs.parquet'")
+        names, wide = [f"p{k}" for k in range(1000)], rng.random((1000, 1)) * rng.uniform(0.8, 1, (1000, 1001))
+        np.savetxt("wide.csv", wide, "%.5f", ",", header=",".join(["y", *names]), comments="")
+        np.save("wide.npy", wide.T.round(5))
+        certify = ["-m", "certbound", "certify", "--losses", "loss", "--loss-range", 0, 1]
+        one, many = (process(*certify, "groups.csv", "--by", by)[0] for by in ("one", "many"))
+        memory = process(*certify, "pairs.parquet", "--cluster", "pair")[1]
+        file, _ = process(
+            "-m", "certbound", "select", "wide.csv", "--label", "y", "--range", 0, 1, "--prediction", *names
+        )
+        arrays, _ = process("-c", SELECT)
+    print(
+        f"\nAs whole processes: `--by` with 10,000 groups in 1,000,000 rows takes {many / one:.1f} times the CPU time "
+        f"of one group; 5,000,000 clusters take {memory:.0f} MB; `select` on a CSV of 1,000 rows and 1,000 candidates "
+        f"takes {file:.1f} s, {file / arrays:.1f} times the time from arrays."
+    )
 
 
 def simulation_tables():
@@ -170,7 +209,7 @@ def main():
         "at any stopping time) and MAPIE's Hoeffding–Bentkus bound; none accounts for rounding."
     )
     rng = np.random.default_rng(0)
-    for section in (slack_table, exactness_table, speed_table, outlier_line, memory_line):
+    for section in (slack_table, exactness_table, speed_table, outlier_line, memory_line, scale_line):
         section(rng)
     simulation_tables()
 

@@ -57,7 +57,7 @@ def monitoring(rng):
         f"Looking every {BATCH} rows, `Monitor` passes its gate after {ratios.mean():.2f} times the rows that ville's "
         f"`BettingCS` needs (from {ratios.min():.2f} to {ratios.max():.2f} over {len(STREAMS)} laws, 20 streams each). "
         f"On 100,000 rows it takes {seconds[0] / seconds[1]:.2f} of ville's time with one look, and "
-        f"{seconds[2] / seconds[3]:.2f} with 100.\n"
+        f"{seconds[2] / seconds[3]:.2f} with 100."
     )
 
 

@@ -41,7 +41,7 @@ ENGINES = {
     "pandas": pd.DataFrame,
     "polars": pl.DataFrame,
     "lazy polars": pl.LazyFrame,
-    "duckdb": lambda data: duckdb.connect().from_df(pd.DataFrame(data)),
+    "duckdb": lambda data: duckdb.from_df(pd.DataFrame(data)),
 }
 
 

@@ -23,7 +23,9 @@ LARGEST_V = 30.0
 
 
 def propose(sample: Sample, delta: Fraction, effort: Effort) -> Proposal:
-    sample, grid = fewer_cells(sample, 7, 512)
+    # Less of the grid's excess is taken back where the lowest value is far below the rest.
+    depth = (1 - sample.values.min()) / max(float(1 - sample.mean), 1e-6)
+    sample, grid = fewer_cells(sample, 6 + math.frexp(max(depth, 1))[1], 512)
     added, deepest = float(added_by_grid(sample)), 1 - sample.values.min() + sample.width + 2 * float(sample.error)
     shares: Array | float = 1.0
     if sample.shares is not None:

@@ -107,7 +107,10 @@ def trapezoid(batch: Batch, at: Saddle, tolerance: Array, thorough: bool) -> Tra
     sums, sizes = np.full((len(step), 3), 0.5), np.zeros(len(step))
     left_out, nodes, rows, done = np.zeros(len(step)), np.zeros(len(step), np.int64), np.arange(len(step)), 0
     while len(rows):
-        places = np.arange(done + 1, done + 1 + min(max(8, done // 2), max(8, 2**18 // odds[rows].size)))
+        # On small arrays a round costs more than the nodes that it may compute in vain.
+        size_of_node = odds[rows].size
+        wanted = max(done // 2, min(64, (4096 if done else 512) // size_of_node))
+        places = np.arange(done + 1, done + 1 + max(8, min(wanted, 2**18 // size_of_node)))
         times, counts = step[rows, None] * places, batch.counts[rows]
         angles = times[:, :, None] * odds[rows, None, :]
         size, s = 0.5 * np.einsum("ik,ijk->ij", counts, np.log1p(angles * angles)), 1 + 1j * times
