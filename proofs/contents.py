@@ -58,6 +58,7 @@ GENERAL = (
     "concentration.chernoff_multiplicative",
     "concentration.bennett",
     "concentration.bernstein",
+    "concentration.chernoff_lower_tail",
     "concentration.exponential_series",
     "concentration.craig_bernstein_moments",
     "concentration.sub_gaussian_sum",
@@ -96,4 +97,5 @@ GENERAL = (
     "online.gradient_descent",
     "online.hedge",
     "online.online_to_batch",
+    "online.online_to_batch_convex",
 )

@@ -30,6 +30,7 @@ def online_to_batch(p: GeneralProof) -> Fact:
     )
     level = p.have((2 * (n * slack) ** 2 / Sum(n, lambda t: (2 * M) ** 2)).eq(log(1 / delta)))
     small = p.have(
-        Whp(iid(mu, n), delta, lambda s: Sum(n, lambda t: excess(t, s)) < regret(s) + n * slack), by=[tail, level]
+        Whp(iid(mu, n), delta, lambda s: Sum(n, lambda t: excess(t, s)) < regret(loss, learner, rival, s) + n * slack),
+        by=[tail, level],
     )
     return p.have(ONLINE_TO_BATCH.claim, by=small)

@@ -78,6 +78,13 @@ CHERNOFF_MULTIPLICATIVE = Statement(
     title="The multiplicative Chernoff bound",
     source="M. Mitzenmacher and E. Upfal, Probability and computing (2005)",
 )
+CHERNOFF_LOWER_TAIL = Statement(
+    "concentration/chernoff-lower-tail",
+    Pr(sample, lambda s: Sum(n, lambda i: X(i, s(i))) <= (1 - d) * expected) <= exp(-(d**2) * expected / 2),
+    CHERNOFF_MULTIPLICATIVE.hypotheses,
+    title="The multiplicative Chernoff bound for the lower tail",
+    source=CHERNOFF_MULTIPLICATIVE.source,
+)
 
 
 def bennett_function(u: Term) -> Term:

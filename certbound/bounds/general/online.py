@@ -10,6 +10,7 @@ from certbound.logic import (
     E,
     Fn,
     Implies,
+    Iterate,
     Mean,
     Nat,
     Real,
@@ -86,13 +87,18 @@ HEDGE = Statement(
 )
 
 loss, learner, rival = var("loss", Fn(H, Z, Real)), var("h", Fn(Nat, Sample, H)), var("u", H)
+CESA_BIANCHI = (
+    "N. Cesa-Bianchi, A. Conconi and C. Gentile, On the generalization ability of on-line learning algorithms (2004)"
+)
+SIZES = (M > 0, n > 0, delta > 0, delta < 1)
+slack = M * sqrt(2 * log(1 / delta) / n)
 
 
-def regret(s: Term) -> Term:
+def regret(loss: Term, learner: Term, rival: Term, s: Term) -> Term:
     return Sum(n, lambda t: loss(learner(t, s), s(t)) - loss(rival, s(t)))
 
 
-# The left side is the risk of one of the n predictors at random. For a convex loss, that of their average is no larger.
+# The left side is the risk of one of the n predictors, taken at random.
 ONLINE_TO_BATCH = Statement(
     "online/online-to-batch",
     Whp(
@@ -100,11 +106,52 @@ ONLINE_TO_BATCH = Statement(
         delta,
         lambda s: (
             Mean(n, lambda t: E(mu, loss(learner(t, s))))
-            <= E(mu, loss(rival)) + regret(s) / n + M * sqrt(2 * log(1 / delta) / n)
+            <= E(mu, loss(rival)) + regret(loss, learner, rival, s) / n + slack
         ),
     ),
-    (adapted(learner), All(lambda f=H, z=Z: Between(0, loss(f, z), M)), M > 0, n > 0, delta > 0, delta < 1),
+    (
+        adapted(learner),
+        All(lambda t=Nat, s=Sample, z=Z: Between(0, loss(learner(t, s), z), M)),
+        All(lambda z=Z: Between(0, loss(rival, z), M)),
+        *SIZES,
+    ),
     title="The online-to-batch conversion",
-    source="N. Cesa-Bianchi, A. Conconi and C. Gentile, On the generalization ability of on-line learning "
-    "algorithms (2004)",
+    source=CESA_BIANCHI,
+)
+
+convex_loss, iterate = var("loss", Fn(Point, Z, Real)), var("w", Fn(Nat, Sample, Point))
+
+
+def average(k: Term, s: Term) -> Term:
+    """The mean of the first k iterates."""
+    running = Iterate(iterate(0, s), lambda t, mean: mean + 1 / (t + 1) * (iterate(t, s) - mean), k)
+    return named("average", r"\bar w", running, k, s)
+
+
+def below_chord(x: Term, y: Term, q: Term, z: Term) -> Term:
+    chord = (1 - q) * convex_loss(x, z) + q * convex_loss(y, z)
+    return Implies(inside(x), inside(y), Between(0, q, 1), convex_loss(x + q * (y - x), z) <= chord)
+
+
+CONVEX_LOSS = All(lambda x=Point, y=Point, q=Real, z=Z: below_chord(x, y, q, z))
+ONLINE_TO_BATCH_CONVEX = Statement(
+    "online/online-to-batch-convex",
+    Whp(
+        iid(mu, n),
+        delta,
+        lambda s: (
+            E(mu, convex_loss(average(n, s))) <= E(mu, convex_loss(u)) + regret(convex_loss, iterate, u, s) / n + slack
+        ),
+    ),
+    (
+        convex(inside),
+        CONVEX_LOSS,
+        All(lambda x=Point, z=Z: Implies(inside(x), Between(0, convex_loss(x, z), M))),
+        adapted(iterate),
+        All(lambda t=Nat, s=Sample: inside(iterate(t, s))),
+        inside(u),
+        *SIZES,
+    ),
+    title="The online-to-batch conversion for a convex loss",
+    source=CESA_BIANCHI,
 )
