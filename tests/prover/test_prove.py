@@ -12,12 +12,12 @@ from certbound.prover import Question, entails
 from certbound.prover.schedule import _Attempt
 from tests.prover.cases import load
 
-PATIENT = 60
+PATIENT = 20_000
 
 
 @pytest.mark.parametrize("case", [*load("claims"), *load("traps")], ids=lambda case: case["id"])
 def test_known_claims_get_their_verdict(case):
-    verdict = cb.prove(case["claim"], case["assume"], case["integers"], timeout=PATIENT)
+    verdict = cb.prove(case["claim"], case["assume"], case["integers"], work=PATIENT)
     assert verdict.status == case["expect"], verdict.explain()
     assert bool(verdict) == (case["expect"] == "proved")
     assert verdict.explain().startswith(case["expect"])
@@ -38,7 +38,7 @@ CHOSEN = {f"papers-{batch}-{line}" for batch, lines in FROM_PAPERS.items() for l
 
 @pytest.mark.parametrize("case", [c for c in load("papers") if c["id"] in CHOSEN], ids=lambda case: case["id"])
 def test_claims_from_papers(case):
-    verdict = cb.prove(case["claim"], case["assume"], case["integers"], work=20_000)
+    verdict = cb.prove(case["claim"], case["assume"], case["integers"], work=PATIENT)
     assert verdict.status == case["expect"], verdict.explain()
 
 
@@ -79,13 +79,13 @@ def test_sympy_claims_keep_what_their_symbols_declare():
 
 def test_the_same_input_gives_the_same_proof():
     claim = ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2*(p - q)**2", ["0 < p < 1", "0 < q < 1"])
-    first = cb.prove(*claim, timeout=PATIENT).explain()
+    first = cb.prove(*claim, work=PATIENT).explain()
     cb.prove("cosh(x) <= exp(x**2/2)")
-    assert cb.prove(*claim, timeout=PATIENT).explain() == first
+    assert cb.prove(*claim, work=PATIENT).explain() == first
 
 
 def test_a_stored_proof_replays():
-    verdict = pickle.loads(pickle.dumps(cb.prove("cosh(x) <= exp(x**2/2)", timeout=PATIENT)))
+    verdict = pickle.loads(pickle.dumps(cb.prove("cosh(x) <= exp(x**2/2)", work=PATIENT)))
     assert verdict.status == "proved"
 
 
@@ -105,7 +105,7 @@ def test_unknown_says_what_is_left():
     ],
 )
 def test_a_hint_becomes_a_checked_step(hint, step):
-    verdict = cb.prove("log(x)**2 <= (x - 1)**2/x", ["x > 0"], hints=[hint], timeout=PATIENT)
+    verdict = cb.prove("log(x)**2 <= (x - 1)**2/x", ["x > 0"], hints=[hint], work=PATIENT)
     assert verdict
     assert step in verdict.explain()
 
@@ -165,12 +165,12 @@ def test_the_command_points_at_a_syntax_error(capsys):
     ],
 )
 def test_slack_and_hairline_failures(claim, status):
-    assert cb.prove(claim, timeout=PATIENT).status == status
+    assert cb.prove(claim, work=PATIENT).status == status
 
 
 def test_moments_of_a_power_series():
     variance = "Sum((k - n*p)**2*binomial(n, k)*p**k*(1 - p)**(n - k), (k, 0, n)) == n*p*(1 - p)"
-    assert cb.prove(variance, ["0 < p < 1", "n >= 1"], ["n"], timeout=PATIENT)
+    assert cb.prove(variance, ["0 < p < 1", "n >= 1"], ["n"], work=PATIENT)
     assert cb.prove("Sum(k**2*m**k/factorial(k), (k, 1, oo)) == m**2*exp(m)", ["m > 0"]).status == "refuted"
 
 

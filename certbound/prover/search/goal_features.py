@@ -7,10 +7,22 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, floor
 
+from flint import arb
+
 from certbound.formula import ZERO, Expr, Relation, add, mul, num, oo, var
-from certbound.prover.search.sampling import Numbers, midpoint, samples, sign_of, signs, surely_inside, value_at
+from certbound.prover.search.sampling import (
+    Numbers,
+    has_totals,
+    midpoint,
+    samples,
+    sign_of,
+    signs,
+    surely_inside,
+    value_at,
+)
 from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
+from certbound.trusted.formulas.functions import Number
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
 from certbound.trusted.inequalities.checker import premises
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region, region
@@ -29,6 +41,7 @@ class Move:
 
 
 _HIGH_DEGREE = 12
+_TINY = 1e-6
 
 premises_of = lru_cache(maxsize=4096)(premises)
 
@@ -187,16 +200,24 @@ def _vanishes_somewhere(goal: Goal) -> bool:
     return False
 
 
+def _is_tiny(value: Number | None) -> bool:
+    return value is not None and arb(value).rad() < _TINY
+
+
 def is_plausible(goal: Goal) -> bool:
     """False if a sample shows the goal to be false."""
     if goal.op == CONVERGES:
         return True
     excluded = {">=": (-1,), ">": (-1,), "==": (-1, 1), "!=": ()}[goal.op]
     needs_room = goal.op in (">", "!=")
+    values = []
     for point in samples(goal.region, goal.expr):
-        value = value_at(goal.expr, point)
+        values.append(value := value_at(goal.expr, point))
         if sign_of(value) in excluded or (needs_room and value is not None and value == 0):
             return False
+    # A total that equals its bound gives no exact zero, only balls around it.
+    if needs_room and values and has_totals(goal.expr) and not any(map(sign_of, values)) and any(map(_is_tiny, values)):
+        return False
     return not (needs_room and _vanishes_somewhere(goal))
 
 
