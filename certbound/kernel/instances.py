@@ -25,7 +25,7 @@ def _constant(sort: Sort, level: int | Fraction) -> Term:
 
 def _options(variable: Term) -> list[Term]:
     if variable.sort in (Real, Nat):
-        return [*map(num, _REALS)] if variable.sort == Real else [num(count, Nat) for count in (1, 0, 2)]
+        return [num(value) for value in _REALS] if variable.sort == Real else [num(count, Nat) for count in (1, 0, 2)]
     return list(dict.fromkeys(_constant(variable.sort, level) for level in _LEVELS))
 
 

@@ -22,7 +22,7 @@ from certbound.trusted.logic import rules
 from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.terms import body_of, function_of, make, shift
 
-RULES = ("axiom", "definition", "assume", "discharge", "convert", "apply", "generalise", "specialise")
+RULES: tuple[str, ...] = ("axiom", "definition", "assume", "discharge", "convert", "apply", "generalise", "specialise")
 RULES += ("instantiate", "decide", "import_judgement")
 _RUNNING: list[str] = []
 
