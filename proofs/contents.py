@@ -70,6 +70,8 @@ GENERAL = (
     "concentration.mcdiarmid",
     "concentration.truncation",
     "concentration.efron_stein",
+    "concentration.differences",
+    "concentration.intervals",
     "martingales.ville",
     "martingales.products",
     "martingales.azuma",

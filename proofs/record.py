@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterator
 from functools import wraps
-from importlib import import_module
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -81,8 +80,6 @@ def main():
     from certbound.kernel.reasoning.lemma import LEMMAS as BASIC
 
     names, entries = {}, load()
-    for name in ("differences", "intervals", "unequal_ranges"):  # only the rules import these
-        import_module(f"certbound.proofs.concentration.{name}")
     with replay.running(__file__):
         for entry in (each for each in entries if each.statement.kind == "general"):
             print(entry.check().describe(), f"{time.process_time():.0f} s", flush=True)

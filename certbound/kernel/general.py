@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import FunctionType
 from typing import Any, Self
 
 from certbound.errors import InputError, ProofError
@@ -378,7 +379,8 @@ class Lemma:
     @cached_property
     def proved(self) -> Fact:
         proof, claim = GeneralProof(), self._statement.claim
-        fact = proof.have(claim, with_arity(arity(self._state), lambda *values: self._script(proof, *values)))
+        count = arity(self._state)
+        fact = proof.have(claim, with_arity(count, lambda *values: _after(count, self._script(proof, *values))))
         return Fact(fact.theorem, Reason("lemma", self._statement, proof.steps[-1]))
 
     @cached_property
@@ -389,6 +391,15 @@ class Lemma:
     def __call__(self, *values: Any) -> Fact:
         theorem = recorded(self.name, self._script.__code__.co_filename, (), self._statement.claim)
         return (Fact(theorem, Reason("lemma", self._statement)) if theorem else self.proved)(*values)
+
+
+def _after(count: int, reasons: Reasons) -> Reasons:
+    """`reasons`, in which a function takes only the variables that come after the first `count`."""
+    if isinstance(reasons, list | tuple):
+        return [_after(count, each) for each in reasons]
+    if not isinstance(reasons, FunctionType):
+        return reasons
+    return with_arity(count + arity(reasons), lambda *values: _after(count, reasons(*values[count:])))
 
 
 def helper(state: Callable[..., Term]) -> Callable[[Callable[..., Reasons]], Lemma]:

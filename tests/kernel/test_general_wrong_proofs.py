@@ -4,7 +4,7 @@ import pytest
 
 from certbound.bounds.general.martingales import supermartingale
 from certbound.errors import ProofError, UndecidedStep
-from certbound.kernel import GeneralProof, bundled, cited, theorem
+from certbound.kernel import GeneralProof, bundled, cited, helper, theorem
 from certbound.kernel.lemmas.laws import swapped
 from certbound.logic import (
     TRUE,
@@ -108,6 +108,16 @@ def test_a_general_citation_is_inherited():
     tail = Statement("tail", Pr(mu, lambda z: X(z) >= 1) <= delta, (delta > 0,), title="A tail bound")
     weaker = theorem(Statement("weaker", Pr(mu, lambda z: X(z) >= 1) <= 2 * delta, (delta > 0,)))
     assert weaker(lambda p: p.use(cited(tail))).check().rests_on == ("A tail bound",)
+
+
+def test_a_lemmas_reasons_take_only_the_variables_after_its_own():
+    seen = []
+
+    @helper(lambda f=Fn(Z, Real): All(lambda z=Z: f(z) ** 2 >= 0))
+    def squares(p, f):
+        return lambda z: seen.append(z.sort)
+
+    assert (str(squares(X)), seen) == ("for all z: X(z)**2 >= 0", [Z])
 
 
 def test_contradictory_general_hypotheses_prove_nothing():
