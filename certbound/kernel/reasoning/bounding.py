@@ -86,6 +86,13 @@ class Bounding(Scope):
             for gap in gaps(fact.conclusion) if fact.conclusion.free & varying else ():
                 if ratio := polynomial(gap).get(lead, 0) / own[lead]:
                     yield ratio > 0, normal(term - gap / ratio), fact
+        # From |f(x) - y(x, u)| <= M, f(x) is within M of the label at any u.
+        general = (each for each in self.knowledge.facts if len(each.variables) > 1 and term.op == "apply")
+        for fact in (fact for each in general for theorem in each.at_any(term) for fact in clauses(theorem)):
+            for gap in gaps(fact.conclusion):
+                ratio = polynomial(gap).get(lead, 0) / own[lead]
+                if ratio and (limit := normal(term - gap / ratio)).free.isdisjoint(varying):
+                    yield ratio > 0, limit, fact
 
     def size(self, term: Term, varying: Varying) -> Theorem:
         term = plain(term)

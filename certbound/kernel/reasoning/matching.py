@@ -11,7 +11,7 @@ from math import prod
 
 from certbound.errors import InputError
 from certbound.kernel.reasoning.basics import assumed, discharged, example, halves, is_existential, new_variable
-from certbound.logic import Term
+from certbound.logic import TRUE, Choose, Term
 from certbound.logic.text import spine
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
@@ -118,6 +118,15 @@ class Clause:
         # A fact about all functions of some kind is meant for the one that has a name, and its premises are costly.
         by_name = [each for each in values if all(value.op != "lambda" for value in each)] if self.premises else []
         return [_instance(self, each) for each in by_name or values]
+
+    def at_any(self, term: Term) -> list[Theorem]:
+        """The instances that speak of `term`, with some fixed value for each variable that it leaves open."""
+        holes, found = frozenset(self.variables), []
+        for pattern in dict.fromkeys(group[0] for group in self.triggers if len(group) > 1):
+            if match(pattern, term, holes, values := Values()):
+                filled = (values[v] if v in values else Choose(lambda x=v.sort: TRUE) for v in self.variables)
+                found.append(_instance(self, tuple(filled)))
+        return found
 
     def at_variables(self, variables: Sequence[Term]) -> list[Theorem]:
         """The instances at some variables, if there are only a few."""

@@ -27,6 +27,7 @@ from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.rules import Theorem
 
 ARITHMETIC = "arithmetic"
+_NEEDS_MET: dict[Term, list[Theorem]] = {}  # proofs under the same hypotheses speak of the same terms
 _MAY_BE_INFINITE = "{} may be infinite. Bound what it is taken of, over the class."
 _NEEDS_DIMENSION = "{} needs a finite dimension. State dimension.eq(N) as a hypothesis."
 _MISSING = {
@@ -140,7 +141,13 @@ class Context:
                 raise type(error)(f"To be defined, {term} needs more. {error}") from None
 
     def need(self, condition: Term) -> Theorem:
-        return self.scope.attempt(condition) or self.scope.keep(self.scope.prove(condition))
+        earlier = _NEEDS_MET.setdefault(condition, [])
+        for theorem in earlier:
+            if theorem.assumptions <= self.scope.knowledge.assumed:
+                return self.scope.keep(theorem)
+        theorem = self.scope.attempt(condition) or self.scope.keep(self.scope.prove(condition))
+        earlier += [] if theorem.cited else [theorem]
+        return theorem
 
     def follows(self, claim: Relation) -> bool:
         with suppress(ProofError):
