@@ -14,8 +14,8 @@ q, t, u, v, w, y = variables("q t u v w y")
 LOW, HIGH = q**2 - t**2, (1 - q) ** 2 - (1 - t) ** 2
 
 
-def quartic(u: Expr) -> Expr:
-    return 1 + u + u**2 / 2 + u**3 / 6 + Fraction(13, 250) * u**4
+def sextic(u: Expr) -> Expr:
+    return 1 + u + u**2 / 2 + u**3 / 6 + u**4 / 24 + u**5 / 120 + u**6 / 600
 
 
 def convexity() -> Fact:
@@ -26,9 +26,9 @@ def convexity() -> Fact:
 
 def two_values() -> Fact:
     p = Proof([q >= 0, q <= 1, t >= 0, t <= 1])
-    above = lemma(str(exp(u) <= quartic(u)), "-1 <= u <= 1")
-    polynomial = p.have((1 - q) * quartic(LOW) + q * quartic(HIGH) <= 1 - BEST_KAPPA * (t - q) ** 2)
-    weighted = [p.have(m * exp(at) <= m * quartic(at), by=p.use(above, u=at)) for m, at in ((1 - q, LOW), (q, HIGH))]
+    above = lemma(str(exp(u) <= sextic(u)), "-1 <= u <= 1")
+    polynomial = p.have((1 - q) * sextic(LOW) + q * sextic(HIGH) <= 1 - BEST_KAPPA * (t - q) ** 2)
+    weighted = [p.have(m * exp(at) <= m * sextic(at), by=p.use(above, u=at)) for m, at in ((1 - q, LOW), (q, HIGH))]
     return p.have((1 - q) * exp(LOW) + q * exp(HIGH) <= polynomial.relation.right, by=[*weighted, polynomial])
 
 
