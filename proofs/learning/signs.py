@@ -20,6 +20,7 @@ from certbound.logic import (
     Sum,
     Sup,
     Term,
+    abbreviation,
     iid,
     lift,
 )
@@ -27,9 +28,14 @@ from certbound.logic import (
 Signs = Fn(Nat, Bool)
 
 
-def signed(k: Any, offset: Any, g: Any) -> Term:
+def best_sum(k: Term, offset: Term, g: Term) -> Term:
+    return lift(lambda w=Signs: Sup(lambda h=H: offset(h) + Sum(k, lambda i: Sign(w(i)) * g(h, i))))
+
+
+@abbreviation("S")
+def signed(k: Any = Nat, offset: Any = OnClass, g: Any = Table) -> Term:
     """The mean over k signs of the largest signed sum, where each member starts from its own offset."""
-    return E(iid(Coin, k), lambda w: Sup(lambda h=H: offset(h) + Sum(k, lambda i: Sign(w(i)) * g(h, i))))
+    return E(iid(Coin, k), best_sum(k, offset, g))
 
 
 def moved(offset: Any, step: Any) -> list[Term]:
@@ -52,7 +58,7 @@ def bounded(f: Term) -> Term:
 )
 def last_sign(p: GeneralProof, k: Term, a: Term, g: Term) -> Reasons:
     """Averaging over the last sign."""
-    return p.use(last_draw(lambda t=Nat, w=Signs: Coin, k, signed(k + 1, a, g).args[1]))
+    return p.use(last_draw(lambda t=Nat, w=Signs: Coin, k, best_sum(k + 1, a, g)))
 
 
 @helper(

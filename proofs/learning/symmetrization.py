@@ -6,12 +6,17 @@ from certbound.bounds.general.concentration import Sample, Z, mu, n
 from certbound.bounds.general.learning import SYMMETRIZATION, H, OnClass, loss, risk
 from certbound.kernel import Fact, GeneralProof, Reasons, theorem
 from certbound.kernel.lemmas.laws import last_draw, swapped
-from certbound.logic import All, E, Implies, Nat, Sum, Sup, Term, iid, lift, put
+from certbound.logic import All, E, Fn, Implies, Nat, Real, Sum, Sup, Term, abbreviation, iid, lift, put
 from certbound.proofs.learning.signs import as_rademacher, bounded, last_sign, moved, signed
 
 
+@abbreviation("G")
+def largest_gap(k: Any = Nat, a: Any = OnClass, s: Any = Sample) -> Term:
+    return Sup(lambda h=H: a(h) + Sum(k, lambda i: risk(h) - loss(h, s(i))))
+
+
 def gap(k: Any, a: Any) -> Term:
-    return lift(lambda s=Sample: Sup(lambda h=H: a(h) + Sum(k, lambda i: risk(h) - loss(h, s(i)))))
+    return lift(lambda s=Sample: largest_gap(k, a, s))
 
 
 def doubled(s: Term) -> Term:
@@ -24,7 +29,12 @@ def noise(k: Any, a: Any) -> Term:
 
 def tossed(side: Any, k: Term, a: Term) -> Term:
     """The mean of `side` over the sign with which a further point z joins the offset."""
-    return lift(lambda s=Sample, z=Z: sum(side(k, each)(s) for each in moved(a, lambda h: 2 * loss(h, z))) / 2)
+
+    def mean(s: Term, z: Term) -> Term:
+        up, down = (side(k, each)(s) for each in moved(a, lambda h: 2 * loss(h, z)))
+        return (up + down) / 2
+
+    return lift(mean, Fn(Sample, Z, Real))
 
 
 def claim(k: Term) -> Term:
@@ -60,7 +70,11 @@ def symmetrization(p: GeneralProof) -> Fact:
                 E(law, lambda s: E(mu, lambda z: gap(k + 1, a)(put(s, k, z)))),
                 by=p.use(last_draw(draws, k, gap(k + 1, a))),
             )
-            .le(E(law, lambda s: E(mu, left(s))), by=ghost)
+            .le(
+                E(law, lambda s: E(mu, left(s))),
+                by=ghost,
+                note="Write the last risk as a mean over a ghost point, and split the supremum.",
+            )
             .eq(E(mu, lambda z: E(law, lambda s: left(s, z))), by=p.use(swapped(law, mu, left)))
             .le(E(mu, lambda z: E(law, lambda s: right(s, z))), by=earlier)
             .eq(E(law, lambda s: E(mu, right(s))), by=p.use(swapped(law, mu, right)))
