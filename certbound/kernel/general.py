@@ -185,7 +185,9 @@ class GeneralProof:
     def use(self, theorem: Any, by: Reasons = (), note: str = "", **values: Any) -> Fact:
         """`theorem` with `values` for its variables. Its hypotheses must follow here, from `by`."""
         fact = theorem.general_fact() if hasattr(theorem, "general_fact") else self._fact(theorem)
-        premises = sorted(fact.theorem.assumptions, key=lambda each: each.key)
+        # A good event stays assumed: the probability bound that rests on it pays for it.
+        events = (fact.theorem.assumptions & basics.EVENTS.keys()) if fact.source.kind != "theorem" else set()
+        premises = sorted(fact.theorem.assumptions - events, key=lambda each: each.key)
         implication = basics.discharged(premises, fact.theorem)
         free = {name_of(each): each for each in implication.formula.free}
         if unknown := sorted(values.keys() - free.keys()):

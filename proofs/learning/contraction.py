@@ -36,7 +36,7 @@ def one_sign(p: GeneralProof, a: Term, f: Term, g: Term) -> Reasons:
     )
 )
 def comparison(p: GeneralProof, n: Term, f: Term, g: Term, L: Term) -> Reasons:
-    """A class whose members lie closer together has the smaller Rademacher complexity."""
+    """The comparison of two classes."""
     wider = lift(lambda h=H, i=Nat: L * g(h, i))
 
     def claim(k: Term) -> Term:

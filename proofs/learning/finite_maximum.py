@@ -53,7 +53,7 @@ def twins_agree(twin: Term, X: Term) -> Term:
     )
 )
 def counted_once(p: GeneralProof, t: Term, twin: Term, h: Term) -> Reasons:
-    """A term is at most the sum in which twins share their weight."""
+    """Sums in which twins share their weight."""
     p.know(p.use(as_average(lambda k=H: 1)))
     singles = [p.use(total_single(lambda k=H: t(h), each)) for each in (h, twin(h))]
     return singles, p.totalled(

@@ -3,8 +3,7 @@
 from certbound.bounds.general.concentration import Sample, Z, mu, n
 from certbound.bounds.general.learning import FINITE_REALIZABLE, H, N, consistent, delta, errs
 from certbound.kernel import Fact, GeneralProof, Reasons, theorem
-from certbound.kernel.lemmas.laws import average_of_product, exp_of_sum
-from certbound.kernel.lemmas.sums import product_nonnegative
+from certbound.kernel.lemmas.laws import average_of_product
 from certbound.kernel.lemmas.totals import term_below_total
 from certbound.logic import All, E, Implies, Indicator, Pr, Product, Term, Whp, exp, iid, lift, log, named, var
 
@@ -22,13 +21,10 @@ def finite_realizable(p: GeneralProof) -> Fact:
         survives = lift(lambda s=Sample: Product(n, lambda i: right(s(i))))
         q = p.assuming(risk > eps)
         q.know(split := q.use(average_of_product(lambda i: mu, n, lambda i: right)))
-        q.know(
-            q.have(All(lambda s=Sample: Implies(consistent(h, s), Product(n, lambda i: 1).eq(survives(s))))),
-            exp_of_sum(n, lambda i: 0),
-        )
+        q.know(q.have(All(lambda s=Sample: Implies(consistent(h, s), Product(n, lambda i: 1).eq(survives(s))))))
         unlikely = (
             q.calc(Pr(law, lambda s: ~good(h, s)))
-            .le(E(law, survives), by=lambda s: product_nonnegative(n, lambda i: right(s(i))))
+            .le(E(law, survives))
             .eq(Product(n, lambda i: E(mu, right)), by=split)
             .le(Product(n, lambda i: exp(-eps)))
             .eq(delta / N, by=(n * eps).eq(log(N / delta)))

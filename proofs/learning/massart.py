@@ -19,7 +19,7 @@ from certbound.proofs.learning.moments import is_sub_gaussian, signed_mean, sign
     )
 )
 def massart_with_twins(p: GeneralProof, n: Term, a: Term, v: Term, twin: Term, N: Term) -> Reasons:
-    """Massart's lemma, where two members with the same values count as one."""
+    """Massart's lemma, with twins counted once."""
     means = lift(lambda h=H: signed_mean(n, a(h)))
     tails = p.have(
         All(lambda h=H: is_sub_gaussian(iid(Coin, n), means(h), v / n**2)),

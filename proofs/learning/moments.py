@@ -45,7 +45,7 @@ def signed_mean(n: Term, a: Term) -> Term:
     )
 )
 def moment_of_mean(p: GeneralProof, mu: Term, n: Term, X: Term, rate: Term, k: Term, top: Term) -> Reasons:
-    """The exponential moments of independent variables multiply."""
+    """The exponential moment of a mean."""
     product = p.use(moment_of_sum(lambda i: mu, n, X, rate / n, k))
     p.know(product)
     return product, p.average(
@@ -61,7 +61,7 @@ def moment_of_mean(p: GeneralProof, mu: Term, n: Term, X: Term, rate: Term, k: T
     )
 )
 def signs_are_sub_gaussian(p: GeneralProof, n: Term, a: Term, v: Term) -> Reasons:
-    """A mean with random signs is sub-Gaussian."""
+    """The exponential moment of a mean with random signs."""
 
     def at_rate(rate: Term) -> Reasons:
         k = lift(lambda i=Nat: (rate / n * a(i)) ** 2 / 2)

@@ -70,7 +70,7 @@ def last_sign(p: GeneralProof, k: Term, a: Term, g: Term) -> Reasons:
     )
 )
 def as_rademacher(p: GeneralProof, n: Term, g: Term, c: Term) -> Reasons:
-    """Without an offset it is a multiple of the Rademacher complexity."""
+    """Signed sums without an offset."""
     meaning = p.unfold(Rademacher(n, g))
     total = signed(n, lambda h: 0, lambda h, i: c * g(h, i))
     return meaning, p.have(total.eq(c * n * meaning.formula.args[1]), by=lambda w: None)

@@ -33,7 +33,7 @@ def rank(m: Term, x: Term, i: Term) -> Term:
     lambda m=Nat, x=Fn(Nat, Real), k=Real: Implies(k <= m, Sum(m, lambda i: Indicator(rank(m, x, i) >= k)) <= m - k)
 )
 def few_rank_high(p: GeneralProof, m: Term, x: Term, k: Term) -> Reasons:
-    """Of m numbers, at most m - k have k others below them."""
+    """The number of high ranks."""
     high = lift(lambda i=Nat: rank(m, x, i) >= k)
     low, is_lowest = p.obtain("l", least_below(m, x, high))
     return (

@@ -15,9 +15,11 @@ from certbound.logic import (
     Bool,
     E,
     Fn,
+    Implies,
     Integrable,
     Mean,
     Nat,
+    Pr,
     Sum,
     Sup,
     Whp,
@@ -25,6 +27,7 @@ from certbound.logic import (
     put,
     var,
 )
+from certbound.proofs.learning.split_conformal import iid_is_exchangeable, split_conformal
 
 k, s, z, c = var("k", Nat), var("s", Sample), var("z", Z), var("c")
 good = var("good", Fn(Nat, Z, Bool))
@@ -105,3 +108,18 @@ def test_a_union_bound_needs_a_family_that_can_be_summed_over():
         GeneralProof([each, delta > 0]).union_bound(each)
     with pytest.raises(ProofError, match="is not about each"):
         GeneralProof([delta > 0]).union_bound(delta > 0)
+
+
+def test_a_fact_on_a_good_event_can_be_used_and_is_paid_for_once():
+    likely = Whp(mu, delta, lambda z: All(lambda i=Nat: Implies(i < n, good(i, z))))
+    p = GeneralProof([likely, n > 0])
+    event = p.fact(likely)
+    p.have(Whp(mu, delta, lambda z: good(0, z)), by=[event, lambda z: p.use(event(z, 0))])
+    with pytest.raises(ProofError, match="spends"):
+        p.have(Whp(mu, delta / 2, lambda z: good(0, z)), by=lambda z: p.use(event(z, 0)))
+
+
+def test_conformal_coverage_applies_to_independent_points():
+    p = GeneralProof(inference.SPLIT_CONFORMAL.hypotheses[1:])
+    covered = p.use(split_conformal, P=iid(mu, n + 1), by=iid_is_exchangeable(mu, n))
+    p.have(Pr(iid(mu, n + 1), lambda s: inference.covers(s, n)) >= 1 - inference.alpha, by=covered)

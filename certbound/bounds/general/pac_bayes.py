@@ -11,6 +11,7 @@ from certbound.statements import Statement
 prior, rho, f, lam = var("pi", Law(H)), var("rho", OnClass), var("f", OnClass), var("lam")
 
 
+@abbreviation(r"\varphi")
 def entropy_term(density: Term) -> Term:
     return If(density > 0, density * log(density), 0)
 

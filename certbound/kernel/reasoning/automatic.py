@@ -287,7 +287,7 @@ def _exponent(factors: Term) -> Term | None:
     i = new_variable(factors)
     terms = polynomial(factors(i))
     monomial = next(iter(terms), ())
-    if list(terms.values()) != [1] or {atom.op for atom, _ in monomial} != {"exp"}:
+    if list(terms.values()) != [1] or any(atom.op != "exp" for atom, _ in monomial):
         return None
     return abstract(i, normal(sum((power * atom.args[0] for atom, power in monomial), num(0))))
 
