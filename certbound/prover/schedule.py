@@ -28,7 +28,7 @@ from certbound.trusted.status import Status
 _ALLOWANCES = range(6)
 _FIRST_FUEL = 40
 _SHARE_WITHIN_A_ROUND, _SHARE_BETWEEN_ROUNDS = 0.2, 0.3
-_HEAD_START = 40
+_HEAD_START, _HEAD_START_WITH_TOTALS = 40, 200  # far values of a total are slow
 _LEAST_HUNT = 2000
 
 
@@ -233,7 +233,8 @@ class _Attempt:
                 spend(1)
                 hunted += spent() - before
 
-        self.search.give_way = lambda: hunt_until(_SHARE_WITHIN_A_ROUND, -_HEAD_START)
+        head_start = _HEAD_START_WITH_TOTALS if any(hunt.slow for hunt in hunts) else _HEAD_START
+        self.search.give_way = lambda: hunt_until(_SHARE_WITHIN_A_ROUND, -head_start)
         for allowance in _ALLOWANCES:
             yield self.proof(allowance)
             hunt_until(_SHARE_BETWEEN_ROUNDS)
