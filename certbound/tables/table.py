@@ -116,7 +116,7 @@ def _repeated_ids(engine: duckdb.DuckDBPyConnection, parts: Sequence[Cells]) -> 
 def _spill(engine: duckdb.DuckDBPyConnection, rows: int) -> None:
     """Each thread needs memory of its own, and each partition on disk must fit in memory."""
     if rows > _SPILLED_ROWS:
-        engine.execute(f"SET threads = 2; SET memory_limit = '{max(160, 8 * rows >> 20)}MB'")
+        engine.execute(f"SET threads = 2; SET memory_limit = '{max(128, 8 * rows >> 20)}MB'")
 
 
 def _union(queries: Sequence[str]) -> str:
