@@ -171,6 +171,7 @@ def process(*arguments):
 def scale_line(rng):
     with TemporaryDirectory() as folder, chdir(folder):
         rows = "SELECT random() AS loss, hash(i) % 10000 AS many, 0 AS one, i // 2 AS pair FROM range({}) t(i)"
+        duckdb.execute("SET enable_progress_bar = false")
         duckdb.sql(f"COPY ({rows.format(10**6)}) TO 'groups.csv'; COPY ({rows.format(10**7)}) TO 'pairs.parquet'")
         names, wide = [f"p{k}" for k in range(1000)], rng.random((1000, 1)) * rng.uniform(0.8, 1, (1000, 1001))
         np.savetxt("wide.csv", wide, "%.5f", ",", header=",".join(["y", *names]), comments="")
