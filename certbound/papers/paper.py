@@ -24,13 +24,13 @@ from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
 from certbound.papers.running import decide_all
 from certbound.trusted.status import Status
 
-_STEPS_A_SECOND = 1_000
+_DEFAULT_SECONDS, _STEPS_A_SECOND = 10, 1_000
 _SHARE_IF_UNMARKED = 0.15  # a paper has hundreds of steps, and most cannot be proved
 _MOST_ROUNDS = 4
 
 
 def check_paper(
-    path: str | os.PathLike[str], timeout: float = 10, *, every_display: bool = False, cache: bool = True
+    path: str | os.PathLike[str], timeout: float = _DEFAULT_SECONDS, *, every_display: bool = False, cache: bool = True
 ) -> PaperCheck:
     """One result for each relation in each display: in every one, or, if the paper marks some, in those.
 
@@ -51,7 +51,7 @@ def check_paper(
     return PaperCheck(tuple(results), unchecked, str(path))
 
 
-def _task(claim: Claim, work: float) -> Task | None:
+def task_for(claim: Claim, work: float = _DEFAULT_SECONDS * _STEPS_A_SECOND) -> Task | None:
     if claim.relation is None or claim.is_definition:
         return None
     setting = claim.setting
@@ -72,7 +72,7 @@ def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tupl
     """A step that turned on a flagged one is decided again without it."""
     is_complete = False
     try:
-        findings = decide_all([_task(claim, work) for claim in claims], cache, label)
+        findings = decide_all([task_for(claim, work) for claim in claims], cache, label)
         for _ in range(_MOST_ROUNDS):
             flagged = {
                 (x.place, x.fact) for x, found in zip(claims, findings, strict=True) if found and found.status in FLAGS
@@ -82,7 +82,7 @@ def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tupl
                 facts = tuple(x for x in claims[at].setting.facts if (x.place, x.claim) not in flagged)
                 claims[at] = replace(claims[at], setting=replace(claims[at].setting, facts=facts))
             for at, found in zip(
-                again, decide_all([_task(claims[at], work) for at in again], cache, label), strict=True
+                again, decide_all([task_for(claims[at], work) for at in again], cache, label), strict=True
             ):
                 findings[at] = found
         is_complete = True

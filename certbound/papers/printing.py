@@ -65,6 +65,8 @@ def _as_formula(term: Expr) -> Expr:
     """A real formula that prints as `term` should: each other part is a variable with a long name."""
     if term.op == "scale" and term.args[0] is num(-1):
         return -_as_formula(term.args[1])
+    if term.op == "scale" and term.args[0] is num(0):
+        return num(0)
     if term.op == "inverse":
         return _as_formula(term.args[0]) ** -1
     if term.op in _AS_REAL:

@@ -181,7 +181,8 @@ def match(pattern: Expr, term: Expr, holes: frozenset[str], found: Values) -> bo
 def domain_size(domain: Expr) -> Expr:
     """What the total of 1 is known to be."""
     if domain.op == "range":
-        return domain.args[1] - domain.args[0] + 1
+        low, high = domain.args
+        return high if low is num(1) else high + num(1 - low.label) if low.op == "num" else high - low + 1
     if domain.op == "interval":
         return domain.args[1] - domain.args[0]
     return num(1) if domain.op == "law" else node("size", domain)

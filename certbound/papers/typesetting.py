@@ -13,7 +13,7 @@ from certbound.papers.reading.tokens import Token
 # The paper chooses none of the others: they could link, style or load something.
 _SAFE_ATTRIBUTES = {"mathvariant", "stretchy", "fence", "form", "accent", "movablelimits", "displaystyle", "largeop"}
 _SAFE_ATTRIBUTES |= {"linethickness", "columnalign", "width"}
-_SPELLINGS = {r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\tag": r"\quad\text", "$": ""}
+_SPELLINGS = {r"\coloneqq": "≔", r"\eqqcolon": "≕", r"\tag": r"\quad\text", "$": ""}
 _NARROW = re.compile(r"0?\.?[0-9]{1,5}em")
 _LONGEST = 1_500  # tokens in a cell
 
@@ -63,7 +63,7 @@ def _source(tokens: list[Token]) -> str:
             text = r"\text{" if found.count("} ") % 2 else "} "
         is_command = before is not None and before.text[1:].isalpha() and text[:1].isalpha()
         found += [" " * (token.spaced or is_command), text]
-    return "".join(found).strip()
+    return "".join(found).strip().replace(":=", "≔")
 
 
 def _mathml(tokens: list[Token]) -> Markup:
@@ -79,6 +79,8 @@ def _mathml(tokens: list[Token]) -> Markup:
                 k: v for k, v in element.items() if k in _SAFE_ATTRIBUTES and (k != "width" or _NARROW.fullmatch(v))
             }
             element.attrib, element.text = kept, element.text and html.unescape(element.text)
+            if element.tag == "mo" and element.text in ("|", "‖", "/"):
+                element.attrib |= {"lspace": "0", "rspace": "0"}
         root.set("displaystyle", "true")
         return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
     return Markup("<code>{}</code>").format(source)

@@ -152,6 +152,7 @@ def by_solver(goal: Term, known: Sequence[Known], work: Work) -> Theorem | None:
             allowed.remove(spare[-1])
             needed = [place for place in core if place != spare[-1]]
             core = solver.core(sorted({*allowed, *needed})) or core
+        allowed = [place for place in allowed if place >= len(known) or known[place].kind != kind]
     for engine in ("general", "polynomial"):
         with suppress(ProofError, z3.Z3Exception):
             return rules.convert(

@@ -1,6 +1,6 @@
 """What papers leave unsaid. A proof may assume these, and its result then lists them as conditions."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence, Set
 
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.shapes import factors
@@ -44,6 +44,23 @@ def usual_ranges(goal: Expr, sorts: Sorts) -> list[Expr]:
     return list(dict.fromkeys([*(each for each in found if each.free), *needs]))
 
 
+def strongest(conditions: Collection[Expr]) -> list[Expr]:
+    """Without those that another plainly gives, as n ≥ 1 gives n > 0, n ≥ 0 and n ≠ 0."""
+    zero, given = num(0), set[Expr]()
+    for each in conditions:
+        term, is_at_least_one = each.args[-1], each.op == "<=" and each.args[0] is num(1)
+        if is_at_least_one or (each.op == "<" and each.args[0] is zero):
+            given |= {at_most(zero, term), node("!=", term, zero), *[node("<", zero, term)] * is_at_least_one}
+    return [each for each in conditions if each not in given]
+
+
+def iterates_or_powers(goal: Expr, numbers: Set[Expr]) -> frozenset[str]:
+    """The symbols x of which nothing shows that x^t is a power."""
+    powers = [part for part in goal.subterms() if part.op == "pow" and is_name(part.args[0])]
+    unsure = [x.args[0] for x in powers if x.args[1].free & {"t", "s"} and x.args[1].size <= 4]
+    return frozenset(key_of(base) for base in unsure if base not in numbers and key_of(base) not in SMALL | COUNTS)
+
+
 def _op(term: Expr) -> str:
     return term.op
 
@@ -71,7 +88,9 @@ def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[st
     }
     certain = ({name for name in ranged if name[0].islower() or name in _CONSTANTS} | COUNTS) - variates
     inside = [_keys(part.args[0], sorts, within=True) - certain for part in averaged]
-    outside = _keys(goal, sorts, within=False) if any(part in averaged for part in goal.subterms()) else set()
+    outside = _keys(goal, sorts, within=False)
+    if not any(part in averaged for part in goal.subterms()):
+        outside &= _CONSTANTS | SMALL
     fixed = {key for key in outside if not _seems_random(key, sorts, variates)}
     for keys in inside:
         if keys <= fixed:

@@ -57,7 +57,9 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
     if is_index or term.op in ("law", "range", "every", "such", "interval") or (parent.binds and place):
         return
     if parent.op in _HOLDS_NUMBERS and term.op not in ("num", "neg"):
-        yield from ((scaled, "constant") for scaled in (_times(2, term), term / 2, _times(4, term), term / 4))
+        yield from (
+            (scaled, "constant") for scaled in (_times(2, term), _over(2, term), _times(4, term), _over(4, term))
+        )
     if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"}:
         yield negated(term), "sign"
     if is_name(term) or term.op in ("norm", "trace", "Abs", "log"):
@@ -81,7 +83,13 @@ def _moved(index: Expr, step: int) -> Expr:
     return index + 1 if step > 0 else index - 1
 
 
+def _over(divisor: int, term: Expr) -> Expr:
+    return term.args[0] / _times(divisor, term.args[1]) if term.op == "div" else term / divisor
+
+
 def _times(factor: int | Fraction, term: Expr) -> Expr:
     if term.op == "div":
         return _times(factor, term.args[0]) / term.args[1]
+    if term.op == "num":
+        return num(factor * term.label)
     return mul(factor, *(term.args if term.op == "mul" else [term]))

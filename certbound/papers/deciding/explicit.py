@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, var
 from certbound.papers.deciding.arithmetic import judged
+from certbound.papers.deciding.conventions import strongest
 from certbound.papers.deciding.findings import Finding
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.worlds import is_explicit
@@ -65,7 +66,9 @@ def explicit_proof(question: Question, usable: Sequence[int], work: float) -> Fi
             formulas.relation(goal), [*map(formulas.relation, (*facts.values(), *conditions))], integers, work
         ):
             status = Status.CONDITIONAL if conditions else Status.PROVED
-            return Finding(status, facts=sorted({*facts, *question.definitions}), conditions=[*map(pretty, conditions)])
+            return Finding(
+                status, facts=sorted({*facts, *question.definitions}), conditions=[*map(pretty, strongest(conditions))]
+            )
     return None
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.arithmetic import OutOfWork, Work, by_solver, is_contradictory
-from certbound.papers.deciding.conventions import randomness, usual_ranges
+from certbound.papers.deciding.conventions import randomness, strongest, usual_ranges
 from certbound.papers.deciding.findings import Finding, Task
-from certbound.papers.deciding.instances import relevant_instances
+from certbound.papers.deciding.instances import relevant_instances, values_for
 from certbound.papers.deciding.search import Search
 from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, World
 from certbound.papers.printing import pretty
@@ -79,6 +79,11 @@ class Question:
         """The places of the facts that only say where one quantity lies."""
         return [at for at, (claim, _) in self.facts.items() if claim.op == "in" or _limited(claim) is not None]
 
+    @property
+    def numbers(self) -> set[Expr]:
+        """The quantities that the paper gives a range."""
+        return {term for at in self.ranges if (term := _limited(self.facts[at][0])) is not None}
+
     @cached_property
     def conditions(self) -> list[Expr]:
         """The usual ranges, less those that the paper's own exclude."""
@@ -97,6 +102,10 @@ class Question:
         for claim in (*(self.facts[at][0] for at in self.ranges), *self.conditions):
             plan.add(claim)
         plan.survey(self.goal)
+        for term in self.goal.subterms():  # a named point may lie in a named set, and a proof then lists that it does
+            if term.op in ("sup", "inf") and term.args[1].op in ("var", "every"):
+                points = values_for(term.args[0], frozenset([str(term.binds)]), [self.goal]).get(str(term.binds), [])
+                plan.members += [node("in", point, term.args[1]) for point in points if is_name(point)]
         return plan
 
     def worlds(self, count: int = WORLDS, is_typical: bool = False, plan: Plan | None = None) -> Iterator[World]:
@@ -139,9 +148,10 @@ class Question:
             keys = keys_in(self.goal) | {OUTCOME}
             near = [(claim, general) for claim, general in self.facts.values() if keys_in(claim) - general <= keys]
             claims += [
-                claim.subs(dict.fromkeys(general, num(value)))
+                claim.subs(dict.fromkeys(general - kept, num(value)))
                 for claim, general in near
                 if claim.op != "in" and _limited(claim) is None
+                for kept in (frozenset[str](), self.goal.free)
                 for value in (1, 2, 3)
             ]
         if not self.fails_somewhere:
@@ -192,7 +202,7 @@ class Question:
     def _finding(self, used: set[Ground]) -> Finding:
         facts = sorted({each.about for each in used if isinstance(each.about, int)} | self.definitions)
         laws = sorted({each.about for each in used if isinstance(each.about, str)} - {""})
-        conditions = sorted(_condition(each.about) for each in used if isinstance(each.about, Expr))
+        conditions = sorted(map(_condition, strongest({each.about for each in used if isinstance(each.about, Expr)})))
         stated = [(each.about, each.widened - {OUTCOME}) for each in used if isinstance(each.about, int)]
         widened = sorted({at for at, names in stated if names - self.task.facts[at].general})
         status = Status.CONDITIONAL if conditions else Status.PROVED

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from certbound.formula import Expr, Relation, log, num, sqrt, var
 from certbound.papers.deciding.conventions import SMALL
+from certbound.papers.deciding.explicit import is_explicit_total
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.shapes import factors, summands, with_factor
@@ -48,6 +49,18 @@ def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool)
     return Finding(Status.OPEN, f"It holds if {pretty(relation)}.", needs=pretty(relation))
 
 
+def without_common_orders(relation: Relation) -> Relation:
+    """A remainder that stands on both sides is carried along."""
+    if relation.op not in ("<=", ">=", "==") or "Order" not in operators(relation.left):
+        return relation
+    left, right = summands(relation.left, False), summands(relation.right, False)
+    common = [part for part in dict.fromkeys(left) if part in right and "Order" in operators(part)]
+    sides = [[part for part in side if part not in common] for side in (left, right)]
+    is_carried = common and all(left.count(part) == right.count(part) for part in common)
+    is_exact = not any("Order" in operators(part) for side in sides for part in side)
+    return Relation(add(*sides[0]), relation.op, add(*sides[1])) if is_carried and is_exact else relation
+
+
 def _rates(relation: Relation) -> list[_Rate]:
     left, right = relation.left, relation.right
     if left.op == "Order" and left.label.startswith("O") and not left.label.startswith("Omega"):
@@ -84,11 +97,18 @@ def _growing(rate: _Rate) -> str | None:
     return next((name for name in counts if var(name) in atoms(rate.large) or not rate.large.free), None)
 
 
+def _is_explicit(goal: Expr, count: str) -> bool:
+    """Whether it shows how it depends on the count, as a norm or a function's value does not."""
+    named = [atom for atom in atoms(goal) if atom.op != "var" and not is_explicit_total(atom)]
+    return all((atom.op in ("size", "trace") or atom.label == "_") and count not in atom.free for atom in named)
+
+
 def _proof(rate: _Rate, task: Task, prove: Prove) -> Finding | None:
     """With a universal constant if there is one, and otherwise with all but one count held fixed."""
     if rate.kind != "o" and (found := _with_a_constant(rate, task, prove)):
         return found
-    if (name := _growing(rate)) is None or _excess(rate, task, _LEAST_DRIFT):
+    name, goal = _growing(rate), Question(at_most(rate.small, rate.large), task).goal
+    if name is None or not _is_explicit(goal, name) or _excess(rate, task, _LEAST_DRIFT):
         return None
     # A rate without its logs allows a few more, and o(·) is met by anything that is smaller by the root of a log.
     logs = {"o": 1 / sqrt(log(var(name))), "O_tilde": log(var(name)) ** 2}
@@ -156,7 +176,7 @@ def _suspicion(rate: _Rate, task: Task) -> Finding | None:
     question = Question(at_most(rate.small, rate.large), task, depth=1)
     names = question.goal.free
     is_tied = any(len(fact.claim.free & names) > 1 and fact.claim.size < 12 for fact in task.facts)
-    is_explicit = all(atom.op in ("var", "size", "trace") or atom.label == "_" for atom in atoms(question.goal))
+    is_explicit = _is_explicit(question.goal, str(_growing(rate)))
     is_tunable = bool((names - rate.large.free) & _TUNABLE) or not rate.large.free <= rate.small.free
     if is_tied or is_tunable or not is_explicit or question.definitions or is_name(rate.small) or not rate.large.free:
         return None

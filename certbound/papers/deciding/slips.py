@@ -56,7 +56,7 @@ def _has_opposite_signs(question: Question) -> bool:
     if goal.op not in ("<", "<=") or not operators(goal.args[1]) & {"argmin", "argmax"} or "opaque" in operators(goal):
         return False
     sides = [[world.value(side, {}) for side in goal.args] for world in question.samples]
-    return all(large <= 0 <= small for small, large in sides) and sum(large < 0 < small for small, large in sides) > 3
+    return all(large <= 0 <= small for small, large in sides) and sum(large < 0 < small for small, large in sides) > 1
 
 
 class _Suspect:

@@ -26,6 +26,14 @@ def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
         *((laws.sign, part) for part in parts if part.op != "indicator"),
         *(each for total in parts if total.op == "total" for each in _about_a_total(total, parts)),
         *((laws.product_as_sum, part) for part in parts if part.op == "product"),
+        *((laws.dual_norm, part) for part in parts if part.op == "sup"),
+        *(
+            (laws.total_of_one, x.args[1])
+            for part in parts
+            if not part.binds
+            for x in part.outer_subterms()
+            if x.op == "totals"
+        ),
         *_about_norms(parts, grounds),
         *(each for part in parts for each in _about_inverses(part)),
     ]

@@ -8,7 +8,7 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.deciding import rates
 from certbound.papers.deciding.arithmetic import Work
-from certbound.papers.deciding.conventions import unsorted_capitals
+from certbound.papers.deciding.conventions import iterates_or_powers, unsorted_capitals
 from certbound.papers.deciding.explicit import explicit_proof
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.needs import remaining
@@ -17,6 +17,7 @@ from certbound.papers.deciding.slips import suspicion
 from certbound.papers.printing import pretty
 from certbound.papers.reading.meaning import Meaning
 from certbound.papers.reading.relations import ORDERS, Version
+from certbound.papers.reading.sorts import Sorts
 from certbound.papers.terms import operators, proposition
 from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.status import Status
@@ -39,7 +40,8 @@ def decide_in_context(task: Task) -> Finding:
 
 
 def _decide_version(version: Version, task: Task) -> Finding:
-    relation = version.relation
+    relation = rates.without_common_orders(version.relation)
+    task = task if relation is version.relation else replace(task, doubt="its remainders may differ")
     doubtful = any(note.doubtful and (task.is_marked or not note.is_usual) for note in version.notes)
     try:
         if relation.op in ORDERS or (relation.op in COMPARISONS and "Order" in operators(relation.gap)):
@@ -49,7 +51,7 @@ def _decide_version(version: Version, task: Task) -> Finding:
         questions = _questions(proposition(relation), task)
     except InputError as error:
         return Finding(Status.UNREADABLE, f"{str(error).rstrip('.')}.")
-    if found := _proof(questions):
+    if found := _proof_for_iterates_too(questions):
         return found
     found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(_without_exp(questions))
     if found is not None and found.status == Status.SUSPECT:
@@ -92,6 +94,19 @@ def _attempts(questions: list[Question]) -> Iterator[tuple[Question, list[int], 
             yield question, list(question.facts), work / 6, work / 20
 
 
+def _proof_for_iterates_too(questions: list[Question]) -> Finding | None:
+    """x^t as an iterate is any term at all, so a proof for that is one for the power."""
+    first, task = questions[0], questions[0].task
+    if not (unsure := iterates_or_powers(first.goal, first.numbers)):
+        return _proof(questions)
+    as_iterates = replace(task, sorts=task.sorts | Sorts(iterates=set(unsure)))
+    if found := _proof(_questions(first.claim, as_iterates)):
+        return found
+    found = _proof(questions)
+    condition = f"the superscripts of {', '.join(pretty(key.rstrip('_')) for key in sorted(unsure))} are powers"
+    return found and replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, condition])
+
+
 def _proof(questions: list[Question]) -> Finding | None:
     if "oo" in {side.op for side in questions[0].goal.outer_subterms() if side in questions[0].goal.args}:
         return None
@@ -109,7 +124,8 @@ def _with_what_was_supposed(found: Finding, question: Question, usable: list[int
     if general.goal is not question.goal and not general.proof(usable, replace(work)):
         found = replace(found, is_euclidean=task.is_euclidean)
         conditions += [] if task.is_euclidean else ["‖·‖ is the norm of the inner product"]
-    if question.fixed:
+    is_averaged = any("law" in operators(x) for x in (question.goal, *(task.facts[at].claim for at in found.facts)))
+    if question.fixed and is_averaged:
         random = Question(question.claim, task, question.depth, question.euclidean, question.fixed)
         if (random.fails_somewhere and not question.fails_somewhere) or not random.proof(usable, replace(work)):
             names = sorted({pretty(key.rstrip("_^()[]")) for key in question.fixed})

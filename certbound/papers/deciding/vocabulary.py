@@ -8,7 +8,7 @@ from certbound.formula import Expr
 from certbound.papers.deciding.conventions import COUNTS
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.worlds import NoValue, World, differ
-from certbound.papers.terms import index_names, is_name, key_of, named_parts, operators, symbol_of
+from certbound.papers.terms import OUTCOME, index_names, is_name, key_of, named_parts, operators, symbol_of
 
 _UNMODELLED = {"opaque", "holds", "Order"}
 
@@ -33,7 +33,8 @@ def overlap(question: Question) -> Overlap:
     if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
         return Overlap.SAME
     is_apart = len(needed) > 1 or needed[0] in COUNTS or goal.op in ("==", "same") or any(map(is_name, goal.args))
-    return Overlap.APART if is_apart else Overlap.REPEATED
+    is_about_a_law = any(part.label == OUTCOME and key_of(part) == needed[0] for part in goal.subterms())
+    return Overlap.APART if is_apart or is_about_a_law else Overlap.REPEATED
 
 
 def _depends_on(key: str, side: Expr, worlds: list[World]) -> bool:

@@ -266,7 +266,9 @@ class World:
         bound: dict[str, Value] = {}
         for premise in premises:
             if premise.op == "in" and OPENED in str(name := premise.args[0].label) and name not in bound:
-                bound[name] = Random(f"{self._seed} {name}").choice(self._points(name, premise.args[1], bound))
+                if not (points := self._points(name, premise.args[1], bound)):
+                    return False
+                bound[name] = Random(f"{self._seed} {name}").choice(points)
             elif not self.value(premise, bound):
                 return False
         return not self.value(claim, bound)
@@ -278,7 +280,7 @@ class World:
             return [float(value.label) for value in domain.args]
         if domain.op == "range":
             low, high = (self.value(end, bound) for end in domain.args)
-            if low % 1 or high % 1 or not 0 <= high - low <= _LONGEST_SUM:
+            if low % 1 or high % 1 or not -1 <= high - low <= _LONGEST_SUM:
                 raise NoValue
             return [float(index) for index in range(int(low), int(high) + 1)]
         if domain.op in ("interval", "measure", "such") or "R_bb" in domain.free:
@@ -318,6 +320,9 @@ class World:
         )
 
     def _binder(self, term: Expr, bound: Bound) -> Value:
+        if term.op == "all":  # its body puts the variable in a domain
+            points = self._points(str(term.binds), term.args[0].args[0].args[1], bound)
+            return all(self._value(term.args[0], {**bound, str(term.binds): point}) for point in points)
         if len(term.args) < 2:
             raise NotFinite
         name, (body, domain) = str(term.binds), term.args
@@ -334,7 +339,7 @@ class World:
         combine: Any = {"sup": max, "inf": min, "product": operator.mul, "exists": operator.or_}.get(
             term.op, operator.add
         )
-        return reduce(combine, values)
+        return reduce(combine, values) if values or term.op != "total" else 0.0
 
     def _limit(self, term: Expr, bound: Bound) -> float:
         """A series or an integral, if it settles quickly."""

@@ -268,6 +268,21 @@ def cauchy_schwarz(first: Expr, second: Expr) -> Expr:
     return at_most(abs(node("inner", first.args[0], second.args[0])), first * second)
 
 
+@_law("the dual norm")
+def dual_norm(largest: Expr) -> Expr:
+    """The sup of an inner product over a ball."""
+    _require(largest.op == "sup" and largest.args[0].op == "inner" and largest.args[1].op == "such")
+    point = var(str(largest.binds))
+    _require(point in largest.args[0].args and largest.binds not in largest.args[1].free)
+    ball, other = body_at(largest.args[1], point), largest.args[0].args[largest.args[0].args[0] is point]
+    norm, duals = ball.args[0], dict(_DUALS)
+    _require(ball.op == "<=" and _is_norm(norm) and norm.args[0] is point)
+    _require(norm.label in duals and point.label not in other.free | ball.args[1].free)
+    return implies(
+        at_most(_ZERO, ball.args[1]), equal(largest, ball.args[1] * node("norm", other, label=duals[norm.label]))
+    )
+
+
 @_law("the definition of the operator norm")
 def operator_norm(matrix: Expr, norm: Expr) -> Expr:
     _require(_is_norm(norm) and norm.label in ("2", "F", "op"))

@@ -31,6 +31,7 @@ _WITHIN_A_TERM = {r"\circ", r"\otimes", r"\odot", r"\partial", r"\nabla", r"\dot
 _WITHIN_A_TERM |= {r"\sqrt", r"\sum", r"\prod", r"\infty", r"\det", r"\top", "+", "-", "/", "^", "_", "!", "'"}
 _TRANSPOSES = {r"\top", r"\intercal", "T_rm"}
 _PLAIN_FACTORS = {*SYMBOLS, "NUMBER", r"\sqrt"}
+_ARITHMETIC = {"+", "-", "/", "NUMBER", r"\frac", r"\sum"}
 _TERM_ADVICE = "If it is one quantity, declare it with '% certbound: term ...'"
 
 
@@ -233,7 +234,7 @@ class Parser(Operators):
         if is_function and symbol.text in self.notation.declared:
             return True
         plain = not _is_lone_name(bracket) and not parted(bracket.items, *SEPARATORS)[1]
-        is_needed = self.kind(1) == "^" or any(x.kind in ("+", "-", "/", "NUMBER", r"\frac") for x in bracket.items)
+        is_needed = self.kind(1) == "^" or any(x.kind in _ARITHMETIC for x in bracket.items)
         is_factor = is_needed or symbol.text in self.notation.declared or symbol.text.isupper()
         if plain and not is_function and is_factor and symbol.text in self.notation.factors:
             return False
