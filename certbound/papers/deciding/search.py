@@ -225,7 +225,8 @@ class Search:
             ]
             inside = [with_factor(part, total, body_at(total, index)) for part, total in pairs if total is not None]
             rest = [part for part, total in pairs if total is None]
-            for spread in [[add(*rest) / size], []] if rest else [[]]:
+            shares = [with_factor(part, size, num(1)) if size in factors(part) else part / size for part in rest]
+            for spread in [shares, []] if rest else [[]]:
                 whole = binder("total", index.label, add(*inside, *spread), domain)
                 if found := self._throughout(whole, at_most(num(0), whole.args[0]), local, depth):
                     yield [*found, self._grounds.law(laws.monotone, whole)]

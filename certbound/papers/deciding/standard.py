@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import combinations, permutations, product
 
 from certbound.errors import ProofError
-from certbound.formula import Expr, num, var
+from certbound.formula import Expr, num, oo, var
 from certbound.papers.deciding.shapes import factors, summands
 from certbound.papers.reading import laws
 from certbound.papers.reading.grounds import Grounds, Known
@@ -79,6 +79,7 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             if inner.binds not in outside.free:
                 yield laws.exchange, over(total, over(inner, outside * inner.args[0]))
         if domain.op == "range":
+            yield from _about_the_ends(total, body)
             index = var(str(total.binds))
             offsets = {
                 arg for part in body.subterms() if part.op == "at" for arg in part.args[1:] if index.label in arg.free
@@ -88,6 +89,15 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             yield from [(laws.ends, piece)] * (len(ranges) > 1)
         for other in (each for part in parts if part.op == "total" and part is not total for each in pieces(part)):
             yield laws.cauchy_schwarz_total, piece, other
+
+
+def _about_the_ends(total: Expr, body: Expr) -> Iterator[Instance]:
+    """The terms that are left when a sum telescopes may be dropped for their sign."""
+    low, high = total.args[1].args
+    if high is not oo and any(part.op == "at" and part.args[-1].op == "add" for part in total.subterms()):
+        for end in (low, high, high + 1):
+            for atom in atoms(body.subs({str(total.binds): end})):
+                yield from ((laws.sign, atom), (laws.norm_squared, atom))
 
 
 def _about_norms(parts: Sequence[Expr], grounds: Grounds) -> Iterator[Instance]:
