@@ -95,6 +95,20 @@ def test_a_step_that_words_may_rescue_is_not_flagged(last, source):
     assert last(source).status != "suspect"
 
 
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"\sup_{\|u\|_1 \le 2} u^\top \frac13 v = \frac23 \|v\|_\infty",
+        r"\sum_{t=1}^T (\|w_t\|_2^2 - \|w_{t+1}\|_2^2) \le \|w_1\|_2^2",
+        r"a + O(1/n) + a = 2a + O(1/n)",
+        r"|f(\hat h)| + |f(h^*)| \le 2 \sup_{h \in H} |f(h)|",
+        r"\frac{\log n}{n} = o(1)",
+    ],
+)
+def test_standard_steps(last, display):
+    assert last(rf"{VECTORS} \[ {display} \]").status in PROOFS
+
+
 def test_a_suspect_step_has_a_witness_and_an_edit(last):
     step = last(r"\[ (a - b)^2 = a^2 + 2ab + b^2 \]")
     a, b = (float(step.witness[name]) for name in "ab")

@@ -26,7 +26,6 @@ def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
         *((laws.sign, part) for part in parts if part.op != "indicator"),
         *(each for total in parts if total.op == "total" for each in _about_a_total(total, parts)),
         *((laws.product_as_sum, part) for part in parts if part.op == "product"),
-        *((laws.dual_norm, part) for part in parts if part.op == "sup"),
         *(
             (laws.total_of_one, x.args[1])
             for part in parts
@@ -38,6 +37,10 @@ def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
         *(each for part in parts for each in _about_inverses(part)),
     ]
     found = []
+    for part in parts:
+        with suppress(ProofError):
+            found.append(grounds.law(laws.dual_norm, part))
+            instances[:0] = _about_norms(list(_parts(found[-1].claim)), grounds)
     for law, *terms in list(dict.fromkeys(instances))[:MOST_INSTANCES]:
         with suppress(ProofError):
             found.append(grounds.law(law, *terms))

@@ -149,7 +149,7 @@ class World:
     def value(self, term: Expr, bound: Bound) -> Value:
         try:
             return self._value(term, bound)
-        except (ArithmeticError, ValueError, TypeError, np.linalg.LinAlgError):
+        except (ArithmeticError, ValueError, TypeError, RecursionError):  # an update may be circular
             raise NoValue from None
 
     def _value(self, term: Expr, bound: Bound) -> Value:

@@ -271,16 +271,26 @@ def cauchy_schwarz(first: Expr, second: Expr) -> Expr:
 @_law("the dual norm")
 def dual_norm(largest: Expr) -> Expr:
     """The sup of an inner product over a ball."""
-    _require(largest.op == "sup" and largest.args[0].op == "inner" and largest.args[1].op == "such")
+    _require(largest.op == "sup" and largest.args[1].op == "such" and largest.binds not in largest.args[1].free)
     point = var(str(largest.binds))
-    _require(point in largest.args[0].args and largest.binds not in largest.args[1].free)
-    ball, other = body_at(largest.args[1], point), largest.args[0].args[largest.args[0].args[0] is point]
+    ball, other = body_at(largest.args[1], point), _paired_with(point, largest.args[0])
     norm, duals = ball.args[0], dict(_DUALS)
-    _require(ball.op == "<=" and _is_norm(norm) and norm.args[0] is point)
-    _require(norm.label in duals and point.label not in other.free | ball.args[1].free)
-    return implies(
-        at_most(_ZERO, ball.args[1]), equal(largest, ball.args[1] * node("norm", other, label=duals[norm.label]))
-    )
+    _require(ball.op == "<=" and _is_norm(norm) and norm.args[0] is point and norm.label in duals)
+    radius, dual = ball.args[1], node("norm", other, label=duals[norm.label])
+    _require(point.label not in other.free | radius.free)
+    return implies(at_most(_ZERO, radius), equal(largest, radius * dual))
+
+
+def _paired_with(point: Expr, product: Expr) -> Expr:
+    """The v of <point, v>, however that is written."""
+    match product.op, product.args:
+        case "inner", (first, second) if point in product.args:
+            return second if first is point else first
+        case "trace", (chain,) if chain.op == "matmul" and chain.args[0] is node("transpose", point):
+            return chain.args[1]
+        case "mul", (factor, rest):
+            return node("scale", factor, _paired_with(point, rest))
+    raise ProofError("That is no inner product with the variable.")
 
 
 @_law("the definition of the operator norm")

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from certbound.formula import Expr, Max, Min, binomial, call, exp, factorial, log, num, oo, sqrt, var
 from certbound.formula.limits import MOST_LITERAL_DIGITS
-from certbound.papers.reading.cursor import SEPARATORS, Unknown, unbraced
+from certbound.papers.reading.cursor import SEPARATORS, Unknown, stem_of, unbraced
 from certbound.papers.reading.dots import closed_form
 from certbound.papers.reading.groups import (
     ABSOLUTE,
@@ -21,7 +21,7 @@ from certbound.papers.reading.groups import (
     parted,
     written,
 )
-from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, variable_name
+from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, name_parts, variable_name
 from certbound.papers.reading.operators import BINDERS, Operators
 from certbound.papers.reading.tokens import Unreadable
 from certbound.papers.terms import node
@@ -236,13 +236,21 @@ class Parser(Operators):
         plain = not _is_lone_name(bracket) and not parted(bracket.items, *SEPARATORS)[1]
         is_needed = self.kind(1) == "^" or any(x.kind in _ARITHMETIC for x in bracket.items)
         is_factor = is_needed or symbol.text in self.notation.declared or symbol.text.isupper()
-        if plain and not is_function and is_factor and symbol.text in self.notation.factors:
+        if plain and not is_function and is_factor and self._is_number(symbol):
             return False
         value = variable_name(symbol.text) + variable_name(written([bracket]).replace(" ", ""))
         remedy = rf"If it is a product, {f'declare {variable_name(symbol.text)} or ' * plain}write \cdot"
         if plain and not is_function:
             self.reading.note(f"{value} is read as a function's value. {remedy}", doubtful=True)
         return True
+
+    def _is_number(self, symbol: Lexeme) -> bool:
+        """σ_i is one if σ_j is, and no σ is a function."""
+        stem, notation = stem_of(symbol), self.notation
+        is_entry = bool(symbol.subscript) and f"{stem}_" in notation.factors
+        return symbol.text in notation.factors or (
+            is_entry and all(name_parts(x)[0] != stem for x in notation.functions)
+        )
 
     def powered(self, base: Expr, is_symbol: bool = False) -> Expr:
         if self.skip("!"):
