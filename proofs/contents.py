@@ -69,6 +69,7 @@ GENERAL = (
     "concentration.unequal_ranges",
     "concentration.mcdiarmid",
     "concentration.truncation",
+    "concentration.bounded_variance",
     "concentration.efron_stein",
     "concentration.differences",
     "concentration.intervals",

@@ -5,11 +5,9 @@ from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.laws import last_draw_at_most
 from certbound.kernel.lemmas.vectors import cauchy_schwarz, mean_vector
 from certbound.logic import (
-    TRUE,
     All,
     Between,
     Bool,
-    Choose,
     Coin,
     E,
     Exists,
@@ -123,7 +121,7 @@ def over_a_ball(p: GeneralProof, laws: Term, n: Term, x: Term, w: Term, R: Term,
     """The largest inner product of a ball with a sum of independent, centred vectors."""
     law, (V, sums) = independent(laws, n), p.obtain("V", vector_sum(x))
     square, length = p.use(squares_add(laws, n, x, V), by=sums), lift(lambda s=Sample: norm(V(n, s)))
-    p.know(p.have(R >= 0, by=p.fact(All(lambda h=H: norm(w(h)) <= R))(Choose(lambda h=H: TRUE))))
+    p.know(p.have(R >= 0))
     small = p.have(
         All(lambda s=Sample, h=H: abs(F(s, h)) <= R * length(s)),
         by=lambda s, h: [
@@ -180,8 +178,7 @@ def ball_deviation(p: GeneralProof, mu: Term, n: Term, w: Term, x: Term, R: Term
     m, is_mean = p.obtain("m", p.use(mean_vector(mu, x)))
     p.know(is_mean)
     laws, share = lift(lambda i=Nat: mu), lift(lambda i=Nat, z=Z: 1 / n * (m - x(z)))
-    p.know(p.have(R >= 0, by=p.fact(All(lambda h=H: norm(w(h)) <= R))(Choose(lambda h=H: TRUE))))
-    p.know(p.have(r >= 0, by=p.fact(All(lambda z=Z: norm(x(z)) <= r))(Choose(lambda z=Z: TRUE))))
+    p.know(p.have(R >= 0), p.have(r >= 0))
     variance = E(mu, lambda z: inner(m - x(z), m - x(z)))
     spread = p.have(
         Between(0, variance, r**2), by=[is_mean(m), variance >= 0, E(mu, lambda z: inner(x(z), x(z))) <= r**2]

@@ -8,9 +8,9 @@ from certbound.logic import E, Implies, Indicator, Sum, Term, Var, exp, iid, lif
 from certbound.proofs.concentration.hoeffding_lemma import hoeffding_lemma
 from certbound.proofs.concentration.moments import tail_of_sum, variance_of_sum
 
-mean, block, radius = E(mu, X), iid(mu, m), named("r", "r", sigma * sqrt(4 / m))
-error = lift(lambda s=Sample: block_mean(s) - mean)
-miss = lift(lambda s=Sample: Indicator(abs(error(s)) > radius))
+mean, block, radius = named("theta", r"\theta", E(mu, X)), iid(mu, m), named("r", "r", sigma * sqrt(4 / m))
+error = lift(lambda s=Sample: named("error", "e", block_mean(s) - mean, s))
+miss = lift(lambda s=Sample: named("miss", "B", Indicator(abs(error(s)) > radius), s))
 
 
 @theorem(MEDIAN_OF_MEANS)

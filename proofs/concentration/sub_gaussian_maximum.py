@@ -1,4 +1,4 @@
-"""The exponential of a maximum is at most the sum of the exponentials. Apply Jensen's inequality, and pick the rate."""
+"""The exponential of a maximum is at most the sum of the exponentials. Average a tangent of log, and pick the rate."""
 
 from certbound.bounds.general.concentration import SUB_GAUSSIAN_MAXIMUM, Z, family, mu, n, sigma
 from certbound.kernel import Fact, GeneralProof, Reasons, theorem

@@ -121,6 +121,7 @@ def checked(claim, *hypotheses):
         (E(mu, lambda z: Sum(n, lambda i: a(i, z))).eq(Sum(n, lambda i: E(mu, a(i)))), [UNIT]),
         (Integrable(mu, lambda z: exp(X(z))), [All(lambda z=Z: X(z) <= 1)]),
         (inner(u, u).eq(inner(v, v) + 2 * inner(v, w) + inner(w, w)), [u.eq(v + w)]),
+        (x >= 0, [All(lambda z=Z: abs(X(z)) <= x)]),
         (call("factorial", k + 1).eq((k + 1) * call("factorial", k)), []),
         (Implies(x >= 0, (x ** (k + 1)).eq(x * x**k)), []),
     ],
@@ -134,6 +135,7 @@ def test_bookkeeping_needs_no_reason(claim, hypotheses):
     [
         (Product(n, f) <= Product(n, g), [Below(n, lambda i: f(i) <= g(i))]),
         (f(k) <= Sum(n, f), [k < n]),
+        (x >= 0, [Below(n, lambda i: abs(f(i)) <= x)]),
         (Integrable(mu, lambda z: exp(X(z))), [All(lambda z=Z: X(z) >= 0)]),
     ],
 )

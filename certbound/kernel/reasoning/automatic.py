@@ -109,6 +109,8 @@ class Automatic(Events):
         """Also that the average of a sum is the sum of the averages, where the step speaks of both."""
         found = super().further_facts(core, formulas)
         present = dict.fromkeys(atom for formula in core for atom in atoms(normal(formula)))
+        if not self._attempts and all(atom.op == "var" for atom in atoms(normal(core[0]))):
+            found += self._at_any_point(core[0].free)
         outer = {_range(atom) for atom in present if _is_sum_or_mean(atom)}
         for atom in (each for each in present if each.op == "E" and outer):
             body = atom.args[1](x := self.stand_in(atom.args[1], atom))
@@ -116,6 +118,11 @@ class Automatic(Events):
                 with suppress(ProofError), self.digging():
                     found.append(self.meet(rule, quickly=True))
         return found
+
+    def _at_any_point(self, parameters: frozenset[Term]) -> list[Theorem]:
+        """No set is empty, so |f(x)| <= b for all x gives b >= 0."""
+        general = (fact for fact in self.knowledge.facts if fact.variables and not fact.premises)
+        return [fact.theorem for fact in general if fact.conclusion.free & parameters]
 
     def atomic(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
         # A mean may stand inside an average under the same law, and is then a constant there.
