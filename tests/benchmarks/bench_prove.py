@@ -95,7 +95,7 @@ def main():
     files = sorted(Path(os.environ["PROVER_PROBLEMS"]).glob("*.jsonl")) if "PROVER_PROBLEMS" in os.environ else []
     outside = [json.loads(line) for file in files for line in file.read_text().splitlines()]
     groups = [
-        ("**From public formal libraries**", outside, (by_sympy, by_z3)),
+        ("**From public formal libraries**", outside, (by_z3,)),
         ("Traps built on library faults", load("traps"), (by_sympy, by_z3)),
         ("Steps as papers state them, true and false", load("papers"), ()),
         ("Textbook claims, true and false", [*load("claims"), *load("textbook")], ()),
@@ -113,7 +113,7 @@ def main():
     for title, cases, peers in groups:
         if cases:
             cell, seconds = score(by_certbound, cases)
-            cells = [score(peer, cases)[0] for peer in peers] or ["", ""]
+            cells = [score(peer, cases)[0] if peer in peers else "" for peer in (by_sympy, by_z3)]
             print(f"| {title} | {len(cases)} | {cell} | {median(seconds):.2f} s | {' | '.join(cells)} |", flush=True)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations, islice
 
 from certbound.formula import Expr, Relation, oo, var
-from certbound.prover.search.goal_features import Move, holds_on_samples, interval
+from certbound.prover.search.goal_features import Move, high_powers_in, holds_on_samples, interval
 from certbound.prover.search.sampling import allows, has_totals, samples, signs, value_at
 from certbound.trusted.inequalities.goals import Goal, is_algebraic
 from certbound.trusted.inequalities.rules import Cases, Symmetry
@@ -44,7 +44,8 @@ def _seems_symmetric(goal: Goal, change: Change) -> bool:
 
 @lru_cache(maxsize=1024)
 def _symmetries(goal: Goal) -> list[Change]:
-    if len(goal.expr.free) > _MOST_VARIABLES or is_algebraic(goal.simple) or has_totals(goal.expr):
+    is_dear = len(goal.expr.free) > _MOST_VARIABLES or high_powers_in(goal.expr) or has_totals(goal.expr)
+    if is_dear or is_algebraic(goal.simple):
         return []
     return [change for change in _candidates(goal) if _seems_symmetric(goal, change)]
 
