@@ -10,7 +10,8 @@ from scipy.special import bdtrc
 
 import certbound as cb
 from tests.falsification import further_bounds, known_bounds
-from tests.testing.false_statements import PROPOSITION_1_WITH_0_6, PROPOSITION_2_WITH_1_3
+from tests.testing.false_statements import FALSE_STATEMENTS, PROPOSITION_1_WITH_0_6, PROPOSITION_2_WITH_1_3
+from tests.testing.general_statements import FALSE, TRUE
 
 BUDGET = 5
 TRIALS = 200
@@ -98,6 +99,9 @@ def main():
     )
     row("Proposition 2 with 1.3 for 5", certbound, [PROPOSITION_2_WITH_1_3], 3)
     row("Proposition 1 with h = 0.6b²", certbound, [PROPOSITION_1_WITH_0_6], 3)
+    row(f"{len(FALSE_STATEMENTS)} false statements about a sample", certbound, FALSE_STATEMENTS.values(), 1)
+    row(f"{len(FALSE)} false general statements", certbound, FALSE.values(), 1)
+    row(f"{len(TRUE)} true general statements; 1 s", certbound, TRUE.values(), 1, budget=1)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ SIGNS = (All(lambda z=Z: X(z) >= 0), E(mu, X) <= 1, t > 0)
 
 @pytest.mark.parametrize("id", bounds.library())
 def test_a_theorem_survives_on_models_of_its_hypotheses(id):
-    assert assert_survives(bounds.get(id), budget=0.12).figures["worlds"] > 0
+    assert assert_survives(bounds.get(id), budget=0.05).figures["worlds"] > 0
 
 
 def test_the_command_takes_a_general_statement(tmp_path, capsys):

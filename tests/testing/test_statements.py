@@ -117,8 +117,15 @@ def test_one_event_for_all_members_differs_from_one_each():
     assert decide(replace(each, uniform=True), world).failure_probability == 1
 
 
-# These take thousands of worlds, and are left to the benchmark.
-HARD = ("kraft sum of 2", "sharp oracle with constant 1", "hoeffding without a union", "proposition 2 with 1.3")
+# These take seconds each, and are left to the benchmark.
+HARD = (
+    "contraction without p",
+    "hoeffding with 3 n",
+    "kraft sum of 2",
+    "sharp oracle with constant 1",
+    "hoeffding without a union",
+    "proposition 2 with 1.3",
+)
 
 
 @pytest.mark.parametrize("name", [name for name in FALSE_STATEMENTS if name not in HARD])
