@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
@@ -55,7 +56,8 @@ def _settings(examples: int) -> hypothesis.settings:
 @contextmanager
 def _scratch_home() -> Iterator[None]:
     """Hypothesis would otherwise leave a cache in the current folder."""
-    home = storage_directory(intent_to_write=False).path
+    directory = storage_directory(intent_to_write=False)
+    home = Path(getattr(directory, "path", str(directory)))  # older versions give the path itself
     with TemporaryDirectory() as scratch:
         set_hypothesis_home_dir(scratch)
         try:
