@@ -32,7 +32,7 @@ def test_a_total_is_as_defined_as_its_terms(total):
 
 
 # One for each kind of move. The benchmark runs them all.
-FROM_PAPERS = {1: (1, 4, 6, 18, 25, 30, 56, 63, 100, 102, 114, 124), 2: (13, 15, 58), 3: (5, 56, 79, 84, 88, 97)}
+FROM_PAPERS = {1: (1, 4, 6, 22, 25, 30, 56, 63, 100, 102, 114, 124), 2: (13, 15, 58), 3: (5, 56, 79, 84, 88, 97)}
 CHOSEN = {f"papers-{batch}-{line}" for batch, lines in FROM_PAPERS.items() for line in lines}
 
 

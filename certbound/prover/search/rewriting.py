@@ -131,7 +131,7 @@ def eliminations(goal: Goal) -> Iterator[Move]:
         for cut in dict.fromkeys(cuts):
             if value_at(cut, points[0]) is not None and not signs(var(name) - cut, points):
                 value = where.simplify(cut)
-                is_log = any(node.op == "log" for node in value.outer_subterms())
+                is_log = not value.free and any(node.op == "log" for node in value.outer_subterms())
                 known = [(where.goal(var(name).eq(value)), Move(Apply("exp", var(name), value)))] if is_log else []
                 yield Move(Substitute(name, value), then=(tidy,), known=tuple(known))
                 return
