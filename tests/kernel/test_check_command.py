@@ -45,8 +45,7 @@ def test_verbose_shows_the_steps(run):
     assert "square" not in out
 
 
-def test_a_wrong_step_shows_its_line_and_a_counterexample(run, monkeypatch):
-    monkeypatch.setattr("certbound.kernel.running._SEARCH_SECONDS", 0.1)
+def test_a_wrong_step_shows_its_line_and_a_counterexample(run):
     status, out, _ = run(SCRIPT.replace(".le(1 / 4)", ".le(1 / 5)"))
     assert status == 1
     assert "not-derived  variance  (expected proved)" in out
@@ -56,8 +55,7 @@ def test_a_wrong_step_shows_its_line_and_a_counterexample(run, monkeypatch):
     )
 
 
-def test_a_false_statement_is_refuted(run, monkeypatch):
-    monkeypatch.setattr("certbound.kernel.running._SEARCH_SECONDS", 60)
+def test_a_false_statement_is_refuted(run):
     status, out, _ = run(SCRIPT.replace("1 / 4", "1 / 5"), "--json")
     assert (status, json.loads(out)["results"][1]["status"]) == (1, "refuted")
 

@@ -270,6 +270,12 @@ def test_an_unbounded_label_has_no_variance_unless_it_is_assumed():
     rejects(lambda p: p.variance_of_mean(Y), "may not exist", hypotheses=(M > 0, E(Y).eq(0)))
 
 
+def test_a_missing_side_condition_in_a_tactic_proves_nothing_false(monkeypatch):
+    monkeypatch.setattr("certbound.kernel.sample.averages.require_free", lambda *_: None)
+    with pytest.raises(ProofError):
+        Proof(SETTING).unbiased(loss(f_hat))
+
+
 def test_a_stripped_event_is_still_an_assumption():
     rejects(lambda p: dataclasses.replace(p.use(hoeffding), events=()), "mentions that variable", HOEFFDING.claim)
 

@@ -94,8 +94,8 @@ class Context:
         if formula not in self.scope.names:
             self.scope.names[formula] = relation
             for part in relation.gap.subterms():
-                if part.op in SCOPES or part.op == "named":
-                    self.scope.names[normal(meaning(part))] = part
+                if part.op in SCOPES or part.op in ("named", "var"):
+                    self.scope.names.setdefault(normal(meaning(part)), part)
         return formula
 
     def know(self, *facts: SampleFact) -> None:
