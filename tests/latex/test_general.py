@@ -203,3 +203,9 @@ def test_whatever_can_be_written_can_be_typeset(tmp_path):
         command = ["pdflatex", "-interaction=nonstopmode", "all.tex"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
         assert run.returncode == 0, re.findall("\n!.*\n.*\n.*", run.stdout)
+
+
+def test_a_number_goes_to_the_claim_and_not_to_a_wider_reason(write):
+    script = SCRIPT.replace("p.have(t > 0)", "two = p.have(t >= 2, by=t + t + t + t >= 12)\n    p.have(t > 0)")
+    text = typeset(write(script.replace(".le(t)", ".le(t, by=two)"), "mine.py"))
+    assert re.search(r"Since \$t \+ t.*\n\\begin\{equation\}.*\n  t \\ge 2\.", text)

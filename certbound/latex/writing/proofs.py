@@ -131,13 +131,10 @@ class Argument:
         if self._introduce(step) and not (grounds.names or grounds.asides or opening):
             opening = ["then "]
         lead = [*opening, self._announcement(step)] if has_proof else self._lead(step, grounds, opening)
-        words = _sentence([*lead, *claim, ". "])
-        is_last = not self._citations[step]
-        self._sentences.append(
-            lambda: page.words(
-                words, display=is_last and len(claim) == 1 and not page.fits_inline(claim[0], 0.25), label=line.label
-            )
-        )
+        start = page.words(_sentence([*lead, ""]))
+        is_large = not self._citations[step] and len(claim) == 1 and not page.fits_inline(claim[0], 0.25)
+        # The number belongs to the claim, however wide a formula among its reasons is.
+        self._sentences.append(lambda: start + page.words([*claim, ". "], display=is_large, label=line.label))
         if has_proof:
             self._subproof(line)
 

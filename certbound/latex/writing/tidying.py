@@ -25,7 +25,7 @@ def tidy(node: Expr, cancel: bool = False) -> Expr:
             return _sum([term for term in terms if ZERO not in (term, without_sign(term))])
         case "mul" | "div", _ if _is_untidy(node):
             return _product(node)
-        case "div", (top, bottom) if top.op in _SUMS and bottom.size <= _SMALL:
+        case "div", (top, bottom) if top.op == "big" and bottom.size <= _SMALL:
             return ONE / bottom * top
         case "pow", (base, power):
             return _power(base, power)
