@@ -26,7 +26,7 @@ def test_a_labelled_paper():
         kind = "provable" if label in ("algebra", "standard", "context", "asymptotic") else label
         found[kind, "proof" if step.status in PROOFS else str(step.status)] += 1
     assert found["slip", "suspect"] == 11
-    assert found["provable", "proof"] >= 37
+    assert found["provable", "proof"] >= 38
     assert {kind for kind, status in found if status == "suspect"} == {"slip"}
     assert {kind for kind, status in found if status == "proof"} == {"provable"}
 
@@ -88,6 +88,7 @@ def test_what_does_not_follow_is_not_proved(last, source):
         r"\[ \Pr(|X + X^2| \ge \epsilon) \le e^{-\epsilon^2/2} \]",
         r"\[ \E \sup_{f \in F} \sum_i \sigma_i f(z_i) = \E \sup_{f \in F} \sum_i -\sigma_i f(z_i) \]",
         r"For the best step size, \[ \frac{R^2}{2\eta} + \frac{\eta G^2}{2} \le RG. \]",
+        r"As $u$ is the best point, \[ f(u) - \min_{w \in W} f(w) = f(u) - f(u). \]",
         r"\[ 2\epsilon + \epsilon^2 \le 3\epsilon \]",
     ],
 )
@@ -114,6 +115,11 @@ def test_a_suspect_step_has_a_witness_and_an_edit(last):
     a, b = (float(step.witness[name]) for name in "ab")
     assert step.status == "suspect" and (a - b) ** 2 != (a + b) ** 2
     assert step.suggestion == "It holds with -2·a·b for 2·a·b."
+
+
+@pytest.mark.parametrize(("words", "status"), [("(triangle inequality)", "suspect"), ("(if aligned)", "open")])
+def test_a_reason_does_not_hide_a_slip_but_a_qualification_does(last, words, status):
+    assert last(rf"\[ |a| + |b| \le |a + b| \quad \text{{{words}}} \]").status == status
 
 
 def test_a_reference_brings_a_fact_from_another_section(last):

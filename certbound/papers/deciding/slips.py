@@ -92,7 +92,8 @@ class _Suspect:
     def _witness(self) -> tuple[World | None, list[int]]:
         """A world in which the step fails and all that was read about its symbols holds; else the facts in the way."""
         updates, obstacles = _recursions(self._fullest), set[int]()
-        whole = self._question if updates or not self._fullest.samples else self._fullest
+        is_modelled = self._fullest.samples and "opaque" not in operators(self._fullest.goal)
+        whole = self._fullest if is_modelled and not updates else self._question
         keys = keys_in(self._goal) | keys_in(self._fullest.goal) | {OUTCOME}
         binding = [(at, claim) for at, claim in whole.instances if keys_in(claim) <= keys]
         for world in whole.worlds(4 * _WORLDS, not self._is_equation, replace(whole.plan, updates=updates)):
@@ -113,7 +114,9 @@ class _Suspect:
         goal, claim = self._goal, self._question.claim
         if goal.op == "same" or self._shared != Overlap.SAME:
             return ""
-        if self._is_equation and (operators(goal) & _CASES or self._question.task.is_cited):
+        extremes = {sum(part.op in ("sup", "inf") for part in side.subterms()) for side in goal.args}
+        may_be_attained = len(extremes) > 1 or bool(operators(goal) & _CASES)
+        if self._is_equation and (may_be_attained or self._question.task.is_cited):
             return ""
         gaps = [world.gap(goal) for world in (*self._worlds, *self._question.samples)]
         if max(gaps) < _CLEAR:

@@ -8,7 +8,7 @@ from certbound.formula import Expr
 from certbound.papers.deciding.conventions import COUNTS
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.worlds import NoValue, World, differ
-from certbound.papers.terms import OUTCOME, index_names, is_name, key_of, named_parts, operators, symbol_of
+from certbound.papers.terms import OUTCOME, index_names, is_name, key_of, keys_in, named_parts, operators, symbol_of
 
 _UNMODELLED = {"opaque", "holds", "Order"}
 
@@ -39,6 +39,8 @@ def overlap(question: Question) -> Overlap:
 
 def _depends_on(key: str, side: Expr, worlds: list[World]) -> bool:
     """It may cancel, as s does in s·log(t)/s."""
+    if any(part.op == "indicator" and key in keys_in(part) for part in side.subterms()):
+        return True  # an event may happen in every world that is tried
     for world in worlds[:4]:
         with suppress(NoValue):
             if differ(world.value(side, {}), world.with_other(key).value(side, {})):

@@ -23,6 +23,10 @@ from certbound.trusted.formulas.expr import COMPARISONS
 
 ORDERS = (r"\lesssim", r"\gtrsim", r"\asymp")  # up to a constant factor
 _POINTS_ELSEWHERE = re.compile(r"reference|[0-9]|assum|defin|hypoth|indep|lemma|theorem", re.IGNORECASE)
+_QUALIFIES = re.compile(
+    r"\b(if|for|when|as|not|or|small|large|up to)\b|\b(w\.[hp]|approx|rough|heuris|ignor|taylor)|\?|\\to",
+    re.IGNORECASE,
+)
 _DEFINING = {":=", "=:"}
 
 
@@ -170,8 +174,12 @@ class _ChainReader:
             x for x in chain.remarks if ends and x.after == ends[0] and (x.after == position + 1 or line == claim.place)
         ]
         unknown = [remark.words for remark in (chain.remarks if self._is_marked else own) if not remark.is_citation]
-        doubt = claim.doubt or (f"the words '{unknown[0]}' may qualify it" if unknown else "")
-        return replace(claim, doubt=doubt, is_cited=any(_POINTS_ELSEWHERE.search(x.words) for x in own))
+        # A suspicion has signs of its own, so a plain reason such as "(union bound)" does not stand in its way.
+        qualifying = [words for words in unknown if self._is_marked or _QUALIFIES.search(words)]
+        doubt = claim.doubt or (f"the words '{qualifying[0]}' may qualify it" if qualifying else "")
+        return replace(
+            claim, doubt=doubt, is_cited=bool(unknown) or any(_POINTS_ELSEWHERE.search(x.words) for x in own)
+        )
 
     def _step(self, step: Step, stated: Conditions, is_first: bool) -> Iterator[Claim]:
         if self._problem:
