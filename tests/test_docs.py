@@ -49,21 +49,19 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def trusted_lines(patterns):
-    paths = []
-    for folder, names in re.findall(r"`(\S*/)\{?([^`{}]+?)\}?\.py`", patterns):
-        for name in names.split(","):
-            found = list((ROOT / "certbound" / folder).glob(f"{name}.py"))
-            assert found, f"{folder}{name}.py"
-            paths += found
-    return sum(len(path.read_text().splitlines()) for path in paths)
-
-
 def test_the_trusted_code_has_the_stated_size():
-    rows = re.findall(r"\| (`.*`) \| ([\d,]+) \|", (ROOT / "docs" / "trust.md").read_text())
-    assert rows
-    for patterns, stated in rows:
-        assert int(stated.replace(",", "")) == pytest.approx(trusted_lines(patterns), rel=0.1), patterns
+    page, trusted = (ROOT / "docs" / "trust.md").read_text(), ROOT / "certbound" / "trusted"
+    stated = dict(re.findall(r"^\| `trusted/(\w+)/` .* ([\d,]+) \|$", page, re.MULTILINE))
+    assert stated.keys() == {path.parent.name for path in trusted.glob("*/__init__.py")}
+    for folder, size in stated.items():
+        lines = sum(len(path.read_text().splitlines()) for path in (trusted / folder).rglob("*.py"))
+        assert int(size.replace(",", "")) == pytest.approx(lines, rel=0.1), folder
+
+
+def test_the_files_that_the_trust_page_names_exist():
+    named = re.findall(r"`([\w/]*/)?\{?([\w,*]+)\}?\.py`", (ROOT / "docs" / "trust.md").read_text())
+    files = [f"{folder}{name}.py" for folder, names in named for name in names.split(",")]
+    assert files and [file for file in files if not any((ROOT / "certbound").glob(file))] == []
 
 
 def test_the_reference_lists_every_name_and_command():
