@@ -69,6 +69,10 @@ def test_what_is_not_given_is_never_taken_for_granted(last, source, condition):
         r"Let $y > 1$. We have \[ y < 0. \] Hence \[ y^2 < 0. \]",
         r"Let $X, Y$ be random variables. \[ \E[XY] = \E[X] \E[Y] \]",
         r"We have \[ X \overset{d}{=} Y. \] So \[ X - Y = 0. \]",
+        r"\[ \sup_{f \in F} |\E_P f - \E_Q f| \le 0 \]",
+        r"\[ \sup_{u \in F} (\E[u^2] - \E[u]^2) \le 0 \]",
+        r"\[ \sup_{g \in G} \E[g X] = \sup_{g \in G} \E[g] \E[X] \]",
+        r"Let $|r| < 1$. Now suppose that $r > 1$. Then \[ r \le 0 \]",
         r"\[ \frac{d^2}{n} = O\left(\frac{d}{n}\right) \]",
         r"\[ \frac{\|w\|_2}{\sqrt n} = O(1) \]",
         VECTORS + r"\[ u^\top A B v = u^\top B A v \]",
@@ -104,6 +108,9 @@ def test_a_step_that_words_may_rescue_is_not_flagged(last, source):
         r"a + O(1/n) + a = 2a + O(1/n)",
         r"|f(\hat h)| + |f(h^*)| \le 2 \sup_{h \in H} |f(h)|",
         r"\frac{\log n}{n} = o(1)",
+        r"\Pr(\bigcup_{i=1}^n F_i) \le \sum_{i=1}^n \Pr(F_i)",
+        r"\Pr(\max_{i \le n} X_i > t) \le \sum_{i=1}^n \Pr(X_i > t)",
+        r"|\mathbf{E} X| \le \mathbf{E} |X|",
     ],
 )
 def test_standard_steps(last, display):

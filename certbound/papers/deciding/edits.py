@@ -62,7 +62,11 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         )
     if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"}:
         yield negated(term), "sign"
-    if is_name(term) or term.op in ("norm", "trace", "Abs", "log"):
+    if (
+        is_name(term)
+        or term.op in ("norm", "trace", "Abs", "log")
+        or (term.op == "add" and parent.op in ("mul", "div"))
+    ):
         yield from ((power, "exponent") for power in (term**2, sqrt(term)) if parent.op not in ("pow", "at"))
     if term.op == "sqrt":
         yield term.args[0], "exponent"

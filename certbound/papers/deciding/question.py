@@ -175,9 +175,9 @@ class Question:
         except (OutOfWork, CertboundError):
             return None
         stated = [each.about for each in used if isinstance(each.about, Expr)]
-        if stated or any(isinstance(each.about, int) and each.about not in self.ranges for each in used):
+        if stated or any(isinstance(each.about, int) for each in used):
             # Anything follows from grounds that contradict each other, or the ranges that the paper gives.
-            claims = [*stated, *(self.facts[at][0] for at in self.ranges)]
+            claims = [*stated, *(self.facts[at][0] for at in self.ranges if stated)]
             if is_contradictory(sorted({*theorem.assumptions, *map(grounds.meaning.of, claims)}, key=lambda x: x.key)):
                 return None
         return self._finding(used)

@@ -132,7 +132,7 @@ class World:
     def gap(self, claim: Expr) -> float:
         """The right side minus the left, relative to their sizes. For arrays, how far apart they are."""
         left, right = (self.value(side, {}) for side in claim.args)
-        if claim.op == "same":
+        if isinstance(left - right, np.ndarray):
             return _size(right - left) / (_size(left) + _size(right) + _NEGLIGIBLE)
         return float((right - left) / (abs(left) + abs(right) + _NEGLIGIBLE))
 

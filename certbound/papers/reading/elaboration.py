@@ -12,6 +12,8 @@ from certbound.papers.terms import IDENTITY, OUTCOME, binder, key_of, node, symb
 from certbound.trusted.formulas.expr import add, mul
 
 MOST_MATRIX_POWER = 4
+# A sup over one of these may range over functions of the outcome, as in sup_f E[f].
+_FUNCTIONS = {*"fghXYZUVW", "phi", "varphi", "psi", "ell"}
 _ANY_SHAPE = ("at", "opaque", "gradient", "in", "holds", "law", "measure", "Order", "norm")
 
 
@@ -70,7 +72,7 @@ class _Elaborator:
 
     def _applied(self, term: Expr, is_random: bool) -> Expr:
         if term.op == "var":
-            is_random = is_random and term.label not in self._bound
+            is_random = is_random and (term.label not in self._bound or term.label.partition("_")[0] in _FUNCTIONS)
             return node("at", term, var(OUTCOME), label=OUTCOME) if is_random else term
         if term.op in ("at", "gradient"):
             base, rest = term.args[0], [self.typed(arg).term for arg in term.args[1:]]
@@ -94,6 +96,8 @@ class _Elaborator:
 
     def _expectation(self, term: Expr) -> Typed:
         inside, law = self.typed(term.args[0]), term.args[1]
+        if OUTCOME not in inside.term.free and inside.term.free.intersection(self._bound):
+            inside = _Elaborator(self._sorts, self._random).typed(term.args[0])  # what is bound must be what varies
         if law.label:  # it may leave some of the randomness as it is
             law = law.with_args(*law.args, var(OUTCOME))
         body = node("indicator", inside.term) if term.op == "P" else inside.term

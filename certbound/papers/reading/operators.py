@@ -16,6 +16,7 @@ BINDERS = {r"\sum": "total", r"\prod": "product", "sup": "sup", "inf": "inf", "M
 BINDERS |= {"argmin": "argmin", "argmax": "argmax"}
 _JOINTS = {",": "and", r"\wedge": "and", r"\cap": "and", "and": "and", r"\vee": "or", r"\cup": "or", "or": "or"}
 
+_COUNTS = tuple(map(var, "nNmKd"))
 _NUMBER_SETS = {"0,1": (0, 1), "-1,1": (-1, 1), "1,-1": (-1, 1), r"\pm1": (-1, 1)}
 
 Bound = tuple[str, Expr]  # a variable and its domain
@@ -119,6 +120,14 @@ class Operators(Cursor):
             (low, first), (second, high) = (part.args for part in condition.args)
             if first is second is var(name):
                 return [*found[:-1], (name, node("range", low, high))]
+        elif (
+            name in INDEX_LETTERS - {"s"}
+            and condition.op == "<="
+            and condition.args[0] is var(name)
+            and condition.args[1] in _COUNTS
+        ):
+            self.reading.note(f"{name} counts from 1")
+            return [*found[:-1], (name, node("range", num(1), condition.args[1]))]
         return [*found[:-1], (name, binder("such", name, condition))]
 
     def set(self, items: Items) -> Expr:
@@ -211,6 +220,8 @@ class Operators(Cursor):
     def _event(self, items: Items) -> Expr:
         if items and items[0].kind in (r"\exists", r"\forall"):
             return self._quantified(items)
+        if items and items[0].kind in (r"\bigcup", r"\bigcap"):
+            return self.within(items)._union()
         items = [x._replace(kind=x.text) if x.kind == "PROSE" and x.text in _JOINTS else x for x in items]
         parts, joints = parted(items, *_JOINTS)
         if len(kinds := {_JOINTS[joint.kind] for joint in joints}) == 1:
@@ -236,11 +247,23 @@ class Operators(Cursor):
         parts = [part for part in parts if part]
         if len(parts) != 2 or any(m.kind == "PROSE" and m.text not in ("such that", "s.t.", "with") for m in marks):
             raise Unknown("a quantifier in an event is not understood")
-        claim, every = self.event(parts[1]), items[0].kind == r"\forall"
-        for name, domain in reversed(self._variables(parts[0], ())):
-            some = binder("exists", name, node("not", claim) if every else claim, domain)
-            claim = node("not", some) if every else some
-        return claim
+        return _for_some_or_every(self._variables(parts[0], ()), self.event(parts[1]), items[0].kind == r"\forall")
+
+    def _union(self) -> Expr:
+        """Or an intersection."""
+        every, (lower, upper) = self.take().kind == r"\bigcap", self.scripts()
+        if not lower or len(rest := self.items[self.at :]) != 1:
+            raise Unknown("it is unclear what a union or an intersection covers")
+        return _for_some_or_every(self._variables(lower, upper), self.event(rest), every)
+
+
+def _for_some_or_every(variables: list[Bound], claim: Expr, every: bool) -> Expr:
+    for name, domain in reversed(variables):
+        if name not in claim.free:
+            raise Unknown(f"an event does not show how it depends on {name}")
+        some = binder("exists", name, node("not", claim) if every else claim, domain)
+        claim = node("not", some) if every else some
+    return claim
 
 
 def _covariance(variables: list[Expr], law: Expr) -> Expr:

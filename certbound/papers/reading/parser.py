@@ -108,6 +108,8 @@ class Parser(Operators):
         item, after = self.items[index], self.items[index + 1] if index + 1 < len(self.items) else None
         if item.kind in ("OPERATOR", r"\sum", r"\prod") or item.text in ("Min", "Max"):
             return item.text
+        if item.text.startswith(("E_bold", "E_rm")) and after is not None and _may_be_averaged(after):
+            return None if item.text in self.notation.declared else "E"
         if item.text.startswith("E_{") and after is not None and after.text.partition("_")[0] == "E":
             return None if item.text in self.notation.declared else "E"
         if item.kind not in SYMBOLS or item.text in self.notation.declared or not isinstance(after, Group):
@@ -365,6 +367,11 @@ def _applied(name: str, arguments: list[Expr], base: Expr | None) -> Expr:
     if base is None:
         return call(name, *arguments)
     return call(f"log{base}", *arguments) if base in (num(2), num(10)) else log(*arguments) / log(base)
+
+
+def _may_be_averaged(item: Item) -> bool:
+    """A bold E may also be a matrix, but then a bold letter follows it."""
+    return item.kind in ("NAME", "OPERATOR", "FUNCTION", r"\sum", ABSOLUTE, NORM)
 
 
 def _is_lone_name(bracket: Item) -> bool:

@@ -70,7 +70,8 @@ class Sentence:
     def may_deny(self, formula: Item | None, is_equation: bool) -> bool:
         """Whether the formula may not be claimed at all. An equation may also be one to solve."""
         at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
-        before = Sentence(self.items[:at]).words
+        start = max((index for index in range(at) if isinstance(self.items[index], Display)), default=0)
+        before = Sentence(self.items[start:at]).words
         clause = re.split(r"[:;]|, (?:so|and|but|hence|thus)\b", before.rstrip(": "))[-1]
         after = Sentence(self.items[at:]).words
         return bool(_DENIED.search(f"{clause} {after}") or (is_equation and _UNSETTLED.search(clause)))
