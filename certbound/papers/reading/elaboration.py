@@ -75,7 +75,10 @@ class _Elaborator:
             is_random = is_random and (term.label not in self._bound or term.label.partition("_")[0] in _FUNCTIONS)
             return node("at", term, var(OUTCOME), label=OUTCOME) if is_random else term
         if term.op in ("at", "gradient"):
-            base, rest = term.args[0], [self.typed(arg).term for arg in term.args[1:]]
+            base = term.args[0]
+            rest = [
+                arg if arg.op == "var" and arg.label in self._bound else self.typed(arg).term for arg in term.args[1:]
+            ]
             is_symbol = symbol_of(base).op in ("var", "gradient")
             return term.with_args(self._applied(base, is_random) if is_symbol else self.typed(base).term, *rest)
         # What is not understood may be random.
