@@ -14,7 +14,6 @@ AREAS = (
     "rates",
     "kernel",
     "latex",
-    "papers",
     "falsify",
     "certify",
     "metrics",
@@ -48,7 +47,7 @@ def main(chosen):
             f" page; name areas ({', '.join(AREAS)}) to redo only those.\n\n"
             f"Measured on {os.cpu_count()} {platform.machine()} cores under {platform.system()}, with Python"
             f" {platform.python_version()}, {', '.join(f'{name} {version(name)}' for name in LIBRARIES)}.\n"
-            + "".join(f"\n<!-- {name} -->\n{sections[name]}" for name in AREAS if name in sections)
+            + "".join(f"\n<!-- {name} -->\n{sections[name]}" for name in sections)
         )
 
 

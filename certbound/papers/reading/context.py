@@ -150,9 +150,12 @@ def _current(latest_first: Iterable[Fact]) -> list[Fact]:
 
 
 def _limited(claim: Expr) -> Expr | None:
-    """The x of x ≤ 1."""
+    """The x of x ≤ 1, or the x^t of x^t ≤ 1."""
     others = [side for side in claim.args if side.op != "num"] if claim.op in ("<", "<=") else []
-    return others[0] if len(others) == 1 and is_name(others[0]) else None
+    if len(others) != 1:
+        return None
+    is_iterate = others[0].op == "pow" and is_name(others[0].args[0]) and bool(others[0].args[1].free)
+    return others[0] if is_name(others[0]) or is_iterate else None
 
 
 def _exclude_each_other(first: Expr, second: Expr) -> bool:
