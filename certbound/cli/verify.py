@@ -27,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("certificate", metavar="FILE", help="a saved certificate or proof, or - for standard input")
     parser.add_argument("--data", nargs="+", default=[], metavar="FILE", help="the table that it should belong to")
     parser.add_argument("-o", "--output", metavar="FILE", help="save the certificate again, in the present format")
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="for the check of a proof; default: 60")
     delivery.add_report_option(parser)
     group = parser.add_argument_group("columns of --data, where the certificate records none or others")
     for option in ("prediction", "losses", "scores", "by"):
@@ -63,13 +64,13 @@ def run(args: Namespace) -> int:
 
 
 def _verify_proof(args: Namespace, document: dict[str, Any]) -> int:
-    from certbound.prover import RateVerdict, Verdict
+    from certbound.prover.loading import checked_proof
     from certbound.trusted.inequalities import saved
 
     if args.data or args.report or args.output:
         raise InputError(f"{args.certificate} is not a certificate, so it takes no --data, --report or --output.")
     try:
-        verdict = saved.check_proof(document, Verdict, RateVerdict)
+        verdict = checked_proof(document, saved.SECONDS_TO_CHECK if args.timeout is None else args.timeout)
     except saved.WrongProof as error:
         return _report_failure(args, error)
     emit(args, f"Verified. {saved.summary(verdict)}", {"verified": True, **verdict.to_dict()})

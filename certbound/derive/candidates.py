@@ -32,7 +32,7 @@ from certbound.prover.search.sampling import Choice, Numbers, has_totals, midpoi
 from certbound.trusted.constants.problem import Locus, Problem, names_in
 from certbound.trusted.constants.sign_at_infinity import Far
 from certbound.trusted.formulas.balls import to_number
-from certbound.trusted.formulas.domain import is_infinite
+from certbound.trusted.formulas.domain import is_infinite, necessities
 from certbound.trusted.inequalities.asymptotics import limit
 from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.ring import Unproved
@@ -90,7 +90,7 @@ class _Search:
         self.problem, self.thorough, self.random = problem, thorough, Random(0)
         self.where = region(problem.assumptions, problem.integers)
         self.standing = region(problem.standing, problem.integers)
-        needs = problem.needs(*(claim.gap for claim in problem.claims))
+        needs = necessities(*(claim.gap for claim in problem.claims))
         self.outer = [*problem.standing, *(need for need in needs if need.free.isdisjoint(problem.quantified))]
         self.inner = [relation for relation in problem.ranges if problem.unknown not in relation.free]
         self.known = {**self._typical_values(), problem.far: fmpq(2 ** (16 if slow else 64))}

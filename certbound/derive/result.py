@@ -49,7 +49,7 @@ class Result(results.Result):
     judgements: tuple[tuple[str, Judgement], ...] = ()  # what it rests on, each after its purpose
     guess: Expr | None = None
     conditions: tuple[Relation, ...] = ()  # the assumptions about the value's own variables
-    implied: tuple[Relation, ...] = ()  # those of them that keep a range from being empty
+    implied: tuple[Relation, ...] = ()  # those of them without which the value would mislead
 
     @property
     def status(self) -> Status:

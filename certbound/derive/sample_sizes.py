@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,11 +16,23 @@ from certbound.derive.questions import confirmed, given_up, read_problem
 from certbound.derive.result import Kind, Result
 from certbound.derive.thresholds import EdgeSearch
 from certbound.errors import InputError
-from certbound.formula import Expr, Relation, Undefined, enclose, exact_value, num, precision, to_decimal
+from certbound.formula import (
+    Expr,
+    Max,
+    Relation,
+    Undefined,
+    enclose,
+    exact_value,
+    holds,
+    num,
+    precision,
+    to_decimal,
+    var,
+)
 from certbound.prover.rates.sample_sizes import sufficient_starts
 from certbound.prover.rates.starts import last_failure
 from certbound.trusted.constants.problem import Problem, names_in
-from certbound.trusted.constants.replay import Link
+from certbound.trusted.constants.replay import Link, plan
 from certbound.trusted.constants.thresholds import Edge, confirm_sufficient, sufficing
 from certbound.trusted.formulas.balls import to_number
 from certbound.trusted.formulas.domain import is_infinite
@@ -75,6 +87,7 @@ class SampleSize(Result):
         enough = max(
             1, ceil(to_decimal(enclose(value, point, bits), _MOST_DIGITS + 9, "up") if exact is None else exact)
         )
+        self.allowed_point({**point, self.subject: enough})
         with precision(bits):
             numbers = {name: to_number(part) for name, part in point.items()}
             last = last_failure(Compound("and", whole), self.subject, numbers, (), most=enough)
@@ -95,12 +108,18 @@ def sufficient(claim: Any, unknown: Any, assume: Any = (), integers: Any = (), t
     """
     problem, attempt = read_problem(claim, unknown, assume, (), integers), Attempt(timeout)
     start = attempt.consistent(problem.assumptions, problem.integers)
-    result = SampleSize(problem.unknown, Kind.SUFFICIENT, start, conditions=problem.standing, claims=problem.claims)
+    floors = {one: _floor(one, problem.unknown) for one in problem.standing if problem.unknown in one.free}
+    provisos = tuple(one for one, floor in floors.items() if floor is None)
+    result = SampleSize(
+        problem.unknown, Kind.SUFFICIENT, start, conditions=problem.standing, implied=provisos, claims=problem.claims
+    )
     if not start:
         return result
     for value, links in _starts(problem, attempt):
         if attempt.establish(partial(sufficing, problem, value, links), 0.7):
-            return confirmed(result, partial(confirm_sufficient, problem, value, links), attempt)
+            size = _raised(problem, (value, links), filter(None, floors.values()), attempt)
+            if attempt.establish(partial(sufficing, problem, *size), 0.9):
+                return confirmed(result, partial(confirm_sufficient, problem, *size), attempt)
         result = replace(result, guess=result.guess or value)
     reason = (
         f"No formula was found past which the claim holds. Check that it holds for all large {problem.unknown}, and"
@@ -109,6 +128,33 @@ def sufficient(claim: Any, unknown: Any, assume: Any = (), integers: Any = (), t
     if result.guess is not None and attempt.objection is None:
         reason = "The prover could not confirm the search's guess."
     return given_up(result, None, reason, attempt)
+
+
+def _floor(assumption: Relation, unknown: str) -> Expr | None:
+    """A value from which on the assumption holds, if it only bounds the unknown from below."""
+    small, large = (assumption.left, assumption.right)[:: 1 if "<" in assumption.op else -1]
+    if assumption.op[0] not in "<>" or large is not var(unknown) or unknown in small.free:
+        return None
+    return region(()).simplify(small + 1) if assumption.strict else small
+
+
+def _raised(problem: Problem, start: Start, floors: Iterable[Expr], attempt: Attempt) -> Start:
+    """The claim is proved only where the unknown meets its assumptions, such as n >= d, so a size must meet them."""
+    value, links = start
+    given = [one for one in problem.standing if problem.unknown not in one.free]
+
+    def is_met(floor: Expr) -> bool:
+        if not floor.free and holds(floor <= 1):  # a sample has at least one member
+            return True
+        return attempt.prove([plan("", [value >= floor], given, problem.integers)], min(1, attempt.seconds(0.3)))
+
+    if not (unmet := [floor for floor in floors if not is_met(floor)]):
+        return start
+    if all(part.op == "num" for part in (value, *unmet)):
+        raised = max(unmet, key=lambda floor: floor.label)
+    else:
+        raised = Max(value, *unmet)
+    return raised, (Link((problem.edge(1, value),), (problem.edge(1, raised),)), *links)
 
 
 def _starts(problem: Problem, attempt: Attempt) -> Iterator[Start]:

@@ -29,7 +29,7 @@ from certbound.formula import (
 from certbound.prover.search.sampling import Numbers, allows, value_at
 from certbound.prover.search.solving import roots
 from certbound.trusted.constants.problem import Locus, Problem
-from certbound.trusted.formulas.domain import is_integer
+from certbound.trusted.formulas.domain import is_integer, necessities
 from certbound.trusted.inequalities.goals import Region
 
 SpecialPoints = dict[str, list[Expr]]
@@ -50,7 +50,7 @@ _DISGUISES: list[tuple[Callable[[float], float], Callable[[Expr], Expr]]] = [
 
 def edges(where: Region, problem: Problem, name: str) -> list[Expr]:
     """Where an assumption starts to hold, or the claim starts to be defined."""
-    needs = problem.needs(*(claim.gap for claim in problem.claims))
+    needs = necessities(*(claim.gap for claim in problem.claims))
     return _crossings(where, [relation.gap for relation in (*problem.assumptions, *needs)], name)
 
 

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from certbound.formula import FUNCTIONS, ONE, Expr, Relation, add, num, var
+from certbound.trusted.formulas.propositions import relations_in
 from certbound.trusted.inequalities.calculus_rules import Along, Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.classical import Classical, Taylor
 from certbound.trusted.inequalities.goals import CONVERGES, Sequent
+from certbound.trusted.inequalities.question import Question
 from certbound.trusted.inequalities.rules import (
     Addition,
     Apply,
@@ -61,6 +63,12 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         return "  " * self.depth + spelled(self.parts)
+
+
+def is_guard(relation: Relation, question: Question) -> bool:
+    """Whether a relation of a clause only keeps a hypothesis within its domain, and is not the user's own."""
+    written = relations_in(*question.claims)
+    return relation not in written and relation.negated() not in written
 
 
 def listed(items: Iterable[Part]) -> list[Part]:
@@ -224,6 +232,12 @@ def _goes_without_saying(proof: Inference, last: bool) -> bool:
     return isinstance(proof.rule, Evident) and (not last or proof.goal.expr.size < _SMALL)
 
 
+def is_for_a_negative_power(proof: Inference) -> bool:
+    """That a base is not 0 if its exponent is negative. Without its condition, the step would read as false."""
+    conditions = proof.goal.assumptions[-1:]
+    return proof.goal.op == "!=" and not proof.children and any(one == (one.left < 0) for one in conditions)
+
+
 def narrate(
     proofs: Sequence[Inference],
     wording: Mapping[Sequent, list[Part]],
@@ -232,6 +246,8 @@ def narrate(
 ) -> Iterator[Step]:
     """`wording` has the goals that the user wrote, as they were written."""
     for proof, label in zip(proofs, [*[[]] * (len(proofs) - len(labels)), *labels], strict=True):
+        if not label and proof.goal not in wording and is_for_a_negative_power(proof):
+            continue
         if label or not depth or not _goes_without_saying(proof, proof is proofs[-1]):
             claim = wording.get(proof.goal) or stated(proof.goal)
             yield Step(depth, (*label, *claim, ". ", *_reason(proof)))

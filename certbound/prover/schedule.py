@@ -10,6 +10,7 @@ from functools import cached_property
 
 from certbound.formula import Relation, Undefined, domain_conditions, holds, precision
 from certbound.prover.hints import Hint, Lemma, hinted
+from certbound.prover.narration import is_guard
 from certbound.prover.search.budget import Budget, Exhausted, spend, spent
 from certbound.prover.search.engine import Search
 from certbound.prover.search.goal_features import high_powers_in, is_plausible
@@ -82,8 +83,13 @@ class _Attempt:
     def __init__(self, question: Question, hints: Sequence[Hint] = ()) -> None:
         self.question, self.hints, self.search = question, hints, Search()
         self.regions = [question.region(case) for case in question.cases]
-        self.parts = [_Part(where, clause) for where in self.regions for clause in question.clauses]
+        self.parts = [self._part(where, clause) for where in self.regions for clause in question.clauses]
         self.seconds_at_a_point = 0.0
+
+    def _part(self, where: Region, clause: Group) -> _Part:
+        """A guard that the assumptions meet already would only lengthen the search."""
+        idle = [one for one in clause if is_guard(one, self.question) and where.goal(one.negated()).is_evident()]
+        return _Part(where, tuple(one for one in clause if one not in idle))
 
     def inferences(self, goals: Sequence[Goal], allowance: int, hints: Sequence[Hint] = ()) -> list[Inference] | None:
         """The hints are for the last goal."""

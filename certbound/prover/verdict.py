@@ -10,7 +10,7 @@ from flint import arb
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, exact_value, var
-from certbound.prover.narration import Part, Step, listed, narrate, spelled, stated
+from certbound.prover.narration import Part, Step, is_for_a_negative_power, is_guard, listed, narrate, spelled, stated
 from certbound.prover.saving import dump_proof
 from certbound.results import Result, as_mathematics
 from certbound.trusted.formulas.balls import PRECISIONS
@@ -140,7 +140,7 @@ class Verdict(Judgement, Result):
     def _refutation(self, left: str, right: str) -> list[Part]:
         at, (*others, last) = self._at_point("At "), self.failed
         link: list[Part] = [] if self.claims == (last,) else [" of ", last]
-        if others:
+        if others := [relation for relation in others if not is_guard(relation, self.question)]:
             true = listed(relation.negated() for relation in others)
             at = [*at, ", ", *true, " hold" + "s" * (len(others) == 1)] if at else true
         opening: list[Part] = [*at, ", but " if others else ", "] if at else []
@@ -174,7 +174,10 @@ class Verdict(Judgement, Result):
         choices = {relation for case in self.question.cases for relation in case}
         choices |= {relation.negated() for *others, _ in chosen for relation in others}
         wording = {}
-        for goal in (inference.goal for inference in self.proofs):
+        for inference in self.proofs:
+            goal = inference.goal
+            if (goal.expr, goal.op) not in written and is_for_a_negative_power(inference):
+                continue
             case = [relation for relation in goal.assumptions if relation in choices and relation not in always]
             claim: list[Part] = [written[key]] if (key := (goal.expr, goal.op)) in written else stated(goal)
             wording[goal] = ["If ", *listed(case), ": ", *claim] if case else claim

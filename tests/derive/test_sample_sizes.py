@@ -42,6 +42,16 @@ def test_without_parameters_it_is_the_least_whole_number():
     assert size.closeness().factor == 1
 
 
+def test_a_size_meets_what_is_assumed_of_the_unknown():
+    assert derive.sufficient("(n - 20)*(n - 50) >= 0", "n", "n >= 100", **PATIENT).value == 100
+    size = derive.sufficient("sqrt(d*log(exp(1)*n/d)/n) <= eps", "n", ["eps > 0", "1 <= d <= n"], **PATIENT)
+    assert size.evaluate(eps=3, d=1000) == size.closeness(eps=3, d=1000).sufficient == 1000
+    capped = derive.sufficient("1/n <= eps", "n", ["eps > 0", "1 <= n <= 100"], **PATIENT)
+    assert str(capped) == "The claim holds whenever n >= 1/eps, provided that n <= 100"
+    with pytest.raises(InputError, match="assuming n <= 100"):
+        capped.closeness(eps=0.001)
+
+
 def test_a_whole_unknown_is_rounded_up():
     size = derive.sufficient("exp(-n*eps) <= 1/2", "n", "eps > 0", integers="n", **PATIENT)
     assert size.evaluate(eps=0.1) == 7

@@ -33,7 +33,7 @@ from certbound.formula import (
 )
 from certbound.formula.symbolic import from_sympy, to_sympy
 from certbound.formula.values import _in_mpmath
-from certbound.trusted.formulas.propositions import clauses_of
+from certbound.trusted.formulas.connectives import clauses_of
 
 x = var("x")
 

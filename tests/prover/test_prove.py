@@ -42,6 +42,32 @@ def test_claims_from_papers(case):
     assert verdict.status == case["expect"], verdict.explain()
 
 
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("log(x) > 0 iff x > 1", "proved"),
+        ("log(log(x)) > 0 implies x > 2", "proved"),
+        ("not log(x) > 0 implies 0 < x <= 1", "proved"),
+        ("x > 0 implies log(x) <= x - 1", "proved"),
+        ("(log(x) > 0 or x < -1) implies x > 1", "refuted"),
+        ("not (log(x) > 0 implies x > 5)", "refuted"),
+        ("x > -1 implies log(x) <= x", "undefined"),
+        ("log(x) <= 0 iff x <= 1", "undefined"),
+    ],
+)
+def test_a_hypothesis_speaks_only_of_its_own_domain(claim, status):
+    assert cb.prove(claim, work=PATIENT).status == status
+
+
+def test_a_refutation_does_not_list_the_guards():
+    assert cb.prove("log(x) > 0 implies x > 2", work=PATIENT).reason.startswith("At x = 2, log(x) > 0 holds, but")
+
+
+def test_the_series_behind_the_bound_on_cosh():
+    verdict = cb.prove("Sum(x**(2*k)/(2**k*factorial(k)), (k, 0, oo)) == exp(x**2/2)", work=1000)
+    assert verdict and "!= 0" not in verdict.explain()
+
+
 def test_a_refutation_shows_both_sides():
     verdict = cb.prove("x**2 >= x", ["x > 0"])
     x = verdict.witness["x"]

@@ -42,6 +42,9 @@ def rate(claim, assume=(), **options):
         ("n > 100 and (n < 5 or log(n) > 9)", (), "proved"),
         ("lam*n + 1/lam == O(sqrt(n))", "lam == 1/sqrt(n)", "proved"),
         ("sqrt(1000 - n) >= 0", (), "undefined"),
+        ("log(5 - n) == O(n)", (), "undefined"),
+        ("-1/n <= exp(-Omega(n))", (), "unknown"),  # only solving for the order takes the logarithm
+        ("c*n == c*O(n)", (), "unknown"),
         ("n > 0", "n <= 10", "vacuous"),
     ],
 )

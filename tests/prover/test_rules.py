@@ -7,7 +7,7 @@ import pytest
 from certbound import prove
 from certbound.formula import Integral, exp, num, oo, parse, parse_relations, var
 from certbound.prover.search.budget import Budget
-from certbound.trusted.inequalities.algebra import simplify
+from certbound.trusted.inequalities.algebra import Algebra
 from certbound.trusted.inequalities.asymptotics import is_integrable, limit
 from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.checker import Checker, Inference, premises
@@ -151,7 +151,7 @@ def test_a_range_cannot_start_at_infinity():
 @pytest.mark.parametrize("base", ["9*x", "x - x + 9"])
 def test_towers_of_powers_are_not_multiplied_out(base):
     with pytest.raises(Unproved):
-        simplify(parse(f"(((({base})**200)**200)**200)**200"))
+        Algebra().simplify(parse(f"(((({base})**200)**200)**200)**200"))
 
 
 def test_a_power_series_is_not_summed_beyond_its_radius():
@@ -162,4 +162,4 @@ def test_a_power_series_is_not_summed_beyond_its_radius():
 def test_no_name_of_a_parameter_is_taken_for_a_working_variable(name):
     p, y = var(name), var("y")
     assert limit(region(()), y * ((1 + 1 / y) ** p - 1), "y", oo, -1) is p
-    assert simplify(IDENTITIES["binomial"].moment(1, (p, num(1), num(1))).subs({name: 3})) is num(12)
+    assert Algebra().simplify(IDENTITIES["binomial"].moment(1, (p, num(1), num(1))).subs({name: 3})) is num(12)

@@ -9,18 +9,22 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 import certbound as cb
 from certbound.cli.main import main
 from certbound.errors import CertboundError, InputError
-from certbound.prover import load_proof
+from certbound.formula import parse_relations
+from certbound.prover import Question, load_proof
 from certbound.prover.saving import dump_proof
 from certbound.trusted import __main__ as alone
 from certbound.trusted.constants.rates import RateJudgement
 from certbound.trusted.inequalities import rules, saved
+from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.judgement import Judgement
+from certbound.trusted.status import Status
 from tests.prover.generator import Claim
 from tests.prover.test_soundness import objection
 
@@ -153,6 +157,16 @@ def test_a_heading_that_the_proof_does_not_bear_out_fails(heading, path):
     assert main(["verify", str(path)]) == alone.main([str(path)]) == 1
 
 
+def test_a_check_that_would_not_end_is_stopped(path, capsys):
+    [claim] = parse_relations("Sum(Sum(Sum(sin(i*j*k), (i, 1, 2000)), (j, 1, 2000)), (k, 1, 2000)) > 0")
+    forgery = SimpleNamespace(question=Question((claim,)), proof=Proof(Status.PROVED, ((claim,),)), status="proved")
+    path.write_text(dump_proof(forgery))
+    assert main(["verify", str(path), "--timeout", "0.3"]) == alone.main([str(path), "--timeout", "1"]) == 2
+    assert capsys.readouterr().err.count("did not end within") == 2
+    with pytest.raises(InputError, match="did not end within"):
+        load_proof(path, timeout=0.3)
+
+
 def doubled(rows):
     first = len(rows)
     rows.append(["Compound", "not", [{"row": next(k for k, row in enumerate(rows) if row[0] == "Relation")}]])
@@ -165,6 +179,10 @@ def doubled(rows):
         lambda rows: next(row for row in rows if row[0] == "Question").__setitem__(3, "x"),
         lambda rows: rows.append(["Expr", "pi", [], "3", None]),  # it would be shown as 3
         lambda rows: rows.append(["Expr", "var", [], "x + 1", None]),
+        lambda rows: rows.append(["Expr", "var", [], "not", None]),  # `not - x > 0` would be shown
+        lambda rows: rows.extend(
+            [["frozenset"], ["Rate", [], [], {"row": len(rows)}, ["n; x > 1"], {"row": len(rows)}]]
+        ),
         lambda rows: rows.append(["Effort", "many", False, False]),
         doubled,
     ],

@@ -11,7 +11,8 @@ from certbound.prover.hints import Hint
 from certbound.prover.rates.search import Findings, decide, with_starts
 from certbound.prover.rates.verdict import RateVerdict
 from certbound.prover.search.budget import Budget
-from certbound.trusted.constants.rates import Growth, Rate, RateProof
+from certbound.trusted.constants.rates import Claim, Growth, Rate, RateProof
+from certbound.trusted.formulas.domain import necessities
 from certbound.trusted.formulas.propositions import Proposition, relations_in
 from certbound.trusted.status import Status
 
@@ -35,6 +36,9 @@ def settle_rate(
     except workers.Stopped as error:
         found = Findings(None, str(error))
     proof = found.proof
+    if proof is not None and proof.status is Status.UNDEFINED and not _is_in_the_text(proof.objection, written):
+        note = f"Solving for the order fails where {proof.objection}. Write the order alone on its side."
+        return RateVerdict(rate, None, note, written)
     if proof is not None and proof.status in (Status.PROVED, Status.REFUTED):
         left = _SHARE_FOR_STARTS * (began + allowed - time.monotonic())
         arguments = (rate, proof, min(steps, _WORK_FOR_STARTS), time.monotonic() + _SHARE_FOR_SEARCH * left, hints)
@@ -42,6 +46,11 @@ def settle_rate(
             proof = workers.run(_with_starts, *arguments, seconds=seconds and left, cpu_seconds=limit)
     verdict = RateVerdict(rate, proof, found.note, written)
     return verdict if verdict.proof or proof is found.proof else RateVerdict(rate, found.proof, found.note, written)
+
+
+def _is_in_the_text(objection: Claim | None, written: tuple[Proposition, ...]) -> bool:
+    """Solving for an order divides and takes logarithms, and may fail where the user's own claim has a value."""
+    return any(need.negated() == objection for need in necessities(*(one.gap for one in relations_in(*written))))
 
 
 def _decide(rate: Rate, work: float, deadline: float, hints: Sequence[Hint]) -> Findings:

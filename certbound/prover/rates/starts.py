@@ -16,8 +16,9 @@ from certbound.trusted.constants.problem import unused_name
 from certbound.trusted.constants.rates import Argument, Claim, Growth, Rate
 from certbound.trusted.constants.replay import Link
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
+from certbound.trusted.formulas.connectives import clauses_of
 from certbound.trusted.formulas.domain import is_infinite
-from certbound.trusted.formulas.propositions import Proposition, clauses_of, relations_in
+from certbound.trusted.formulas.propositions import Proposition, relations_in
 from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.ring import Unproved
 

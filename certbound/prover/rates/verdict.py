@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from certbound.errors import InputError
-from certbound.formula import Expr, Max, Relation, exact_value, num, var
+from certbound.formula import Expr, Max, Relation, exact_value, holds, num, var
 from certbound.formula.display import factors, quotient
 from certbound.prover.narration import Part, Step, listed, spelled
 from certbound.prover.saving import dump_proof
@@ -64,7 +64,8 @@ class RateVerdict(RateJudgement, Result):
         if not (arguments and self.question.large and all(argument.links for argument in arguments)):
             return None
         starts = list(dict.fromkeys(argument.start for argument in arguments))
-        if any(isinstance(claim, Growth) for claim in self.question.claims) and any(start.free for start in starts):
+        may_be_early = any(start.free or not holds(start >= 1) for start in starts)
+        if may_be_early and any(isinstance(claim, Growth) for claim in self.question.claims):
             starts = list(dict.fromkeys([num(1), *starts]))  # an order was read with the signs that hold from 1 on
         if all(start.op == "num" for start in starts) or len(starts) == 1:
             return max(starts, key=lambda start: start.label or 0)

@@ -124,11 +124,11 @@ class Choice:
 
 @dataclass(frozen=True)
 class Span:
-    """The values open to a variable once the earlier ones are fixed: their hull, and its closed edges."""
+    """The values open to a variable once the earlier ones are fixed: their hull, or else single points."""
 
     low: arb  # not a number if only the edges are open to it
     high: arb
-    edges: tuple[Expr, ...]
+    edges: tuple[Expr, ...] = ()
 
     def at(self, position: float) -> arb:
         step = arb(max(-_FURTHEST, min(position, _FURTHEST)))
@@ -171,7 +171,6 @@ class Axis:
 
     def _span(self, earlier: Numbers) -> Span | None:
         located = {cut: value for cut in self.cuts if (value := value_at(cut, earlier)) is not None}
-        edges = tuple(cut for cut, value in located.items() if allows(self._solved, {**earlier, self.name: value}))
         marks = [_DOWN, *sorted(arb(value).mid() for value in located.values()), _UP]
         inside = [
             (low, high)
@@ -179,7 +178,8 @@ class Axis:
             if low < high and allows(self._solved, {**earlier, self.name: _between(low, high).mid()})
         ]
         if inside:
-            return Span(inside[0][0], inside[-1][1], edges)
+            return Span(inside[0][0], inside[-1][1])
+        edges = tuple(cut for cut, value in located.items() if allows(self._solved, {**earlier, self.name: value}))
         return Span(arb.nan(), arb.nan(), edges) if edges else None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from certbound.trusted.constants.problem import Locus, Problem, names_in
 from certbound.trusted.constants.replay import Plan, defined, plan
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
-from certbound.trusted.formulas.domain import is_infinite, is_integer
+from certbound.trusted.formulas.domain import is_infinite, is_integer, necessities
 from certbound.trusted.formulas.expr import ZERO, Expr, Relation
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.question import Question
@@ -94,7 +94,7 @@ def _failing(problem: Problem, beyond: tuple[Relation, ...], barrier: Barrier) -
             for measure in far.measures(claim):
                 yield allowed + plan(f"{purpose}, by the sign of the leading term", [measure < 0], given, integers)
         else:
-            needs = (need for need in problem.needs(claim.gap) if not far.where.goal(need).is_evident())
+            needs = (need for need in necessities(claim.gap) if not far.where.goal(need).is_evident())
             yield allowed + plan(purpose, [claim.negated()], (*given, *needs), integers)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from certbound.trusted.formulas.domain import domain_conditions
 from certbound.trusted.formulas.expr import Expr, Relation, fresh_name, var
 from certbound.trusted.inequalities.rules import require
 
@@ -70,11 +69,6 @@ class Problem:
     def relaxed(self) -> Problem:
         """A whole edge that depends on parameters is found among the reals, and then rounded."""
         return replace(self, integers=self.integers - {self.unknown}) if self.parameters else self
-
-    def needs(self, *formulas: Expr) -> tuple[Relation, ...]:
-        """Relations without which the formulas are undefined."""
-        conditions = (need for formula in formulas for need in domain_conditions(formula, self.integers))
-        return tuple(need.relation for need in conditions if need.necessary and not need.given)
 
     def is_path(self, locus: Locus) -> bool:
         return self.far in names_in(*locus.values())

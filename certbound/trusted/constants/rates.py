@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from certbound.trusted.constants.problem import Locus, names_in, unused_name
 from certbound.trusted.constants.replay import Link, Plan, Proofs, Replay, chain, defined, plan
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
-from certbound.trusted.formulas.domain import domain_conditions, is_integer
+from certbound.trusted.formulas.connectives import clauses_of
+from certbound.trusted.formulas.domain import is_integer, necessities
 from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, mul, oo, var
-from certbound.trusted.formulas.propositions import Compound, Proposition, clauses_of, relations_in
+from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
 from certbound.trusted.inequalities.goals import Session, region
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import FALSE, Question
@@ -80,10 +81,8 @@ class Rate:
     def objections(self) -> dict[Claim, Status]:
         """The claims that settle this one if they hold along a path."""
         plain = [claim.relation if isinstance(claim, Growth) else claim for claim in self.claims]
-        needs = (n for c in plain if isinstance(c, Relation) for n in domain_conditions(c.gap, self.integers))
-        gaps: dict[Claim, Status] = {
-            need.relation.negated(): Status.UNDEFINED for need in needs if need.necessary and not need.given
-        }
+        needs = necessities(*(claim.gap for claim in plain if isinstance(claim, Relation)))
+        gaps: dict[Claim, Status] = {need.negated(): Status.UNDEFINED for need in needs}
         return {**gaps, **dict.fromkeys(map(_opposite, self.claims), Status.REFUTED)}
 
     def __str__(self) -> str:

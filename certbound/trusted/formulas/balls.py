@@ -3,14 +3,14 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
 from numbers import Integral as Whole
 from typing import Any
 
 from flint import arb, fmpq
 
 from certbound.errors import CertboundError, InputError
-from certbound.trusted.formulas.expr import COMPARISONS, Expr, Relation, oo
+from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS, Expr, Relation, oo
 from certbound.trusted.formulas.functions import FUNCTIONS, Number
 from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
 from certbound.trusted.formulas.special import is_whole
@@ -71,16 +71,12 @@ def _divide(top: Number, bottom: Number) -> Number:
 
 
 _ARITHMETIC: dict[str, Callable[..., Number]] = {
-    "add": lambda *terms: reduce(operator.add, terms),
-    "mul": lambda *factors: reduce(operator.mul, factors),
-    "neg": operator.neg,
+    **ARITHMETIC,
     "div": _divide,
     "pow": _power,
     "sqrt": lambda x: _power(x, fmpq(1, 2)),
     "pi": arb.pi,
 }
-
-
 _BINARY = {"add": operator.add, "mul": operator.mul}
 _ALWAYS_FINITE = frozenset(["num", "add", "mul", "neg"])
 

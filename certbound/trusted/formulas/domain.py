@@ -109,3 +109,9 @@ def domain_conditions(
         else:
             found += _own_conditions(node, integers)
     return found
+
+
+def necessities(*formulas: Expr) -> list[Relation]:
+    """Relations without which the formulas certainly have no value."""
+    needs = (need for formula in formulas for need in domain_conditions(formula))
+    return [need.relation for need in needs if need.necessary and not need.given]

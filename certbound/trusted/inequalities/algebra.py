@@ -274,8 +274,3 @@ class Algebra:
             if node.op == "Sum" and length.op == "num" and length.label in range(_MOST_TERMS_WRITTEN_OUT):
                 return self.expand(add(*(body.subs({str(node.binds): lower + i}) for i in range(int(length.label)))))
         return node.with_args(body, lower, upper)
-
-
-def simplify(expr: Expr) -> Expr:
-    """A normal form that equals `expr` wherever `expr` is defined."""
-    return Algebra().simplify(expr)

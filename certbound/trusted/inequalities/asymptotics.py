@@ -28,10 +28,10 @@ Order = tuple[tuple[Growth, Expr], ...]
 
 _LOGS: list[Growth] = [(0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]  # log t, log log t, log log log t
 _CONSTANT: Order = ()
-_LENGTHS = (1, 3, 7)
+LENGTHS = (1, 3, 7)
 
 
-class _Cancelled(Exception):
+class Cancelled(Exception):
     """Every term that was computed has cancelled."""
 
 
@@ -56,7 +56,7 @@ class _Series:
         return self.terms[0][0] if self.terms else self.remainder
 
 
-class _Expander:
+class Expander:
     def __init__(self, region: Region, name: str, point: Expr, side: int, length: int) -> None:
         self.region, self.name, self.length = region, name, length
         approach = (
@@ -122,7 +122,7 @@ class _Expander:
     def lead(self, whole: _Series) -> tuple[Order, Expr, _Series]:
         """(order, scale, small) with whole = scale * order * (1 + small), where scale != 0 and small -> 0."""
         if not whole.terms:
-            raise _Cancelled
+            raise Cancelled
         order, scale = whole.terms[0]
         self.strict_sign(scale)
         inverse = self.term(1 / scale, self.combine(_CONSTANT, order, num(-1)))
@@ -131,7 +131,7 @@ class _Expander:
     def parts(self, whole: _Series) -> tuple[list[tuple[Order, Expr]], Expr, _Series]:
         """The terms that grow, the constant term, and the rest, which tends to 0."""
         if whole.remainder is not None and self.compare(whole.remainder) >= 0:
-            raise _Cancelled
+            raise Cancelled
         small = _Series(tuple(term for term in whole.terms if self.compare(term[0]) < 0), whole.remainder)
         return (
             [term for term in whole.terms if self.compare(term[0]) > 0],
@@ -239,12 +239,12 @@ class _Expander:
 
 
 def _expanded(
-    region: Region, expr: Expr, name: str, point: Expr, side: int, read: Callable[[_Expander, _Series], T]
+    region: Region, expr: Expr, name: str, point: Expr, side: int, read: Callable[[Expander, _Series], T]
 ) -> T:
     """What `read` makes of the expansion, with more terms for as long as too many cancel."""
-    for length in _LENGTHS:
-        expander = _Expander(region, name, point, side, length)
-        with suppress(_Cancelled):
+    for length in LENGTHS:
+        expander = Expander(region, name, point, side, length)
+        with suppress(Cancelled):
             return read(expander, expander.expand(expr))
     raise Unproved("a limit cancels beyond the terms computed")
 
@@ -255,7 +255,7 @@ def limit(region: Region, expr: Expr, name: str, point: Expr, side: int) -> Expr
     `region` says nothing of `name`, and at each of its points `expr` is defined arbitrarily near to `point`.
     """
 
-    def read(expander: _Expander, whole: _Series) -> Expr:
+    def read(expander: Expander, whole: _Series) -> Expr:
         if whole.terms and expander.compare(whole.terms[0][0]) > 0:
             return oo if expander.strict_sign(whole.terms[0][1]) > 0 else -oo
         return expander.parts(whole)[1]
@@ -275,31 +275,21 @@ def limit(region: Region, expr: Expr, name: str, point: Expr, side: int) -> Expr
 def leading_coefficient(region: Region, expr: Expr, name: str) -> Expr:
     """K such that `expr` is (K + o(1)) times something positive as `name` tends to oo."""
 
-    def read(_: _Expander, whole: _Series) -> Expr:
+    def read(_: Expander, whole: _Series) -> Expr:
         if not whole.terms and whole.remainder is not None:
-            raise _Cancelled
+            raise Cancelled
         return whole.terms[0][1] if whole.terms else ZERO
 
     return _expanded(region, expr, name, oo, -1, read)
 
 
-def leading_term(region: Region, expr: Expr, name: str) -> tuple[Order, Expr]:
-    """An order of which `expr` is at most a multiple as `name` tends to oo, and its coefficient where that is known."""
-    for length in _LENGTHS:
-        with suppress(_Cancelled):
-            whole = _Expander(region, name, oo, -1, length).expand(expr)
-            if whole.terms or length == _LENGTHS[-1]:
-                return whole.terms[0] if whole.terms else (whole.remainder or _CONSTANT, ONE)
-    raise Unproved("a limit cancels beyond the terms computed")
-
-
 def is_bounded(region: Region, expr: Expr, name: str) -> bool:
     """Whether the expansion shows that `expr` stays bounded as `name` tends to oo."""
 
-    def read(expander: _Expander, whole: _Series) -> bool:
+    def read(expander: Expander, whole: _Series) -> bool:
         small = whole.largest is None or expander.compare(whole.largest) <= 0
         if not (small or whole.terms):
-            raise _Cancelled
+            raise Cancelled
         return small
 
     with suppress(Unproved):
@@ -310,7 +300,7 @@ def is_bounded(region: Region, expr: Expr, name: str) -> bool:
 def is_integrable(region: Region, expr: Expr, name: str, point: Expr, side: int) -> bool:
     """Whether `expr` is of an order whose integral, or sum, converges absolutely near `point`."""
 
-    def read(expander: _Expander, whole: _Series) -> bool:
+    def read(expander: Expander, whole: _Series) -> bool:
         if whole.largest is None:
             return True
         # Against dt/t, or dt/(t log t) where that is a tie.
@@ -320,7 +310,7 @@ def is_integrable(region: Region, expr: Expr, name: str, point: Expr, side: int)
         if order and order[0][0] >= _LOGS[1] and expander.compare(order) < 0:
             return True
         if not whole.terms:
-            raise _Cancelled
+            raise Cancelled
         return False
 
     try:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from certbound.errors import InputError
-from certbound.trusted.formulas.domain import domain_conditions
+from certbound.trusted.formulas.connectives import MOST_CASES, cases_of, clauses_of
+from certbound.trusted.formulas.domain import domain_conditions, necessities
 from certbound.trusted.formulas.expr import ZERO
 from certbound.trusted.formulas.grammar import check_real
-from certbound.trusted.formulas.propositions import MOST_CASES, Group, Proposition, cases_of, clauses_of, relations_in
+from certbound.trusted.formulas.propositions import Group, Proposition, relations_in
 from certbound.trusted.inequalities.goals import Goal, Region, region
 from certbound.trusted.inequalities.witness import Point, satisfies
 
@@ -46,8 +47,7 @@ class Question:
     def region(self, case: Group) -> Region:
         """An assumption speaks only of points at which it has a value, so what that takes is assumed too."""
         plain = region((relation for relation in case if not domain_conditions(relation.gap)), self.integers)
-        needs = [need for relation in case for need in domain_conditions(relation.gap, self.integers)]
-        implied = [need.relation for need in needs if need.necessary and not need.given]
+        implied = necessities(*(relation.gap for relation in case))
         return region((*case, *(need for need in implied if not plain.goal(need).is_evident())), self.integers)
 
     def admits(self, point: Point) -> bool:

@@ -8,10 +8,10 @@ from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from certbound.errors import CertboundError, InputError
-from certbound.trusted.constants.rates import Argument, Growth, Rate, RateProof
+from certbound.trusted.constants.rates import Argument, Growth, Rate, RateJudgement, RateProof
 from certbound.trusted.constants.replay import Link
 from certbound.trusted.constants.sign_at_infinity import Primitive
-from certbound.trusted.formulas.expr import Expr, Relation
+from certbound.trusted.formulas.expr import COMPARISONS, Expr, Relation
 from certbound.trusted.formulas.grammar import is_well_formed
 from certbound.trusted.formulas.propositions import Compound, relations_in
 from certbound.trusted.inequalities.calculus_rules import End
@@ -26,7 +26,9 @@ J = TypeVar("J", bound=Judgement)
 K = TypeVar("K", bound=Judgement)
 
 FORMAT = "certbound proof 1"
+SECONDS_TO_CHECK = 60  # a file can ask for any amount of work, so whoever reads one sets a limit
 _MOST_NODES, _MOST_RELATIONS = 10**6, 10**4
+_RESERVED = ("pi", "π", "oo", "not", "and", "or", "implies", "iff")
 _RECORDS = (Question, Proof, Inference, Sequent, Relation, Compound, End, Effort, *RULES)
 _RATE_RECORDS = (Rate, RateProof, Growth, Argument, Link, Primitive)
 
@@ -36,12 +38,12 @@ class WrongProof(CertboundError):
 
 
 def _fits(value: object, hint: Any) -> bool:
-    """Whether a field holds what its annotation says. The rows that it refers to have been checked already."""
+    """Whether a field holds what its annotation says. Text is one word or sign, so it adds nothing to what is shown."""
     kind, parts = get_origin(hint), get_args(hint)
     if kind in (Union, UnionType):
         return any(_fits(value, part) for part in parts)
     if kind is None:
-        return isinstance(value, hint)
+        return isinstance(value, hint) and (hint is not str or str(value).isidentifier() or value in COMPARISONS)
     if not isinstance(value, tuple | frozenset) or type(value) is not kind:
         return False
     if kind is frozenset or parts[-1] is Ellipsis:
@@ -67,7 +69,7 @@ def _expr(op: str, args: tuple[Expr, ...], label: Any, binds: str | None) -> Exp
     node, name = Expr(op, args, label, binds), label if op == "var" else binds
     if not (_fits(args, tuple[Expr, ...]) and is_well_formed(node)) or node.size > _MOST_NODES:
         raise ValueError("a formula is malformed or too large")
-    if not (name is None or (name.isidentifier() and name not in ("pi", "π", "oo"))):
+    if not (name is None or (name.isidentifier() and name not in _RESERVED)):
         raise ValueError("a name is not a word")
     return node
 
@@ -114,6 +116,11 @@ def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable
     if stated != (judgement.status, claim):
         raise WrongProof(f"The file says one thing and shows another: {summary(judgement)}")
     return judgement
+
+
+def shown_by(document: Any) -> str:
+    """What a saved proof shows, by this package alone."""
+    return summary(check_proof(document, Judgement, RateJudgement))
 
 
 def summary(judgement: Judgement) -> str:

@@ -13,6 +13,8 @@ from certbound.trusted.inequalities.calculus_rules import End, slope
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region
 from certbound.trusted.inequalities.rules import Rule, require, simplified
 
+_MOST_KEPT = 1000
+
 
 @dataclass(frozen=True)
 class Converges(Rule):
@@ -213,7 +215,8 @@ class Telescope(Estimate):
         finite = not is_infinite(lower) and not is_infinite(upper)
         needs, head = [], []
         if self.kept:
-            require(self.total.op == "Sum" and self.kept > 0 and not is_infinite(lower), "no leading terms")
+            require(self.total.op == "Sum" and not is_infinite(lower), "there are no leading terms")
+            require(0 < self.kept <= _MOST_KEPT, "that many terms are not written out")
             head = [body.subs({str(self.total.binds): lower + i}) for i in range(self.kept)]
             lower = where.simplify(lower + self.kept)
             needs += [where.goal(upper >= lower - 1)] if finite else []

@@ -10,10 +10,10 @@ import z3
 from flint import fmpq
 
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, to_rational
-from certbound.trusted.formulas.domain import domain_conditions, is_integer, rational_constant
+from certbound.trusted.formulas.connectives import clauses_of
+from certbound.trusted.formulas.domain import is_integer, necessities, rational_constant
 from certbound.trusted.formulas.expr import Expr, Relation, num
 from certbound.trusted.formulas.functions import FUNCTIONS, exp
-from certbound.trusted.formulas.propositions import clauses_of
 from certbound.trusted.formulas.rounding import to_decimal
 from certbound.trusted.inequalities.algebra import Algebra
 from certbound.trusted.inequalities.ring import Generator, Poly, Ring
@@ -103,8 +103,7 @@ class Problem:
         self._integers = algebra.integers
         sides = [relation.gap for relation in relations]
         simple = [algebra.simplify(side) for side in sides]
-        needs = [need for side in sides for need in domain_conditions(side, algebra.integers)]
-        clauses: list[Clause] = [[need.relation] for need in needs if need.necessary and not need.given]
+        clauses: list[Clause] = [[need] for need in necessities(*sides)]
         clauses += _facts([*simple, *(sides if tangents else ())], tangents)
         if tangents:
             clauses += [clause for side in simple for clause in _exponentiated(algebra, side)]
