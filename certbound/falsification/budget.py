@@ -42,7 +42,7 @@ class Budget:
             raise InputError(f"clock={clock!r} is unknown. Choose from {', '.join(CLOCKS)}.")
         self.seconds, self.is_counted = float(seconds), clock == "work"
         self._start = self._last_check = monotonic()
-        self._end, self._work = self.seconds, 0.0
+        self._end, self._work, self._granted = self.seconds, 0.0, 0.0
         self._is_stopped = False
         self._processor_start = float("inf")
 
@@ -56,7 +56,7 @@ class Budget:
 
     @property
     def remaining(self) -> float:
-        return self._end - self.elapsed
+        return self._end + self._granted - self.elapsed
 
     @property
     def quiet_seconds(self) -> float:
@@ -64,8 +64,9 @@ class Budget:
         return monotonic() - self._last_check
 
     def extend(self, seconds: float) -> None:
-        """Make the whole budget at least this long."""
-        self.seconds = self._end = max(self.seconds, seconds)
+        """Add this long to the budget, and to every portion that is under way."""
+        self.seconds += max(seconds, 0)
+        self._granted += max(seconds, 0)
 
     def check(self) -> None:
         if self._is_stopped or self.remaining <= 0:
@@ -87,7 +88,7 @@ class Budget:
     def portion(self, seconds: float) -> Iterator[None]:
         """Leave the block quietly after `seconds`, or when the whole budget ends."""
         end = self._end
-        self._end = min(end, self.elapsed + seconds)
+        self._end = min(end, self.elapsed + seconds - self._granted)
         try:
             with suppress(OutOfTime):
                 yield

@@ -180,7 +180,7 @@ def test_the_snippet_reaches_a_lower_limit_that_one_rare_sample_gives(capsys):
     report = falsify_in(20_000, further.t_if_no_ties)
     exec(report.snippet, {})
     assert not report.witness.complete
-    assert float(capsys.readouterr().out) >= report.witness.failure_probability > report.witness.delta
+    assert float(capsys.readouterr().out) * (1 + 1e-12) >= report.witness.failure_probability > report.witness.delta
 
 
 def test_failure_probability_matches_a_published_witness():

@@ -8,10 +8,11 @@ import pytest
 from scipy import stats
 
 import certbound as cb
-from tests.falsification import kinds, known_bounds
+from certbound.falsification.functions.subject import Subject
+from tests.falsification import further_kinds, kinds, known_bounds
 from tests.falsification.helpers import falsify_in
 
-CASES = {case.name: case for case in kinds.VALID + kinds.FALSE}
+CASES = {case.name: case for case in kinds.VALID + kinds.FALSE + further_kinds.VALID}
 
 
 def attack(name, calls=6000, **options):
@@ -83,7 +84,7 @@ def test_a_bound_that_is_read_at_every_step_is_refuted_by_sampling():
     assert np.mean([kinds.five_looks_at_full_level(x, 0.1).min() < w.mean for x in samples]) > 0.12
 
 
-@pytest.mark.parametrize("case", kinds.VALID, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", kinds.VALID + further_kinds.VALID, ids=lambda case: case.name)
 def test_a_valid_function_survives(case):
     assert json.loads(attack(case.name, 600).to_json())["status"] == "survived"
 
@@ -146,3 +147,12 @@ def test_a_reference_shows_where_a_bound_is_loose():
 def test_clipping_to_the_range_is_no_difference():
     report = cb.assert_survives(known_bounds.hoeffding, 0.1, reference="min(1, mean + sqrt(log(1/delta)/(2*n)))")
     assert "agrees with" in report.explain()
+
+
+def test_a_slow_proportion_is_given_the_calls_that_confirm_its_fault(monkeypatch):
+    monkeypatch.setattr(Subject, "seconds_per_call", lambda self, n: 0.1)
+
+    def slightly_short_at_50(k, n, alpha):
+        return kinds.exact_upper(k, n, alpha * (1.02 if n == 50 else 1))
+
+    assert cb.falsify(slightly_short_at_50, clock="work", delta=0.05).witness.n == 50

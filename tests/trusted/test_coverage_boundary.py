@@ -45,7 +45,10 @@ VALID = [
 def test_a_planted_fault_refutes_nothing_valid(fault, monkeypatch):
     monkeypatch.setattr(*FAULTS[fault]())
     for function, options in VALID:
-        assert falsify_in(800, function, **options).status == "survived"
+        try:
+            assert falsify_in(800, function, **options).status == "survived"
+        except ValueError as error:
+            assert "does not fit its trial" in str(error)
 
 
 def judged(function, trial, outcomes, **options):

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ _NUMBER = r"-?(?:\d+/[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)"
 _COMPARISON = re.compile(rf"(?P<quantity>.+?)(?P<relation>[<>]=?)(?P<bound>{_NUMBER})")
 _SUB_GAUSSIAN = re.compile(rf"sub[-_]?gaussian(?:\((?:sigma=|σ=)?(?P<sigma>{_NUMBER})\))?")
 _POWER = re.compile(rf"(?P<base>x|\(x-mean\)|abs\(x\)|abs\(x-mean\))(?:\*\*(?P<power>{_NUMBER}))?")
+_CHAIN = re.compile(rf"(?P<bound>{_NUMBER})(?P<relation>[<>]=?)(?P<quantity>[a-z][^<>]*)(?P<rest>.*)")
 _NAMED = {"mean": "e(x)", "var": "e((x-mean)**2)", "variance": "e((x-mean)**2)", "kurtosis": "e((x-mean)**4)"}
 _LARGEST_POWER = 32
 
@@ -53,6 +55,12 @@ def _read(text: str) -> Assumptions:
         text.lower().translate(str.maketrans({"^": "**", "[": "(", "]": ")", "≤": "<=", "≥": ">="})).split()
     )
     plain = re.sub(r"\|(x|x-mean)\|", r"abs(\1)", plain)
+    plain = re.sub(r"\b(mean|var|variance|std|sd|kurtosis)\(x\)", r"\1", plain).replace("x-e(x)", "x-mean")
+    if match := _CHAIN.fullmatch(plain):
+        turned = match["quantity"] + match["relation"].translate(str.maketrans("<>", "><")) + match["bound"]
+        with suppress(InputError):
+            both = read_assumptions([turned, *[match["quantity"] + match["rest"]] * bool(match["rest"])])
+            return both._replace(reading=(text.strip(),))
     if plain == "symmetric":
         return Assumptions((is_symmetric,), reading=("symmetric about its mean",))
     if (match := _SUB_GAUSSIAN.fullmatch(plain)) and (sigma := Fraction(match["sigma"] or 1)) > 0:
@@ -71,7 +79,9 @@ def _compared(quantity: str, relation: str, number: str) -> Assumptions | None:
     bound = Fraction(number)
     if quantity == "x" and relation in ("<=", ">="):
         return Assumptions(range=(-inf, float(bound)) if relation == "<=" else (float(bound), inf))
-    if quantity == "std":
+    if (quantity, relation) == ("abs(x)", "<="):
+        return Assumptions(range=(-float(bound), float(bound)))
+    if quantity in ("std", "sd"):
         quantity, bound = "var", bound * abs(bound)
     expanded = _NAMED.get(quantity, quantity)
     match = expanded[0] == "e" and (_POWER.fullmatch(expanded[1:]) or _POWER.fullmatch(expanded[2:].removesuffix(")")))

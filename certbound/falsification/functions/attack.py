@@ -7,7 +7,8 @@ from certbound.errors import InputError
 from certbound.falsification.budget import Budget
 from certbound.falsification.functions import describe
 from certbound.falsification.functions.confirming import Finding
-from certbound.falsification.functions.reading import Options, introduce, read_subject
+from certbound.falsification.functions.introducing import introduce, rule_out_misreading
+from certbound.falsification.functions.reading import Options, read_subject
 from certbound.falsification.functions.reference import Comparison
 from certbound.falsification.functions.replay import snippet
 from certbound.falsification.functions.search import Search
@@ -15,9 +16,6 @@ from certbound.falsification.functions.shrink import Shrinker
 from certbound.falsification.functions.width import widths
 from certbound.falsification.functions.witness import Witness
 from certbound.falsification.report import Report
-
-# A slow interval for a proportion still gets this many calls by default, as faults appear only from n = 30 or so.
-_FEWEST_CALLS, _LONGEST_DEFAULT = 4000, 120
 
 
 class _Attack:
@@ -37,8 +35,7 @@ class _Attack:
         subject, budget = self.subject, self.budget
         introduce(subject, self.options)
         search = self.search = Search(subject)
-        if search.exhauster and budget.is_default:
-            budget.extend(min(_FEWEST_CALLS * subject.seconds_per_call(7), _LONGEST_DEFAULT))
+        budget.extend(subject.allowance(7) - budget.seconds)
         if self.reference:
             introduce(self.reference, self.options)
             self.comparison = Comparison(search, self.reference)
@@ -55,6 +52,7 @@ class _Attack:
             with budget.portion(0 if self.finding else 0.8 * budget.remaining):
                 search.attempts.measure_again()
         if self.finding:
+            rule_out_misreading(subject, self.options)
             shrinker = Shrinker(search, self.finding)
             with budget.portion(min(0.5 * budget.remaining, max(2, budget.seconds / 10))):
                 shrinker.run()

@@ -51,7 +51,7 @@ class Confirmer:
         self.subject, self.judge = subject, Judge(subject.claim, subject.seed, subject.tick)
         # The largest excess that was summed but needed more repeats than there was time for.
         self.unconfirmed: Finding | None = None
-        self._is_hasty = True
+        self._is_hasty, self._has_made_time = True, False
 
     def calls_needed(self, finding: Finding) -> int:
         return self.judge.repeats_needed(finding.failure, finding.table.setting.delta)
@@ -71,10 +71,21 @@ class Confirmer:
                 return None
         is_doubtful = subject.behaviour > premise
         share = 0.15 if self._is_hasty or is_doubtful else 0.8
-        if self.calls_needed(finding) > max(subject.affordable_calls(setting.n, share), 20):
+        is_too_dear = self.calls_needed(finding) > max(subject.affordable_calls(setting.n, share), 20)
+        if is_too_dear and (draft or is_doubtful or not self._makes_time_for(finding)):
             self.unconfirmed = max(self.unconfirmed or finding, finding, key=lambda other: other.ratio)
             return None
         return finding if draft and not is_doubtful else self._summed(finding)
+
+    def _makes_time_for(self, finding: Finding) -> bool:
+        """Once, so that a slow function's fault is not found and then left unconfirmed."""
+        subject, n = self.subject, finding.table.setting.n
+        seconds = 2 * self.calls_needed(finding) * subject.seconds_per_call(n)
+        if self._has_made_time or seconds > 2 * subject.allowance(n):
+            return False
+        self._has_made_time = True
+        subject.budget.extend(seconds)
+        return True
 
     def reconsidered(self) -> Finding | None:
         """A slight excess waits while a clearer one may turn up. Once that is unlikely, it gets the time it needs."""
@@ -142,7 +153,7 @@ class Confirmer:
         calls = subject.calls
         refutation = self.judge.by_sum(setting.trial(probs), outcomes, ordered=table.sequences is not None)
         if refutation is not None:
-            self._is_hasty = False
+            self._is_hasty, self._has_made_time = False, True
             return finding._replace(failure=refutation.at_least, refutation=refutation)
         if subject.calls > calls + len(outcomes):  # a repeat gave another value
             shown = Behaviour.ORDERED if table.sequences is None else Behaviour.RANDOM

@@ -81,6 +81,8 @@ def survived(search: Search, widths: list[dict[str, Any]]) -> Report:
         remedy = f"That refutes it unless it is random, which takes {calls:,} calls to rule out: raise the budget"
         details.append(("beware", f"a sum gave {failure} at {_setting(subject, doubt.probe, 15)}.\n{remedy}"))
         figures["unconfirmed"] = _case(doubt.probe, doubt.failure, False) | {"calls": calls}
+    if subject.bound.declined:
+        details.append(("no answer", f"{subject.bound.declined:,} calls raised or gave NaN, and count as no failure"))
     if subject.running is not None:
         details.append(("cut short", f"a call with n = {subject.running:,} had not returned when the budget ended"))
     if widths:

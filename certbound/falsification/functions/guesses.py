@@ -14,8 +14,9 @@ _FARTHEST = 1e4  # in widths of the box, so that rounding stays far below the to
 class Guesser:
     """`spread` is the share of fresh laws that have many values, to stand for a continuous law."""
 
-    def __init__(self, prober: Prober, side: str | None, spread: float) -> None:
+    def __init__(self, prober: Prober, side: str | None, spread: float, *, is_test: bool) -> None:
         self.prober, self.random, self.side, self.spread = prober, prober.random, side, spread
+        self.is_test = is_test
 
     def fresh(self) -> Probe:
         random, space = self.random, self.prober.space
@@ -27,7 +28,8 @@ class Guesser:
 
     def fitted(self, probe: Probe) -> Probe:
         """With laws that meet the assumptions, and often only just."""
-        return probe._replace(parts=tuple(map(self._fitted, probe.parts)))
+        mean = probe.parameter if self.is_test else None
+        return probe._replace(parts=tuple(self._fitted(part, mean) for part in probe.parts))
 
     def _part(self, n: int, level: float) -> Part:
         random, space = self.random, self.prober.space
@@ -56,11 +58,12 @@ class Guesser:
         support = [self.prober.placed(space.box[0] + space.width * place / size) for place in range(size)]
         weights = [1.0] * size
         heavy = {"upper": 0, "lower": -1}.get(str(self.side), size // 2)
+        heavy = self.random.choice((0, -1, self.random.randrange(size))) if self.random.random() < 0.3 else heavy
         weights[heavy] += size * self.random.choice((0, 0, 1, 3))
         counts = np.bincount(self.random.choices(range(size), weights, k=min(n, 10**4)), minlength=size)
         return Part.of(support, apportion(counts.tolist(), n), weights)
 
-    def _fitted(self, part: Part) -> Part:
+    def _fitted(self, part: Part, mean: float | None) -> Part:
         space, values = self.prober.space, np.array(part.support)
         probs = np.array(part.probs) / sum(part.probs)
         if is_symmetric in space.assumptions:
@@ -68,6 +71,8 @@ class Guesser:
         if space.support or len(values) == 1 or (space.is_bounded and not space.assumptions):
             return part._replace(probs=tuple(probs.tolist()))
         centre, offsets = self._centred(values, probs)
+        if mean is not None and (is_symmetric in space.assumptions or not np.isfinite(space.range).any()):
+            centre, offsets = mean, offsets - float(offsets @ probs)
         stretched = centre + offsets * self._stretch(centre, offsets, probs)
         # Rounding goes towards the centre, in steps that keep a symmetric law symmetric.
         unit = 10.0 ** (round(np.log10(space.width)) - 5)

@@ -82,9 +82,11 @@ def none(claim: Claim, space: Space, probe: Probe, reply: Reply) -> Lead:
 
 def _tilted(setting: Setting, counts: np.ndarray, gains: np.ndarray, direction: int, limit: float) -> np.ndarray | None:
     gaps = np.concatenate([gains[span].max() - gains[span] for span in setting.spans])
+    if gaps.max() < 1e-200:  # no shift of mass moves the target
+        return None
     sizes = np.concatenate([np.full(len(gaps[span]), n) for span, n in zip(setting.spans, setting.sizes, strict=True)])
     weights, found = np.where(gaps == 0, np.maximum(counts, 0.3), counts), None
-    high, low = log(gaps.max() + 1e-300) + 4, log(gaps.max() + 1e-300) - 24
+    high, low = log(gaps.max()) + 4, log(gaps.max()) - 24
     for _ in range(4):
         steps = np.linspace(high, low, 8)
         laws = setting.normalised(weights / (np.exp(steps)[:, None] * sizes + gaps))

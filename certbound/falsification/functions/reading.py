@@ -1,10 +1,8 @@
 """From a user's function and options to the claim that is attacked. The report shows how they were read."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from itertools import pairwise
 from math import inf
 from typing import Any
 
@@ -15,11 +13,11 @@ from certbound.falsification.budget import Budget
 from certbound.falsification.functions.formulas import compiled
 from certbound.falsification.functions.kinds import KINDS
 from certbound.falsification.functions.signature import SHAPES, Signature, read_signature
-from certbound.falsification.functions.space import Space, clamp, interval
+from certbound.falsification.functions.space import Space, interval
 from certbound.falsification.functions.subject import Subject
 from certbound.falsification.functions.targets import target_of
-from certbound.falsification.functions.user_bound import TESTS, BoundError, UserBound
-from certbound.trusted.coverage.claims import Claim, Samples
+from certbound.falsification.functions.user_bound import TESTS, UserBound
+from certbound.trusted.coverage.claims import Claim
 
 
 @dataclass(frozen=True)
@@ -58,40 +56,6 @@ def read_subject(bound: Any, options: Options, budget: Budget, seed: int) -> Sub
     )
 
 
-def introduce(subject: Subject, options: Options) -> None:
-    """Make the first calls, which settle the layout of the result, and refuse one of some other shape."""
-    space, bound, name = subject.space, subject.bound, subject.bound.name
-    samples = _typical(subject, clamp(7, space.n))
-    parameter = clamp(float(samples[0].mean()) if subject.claim.kind in TESTS else 0.5, space.parameter)
-    if space.n[1] < 3:  # two values could be an interval, or one for each row
-        with suppress(BoundError):
-            subject.bound(_typical(subject, 3), clamp(0.05, space.delta), parameter)
-    levels = dict.fromkeys(clamp(level, space.delta) for level in (0.2, 0.05, 0.01))
-    replies = [subject(samples, level, parameter) for level in levels]
-    if subject.claim.kind in TESTS or bound.entries or subject.claim.kind == "sequence":
-        return
-    if all(lower > upper + space.tolerance for lower, upper in replies):
-        raise InputError(f"{name} returned {replies[0]}, which is not (lower, upper). Wrap it to return those.")
-    widths = [sum(sign * end for sign, end in zip((-1, 1), reply, strict=True) if abs(end) < inf) for reply in replies]
-    tightens = len(widths) > 1 and all(after < before - space.tolerance for before, after in pairwise(widths))
-    if not tightens or any(
-        subject(samples, level, parameter) != old for level, old in zip(levels, replies, strict=True)
-    ):
-        return
-    if bound.side == "upper" and options.side is None:
-        raise InputError(f'{name} falls as δ does, like a lower bound. Give side="lower", or side="upper" to insist.')
-    level = next(key for key, role in bound.signature.roles.items() if role in ("delta", "confidence"))
-    if level not in ("delta", *(options.arguments or ())):
-        raise InputError(
-            f"{name} gets tighter as δ falls, so {level} could be δ or 1 − δ. "
-            f"Give arguments={{{level!r}: 'delta'}} or {{{level!r}: 'confidence'}} (--argument {level}=ROLE)."
-        )
-
-
-def _typical(subject: Subject, n: int) -> Samples:
-    return [np.resize(subject.space.ends, n).astype(float) for _ in range(subject.kind.samples)]
-
-
 def _function(bound: Any, options: Options) -> tuple[Callable[..., Any], str, Signature]:
     fixed = dict(options.fixed or {})
     if isinstance(bound, partial) and not bound.args:
@@ -112,7 +76,7 @@ def _function(bound: Any, options: Options) -> tuple[Callable[..., Any], str, Si
 def _space(name: str, signature: Signature, options: Options) -> Space:
     kind, given = signature.kind, options.given()
     limits = {key: given[key] for key in ("range", "n", "delta", "atoms", "support", "assume") if key in given}
-    if kind == "proportion" or "count" in signature.roles.values():
+    if kind == "proportion" or {"count", "count2", "failures"} & set(signature.roles.values()):
         if any(key in limits and tuple(np.ravel(limits[key])) != (0, 1) for key in ("range", "support")):
             raise InputError(f"{name} counts successes, so its data are 0 and 1. Leave out range and support.")
         limits |= {"range": (0, 1), "support": (0, 1)}
@@ -126,7 +90,8 @@ def _space(name: str, signature: Signature, options: Options) -> Space:
     has_a_chance = space.reading or options.target or kind in ("quantile", "prediction", *TESTS)
     if not (space.is_bounded or has_a_chance or (options.side == "lower" and space.range[0] > -inf)):
         raise InputError(f"range={options.range!r} has no finite width. Give one that has, or give assume.")
-    return replace(space, parameter=_parameters(name, signature, options, space))
+    parameters = _parameters(name, signature, options, space)
+    return replace(space.around(parameters) if kind in TESTS else space, parameter=parameters)
 
 
 def _only_level(name: str, signature: Signature, options: Options) -> float:
@@ -134,6 +99,7 @@ def _only_level(name: str, signature: Signature, options: Options) -> float:
     stated, fixed = options.delta, signature.fixed_value("delta")
     if stated is None and fixed is not None:
         return fixed
+    _check_agreement(name, "delta", stated, fixed)
     if stated is not None and np.size(stated) == 1 and (options.kind or fixed is not None):
         return float(np.ravel(stated)[0])
     raise InputError(
@@ -141,6 +107,11 @@ def _only_level(name: str, signature: Signature, options: Options) -> float:
         "delta, alpha or confidence. Give the role of one, as in arguments={'level': 'confidence'} (--argument "
         f"level=confidence), or give kind and the one delta that it claims. The kinds are {', '.join(KINDS)}."
     )
+
+
+def _check_agreement(name: str, role: str, stated: Any, fixed: float | None) -> None:
+    if stated is not None and fixed is not None and interval(role, stated) != (fixed, fixed):
+        raise InputError(f"{name}'s fixed arguments set {role} to {fixed:g}, not {stated!r}. Give only one of the two.")
 
 
 def _parameters(name: str, signature: Signature, options: Options, space: Space) -> tuple[float, float]:
@@ -152,7 +123,9 @@ def _parameters(name: str, signature: Signature, options: Options, space: Space)
         return 0.0, 0.0
     low, high = (0.0, 1.0) if role == "q" else space.ends
     stated, is_passed = getattr(options, role), role in signature.roles.values()
-    stated = signature.fixed_value(role) if stated is None and not is_passed else stated
+    if not is_passed:
+        _check_agreement(name, role, stated, signature.fixed_value(role))
+        stated = signature.fixed_value(role) if stated is None else stated
     if not is_passed and (stated is None or np.size(stated) != 1):
         raise InputError(
             f"{name} has no argument that is named as {role}. Give the role of one, as in "

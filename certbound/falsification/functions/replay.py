@@ -10,8 +10,9 @@ import numpy as np
 from certbound.errors import InputError
 from certbound.falsification.budget import Budget
 from certbound.falsification.functions.enumerating import likely_outcomes, outcome_count, sequences
+from certbound.falsification.functions.introducing import introduce
 from certbound.falsification.functions.probes import Part, Probe
-from certbound.falsification.functions.reading import Options, introduce, read_subject
+from certbound.falsification.functions.reading import Options, read_subject
 from certbound.falsification.functions.setting import Setting
 from certbound.falsification.functions.signature import SHAPES
 from certbound.falsification.functions.subject import Behaviour, Subject

@@ -13,6 +13,7 @@ from certbound.falsification.functions.probes import Probe, Prober
 from certbound.falsification.functions.proportions import Exhauster
 from certbound.falsification.functions.space import MOST_ATOMS, clamp
 from certbound.falsification.functions.subject import Subject
+from certbound.falsification.functions.user_bound import TESTS
 from certbound.falsification.report import level_group
 
 _SECONDS_PER_PROBE = 7e-5
@@ -24,7 +25,8 @@ class Search:
         self.subject, self.attempts = subject, Attempts(subject)
         self.random = Random(int(subject.rng.integers(2**63)))
         self.prober = Prober(subject.space, self.random, subject.kind.samples)
-        self.guesser = Guesser(self.prober, subject.bound.side, 0.5 if subject.kind.atoms == MOST_ATOMS else 0.05)
+        spread = 0.5 if subject.kind.atoms == MOST_ATOMS else 0.05
+        self.guesser = Guesser(self.prober, subject.bound.side, spread, is_test=subject.claim.kind in TESTS)
         is_plain = subject.claim.target is None and not subject.space.assumptions
         self.exhauster = Exhauster(self.attempts) if subject.claim.kind == "proportion" and is_plain else None
         self._probes = self._calls_following = 0

@@ -12,7 +12,7 @@ from certbound.falsification.functions.assumptions import screened
 from certbound.falsification.functions.probes import Part, Probe
 from certbound.falsification.outcomes import Array, log_orderings
 from certbound.trusted.coverage.claims import Claim, Trial
-from certbound.trusted.coverage.laws import Law
+from certbound.trusted.coverage.laws import Law, is_symmetric
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ class Setting:
         if self.claim.kind in ("p-value", "e-value"):
             gaps = self.values - self.parameter
             passed &= abs(laws @ gaps) <= 5e-12 * min(-gaps[0], gaps[-1])
+            # Rounding must not break the ties between distances that a test of symmetry counts on.
+            passed &= is_symmetric not in conditions or (gaps == -gaps[::-1]).all()
         return passed
 
     def log_orderings(self, counts: Array) -> Array:

@@ -19,6 +19,9 @@ ROLES: dict[str, Role] = {
     "count2": lambda samples, delta, parameter: int(samples[1].sum()),
     "n2": lambda samples, delta, parameter: len(samples[1]),
     "sample_mean": lambda samples, delta, parameter: float(samples[0].mean()),
+    "sample_var": lambda samples, delta, parameter: float(samples[0].var(ddof=1)),
+    "sample_std": lambda samples, delta, parameter: float(samples[0].std(ddof=1)),
+    "failures": lambda samples, delta, parameter: int((1 - samples[0]).sum()),
     "delta": lambda samples, delta, parameter: delta,
     "confidence": lambda samples, delta, parameter: 1 - delta,
     "q": lambda samples, delta, parameter: parameter,
@@ -37,16 +40,19 @@ SHAPES = {
 _SPELLINGS = {
     "y": "y ys x2 sample2 data2",
     "count": "count k successes success nsuccesses numsuccesses count1 k1 successes1",
-    "n": "n nobs trials ntrials numtrials total size samplesize nsamples n1 nobs1 trials1 nx",
+    "n": "n nobs trials ntrials numtrials total size samplesize nsamples n1 nobs1 trials1 nx ntotal numsamples",
     "count2": "count2 k2 successes2",
     "n2": "n2 nobs2 trials2 ny",
     "sample_mean": "samplemean empiricalmean empiricalrisk xbar rhat muhat meanhat phat",
+    "sample_var": "samplevar samplevariance",
+    "sample_std": "samplestd",
     "delta": "delta δ d alpha α significance significancelevel siglevel miscoverage failureprobability failureprob",
     "confidence": "confidence confidencelevel conf conflevel coverage cl",
     "q": "q quantile tau",
-    "mean": "mean mu μ mu0 m m0 mean0 null nullmean popmean p p0 theta theta0 risk value",
+    "mean": "mean mu μ mu0 m m0 mean0 null nullmean popmean nullvalue p p0 prop theta theta0 risk value",
 }
 _ROLE_OF = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_BY_KIND: dict[tuple[str | None, str], str] = {("quantile", "p"): "q", ("proportion", "m"): "n"}
 _LEVELS = ("delta", "confidence")
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -173,24 +179,37 @@ class _Reader:
         return role if role == suggested else None
 
     def _read_names(self) -> None:
-        has_size = self._has("n") or any(_role(parameter.name) == "n" for parameter in self._open(required=True))
-        for parameter in self._open():
-            role, is_first = _role(parameter.name), parameter is self.parameters[0]
+        has_size = self._has("n", "failures") or "n" in map(self._data_role, self._open(required=True))
+        # An argument without a default has the better claim to a role.
+        for parameter in sorted(self._open(), key=lambda parameter: parameter.default is not Parameter.empty):
+            role, is_first = self._data_role(parameter), parameter is self.parameters[0]
             if is_first and has_size and parameter.name == "mean":
                 role = "sample_mean"
-            if self.kind == "quantile" and parameter.name == "p":
-                role = "q"
             is_wanted = parameter.default is Parameter.empty or (role in self.shape and role != "count")
             # The first argument of f(y, delta) or f(successes, delta) is the sample, whatever it is called.
             if role and role not in _LEVELS and is_wanted and not self._has(role) and (has_size or not is_first):
+                self._check_default(parameter, role)
                 self.roles[parameter.name] = role
+
+    def _data_role(self, parameter: Parameter) -> str | None:
+        return _BY_KIND.get((self.kind, parameter.name)) or _role(parameter.name)
+
+    def _check_default(self, parameter: Parameter, role: str) -> None:
+        name, default = parameter.name, parameter.default
+        rivals = [other.name for other in self._open() if self._data_role(other) == role]
+        if default is not Parameter.empty and len(rivals) > 1:
+            raise self._refusal(f"either of {' and '.join(rivals)} could be the {role}", name)
+        if role == "q" and isinstance(default, Real) and not 0 < float(default) < 1:
+            raise InputError(f"{self.name} has {name}={default}, which is no probability. Wrap it to take one below 1.")
 
     def _read_data(self) -> None:
         """Arguments that no name explains follow the order of the kind's shape."""
         has_data = self._has("x", "count", "sample_mean")
-        if not has_data and self._has("n") and self.kind is None:
+        if not has_data and self._has("n") and not self._has("n2") and self.kind is None:
             raise InputError(f'{self.name} could take a count or a sample. Give kind="proportion" or kind="mean".')
-        wanted = [] if has_data else ["count" if self._has("n") and self.kind == "proportion" else "x"]
+        if not has_data and self._has("n2") and (unread := self._open(required=True)):
+            raise self._refusal(f"{unread[0].name} could be a count or a sample", unread[0].name)
+        wanted = [] if has_data else ["count" if self._has("n", "failures") and self.kind == "proportion" else "x"]
         wanted += [role for role in self.shape if role in ("y", "q", "mean") and not self._has(role, "count2")]
         self.roles.update(zip([parameter.name for parameter in self._open(required=True)], wanted, strict=False))
 
@@ -205,7 +224,8 @@ class _Reader:
         return next((kind for kind, roles in marks.items() if self._has(*roles)), "mean")
 
     def _check(self, kind: str) -> None:
-        takes = {"x", "count", "n", "sample_mean", *SHAPES[kind], *(() if kind == "e-value" else _LEVELS)}
+        takes = {"x", "count", "n", "failures", "sample_mean", "sample_var", "sample_std", *SHAPES[kind]}
+        takes |= set() if kind == "e-value" else set(_LEVELS)
         takes |= {"count2", "n2"} if kind == "difference" else set()
         for name, role in self.roles.items():
             if role not in takes:

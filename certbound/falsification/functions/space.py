@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, isfinite
 from numbers import Integral
 from typing import Any
@@ -52,7 +52,7 @@ class Space(Scope):
             raise InputError(f"atoms={atoms!r} is out of reach. Give a whole number from 2 to {MOST_ATOMS}.")
         values = None if support is None else tuple(sorted(set(_numbers("support", support))))
         if values is not None and not (len(values) >= 2 and low <= values[0] < values[-1] <= high):
-            raise InputError(f"support={support!r} needs two or more values in range=({low:g}, {high:g}).")
+            raise InputError(f"support={support!r} needs two or more values in range=({low:g}, {high:g}). Widen one.")
         # Smaller misses are rounding noise: six decimals, a root finder's tolerance, single precision.
         width = box[1] - box[0]
         tolerance = 1e-6 * width + min(2**-23 * max(map(abs, box)), 1e-4 * width)
@@ -81,6 +81,17 @@ class Space(Scope):
     @property
     def is_bounded(self) -> bool:
         return self.box == self.range
+
+    def around(self, means: tuple[float, float]) -> Space:
+        """With a box that holds these means inside it."""
+        (low, high), (least, greatest) = self.range, means
+        if self.box[0] < least and greatest < self.box[1]:
+            return self
+        if isfinite(low) or isfinite(high):
+            box = low if isfinite(low) else 2 * least - high, high if isfinite(high) else 2 * greatest - low
+        else:
+            box = least - self.width / 2, greatest + self.width / 2
+        return replace(self, box=box)
 
     def nearest_atom(self, value: float) -> float:
         if self.support:

@@ -14,6 +14,9 @@ from certbound.falsification.functions.user_bound import TESTS, BoundError, User
 from certbound.falsification.outcomes import Array
 from certbound.trusted.coverage.claims import Claim, Reply, Samples
 
+# A slow interval for a proportion still gets this many calls by default, as faults appear only from n = 30 or so.
+_FEWEST_CALLS, _LONGEST_DEFAULT = 4000, 120
+
 
 class Behaviour(IntEnum):
     """What the value depends on: the counts of each value, their order too, or chance too."""
@@ -74,6 +77,11 @@ class Subject:
             return self._seconds[octave]
         known = max((other for other in self._seconds if other < octave), default=None)
         return min(self._seconds.values(), default=0) if known is None else self._seconds[known] * 4 ** (octave - known)
+
+    def allowance(self, n: int) -> float:
+        """The seconds that a slow function is owed when no budget was given."""
+        is_owed = self.budget.is_default and self.claim.kind == "proportion"
+        return min(_FEWEST_CALLS * self.seconds_per_call(n), _LONGEST_DEFAULT) if is_owed else 0
 
     def affordable_calls(self, n: int, share: float) -> int:
         """How many calls fit in this share of the remaining time."""

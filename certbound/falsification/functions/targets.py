@@ -41,7 +41,7 @@ _NAMED: dict[str, tuple[Callable[..., float], str]] = {
 
 def target_of(kind_name: str, target: Any, space: Space) -> Target:
     kind = KINDS[kind_name]
-    if target is None:
+    if target is None or (target == "mean" and kind.loss is losses.target_misses):
         return Target(kind)
     if kind.loss is not losses.target_misses or (target == "cdf" and kind_name != "mean"):
         raise InputError(f"target={target!r} does not apply to kind={kind_name!r}. Leave one of them out.")

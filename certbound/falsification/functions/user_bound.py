@@ -1,7 +1,7 @@
 """The user's function behind one face: samples, a level and a parameter go in, and two ends come out."""
 
-from collections.abc import Callable
-from math import inf, isnan
+from collections.abc import Callable, Iterator
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,15 @@ from certbound.trusted.coverage.claims import Reply, Samples
 
 SIDES = ("upper", "lower", "two-sided")
 TESTS = ("p-value", "e-value")
-_END_NAMES = (("low", "high"), ("lower", "upper"), ("lo", "hi"), ("lower_bound", "upper_bound"), ("left", "right"))
+_END_NAMES = (
+    ("low", "high"),
+    ("lower", "upper"),
+    ("lower_", "upper_"),
+    ("lo", "hi"),
+    ("lower_bound", "upper_bound"),
+    ("left", "right"),
+)
+_OVERFLOWING_ROWS = 100
 
 
 class BoundError(InputError):
@@ -37,8 +45,17 @@ class _NoBound(Exception):
     pass
 
 
+def is_too_small(kind: str, n: int, delta: float, q: float) -> bool:
+    """Whether even the extremes of n rows are no interval at this level."""
+    return (kind == "prediction" and n * delta <= 2) or (kind == "quantile" and max(q, 1 - q) ** n >= delta / 2)
+
+
 class UserBound:
-    """The first call settles `side` and the layout of the result. `entries` is the length of a vector target."""
+    """The first call settles `side` and the layout of the result. `entries` is the length of a vector target.
+
+    A function may raise or give NaN where no answer is to be had: on too few rows for a rank, or on so many that an
+    e-value overflows. That claims nothing, and is counted in `declined`.
+    """
 
     def __init__(
         self, function: Callable[..., Any], name: str, signature: Signature, side: str | None, entries: int | str = 0
@@ -49,7 +66,9 @@ class UserBound:
             raise InputError(f"side does not apply to kind={signature.kind!r}. Leave it out.")
         self.function, self.name, self.signature, self.side, self.entries = function, name, signature, side, entries
         self.is_called_on_prefixes: bool | None = None if signature.kind == "sequence" else False
+        self.declined, self.decides = 0, False
         self._is_transposed: bool | None = None
+        self._has_answered = False
 
     def __call__(self, samples: Samples, delta: float, parameter: float) -> Reply:
         n = len(samples[0])
@@ -63,12 +82,38 @@ class UserBound:
     def _once(self, samples: Samples, delta: float, parameter: float, length: int) -> Reply:
         try:
             value = self.signature.call(self.function, [sample.copy() for sample in samples], delta, parameter)
+            value = list(value) if isinstance(value, Iterator) else value
+        except self._excused(len(samples[0]), delta, parameter):
+            self.declined += 1
+            return self._no_claim
         except (Exception, SystemExit) as error:
             raise self._error(f"raised {type(error).__name__}({str(error)!r})", samples, delta, parameter) from error
         try:
-            return self._test(value) if self.signature.kind in TESTS else self._interval(value, samples[0], length)
+            reply = self._test(value) if self.signature.kind in TESTS else self._interval(value, samples[0], length)
+            if np.count_nonzero((reply[0] != reply[0]) | (reply[1] != reply[1])):
+                reply = self._without_nan(reply, is_excused=bool(self._excused(len(samples[0]), delta, parameter)))
         except _NoBound as problem:
             raise self._error(str(problem), samples, delta, parameter) from None
+        self._has_answered = True
+        return reply
+
+    @property
+    def _no_claim(self) -> Reply:
+        return (0.0, 0.0) if self.signature.kind == "e-value" else (-inf, inf)
+
+    def _excused(self, n: int, delta: float, parameter: float) -> tuple[type[Exception], ...]:
+        if self._has_answered and is_too_small(self.signature.kind, n, delta, parameter):
+            return ValueError, IndexError
+        is_long = self._has_answered and self.signature.kind == "e-value" and n >= _OVERFLOWING_ROWS
+        return (ArithmeticError,) if is_long else ()
+
+    def _without_nan(self, reply: Reply, *, is_excused: bool) -> Reply:
+        gaps = [np.isnan(end) for end in reply]
+        # The first row of a sequence has no variance.
+        if not (is_excused or (self.signature.kind == "sequence" and all(map(_is_only_at_first, gaps)))):
+            raise _NoBound("returned NaN")
+        self.declined += is_excused
+        return tuple(np.where(*choice)[()] for choice in zip(gaps, self._no_claim, reply, strict=True))
 
     def _error(self, problem: str, samples: Samples, delta: float, parameter: float) -> BoundError:
         others = {role: parameter for role in self.signature.roles.values() if role in ("q", "mean")}
@@ -77,14 +122,18 @@ class UserBound:
 
     def _test(self, value: Any) -> Reply:
         if isinstance(value, bool | np.bool_) and self.signature.takes_level:
+            self.decides = True
             return (0.0, 0.0) if value else (1.0, 1.0)
         numbers = _numbers(getattr(value, "pvalue", value) if self.signature.kind == "p-value" else value)
         if numbers.size != 1 or numbers.item() < -1e-9:
-            raise _NoBound(f"returned {value!r:.80} in place of one {self.signature.kind}")
+            remedy = " (of one for each prefix, return the least)" * (
+                self.signature.kind == "p-value" and numbers.size > 2
+            )
+            raise _NoBound(f"returned {value!r:.80} in place of one {self.signature.kind}{remedy}")
         return numbers.item(), numbers.item()
 
     def _interval(self, value: Any, x: Array, length: int) -> Reply:
-        if isinstance(value, float) and not length and not isnan(value):
+        if isinstance(value, float) and not length:
             ends: Any = [float(value)]
         else:
             ends = self._ends(_numbers(_unwrapped(value, x if self.entries == "cdf" else None)), len(x), length)
@@ -99,6 +148,12 @@ class UserBound:
         if self.is_called_on_prefixes is None:
             self.is_called_on_prefixes = numbers.ndim <= 1 and numbers.size in (1, 2)
         if not length or self.is_called_on_prefixes:
+            if n > 2 and n in numbers.shape and {"x", "n"} <= set(self.signature.roles.values()):
+                data = next(key for key, role in self.signature.roles.items() if role == "x")
+                raise InputError(
+                    f"{self.name} returns a value for each row of {data}. If that should be one number, give "
+                    f'arguments={{{data!r}: "count"}} or "sample_mean". For one on each prefix give kind="sequence".'
+                )
             if n > 2 and n in numbers.shape:
                 raise InputError(
                     f'{self.name} returns a value for each row. For a bound on each prefix give kind="sequence",'
@@ -135,12 +190,13 @@ def _numbers(value: Any) -> Array:
     try:
         if value is None or isinstance(value, str) or np.asarray(value).dtype.kind in "bc":
             return np.zeros(0)
-        numbers = np.asarray(value, dtype=float)
+        return np.asarray(value, dtype=float)
     except (TypeError, ValueError):
         return np.zeros(0)
-    if np.isnan(numbers).any():
-        raise _NoBound("returned NaN")
-    return numbers
+
+
+def _is_only_at_first(gaps: Any) -> bool:
+    return not (gaps[1:].any() if np.ndim(gaps) else gaps)
 
 
 def _shown(sample: Array) -> str:
