@@ -64,6 +64,7 @@ GENERAL = (
     "concentration.sub_gaussian_sum",
     "concentration.sub_gaussian_maximum",
     "concentration.two_sample",
+    "concentration.bentkus",
     "concentration.median_of_means",
     "concentration.hilbert",
     "concentration.unequal_ranges",

@@ -16,14 +16,15 @@ from certbound.certificates.arguments import (
     request_for,
     task_for,
 )
-from certbound.certificates.engines.reading import repeated_ids, summarise
+from certbound.certificates.engines.reading import check_every_class, repeated_ids, summarise
 from certbound.certificates.engines.request import Request
-from certbound.certificates.inputs.models import outputs, with_classes
+from certbound.certificates.inputs.models import classes_of, outputs, with_classes
 from certbound.certificates.inputs.predictor import Predictor
 from certbound.certificates.options import OptionError
 from certbound.certificates.summary import LossSummary, RiskCertificate
 from certbound.certificates.views.simultaneous import GroupCertificate
 from certbound.errors import InputError
+from certbound.trusted.certificates.summary import Summary
 
 
 @overload
@@ -51,6 +52,8 @@ def certify_model(
     request = replace(request_for(task, {"label": y}, options), scrutinise=scrutinise)
     request = replace(request, columns={**request.columns, "prediction": outputs(request, Predictor(model), X)})
     certificate = _certificate(request, options.get("data"), fields)
+    if task.metric.form == "classes":
+        check_every_class(set(classes_of(model)), certificate.summaries)
     if task.metric.form == "quantile":
         predictor = replace(predictor, reach=certificate.bound)
     return certificate.annotated(predictor=predictor)
@@ -140,12 +143,12 @@ def _certificate(request: Request, data: Any, fields: dict[str, Any]) -> RiskCer
         certificate: RiskCertificate | GroupCertificate = GroupCertificate(summaries=summaries, **fields)
     else:
         certificate = RiskCertificate(summary=summaries[""], **fields)
-        _check_defined(certificate.summary)
+        check_defined(certificate.summary)
     certificate.figures  # noqa: B018  A refusal belongs to this call, and not to the first use of its result.
     return certificate
 
 
-def _check_defined(summary: LossSummary) -> None:
+def check_defined(summary: Summary) -> None:
     if summary.task.metric.form == "ranks" and not summary.sample.n:
         raise InputError("roc_auc compares positive rows with negative ones, and the labels have only one of the two.")
     if summary.task.max_weight and summary.units and not summary.sample.mass:

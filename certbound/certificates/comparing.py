@@ -1,6 +1,6 @@
 """The functions that users call to compare two models, or to choose among several."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
@@ -17,11 +17,12 @@ from certbound.certificates.arguments import (
     task_for,
     with_id_as_cluster,
 )
+from certbound.certificates.certifying import check_defined
 from certbound.certificates.digits import show_given
-from certbound.certificates.engines.reading import from_runs, repeated_ids, summarise, summarise_each
+from certbound.certificates.engines.reading import check_every_class, from_runs, repeated_ids, summarise, summarise_each
 from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.columns import check_indexes, has_repeats
-from certbound.certificates.inputs.models import outputs, with_classes
+from certbound.certificates.inputs.models import classes_of, outputs, with_classes
 from certbound.certificates.inputs.predictor import Predictor, is_model
 from certbound.certificates.inputs.rules import Constant
 from certbound.certificates.options import OptionError, check_number
@@ -62,12 +63,13 @@ def compare_runs(
     score_range: Any = None,
     losses: str | tuple[str, str] | None = None,
     label: str | None = None,
-    prediction: str | tuple[str, str] | None = None,
+    prediction: str | list[str] | tuple[Any, Any] | None = None,
     **options: Unpack[ForComparison],
 ) -> Comparison:
     """As `compare`, for two tables whose rows are paired by the column `id`. Each must have every id of the other.
 
     Name their column of `scores`, of `losses`, or of the `prediction` of a `label`; or a pair, one for each table.
+    A list is the columns of probabilities, one for each class, that both tables have.
     Repeated ids are clusters. The columns `label`, `by`, `cluster` and `weights` must agree between the tables.
     """
     check_known(options, ForComparison.__annotations__.keys() - {"data"})
@@ -81,9 +83,10 @@ def compare_runs(
     own = {"loss": "score", "loss_range": score_range} if scores else {"loss": "given"} if losses else {}
     settings: dict[str, Any] = {**options, **own, "names": options.get("names") or ("NEW", "OLD")}
     settings = with_id_as_cluster(settings, id, False)
-    a, b = (given[0], given[0]) if isinstance(given[0], str) else given[0]
+    task = task_for(settings, paired=True)
+    a, b = _of_each_run(given[0], task.about.takes in ("probabilities", "rankings"))
     named = {"id": id, "a": a, "b": b} | ({} if label is None else {"label": label})
-    request = request_for(task_for(settings, paired=True), named, settings)
+    request = request_for(task, named, settings)
     rows = from_runs(request, (new, old), settings["names"])
     ids = rows.columns["id"]
     settings = with_id_as_cluster(settings, id, has_repeats(ids, id))
@@ -91,7 +94,16 @@ def compare_runs(
     rows = replace(rows, task=task, columns={**rows.columns, **clusters}).without("id")
     columns = column_names(request_for(task, named, settings).columns, new)
     summaries = {name: LossSummary.of(summary) for name, summary in summarise(rows).items()}
-    return Comparison(summaries=summaries, names=settings["names"], columns=columns, **asked(task, settings))
+    return _checked(Comparison(summaries=summaries, names=settings["names"], columns=columns, **asked(task, settings)))
+
+
+def _of_each_run(columns: Any, may_be_several: bool) -> tuple[Any, Any]:
+    if isinstance(columns, str) or (may_be_several and isinstance(columns, list)):
+        return columns, columns
+    is_pair = isinstance(columns, list | tuple) and len(columns) == 2
+    if not is_pair or not all(isinstance(own, str) or (may_be_several and isinstance(own, list)) for own in columns):
+        raise InputError(f"Name one column for both runs, or one for each, not {columns!r:.100}.")
+    return columns[0], columns[1]
 
 
 def select(y_true: Any, candidates: Any, *, X: Any = None, **options: Unpack[ForSelection]) -> Selection:
@@ -106,6 +118,7 @@ def select(y_true: Any, candidates: Any, *, X: Any = None, **options: Unpack[For
     check_indexes(columns)
     found = summarise_each(request, named, data, lambda candidate: _predictions(request, candidate, X))
     summaries = {name: LossSummary.of(summary) for name, summary in found.items()}
+    _check_classes(request, named.values(), summaries)
     fields["repeated_ids"] = repeated_ids(request, data)
     selection = Selection(summaries=summaries, columns=column_names(columns, data), **fields)
     best = named[selection.best]
@@ -137,7 +150,22 @@ def _compared(request: Request, a: Any, b: Any, X: Any, options: Mapping[str, An
     first, second = (own if isinstance(own, str) else letter for own, letter in ((a, "A"), (b, "B")))
     names = options.get("names") or (first, second if constant is None else f"the constant {show_given(constant)}")
     named, fields["repeated_ids"] = column_names(request.columns, data), repeated_ids(request, data)
-    return Comparison(summaries=summaries, names=names, constant=constant, columns=named, **fields)
+    _check_classes(request, (a, b), summaries)
+    return _checked(Comparison(summaries=summaries, names=names, constant=constant, columns=named, **fields))
+
+
+def _check_classes(request: Request, candidates: Iterable[Any], summaries: Mapping[str, LossSummary]) -> None:
+    if request.task.metric.form == "classes":
+        check_every_class({name for own in filter(is_model, candidates) for name in classes_of(own)}, summaries)
+
+
+def _checked(comparison: Comparison) -> Comparison:
+    """A refusal belongs to the call, and not to the first use of its result."""
+    if "" in comparison.summaries:
+        for summary in comparison.summary.models or (comparison.summary,):
+            check_defined(summary)
+    comparison.figures  # noqa: B018
+    return comparison
 
 
 def _predictions(request: Request, candidate: Any, X: Any) -> Any:

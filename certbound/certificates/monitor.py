@@ -1,7 +1,8 @@
 """Watching a metric as rows arrive, with a bound that holds however often you look and whenever you stop."""
 
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
@@ -9,19 +10,23 @@ import numpy as np
 
 from certbound.certificates.arguments import Measuring, asked, check_known, request_for, task_for
 from certbound.certificates.engines import arrays
-from certbound.certificates.engines.reading import summarise
+from certbound.certificates.engines.reading import at_hand, summarise
 from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.columns import Array
 from certbound.certificates.saved import verify
-from certbound.certificates.summary import LossSummary, RiskCertificate
+from certbound.certificates.summary import Look, LossSummary, RiskCertificate
+from certbound.certificates.task import Task
 from certbound.certificates.views.gate import Gate
 from certbound.errors import InputError
+from certbound.trusted.certificates.histogram import FEW_ROWS
+from certbound.trusted.certificates.summary import summary_of
 
 # The history gets a point whenever the rows have grown by this factor.
 GROWTH = 1.15
 # Fewer rows may lack any class, and show nothing about where a range came from, so they are scrutinised together.
 _TELLING_ROWS = 200
-_MOST_WAITING = 256
+# Rows are checked as they come, but summarised and merged only when they are needed, or when so many are waiting.
+_MOST_PARTS, _MOST_BATCHES, _MOST_ROWS = 64, 1024, 2**18
 
 
 class Monitor:
@@ -59,11 +64,13 @@ class Monitor:
             self._task, {"delta": delta, "lower": lower, "anytime": True, "independent": independent, **gate}
         )
         self._parts: list[LossSummary] = []
-        self._history: list[tuple[int, float, float] | LossSummary] = []
+        self._history: list[Look | list[LossSummary]] = []
+        self._waiting: list[dict[str, Array]] = []
+        self._settled: Task | None = None
         self._certificate: RiskCertificate | None = None
         self._unscrutinised: list[dict[str, Array]] = []
         self._is_scrutinised = False
-        self.n = self._next_point = 0
+        self.n = self._next_point = self._summarised = 0
 
     def update(self, values: Any, predictions: Any = None, *, weights: Any = None, data: Any = None) -> Self:
         """Add rows: losses or scores, or labels and predictions. A batch that is refused adds none."""
@@ -75,31 +82,44 @@ class Monitor:
         columns = {"prediction": values} if predictions is None else {"label": values, "prediction": predictions}
         if data is None and (isinstance(values, str) or not hasattr(values, "__len__")):
             columns, weights = {role: [own] for role, own in columns.items()}, weights if weights is None else [weights]
-        elif data is None and all(len(own) == 0 for own in columns.values()):
+        named = request_for(self._task, columns, {"weights": weights})
+        request = at_hand(named, data, FEW_ROWS)
+        sizes = {_length(own) for own in request.columns.values()} if request else {FEW_ROWS}
+        if sizes == {0}:
             return self
-        request = request_for(self._task, columns, {"weights": weights})
-        is_small = data is None and len(columns["prediction"]) < _TELLING_ROWS
-        part = LossSummary.of(summarise(replace(request, scrutinise=not is_small), data)[""])
-        if self._parts and part.task != self._parts[0].task:
+        is_small = max(sizes) < _TELLING_ROWS
+        task, count, batch = _checked(replace(request or named, scrutinise=not is_small), None if request else data)
+        if self._settled is not None and task != self._settled:
             raise InputError("This batch has other classes than the earlier ones. Make the monitor with labels=.")
-        if not is_small:
+        if request is None or not is_small:
             self._settle()
         elif self._task.has_classes or not self._is_scrutinised:
-            batches = [*self._unscrutinised, {role: np.array(own) for role, own in request.columns.items()}]
-            self._unscrutinised = batches if _rows(batches) < _TELLING_ROWS else self._scrutinise(batches)
-        self._parts.append(part)
-        self.n, self._certificate = self.n + part.n, None
-        if self.n >= self._next_point:
-            self._history.append(self.summary)
-            self._next_point = int(self.n * GROWTH) + 1
-        elif len(self._parts) > _MOST_WAITING:
-            self._merge()
+            batches = [*self._unscrutinised, {role: _as_array(own) for role, own in request.columns.items()}]
+            self._unscrutinised = batches if _rows(batches) < _TELLING_ROWS else self._scrutinise(batches, task)
+        self._task = replace(self._task, labels=task.labels) if self._settled is None else self._task
+        self._settled = task
+        self._add(batch, count)
         return self
+
+    def _add(self, batch: LossSummary | dict[str, Array], count: int) -> None:
+        if isinstance(batch, LossSummary):
+            self._parts.append(batch)
+        else:
+            self._waiting.append(batch)
+        self.n, self._certificate = self.n + count, None
+        if self.n >= self._next_point or len(self._waiting) > _MOST_BATCHES or self.n - self._summarised > _MOST_ROWS:
+            self._summarise()
+        if len(self._parts) > _MOST_PARTS or self.n > _MOST_ROWS:
+            self._merge()
+        if self.n >= self._next_point:
+            self._history.append(list(self._parts))
+            self._next_point = int(self.n * GROWTH) + 1
 
     @property
     def summary(self) -> LossSummary:
-        if not self._parts:
+        if not self.n:
             raise InputError("This monitor has no rows yet. Call update first.")
+        self._summarise()
         self._merge()
         return self._parts[0]
 
@@ -108,7 +128,7 @@ class Monitor:
         if self._certificate is None:
             certificate = RiskCertificate(summary=self.summary, past=tuple(self._history), **self._fields)
             if not self._is_scrutinised and certificate.gate:
-                self._unscrutinised = self._scrutinise(self._unscrutinised)
+                self._unscrutinised = self._scrutinise(self._unscrutinised, self._task)
             self._certificate = certificate
         return self._certificate
 
@@ -138,13 +158,13 @@ class Monitor:
         monitor._fields = {name: getattr(certificate, name) for name in kept}
         monitor._parts, monitor._history = [certificate.summary], list(certificate.history)
         monitor.n, monitor._next_point = certificate.n, int(certificate.n * GROWTH) + 1
+        monitor._settled = monitor._task
         monitor._settle()
         return monitor
 
-    def _scrutinise(self, batches: list[dict[str, Array]]) -> list[dict[str, Array]]:
+    def _scrutinise(self, batches: list[dict[str, Array]], settled: Task) -> list[dict[str, Array]]:
         """Refuse what these rows, taken together, show to be a mistake. None of them are left waiting."""
-        columns = {role: np.concatenate([batch[role] for batch in batches]) for role in batches[0]}
-        arrays.checked(Request(self._task, columns))
+        arrays.checked(Request(replace(self._task, labels=settled.labels), _joined(batches)))
         self._settle()
         return []
 
@@ -152,21 +172,52 @@ class Monitor:
         """The positive class is known to be a real one, which later rows may lack."""
         self._task, self._is_scrutinised = replace(self._task, has_seen_positive=True), True
 
+    def _summarise(self) -> None:
+        if self._waiting and self._settled is not None:
+            self._parts.append(LossSummary.of(summary_of(self._settled, _joined(self._waiting))))
+        self._waiting, self._summarised = [], self.n
+
     def _merge(self) -> None:
         if len(self._parts) > 1:
             self._parts = [self._parts[0].merged(*self._parts[1:])]
 
     def __repr__(self) -> str:
-        return str(self.certificate) if self._parts else f"<Monitor of the {self._task.loss.title}, with no rows yet>"
+        if self.n and math.isfinite(self.certificate.findings.worst(self.certificate.side)):
+            return str(self.certificate)
+        return f"<Monitor of the {self._task.loss.title}, with {'too few' if self.n else 'no'} rows yet>"
 
 
-def earlier_looks(certificate: RiskCertificate, first: Callable[[int], Any]) -> tuple[LossSummary, ...]:
+def earlier_looks(certificate: RiskCertificate, first: Callable[[int], Any]) -> tuple[list[LossSummary], ...]:
     """What a monitor would have held as the certified table grew. `first` gives so many of its rows."""
     if certificate.task.clustered:
         return ()
     request = Request(certificate.task, certificate.columns, scrutinise=False)
     sizes = np.unique((certificate.n * 0.7 ** np.arange(1, 13)).astype(int))
-    return tuple(LossSummary.of(summarise(request, first(size))[""]) for size in sizes.tolist() if size)
+    return tuple([LossSummary.of(summarise(request, first(size))[""])] for size in sizes.tolist() if size)
+
+
+def _checked(request: Request, data: Any) -> tuple[Task, int, LossSummary | dict[str, Array]]:
+    """The task with its classes settled, the number of rows, and a copy of them or, if they cannot wait, a summary."""
+    if data is None and request.task.name != "custom":
+        task, columns, _ = arrays.checked(request)
+        if (count := len(columns["prediction"])) <= _MOST_ROWS:
+            return task, count, {role: own.copy() for role, own in columns.items()}
+    summary = LossSummary.of(summarise(request, data)[""])
+    return summary.task, summary.n, summary
+
+
+def _length(column: Any) -> int:
+    """What has no length is refused when it is read."""
+    column = next(iter(column.values()), ()) if isinstance(column, Mapping) else column
+    return len(column) if hasattr(column, "__len__") else 1
+
+
+def _as_array(column: Any) -> Array:
+    return np.column_stack(list(column.values())) if isinstance(column, Mapping) else np.array(column)
+
+
+def _joined(batches: list[dict[str, Array]]) -> dict[str, Array]:
+    return {role: np.concatenate([batch[role] for batch in batches]) for role in batches[0]}
 
 
 def _rows(batches: list[dict[str, Array]]) -> int:

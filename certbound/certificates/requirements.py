@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -76,6 +76,8 @@ class ReleaseFile:
 
     def _release(self, data: Any) -> Release:
         certificates = {own.name: own.certify(data) for own in self.requirements}
+        drifting = [name for name, own in certificates.items() if own.method == "drift"]
+        certificates |= {name: replace(certificates[name], shares=len(drifting)) for name in drifting}
         ids = tuple(dict.fromkeys(name for own in certificates.values() for name in own.repeated_ids))
         return Release(certificates=certificates, delta=next(iter(certificates.values())).delta, repeated_ids=ids)
 
@@ -205,6 +207,10 @@ def _applies(key: str, own: Settings) -> bool:
     }.get(key, True)
 
 
+def _listed(columns: str | list[str]) -> str:
+    return columns if isinstance(columns, str) else " and ".join(columns)
+
+
 def _requirement(options: Settings) -> Requirement:
     name, baseline = options.pop("name", None), options.pop("baseline", None)
     paired = baseline is not None
@@ -229,9 +235,9 @@ def _requirement(options: Settings) -> Requirement:
     task = task_for(options | measured, paired=paired)
     asked(task, options)
     title = columns["prediction"] if measured else wording.quantity(task)
-    title += f" of {task.positive}" * (task.positive is not None) + f" against {baseline}" * paired
+    title += f" of {task.positive}" * (task.positive is not None) + (f" against {_listed(baseline)}" if paired else "")
     if by := options.get("by"):
-        title += f" by {by if isinstance(by, str) else ' and '.join(by)}"
+        title += f" by {_listed(by)}"
     if paired:
         columns["a"], columns["b"] = columns.pop("prediction"), baseline
     return Requirement(name or title, task, columns, options)

@@ -234,6 +234,8 @@ def _by_key(summaries: Mapping[str, Summary]) -> Mapping[str, Summary]:
 
 def _agree(stated: Summary, found: Summary) -> bool:
     """Format 1 has neither of the last two."""
+    if stated.models:
+        return all(map(_agree, stated.models, found.models))
     return (
         stated.histograms,
         stated.n,

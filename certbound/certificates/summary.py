@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
@@ -48,7 +48,8 @@ class LossSummary(Summary):
     @classmethod
     def of(cls, summary: Summary) -> LossSummary:
         task = summary.task if isinstance(summary.task, Task) else Task.like(summary.task)
-        return cls(task, *(getattr(summary, item.name) for item in fields(Summary)[1:]))
+        models = tuple(cls.of(replace(own, task=replace(task, paired=False))) for own in summary.models)
+        return cls(task, summary.histograms, summary.n, summary.clipped, summary.excess, summary.by_row, models)
 
     @classmethod
     def from_losses(
@@ -86,6 +87,9 @@ class LossSummary(Summary):
             raise InputError("These summaries differ in their loss or range. Make every part with the same options.")
         if self.task.clustered:
             raise InputError("Summaries of clustered rows cannot be added, since a cluster may lie partly in each.")
+        if self.models:
+            first, second = (self.of(a) + self.of(b) for a, b in zip(self.models, other.models, strict=True))
+            return replace(self, n=first.n, models=(first, second))
         if self.task.metric.form == "ranks":
             raise InputError(
                 "Summaries for roc_auc cannot be added, since it compares rows of one part with another's."
@@ -130,7 +134,7 @@ class LossSummary(Summary):
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> LossSummary:
         try:
-            document = format_1.summary(document) if isinstance(document["histograms"], list) else document
+            document = format_1.summary(document) if isinstance(document.get("histograms"), list) else document
             return cls.of(saved.read_summary(saved.read_task(document["task"]), document))
         except saved.Unconfirmed as error:
             raise VerificationError(f"This summary was edited: {error}.") from None
@@ -140,11 +144,11 @@ class LossSummary(Summary):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RiskCertificate(HeldOutCertificate):
-    """A bound on one model's metric. A monitor's `past` has earlier looks, as summaries or as points of `history`."""
+    """A bound on one model's metric. A monitor's `past` has each earlier look's parts, or its point of `history`."""
 
     kind: ClassVar[Kind] = "risk"
     summary: LossSummary
-    past: tuple[Look | LossSummary, ...] = field(default=(), compare=False)
+    past: tuple[Look | list[LossSummary], ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -160,7 +164,7 @@ class RiskCertificate(HeldOutCertificate):
         """The rows, the estimate and the bound at earlier looks and at this one, if it is valid at any time."""
         if not self.anytime:
             return ()
-        looks = [self._look_at(own) if isinstance(own, LossSummary) else own for own in self.past]
+        looks = [self._look_at(own[0].merged(*own[1:])) if isinstance(own, list) else own for own in self.past]
         return (
             *(look for look in looks if look[0] < self.n and math.isfinite(look[2])),
             (self.n, self.estimate, self.bound),

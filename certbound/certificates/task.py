@@ -126,11 +126,6 @@ class Task(Quantity):
             self._refuse("NAME needs independent rows that count equally, so it takes no {cluster} or {weights}.")
         if self.name == "f1" and self.clustered and not self.max_cluster_size:
             self._refuse("F1 is not a mean over clusters. Give {max_cluster_size} to certify the F1 of all their rows.")
-        if self.paired and not self.can_be_paired:
-            self._refuse(
-                "NAME is not a mean over the same rows for both models, so it has no paired difference. Compare their "
-                "accuracy, recall, specificity or a loss, or certify each model."
-            )
 
     def __getstate__(self) -> dict[str, Any]:
         # The user's function may be a lambda, which cannot be pickled, and a summary no longer needs it.

@@ -7,7 +7,7 @@ few rows are set aside to lay the sequence out, since one that depended on the t
 import hashlib
 import math
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -32,6 +32,7 @@ from certbound.trusted.certificates.summary import summary_of
 MONOTONE = ("recall", "specificity")
 # Each threshold keeps this many times the rows of the one before, and a test may start afresh at each doubling.
 STEP, STEPS_PER_START = 2 ** (1 / 32), 32
+FEW_SCORES = 32
 
 
 def tune(
@@ -54,7 +55,7 @@ def tune(
     """
     if not measuring.get("metric") and not measuring.get("loss"):
         raise OptionError("Say what the threshold must guarantee, with {metric}: precision or recall, for example.")
-    task = task_for(measuring, Measuring.__annotations__)
+    task = tuned_task(measuring, predictions is not None, Measuring.__annotations__)
     fields = asked(task, {"min_score": min_score, "max_risk": max_risk, "delta": delta})
     if fields["limit"] is None:
         raise OptionError("Give the limit that the threshold must meet: {min_score}, or {max_risk} for a loss.")
@@ -78,6 +79,15 @@ def tune(
         repeated_ids=repeated_ids(Request(task, columns), data),
         **fields,
     )
+
+
+def tuned_task(options: Mapping[str, Any], abstains: bool, known: Collection[str] | None = None) -> Task:
+    """A decision is between the positive class and the rest, whatever the metric."""
+    if abstains:
+        return task_for(options, known)
+    classes = Task.of(metric="roc_auc", positive=options.get("positive"), labels=options.get("labels"))
+    task = task_for({**options, "positive": None, "labels": None}, known)
+    return replace(task, positive=classes.positive, labels=classes.labels)
 
 
 @dataclass(frozen=True)
@@ -105,7 +115,9 @@ class Rows:
             ranked = {"label": given.columns["label"], "prediction": given.columns["score"]}
             names = {"label": given.name("label"), "prediction": given.name("score")}
             settled, checked, _ = arrays.checked(Request(replace(task, name="roc_auc"), ranked, scrutinise, names))
-            task, score = replace(task, positive=settled.positive), checked.pop("prediction")
+            if task.positive is None and not {*settled.labels} <= {"-1", "0", "1"}:
+                raise OptionError("Say which class the threshold predicts, with {positive}.")
+            task, score = replace(task, positive=settled.positive, labels=settled.labels), checked.pop("prediction")
         score = score.astype(np.float64) + 0.0
         order = np.lexsort([*(key for own in checked.values() for key in np.atleast_2d(own.T)), score])[::-1]
         return cls(task, score[order], {role: own[order] for role, own in checked.items()})
@@ -129,10 +141,14 @@ class Rows:
         size = (
             0 if self.is_monotone else math.ceil(min(n / 10, 5 * math.sqrt(n)) * (1 if self.wants_most_rows else 2.5))
         )
-        seed = hashlib.sha256(
-            self.score.astype("<f8").tobytes() + self.columns["label"].astype("<f8").tobytes()
-        ).digest()
+        # A column that was left out would be split alike in every sample, and not at random.
+        columns = (self.score, *(self.columns[role] for role in sorted(self.columns)))
+        seed = hashlib.sha256(b"".join(own.astype("<f8").tobytes() for own in columns)).digest()
         return np.random.RandomState(np.frombuffer(seed, "<u4")).permutation(n) < min(size, n - 1)
+
+    @cached_property
+    def is_coarse(self) -> bool:
+        return len(np.unique(self.score)) <= FEW_SCORES
 
     @cached_property
     def pilot(self) -> "Rows":
@@ -178,7 +194,8 @@ def _sequence(rows: Rows, limit: float, delta: float) -> list[tuple[float, float
     if not len(rows.pilot.score):
         return [(float(rows.score[0]), 0.0)]
     if not rows.wants_most_rows:
-        return [(_best_on(rows.pilot), 1.0)]
+        at = _best_on(rows.pilot)
+        return [(at, float(_confirmed(rows, [at], limit, delta)[0]))]
     thresholds, shares = _laid_out(rows, limit, delta)
     best: list[tuple[float, float]] = []
     run, summaries = best, [rows.tested.summary(at) for at in thresholds]
@@ -186,13 +203,23 @@ def _sequence(rows: Rows, limit: float, delta: float) -> list[tuple[float, float
     for _, block in groupby(range(len(thresholds)), key=np.cumsum(np.array(shares) > 0).__getitem__):
         places = list(block)
         level = sum(share for _, share in run) + shares[places[0]]
-        for place, passes in zip(places, _pass([summaries[at] for at in places], limit, level * delta), strict=True):
-            run = [*run, (thresholds[place], shares[place])] if passes and (run or shares[place]) else []
+        passed = _pass([summaries[at] for at in places], limit, level * delta)
+        confirmed = _confirmed(rows, [thresholds[at] for at in places], limit, level * delta)
+        for place, *tests in zip(places, passed, confirmed, strict=True):
+            run = [*run, (thresholds[place], shares[place])] if all(tests) and (run or shares[place]) else []
             best = run or best
     nearest = max(range(len(thresholds)), key=lambda place: shares[place] > 0 and summaries[place].units > 0)
     if not best and not summaries[nearest].n:
         return [(float(rows.tested.score[0]), 0.0)]  # A threshold that is read off the tested rows gets none of delta.
-    return best or [(thresholds[nearest], shares[nearest])]
+    return best or [(thresholds[nearest], 0.0 if rows.is_coarse else shares[nearest])]
+
+
+def _confirmed(rows: Rows, thresholds: list[float], limit: float, delta: float) -> list[bool]:
+    """With few distinct scores, few samples are likely, and the luck of their hashes does not average out.
+
+    A threshold must then pass on all the rows as well, which is a valid test whatever was set aside.
+    """
+    return _pass([rows.summary(at) for at in thresholds], limit, delta) if rows.is_coarse else [True] * len(thresholds)
 
 
 def _pass(summaries: Sequence[LossSummary], limit: float, delta: float) -> list[bool]:

@@ -61,6 +61,8 @@ def outward(side: Side, bound: float, digits: int) -> str:
 
 def size(summary: Summary) -> str:
     task, rows = summary.task, show_count(summary.n, "row")
+    if summary.models:
+        return rows
     if task.metric.form == "ranks":
         positives = summary.histograms["positive"].n if "positive" in summary.histograms else 0
         return f"{positives:,} positive and {summary.n - positives:,} negative rows"

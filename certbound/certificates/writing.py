@@ -39,6 +39,8 @@ def write_task(task: Quantity) -> Document:
 
 
 def write_summary(summary: Summary) -> Document:
+    if summary.models:
+        return {"rows": summary.n, "models": [write_summary(own) for own in summary.models]}
     # Totals are text because other programs read JSON numbers as floats.
     histograms = {
         name: {"cells": _packed(h.cells), "counts": _packed(h.counts), "total": str(h.total), "mass": str(h.mass)}

@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
         "With --margin: 0 if the first is shown to be worse by at most that, 1 if by more, 3 if neither."
     )
     data_options.add_several_models_options(parser, "two columns of predictions, or one to compare with --constant")
+    parser.add_argument("--probabilities", metavar="COL", nargs="+", help="for two runs, a column for each class")
     parser.add_argument("--constant", type=float, metavar="C", help="a prediction fixed before these rows were seen")
     parser.add_argument("--margin", type=float, metavar="M", help="pass if the first is worse by at most M")
     parser.add_argument(
@@ -53,6 +54,10 @@ def run(args: Namespace) -> int:
     if values is None and args.label is None:
         raise InputError("Name the columns: --label COL and --prediction A B, or --losses A B, or --scores A B.")
     is_two_runs = args.id is not None and len(args.files) == 2 and args.constant is None
+    if args.probabilities:
+        if named or not is_two_runs:
+            raise InputError("--probabilities takes the place of --prediction for two runs: two files and --id COL.")
+        named = [args.probabilities]
     comparison = (_of_two_runs if is_two_runs and named else _in_one_table)(args, task, named)
     delivery.deliver(args, comparison)
     if comparison.gate is not None:
@@ -62,7 +67,7 @@ def run(args: Namespace) -> int:
     return INCONCLUSIVE if is_open else HOLDS if first_is_better else FAILS
 
 
-def _of_two_runs(args: Namespace, task: Task, named: list[str]) -> Comparison:
+def _of_two_runs(args: Namespace, task: Task, named: list[Any]) -> Comparison:
     if len(named) > 2:
         raise InputError("Two runs are compared on one column, or on one of each: the new run's, then the old one's.")
     if all(map(os.path.exists, args.files)) and os.path.samefile(*args.files):

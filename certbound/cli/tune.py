@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from certbound.certificates import tune
-from certbound.certificates.arguments import task_for
 from certbound.certificates.inputs.files import open_columns
+from certbound.certificates.tuning import tuned_task
 from certbound.cli import data_options, delivery
 from certbound.cli.output import HOLDS, INCONCLUSIVE
 from certbound.errors import InputError
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
         raise InputError("Give the column of scores as --score COL, and what to guarantee, as in --metric precision.")
     options = data_options.options_of(args)
     columns = {"label": args.label, "score": score} | ({} if answers is None else {"prediction": answers})
-    with open_columns(args.files, [(task_for(options), columns)], vars(args)) as rows:
+    with open_columns(args.files, [(tuned_task(options, answers is not None), columns)], vars(args)) as rows:
         found = tune(args.label, score, predictions=answers, data=rows.data, **options)
     delivery.deliver(args, found.annotated(**rows.remarks))
     return INCONCLUSIVE if found.threshold is None else HOLDS

@@ -16,7 +16,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from certbound.certificates import Certificate, LossSummary, Predictor, Task
 from certbound.certificates.arguments import ForPredictions, asked, request_for, task_for
 from certbound.certificates.certifying import certify_model
-from certbound.certificates.engines.reading import summarise
+from certbound.certificates.engines.arrays import check_numbers
+from certbound.certificates.engines.reading import check_cluster_size, summarise
+from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.columns import as_keys, as_numbers, check_indexes
 from certbound.certificates.inputs.models import outputs, with_classes
 from certbound.certificates.options import check_count, check_number
@@ -108,6 +110,7 @@ class HoldoutEstimator(MetaEstimatorMixin, CertifyingEstimator):
         with as_input_error("Give groups and sample_weight one entry for each row."):
             check_consistent_length(X, params.get("groups"), params.get("sample_weight"))
         grouped, n = "groups" in params, len(labels)
+        _check_limits(task, options)
         provenance = Provenance.or_leak(self, X, numbers, held_out=True, grouped=grouped)
         premises = (
             "nothing was fitted on all the rows beforehand, and this is not the best of several tries",
@@ -168,6 +171,14 @@ class HoldoutEstimator(MetaEstimatorMixin, CertifyingEstimator):
             inner = get_tags(self.estimator)
             tags.input_tags = replace(inner.input_tags, pairwise=False)
         return tags
+
+
+def _check_limits(task: Task, options: dict[str, Any]) -> None:
+    """The rows that go on to train the model can show a declared limit to be wrong too."""
+    if "cluster" in options:
+        check_cluster_size(task, int(np.bincount(options["cluster"]).max()))
+    if "weights" in options:
+        check_numbers(Request(task, {}, names={"weight": "sample_weight"}), {"weight": [options["weights"]]})
 
 
 def _fitted_parts(part: Any) -> Iterator[Any]:

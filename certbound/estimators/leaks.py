@@ -116,8 +116,9 @@ def shares_rows(table: Any, X: Any) -> bool:
     if theirs is None or ours is None or theirs.shape[1] != ours.shape[1] or not len(theirs):
         return False
     keys, counts = np.unique(_row_keys(np.nan_to_num(ours)), return_counts=True)
-    by_chance = counts[counts > 1].sum() / len(ours)
-    return bool(np.isin(_row_keys(np.nan_to_num(theirs)), keys).mean() > 2 * by_chance + 0.1)
+    by_chance = (counts[counts > 1].sum() + 2) / len(ours) * len(theirs)
+    allowed = 2 * by_chance + min(0.1 * len(theirs), 5 + 3 * by_chance**0.5)
+    return bool(np.isin(_row_keys(np.nan_to_num(theirs)), keys).sum() > allowed)
 
 
 def _row_keys(columns: NDArray[Any]) -> NDArray[np.float64]:

@@ -66,7 +66,8 @@ def _about_one(certificate: RiskCertificate | Comparison, about: str, limit: flo
     if not certificate.summary.units:
         return []
     has_spread = certificate.task.metric.values != "binary" or certificate.task.metric.form == "quantile"
-    charts = [_histogram(certificate, about)] if has_spread or certificate.task.clustered else []
+    has_spread = (has_spread or certificate.task.clustered) and not certificate.task.is_apart
+    charts = [_histogram(certificate, about)] if has_spread else []
     if isinstance(certificate, RiskCertificate) and len(certificate.history) > 1:
         return [_bound_over_time(certificate), *charts]
     return [*charts, _bound_against_n(certificate, about, limit)]

@@ -1,4 +1,4 @@
-"""The two bounds that certificates cite."""
+"""The two bounds on a mean that certificates cite."""
 
 from certbound.bounds.means import EMPIRICAL_BERNSTEIN, GAFFKE
 from certbound.kernel import cited

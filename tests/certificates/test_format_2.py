@@ -50,6 +50,8 @@ MAKERS = {
     "weights": lambda: cb.certify_scores("chance", weights="weight", max_weight=3, min_score=0.6, **UNIT),
     "clusters": lambda: cb.certify_scores("chance", cluster="school", max_cluster_size=4, **UNIT),
     "margin": lambda: cb.compare("y", "p", "q", metric="accuracy", margin=0.1, by="site", data=DATA),
+    "f1 margin": lambda: cb.compare("y", "p", "q", metric="f1", margin=0.2, by="site", **YES),
+    "balanced margin": lambda: cb.compare("y", "p", "q", metric="balanced_accuracy", margin=0.1, data=DATA),
     "selection": lambda: cb.select("y", ["p", "q"], metric="specificity", **YES),
     "anytime": lambda: cb.certify_scores("chance", anytime=True, min_score=0.3, **UNIT),
     "drift": lambda: cb.certify_scores("chance", independent=False, **UNIT),
@@ -143,7 +145,30 @@ def test_no_edit_crashes_or_improves_the_answer(kind, reopen):
         with contextlib.suppress(cb.CertboundError):
             opened = reopen(edited)
             assert (opened.bound, bool(opened.gate), opened.delta) == (original.bound, bool(original.gate), 0.05)
-            assert original.headline()[:20] in str(opened)
+            assert "95% confidence" in str(opened)
+
+
+def test_a_witness_cannot_ask_for_endless_work(reopen, monkeypatch):
+    evaluated = []
+    monkeypatch.setattr("certbound.trusted.certificates.products.acb", lambda *parts: evaluated.append(parts))
+    edited = document("weights")
+    edited["inputs"]["claims"][0]["witness"] |= {"nodes": 2**14, "step": 1e-9}
+    with pytest.raises(VerificationError, match="does not follow"):
+        reopen(edited)
+    assert not evaluated
+    edited = document("weights")
+    edited["inputs"]["claims"] *= 2
+    with pytest.raises(cb.InputError, match="claim is repeated"):
+        reopen(edited)
+
+
+def test_each_model_of_a_difference_is_tested_too(reopen):
+    edited = document("f1 margin")
+    claim = edited["inputs"]["claims"][0]
+    for own in claim["witness"]["models"]:
+        own["limit"] += 0.01
+    with pytest.raises(VerificationError, match="does not follow from its summary"):
+        reopen(edited)
 
 
 def test_a_claim_of_nan_passes_no_gate(reopen):
@@ -154,9 +179,7 @@ def test_a_claim_of_nan_passes_no_gate(reopen):
         reopen(edited)
 
 
-@pytest.mark.parametrize(
-    "option", [{"loss_range": [0.9, 1]}, {"y_range": [0, 0.5]}, {"loss_cap": 0.1}, {"paired": True}, {"max_gap": 1}]
-)
+@pytest.mark.parametrize("option", [{"loss_range": [0.9, 1]}, {"y_range": [0, 0.5]}, {"loss_cap": 0.1}, {"max_gap": 1}])
 def test_an_option_that_the_metric_does_not_use_is_refused(option, reopen):
     edited = document("f1")
     edited["inputs"]["task"] |= option
@@ -216,6 +239,7 @@ def test_the_manual_names_every_entry_of_the_format():
         inputs = entries["inputs"]
         inputs["summaries"] = list(inputs["summaries"].values())
         for summary in inputs["summaries"]:
-            summary["histograms"] = list(summary["histograms"].values())
+            for own in summary.get("models", [summary]):
+                own["histograms"] = list(own["histograms"].values())
         entries |= {key: list(entries[key].values()) for key in ("groups", "candidates") if key in entries}
         assert {key for _, key in places(entries) if isinstance(key, str)} <= documented

@@ -104,3 +104,19 @@ def test_without_independence_the_bound_is_hoeffdings_at_the_best_tilt():
     slack = min(2.0**-k / 8 + np.log((k + 2) * (k + 3) / 0.1) * 2**k / 600 for k in range(9))
     assert certificate.bound == pytest.approx(LOSSES.mean() + slack)
     assert "need not be independent" in certificate.premises[0]
+
+
+def test_rows_that_wait_to_be_summarised_are_a_copy():
+    monitor, batch = cb.Monitor(loss_range=(0, 1)), np.empty(10)
+    losses = np.random.default_rng(0).random((300, 10))
+    for batch[:] in losses:
+        monitor.update(batch)
+    assert monitor.summary == cb.LossSummary.from_losses(losses.ravel(), loss_range=(0, 1))
+    for rows, estimate, _ in monitor.certificate.history:
+        assert estimate == pytest.approx(losses.ravel()[:rows].mean())
+
+
+def test_a_monitor_with_too_few_rows_for_its_quantile_can_be_shown():
+    monitor = cb.Monitor(metric="error_quantile:0.9", max_risk=3).update([1, 2], [2, 2])
+    assert not monitor.gate
+    assert "too few rows" in repr(monitor)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
 import certbound as cb
 from certbound.cli.main import main
@@ -45,3 +46,13 @@ def test_the_command_gives_the_same_threshold_and_its_file_verifies(tmp_path, mo
     assert cb.verify("t.json").threshold == cb.tune(Y, SCORE, metric="precision", min_score=0.85).threshold
     assert main(["verify", "t.json", "--data", "t.csv"]) == 0
     assert main(f"{tune} 0.9999".split()) == 3
+
+
+@pytest.mark.parametrize("n", [60, 90, 150])
+def test_with_one_score_and_one_label_the_chance_of_a_wrong_threshold_is_summed_exactly(n):
+    def passes(errors):
+        found = cb.tune(np.ones(n, int), np.ones(n), predictions=np.arange(n) >= errors, loss="zero_one", max_risk=0.3)
+        return found.threshold is not None
+
+    chances = [binom.pmf(errors, n, 0.3) for errors in range(n * 3 // 10) if passes(errors)]
+    assert 0 < sum(chances) <= 0.05

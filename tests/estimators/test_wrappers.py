@@ -166,3 +166,32 @@ def test_a_listed_predictor_takes_no_other_order_of_columns(data):
     fitted = cb.ComplexityRegularizedRegressor((0, 1), model_class=listed).fit(frame, data[1])
     with pytest.raises(ValueError, match="feature names"):
         fitted.predict(frame[["b", "a"]])
+
+
+def test_a_class_that_was_not_held_out_leaves_no_balanced_accuracy(mail):
+    X, y = mail
+    model = cb.CertifiedClassifier(LogisticRegression(), "balanced_accuracy", holdout=0.5)
+    rare = model.fit(X, y).train_indices_[:3]
+    with pytest.raises(cb.InputError, match="no label 'fax'"):
+        model.fit(X, np.where(np.isin(np.arange(len(y)), rare), "fax", y))
+
+
+def test_the_training_rows_must_meet_the_declared_limits_too(mail):
+    X, y = mail
+    trained_on = cb.CertifiedClassifier(LogisticRegression(), holdout=0.5).fit(X, y).train_indices_
+    weights = np.where(np.arange(len(y)) == trained_on[0], 5.0, 1.0)
+    with pytest.raises(cb.InputError, match="sample_weight has 1 value negative or above"):
+        cb.CertifiedClassifier(LogisticRegression(), holdout=0.5, max_weight=2).fit(X, y, sample_weight=weights)
+    weights = np.random.default_rng(0).random(len(y))
+    with pytest.raises(cb.InputError, match="taken from the data"):
+        cb.CertifiedClassifier(LogisticRegression(), max_weight=weights.max()).fit(X, y, sample_weight=weights)
+    groups = np.minimum(np.arange(len(y)) // 2, 290)
+    with pytest.raises(cb.InputError, match="A cluster has 20 rows"):
+        cb.CertifiedClassifier(LogisticRegression(), holdout=1, max_cluster_size=2).fit(X, y, groups=groups)
+
+
+def test_a_few_rows_of_x_in_a_large_evaluation_set_are_noticed(mail):
+    X, y = mail
+    mixed = np.vstack([X[:30], np.random.default_rng(0).normal(size=(500, 5))])
+    with pytest.raises(cb.InputError, match="holds rows of X"):
+        cb.CertifiedClassifier(LogisticRegression()).fit(X, y, eval_set=[(mixed, None)])

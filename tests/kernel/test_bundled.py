@@ -14,7 +14,7 @@ from certbound.proofs import contents
 from certbound.testing import World, check_examples, decide
 
 NOT_PROVED = {
-    "cited": {statement.id for statement in bounds.CITED},
+    "cited": {"concentration/bentkus", *(statement.id for statement in bounds.CITED)},
     "not-derived": {"regression/theorem-1.6-as-printed"},
     "refuted": {
         "complexity-regularization/alpha-as-printed",

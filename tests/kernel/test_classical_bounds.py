@@ -46,6 +46,12 @@ def sides(id, values, horizon=None):
     ("id", "values", "left", "right"),
     [
         ("concentration/chebyshev", {"mu": [1, 6, 1], "X": [-1, 0, 1], "t": 1}, 1 / 4, 1 / 4),
+        (
+            "concentration/bentkus",
+            {"mu": [[1, 1]], "X": [[0.25, 0.75]], "nu": [1, 1], "B": [0, 1], "n": 2, "h": 1},
+            1 / 8,
+            1 / 4,
+        ),
         ("concentration/cantelli", {"mu": [3, 1], "X": [0, 4], "t": 3}, 1 / 4, 1 / 4),
         ("concentration/bernstein", {**COINS, "b": 1, "v": 3}, 1 / 8, math.exp(-4 / (2 * (3 + 2 / 3)))),
         ("concentration/bennett", {**COINS, "b": 1, "v": 3}, 1 / 8, math.exp(2 - 5 * math.log(5 / 3))),
@@ -84,7 +90,7 @@ def test_the_monitors_bets_meet_the_hypotheses_of_their_theorem():
     assert min(CAPITAL) > 0
     assert sum(CAPITAL) <= 1
     assert sum(Fraction(2, (k + 2) * (k + 3)) for k in range(65)) <= 1
-    assert {THEOREMS[name].id for name in ("betting", "drift")} <= bounds.library().keys()
+    assert {theorem.id for theorem in THEOREMS.values()} <= {*bounds.CATALOGUE, *bounds.library()}
 
 
 def test_a_bet_that_sees_its_draw_breaks_the_betting_bound():

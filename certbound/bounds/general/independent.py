@@ -12,6 +12,7 @@ from certbound.logic import (
     Indicator,
     Joint,
     Law,
+    Max,
     Mean,
     Nat,
     Pr,
@@ -149,6 +150,22 @@ TWO_SAMPLE = Statement(
     (within(m, X, a, b), within(n, Y, a, b), m > 0, n > 0, a < b, t >= 0),
     title="Hoeffding's inequality for two samples",
     source=HOEFFDING,
+)
+
+
+coin, flip = var("nu", Law(W)), var("B", Fn(W, Real))
+# Averages of such sums, as AUC is, obey it too, by Jensen's inequality. Markov's inequality then bounds their tails.
+BENTKUS = Statement(
+    "concentration/bentkus",
+    E(sample, lambda s: Max(h - Sum(n, lambda i: X(i, s(i))), 0))
+    <= E(iid(coin, n), lambda s: Max(h - Sum(n, lambda i: flip(s(i))), 0)),
+    (
+        within(n, X, 0, 1),
+        All(lambda w=W: (flip(w) * (1 - flip(w))).eq(0)),
+        n * E(coin, flip) <= Sum(n, lambda i: E(laws(i), X(i))),
+    ),
+    title="Hoeffding's comparison with a binomial, in Bentkus's form",
+    source="V. Bentkus, On Hoeffding's inequalities (2004)",
 )
 
 

@@ -50,14 +50,14 @@ def checked(request: Request, repeats: Array | None = None) -> tuple[Task, dict[
             keys[role] = [
                 Keys(np.array([key_of(given.value) if keys["label"][0].is_text else given.value]), np.zeros(n, int))
             ]
-    _check_numbers(request, numbers)
+    check_numbers(request, numbers)
     columns = {role: own[0] for role, own in numbers.items()}
     if task.has_classes and task.about.takes == "classes":
         predicted = {role: keys[role][0] for role in task.roles}
         task, coded = classes.of_predictions(task, keys["label"][0], predicted, request.scrutinise)
         columns |= coded
     elif task.has_classes:
-        task = replace(task, labels=task.labels or _headings(request, keys["label"][0]))
+        task = replace(task, labels=_order_of_classes(task.labels, _headings(request, keys["label"][0])))
         scores = {role: numbers[role] for role in task.roles}
         task, coded = classes.of_probabilities(task, keys["label"][0], scores, request.scrutinise)
         columns |= coded
@@ -74,7 +74,7 @@ def checked_labels(y: Any, task: Task) -> Array:
     request = Request(task, {"label": y})
     labels = as_numbers(y, "y")
     check_lengths({"y": len(labels)})
-    _check_numbers(request, {"label": [labels]})
+    check_numbers(request, {"label": [labels]})
     return labels.astype(np.float64, copy=False)
 
 
@@ -146,6 +146,16 @@ def _read(request: Request) -> tuple[dict[str, list[Array]], dict[str, list[Keys
     return numbers, keys
 
 
+def _order_of_classes(given: tuple[str, ...], headings: tuple[str, ...]) -> tuple[str, ...]:
+    are_places = headings == tuple(map(str, range(len(headings))))
+    if given != headings and set(given) == set(headings) and not are_places:
+        raise InputError(
+            f"The columns of probabilities are named as {headings!r:.200}, but their classes were given, or were "
+            f"earlier, as {given!r:.200}. Put them in the same order."
+        )
+    return given or headings
+
+
 def _headings(request: Request, label: Keys) -> tuple[str, ...]:
     """The classes of a table of probabilities, if its columns are named as they are, or as in p_dog."""
     tables, classes = (request.columns[role] for role in request.task.roles), set(label.keys)
@@ -170,7 +180,7 @@ def _readings(names: list[Any]) -> Iterator[tuple[str, ...]]:
         yield tuple(key_of(text[front : len(text) - back]) or "" for text in texts)
 
 
-def _check_numbers(request: Request, numbers: Mapping[str, list[Array]]) -> None:
+def check_numbers(request: Request, numbers: Mapping[str, list[Array]]) -> None:
     task = request.task
     for requirement in rules.requirements(task, list(numbers)):
         if requirement.role == "gap":

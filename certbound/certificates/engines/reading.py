@@ -8,7 +8,7 @@ from typing import Any
 
 from certbound.certificates.engines import arrays
 from certbound.certificates.engines.request import Request
-from certbound.certificates.inputs.columns import as_keys
+from certbound.certificates.inputs.columns import as_keys, check_indexes
 from certbound.certificates.inputs.rules import BadValueError
 from certbound.certificates.inputs.runs import paired
 from certbound.certificates.options import OptionError
@@ -29,6 +29,8 @@ def summarise(request: Request, data: Any = None) -> dict[str, Summary]:
         task.about.takes == "values" and "label" in request.columns
     ):
         raise InputError(f"There is no loss {task.name!r}. Pass your loss function itself as loss=.")
+    if task.is_apart:
+        return _apart(request, data)
     if data is None or isinstance(data, Mapping):
         found = arrays.summarise(in_memory(request, data))
     else:
@@ -37,8 +39,33 @@ def summarise(request: Request, data: Any = None) -> dict[str, Summary]:
         except BadValueError as error:  # A table's rows have no order.
             raise BadValueError(error.column, error.broken, error.count, error.value, None) from None
     for summary in found.values():
-        _check_cluster_sizes(summary)
+        check_cluster_size(task, max(int(size or 1) for size in summary.histograms) if task.max_cluster_size else 0)
+    if task.metric.form == "classes" and request.scrutinise:
+        check_every_class({name for summary in found.values() for name in summary.histograms}, found)
     return dict(sorted(found.items()))
+
+
+def _apart(request: Request, data: Any) -> dict[str, Summary]:
+    check_indexes(request.columns)
+    shared, alone = request.without("a").without("b").columns, replace(request.task, paired=False)
+    first, second = (
+        summarise(
+            Request(
+                alone,
+                {**shared, "prediction": request.columns[role]},
+                request.scrutinise,
+                {**request.names, "prediction": request.name(role)},
+            ),
+            data,
+        )
+        for role in request.task.roles
+    )
+    if [(name, own.n) for name, own in first.items()] != [(name, own.n) for name, own in second.items()]:
+        raise InputError("The table gave different rows when it was read again. Store it first, then certify it.")
+    if len(tasks := {own.task for own in (*first.values(), *second.values())}) > 1:
+        raise OptionError("The two models' columns are about different classes. Name one, with {positive}.")
+    task = replace(tasks.pop(), paired=True)
+    return {name: Summary(task, {}, own.n, models=(own, second[name])) for name, own in first.items()}
 
 
 def summarise_each(
@@ -84,6 +111,17 @@ def in_memory(request: Request, data: Any) -> Request:
     return source.filled(frames.fetch(source.frame))
 
 
+def at_hand(request: Request, data: Any, most: int) -> Request | None:
+    """The request with the values of its columns, unless an engine holds more than `most` rows of them."""
+    if data is None or isinstance(data, Mapping) or hasattr(data, "iat"):
+        return in_memory(request, data)
+    from certbound.certificates.engines import frames
+
+    source = frames.Source(request, data)
+    rows = frames.fetch(source.frame.head(most + 1))
+    return source.filled(rows) if len(next(iter(rows.values()))) <= most else None
+
+
 def from_runs(request: Request, runs: tuple[Any, Any], names: tuple[str, str] = ("NEW", "OLD")) -> Request:
     """The request with its columns' values, from two tables paired by "id". "a" and "b" are each table's own."""
     places = {role: [given] if isinstance(given, str) else list(given) for role, given in request.columns.items()}
@@ -93,10 +131,10 @@ def from_runs(request: Request, runs: tuple[Any, Any], names: tuple[str, str] = 
         for role, run in zip("ab", runs, strict=True)
     )
     tables = {name: first[f"column {name}"] for name in shared}, {name: second[f"column {name}"] for name in shared}
-    own = first[f"column {places['a'][0]}"], second[f"column {places['b'][0]}"]
+    own = [first[f"column {name}"] for name in places["a"]], [second[f"column {name}"] for name in places["b"]]
     table, a, b = paired(request.task, tables, own, names)
     values = {role: [table[name] for name in places[role]] for role in places if role not in ("a", "b")}
-    return request.filled(values | {"a": [a], "b": [b]})
+    return request.filled(values | {"a": a, "b": b})
 
 
 def repeated_ids(request: Request, data: Any) -> tuple[str, ...]:
@@ -155,9 +193,19 @@ def _in_engine(request: Request, data: Any) -> dict[str, Summary]:
     return arrays.summarise(source.filled(rows), rows["repeats"])
 
 
-def _check_cluster_sizes(summary: Summary) -> None:
-    limit = summary.task.max_cluster_size
-    if limit and (largest := max(int(size or 1) for size in summary.histograms)) > limit:
+def check_every_class(classes: set[str], summaries: Mapping[str, Summary]) -> None:
+    """A mean over fewer classes than are known to exist is not the balanced accuracy, and may be far above it."""
+    for name, summary in summaries.items():
+        if missing := classes - summary.histograms.keys():
+            rows = f"the group {name!r:.60} has" if name else "the rows being certified have"
+            raise InputError(
+                f"Balanced accuracy needs every class, and {rows} no label {min(missing)!r:.60}. "
+                "Use more rows, or certify the recall of each class that occurs."
+            )
+
+
+def check_cluster_size(task: Task, largest: int) -> None:
+    if (limit := task.max_cluster_size) and largest > limit:
         raise OptionError(
             f"A cluster has {largest:,} rows, more than the {{max_cluster_size}} of {limit:,}. "
             "The limit must hold for all future clusters too, so take it from how they arise, not from the data."

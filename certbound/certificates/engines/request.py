@@ -30,7 +30,9 @@ class Request:
         return self.names.get(role, _ARGUMENTS.get(role, role))
 
     def takes_several(self, role: str) -> bool:
-        return role == "by" or (role in self.task.roles and self.task.about.takes in ("probabilities", "rankings"))
+        return role in ("by", "score") or (
+            role in self.task.roles and self.task.about.takes in ("probabilities", "rankings")
+        )
 
     def places(self, available: Sequence[object]) -> dict[str, list[int]]:
         """Where each role's columns are in a table."""

@@ -46,6 +46,7 @@ def of_probabilities(
         task = _with_positive(task, {*label.keys, *task.labels, *presumed}, task.labels)
         return task, {"label": _is_positive(task, label), **{role: own[0] for role, own in scores.items()}}
     classes = _classes_of_columns(task, label, widths)
+    task = replace(task, labels=classes)
     for own in scores.values():
         if task.about.takes == "probabilities" and len(own) > 1 and np.abs(sum(own) - 1).max() > _SUM_TOLERANCE:
             raise InputError("The probabilities of a row do not add up to 1. Give a column for every class.")

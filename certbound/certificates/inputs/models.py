@@ -16,11 +16,15 @@ from certbound.keys import key_of
 _METHODS = {"probabilities": ("predict_proba",), "rankings": ("predict_proba", "decision_function")}
 
 
+def classes_of(model: Any) -> tuple[str, ...]:
+    return tuple(key_of(own) or "" for own in getattr(model, "classes_", ()))
+
+
 def with_classes(task: Task, models: Iterable[Any]) -> Task:
     """A classifier's `classes_` say what its columns of probabilities are of."""
     if task.about.takes not in _METHODS:
         return task
-    found = {tuple(key_of(own) or "" for own in model.classes_) for model in models if hasattr(model, "classes_")}
+    found = {classes_of(model) for model in models if hasattr(model, "classes_")}
     if len(found := found | ({task.labels} if task.labels else set())) > 1:
         raise InputError("The models' classes_ differ from each other, or from labels. They must be the same.")
     return replace(task, labels=found.pop()) if found else task

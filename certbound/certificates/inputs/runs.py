@@ -14,8 +14,10 @@ from certbound.errors import InputError
 Run = Mapping[str, Any]
 
 
-def paired(task: Task, runs: tuple[Run, Run], own: tuple[Any, Any], names: tuple[str, str]) -> tuple[Run, Array, Array]:
-    """The columns that the `runs` share, the first of which is the id, and each run's `own` values.
+def paired(
+    task: Task, runs: tuple[Run, Run], own: tuple[list[Any], list[Any]], names: tuple[str, str]
+) -> tuple[Run, list[Array], list[Array]]:
+    """The columns that the `runs` share, the first of which is the id, and each run's `own` columns.
 
     Where they have an id unequally often, each one's mean stands for its rows.
     """
@@ -33,11 +35,18 @@ def paired(task: Task, runs: tuple[Run, Run], own: tuple[Any, Any], names: tuple
             f"{names[1]}. Give each id equally often, or compare a column of scores."
         )
     first, second = (_laid_out(*run, sizes, uneven) for run in zip(values, cells, counts, strict=True))
-    return {column: rows[first[0]] for column, rows in shared[0].items()}, first[1], second[1]
+    return (
+        {column: rows[first[0]] for column, rows in shared[0].items()},
+        list(np.atleast_2d(first[1].T)),
+        list(np.atleast_2d(second[1].T)),
+    )
 
 
-def _checked(task: Task, given: Any, name: str) -> Array:
+def _checked(task: Task, columns: list[Any], name: str) -> Array:
     """A mean could hide a value outside the range."""
+    if len(columns) > 1:
+        return np.column_stack([as_numbers(column, name) for column in columns])
+    given = columns[0]
     if task.about.takes != "values":
         return as_vector(given, name)
     values = as_numbers(given, name).astype(np.float64)
@@ -69,7 +78,7 @@ def _cells(shared: list[dict[str, Array]], names: tuple[str, str]) -> list[Array
 
 def _laid_out(values: Array, cells: Array, counts: Array, sizes: Array, uneven: Array) -> tuple[Array, Array]:
     """For `sizes` rows of each cell, the run's row and its value. Their order in the run makes no difference."""
-    order = np.lexsort([cells] if values.dtype.kind == "O" else [values, cells])
+    order = np.lexsort([cells] if values.dtype.kind == "O" else [*np.atleast_2d(values.T), cells])
     starts, cell = np.cumsum(counts) - counts, np.repeat(np.arange(len(sizes)), sizes)
     within = np.arange(len(cell)) - (np.cumsum(sizes) - sizes)[cell]
     rows = order[starts[cell] + np.minimum(within, counts[cell] - 1)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from certbound.certificates.methods.method import Effort, condense
 from certbound.certificates.methods.search import SEARCHES
+from certbound.trusted.certificates.findings import OPPOSITE
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.metrics import Side
 from certbound.trusted.certificates.sample import Sample, quantile_values
@@ -22,6 +23,10 @@ APPROXIMATION = 0.98
 
 def projected_limit(summary: Summary, side: Side, n: int, delta: float, method: str) -> float:
     """The estimate plus the slack that `n` rows, or clusters, would leave if they were spread as these are."""
+    if summary.models:
+        each = zip(summary.models, (side, OPPOSITE[side]), strict=True)
+        first, second = (projected_limit(model, facing, n, delta / 2, method) for model, facing in each)
+        return first - second
     if summary.task.metric.form == "quantile":
         return _projected_quantile(summary, side, n, delta)
     sample = summary.sample if side == "upper" else summary.sample.negated

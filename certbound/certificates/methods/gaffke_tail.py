@@ -12,7 +12,7 @@ from certbound.trusted.certificates.histogram import Array
 
 # Where the integrand decays slowly, the relative excess that is tolerated grows with the work done, up to this.
 WORST_TOLERANCE = 3e-4
-USUAL_WORK, MOST_WORK, MOST_NODES = 2**24, 2**28, 2**17
+USUAL_WORK, MOST_WORK, MOST_NODES = 2**24, 2**26, 2**17
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Finding claims: a method proposes each, and `Findings.admit` decides."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -27,6 +28,7 @@ SEARCHES: dict[str, Method] = {
 }
 # Those that a user chooses by name. The others follow from the metric, or from `anytime`.
 METHODS = ("gaffke", "hoeffding", "kl", "empirical_bernstein")
+Limits = dict[str, tuple[float, Witness]]
 EFFORTS = tuple(map(Effort, (0.0, 1e-7, 1e-4, 1e-2, 0.5)))
 
 
@@ -59,17 +61,42 @@ def proposed(findings: Findings, parts: Sequence[str], side: Side, for_gate: boo
     method = SEARCHES[findings.question.method]
     delta = Fraction(findings.question.delta) * findings.share(parts[0], side, for_gate)
     summaries = {name: findings.summaries[name] for name in parts}
-    if findings.task.metric.form == "quantile":
+    found = (_differences if findings.task.is_apart else _limits)(summaries, side, method, delta, effort)
+    return [Claim(name, side, for_gate, *pair) for name, pair in found.items()]
+
+
+def _limits(summaries: Mapping[str, Summary], side: Side, method: Method, delta: Fraction, effort: Effort) -> Limits:
+    if next(iter(summaries.values())).task.metric.form == "quantile":
         found = {name: _order_statistic(summary, side, method, delta, effort) for name, summary in summaries.items()}
-        return [Claim(name, side, for_gate, *pair) for name, pair in found.items() if pair]
+        return {name: pair for name, pair in found.items() if pair}
     samples = {name: part.sample if side == "upper" else part.sample.negated for name, part in summaries.items()}
     samples = {name: sample for name, sample in samples.items() if sample.n}
-    claims = []
+    limits = {}
     for name, (position, witness) in zip(samples, method.propose(list(samples.values()), delta, effort), strict=True):
         at = summaries[name].at
-        limit = upper_float(at(position)) if side == "upper" else lower_float(at(1 - position))
-        claims.append(Claim(name, side, for_gate, limit, witness))
-    return claims
+        limits[name] = upper_float(at(position)) if side == "upper" else lower_float(at(1 - position)), witness
+    return limits
+
+
+def _differences(
+    summaries: Mapping[str, Summary], side: Side, method: Method, delta: Fraction, effort: Effort
+) -> Limits:
+    """The first model's limit on this side, less the second's on the other."""
+    ends: dict[str, list[tuple[float, Witness]]] = {name: [] for name in summaries}
+    for place, facing in enumerate((side, OPPOSITE[side])):
+        models = {name: summary.models[place] for name, summary in summaries.items()}
+        found = _limits(models, facing, method, delta / 2, effort)
+        for name, model in models.items():
+            ends[name].append(found.get(name, (model.task.figure_range[facing == "upper"], {})))
+    outward = upper_float if side == "upper" else lower_float
+    return {
+        name: (
+            outward(Fraction(first[0]) - Fraction(second[0])),
+            {"models": [{**witness, "limit": limit} for limit, witness in (first, second)]},
+        )
+        for name, (first, second) in ends.items()
+        if math.isfinite(first[0] - second[0])
+    }
 
 
 def _order_statistic(

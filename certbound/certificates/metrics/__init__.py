@@ -28,7 +28,9 @@ class Loss:
     def __post_init__(self) -> None:
         if self.name not in DESCRIPTIONS:
             choices = ", ".join((*LOSS_NAMES, *METRIC_NAMES))
-            raise InputError(f"There is no loss or metric {self.name!r:.60}. Choose from {choices}.")
+            averaged = " An average over classes is at least the worst class's figure, so certify each as positive."
+            advice = averaged * self.name.endswith(("_macro", "_weighted", "_ovr"))
+            raise InputError(f"There is no loss or metric {self.name!r:.60}. Choose from {choices}.{advice}")
         allowed, about = METRICS[self.name].parameters, DESCRIPTIONS[self.name]
         if allowed is None:
             if self.parameter is not None:

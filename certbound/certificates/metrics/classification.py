@@ -4,7 +4,7 @@ from certbound.certificates.metrics.description import Description
 
 DESCRIPTIONS = {
     "zero_one": Description("error rate", "classes", aliases=("0_1", "zero_one_loss", "error_rate")),
-    "accuracy": Description("accuracy", "classes", aliases=("accuracy_score",)),
+    "accuracy": Description("accuracy", "classes", aliases=("accuracy_score", "f1_micro")),
     "balanced_accuracy": Description(
         "balanced accuracy", "classes", aliases=("balanced_accuracy_score", "recall_macro")
     ),

@@ -109,8 +109,16 @@ class Comparison(HeldOutCertificate):
         return self._around(
             *[("but", reversal)] * self.is_flattered,
             ("on this sample", f"{self.names[0]} minus {self.names[1]} is {show(self.estimate)}, from {size}"),
+            *self._each_model(),
             *wording.subject(self.task, clipped, "both with their"),
         )
+
+    def _each_model(self) -> Details:
+        if not self.task.is_apart:
+            return []
+        each = zip(self.names, self.summaries[""].models if "" in self.summaries else (), strict=False)
+        lines = [(f"of {name}", f"{show(own.estimate)}, from {wording.size(own)}") for name, own in each if own.units]
+        return [*lines, ("method", "each model is bounded on its own, so their agreement on rows does not help")]
 
     def _about(self) -> dict[str, Any]:
         return {**super()._about(), "constant": self.constant}

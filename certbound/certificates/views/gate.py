@@ -35,7 +35,7 @@ def gate_limit(task: Task, max_risk: object = None, min_score: object = None, ma
         return None
     number = check_number(given, option)
     limit = 0.0 - number if task.paired and is_score else number
-    low, high = (0.0, math.inf) if task.metric.form == "quantile" else task.value_range
+    low, high = task.figure_range
     if limit <= low if is_score else limit >= high:
         end = f"be below {show_given(low)}" if is_score else f"exceed {show_given(high)}"
         what = f"difference in the {title}" if task.paired else f"capped {title}" if task.loss_cap else title
@@ -76,8 +76,7 @@ class Gate:
     def fresh_rows(self) -> int | None:
         """The rows of a new test set that would probably settle it, if the true figures are as measured here."""
         findings, side = self.findings, self.findings.side
-        simulable = findings.task.metric.form in ("mean", "quantile") and not findings.theorem.anytime
-        if self.decision != "inconclusive" or not simulable or self._flattered is not None:
+        if self.decision != "inconclusive" or not self._can_be_simulated or self._flattered is not None:
             return None
         # Only the few groups that look decisive are simulated: the easiest to fail, or else the hardest to pass.
         parts = findings.summaries
@@ -87,6 +86,11 @@ class Gate:
         hardest = nlargest(SIMULATED, parts, key=lambda name: self._shortfall(name, side))
         needed = [self._rows(name, min(0.99, POWER ** (1 / len(parts))), side) for name in hardest]
         return None if None in needed else max(filter(None, needed))
+
+    @property
+    def _can_be_simulated(self) -> bool:
+        task = self.findings.task
+        return task.metric.form in ("mean", "quantile") and not (task.is_apart or self.findings.theorem.anytime)
 
     @cached_property
     def _flattered(self) -> str | None:
@@ -123,7 +127,8 @@ class Gate:
         return self.findings.task.paired and not self.findings.is_worse(0, self.limit)
 
     def _remedy(self) -> str:
-        if empty := [name for name, summary in self.findings.summaries.items() if not summary.sample.n]:
+        parts = ((name, own) for name, part in self.findings.summaries.items() for own in part.models or (part,))
+        if empty := [name for name, summary in parts if not summary.sample.n]:
             return f"{empty[0] or 'the sample'} lacks the rows that this metric is about"
         if (name := self._flattered) is not None:
             summary, plain = self.findings.summaries[name], self.findings.plain(name)
@@ -136,7 +141,7 @@ class Gate:
             return f"{how} the figure{where} is {figure}. To gate on the certified one instead, give {option} ({flag})"
         if self.findings.theorem.anytime:
             return "more rows may settle it, and you may add them and look again"
-        if self.findings.task.metric.form not in ("mean", "quantile"):
+        if not self._can_be_simulated:
             return "a larger, fresh test set may settle it (adding to these rows and retesting is not valid)"
         if self.fresh_rows is None:
             return "the measured figure is too close to the limit for any test set to be likely to settle it"

@@ -145,7 +145,8 @@ class HeldOutCertificate(Certificate):
     def theorem(self) -> str:
         if self.method == "gaffke" and not self.preprint:
             return _CLOPPER_PEARSON
-        return f"{SEARCHES[self.method].title}; {SEARCHES[self.method].source}"
+        method = SEARCHES["gaffke" if self.preprint else self.method]
+        return f"{method.title}; {method.source}"
 
     @property
     def premises(self) -> tuple[str, ...]:
@@ -188,7 +189,7 @@ class HeldOutCertificate(Certificate):
         digits = max(digits_to_tell_apart(own["bound"], own["estimate"]) for own in parts.values())
         sides = sorted(OPPOSITE) if self.lower else [self.side]
         counts = {"rows": [summary.n for summary in self.summaries.values()]}
-        if self.task.clustered or self.task.metric.among:
+        if self.task.clustered or (self.task.metric.among and not self.task.is_apart):
             heading = "clusters" if self.task.clustered else self.task.about.rows
             counts[heading] = [summary.units for summary in self.summaries.values()]
         rows = [

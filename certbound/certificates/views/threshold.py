@@ -63,9 +63,12 @@ class Threshold(HeldOutCertificate):
         return self.summary.n
 
     def predict(self, scores: Any) -> Array:
-        """Whether each score reaches the threshold."""
+        """Whether each score reaches the threshold. Of an array from `predict_proba`, the positive class's is taken."""
         if self.threshold is None:
             raise InputError("No threshold is shown to be safe, so there is none to apply.")
+        classes = self.task.labels
+        if isinstance(scores, np.ndarray) and scores.shape[1:] == (len(classes),) and not self.abstains:
+            scores = scores[:, classes.index(self.task.positive or "")]
         numbers = as_numbers(scores, "scores").astype(np.float64)
         check_values(present("scores"), "scores", numbers)
         return numbers >= self.threshold

@@ -91,35 +91,56 @@ class Findings:
             share = self._running[part] * (for_gate and side == self.side)
         elif for_gate:
             # Only one of the decisions can be wrong, and a wrong pass must get past any one part that is too bad.
-            share = Fraction(1, 1 if side == self.side else parts)
+            # Under drift, which part that is depends on the rows.
+            share = Fraction(1, 1 if side == self.side and question.method != "drift" else parts)
         else:
             share = Fraction(1, 2 * parts) if question.two_sided else Fraction(side == self.side, parts)
         return share / question.shares
 
     def admit(self, claim: Claim, in_balls: bool = False) -> bool:
         """Keep the claim if it passes its test. Nothing else adds a claim."""
-        if not math.isfinite(claim.limit):
-            return False
         delta = Fraction(self.question.delta) * self.share(claim.part, claim.side, claim.for_gate)
-        sample, position = self.summaries[claim.part].facing(claim.side, claim.limit)
-        holds = position >= 1
-        # The witness may be for a tighter claim.
-        position = min(position, Fraction(float(claim.witness.get("position", 1))))
-        for bits in (128, 512, 4096) if in_balls else (128,):
-            if not holds and sample.n and delta:
-                with precision(bits):
-                    holds = self.theorem.test(
-                        sample, delta, position, claim.witness, InBalls() if in_balls else InFloats()
-                    )
+        summary = self.summaries[claim.part]
+        test = self._difference_holds if summary.models else self._holds
+        holds = math.isfinite(claim.limit) and test(summary, claim.side, claim.limit, claim.witness, delta, in_balls)
         if holds:
             self._claims[claim.part, claim.side, claim.for_gate] = claim
-        return bool(holds)
+        return holds
+
+    def _holds(
+        self, summary: Summary, side: Side, limit: float, witness: Witness, delta: Fraction, in_balls: bool
+    ) -> bool:
+        sample, position = summary.facing(side, limit)
+        if position >= 1 or not (sample.n and delta):
+            return position >= 1
+        # The witness may be for a tighter claim.
+        position = min(position, Fraction(float(witness.get("position", 1))))
+
+        def passes(products: InBalls, bits: int = 128) -> bool:
+            with precision(bits):
+                return bool(self.theorem.test(sample, delta, position, witness, products))
+
+        if not in_balls:
+            return passes(InFloats())
+        # More digits are slow, and are spent only on a claim that is known to hold.
+        return passes(InBalls()) or (passes(InFloats()) and (passes(InBalls(), 512) or passes(InBalls(), 4096)))
+
+    def _difference_holds(
+        self, summary: Summary, side: Side, limit: float, witness: Witness, delta: Fraction, in_balls: bool
+    ) -> bool:
+        """From a limit on each of two models, on opposite sides and with half of delta each."""
+        ends = [float(own["limit"]) for own in witness["models"]]
+        room = Fraction(limit) - (Fraction(ends[0]) - Fraction(ends[1]))
+        each = zip(summary.models, (side, OPPOSITE[side]), ends, witness["models"], strict=True)
+        return (room >= 0 if side == "upper" else room <= 0) and all(
+            self._holds(*own, delta / 2, in_balls) for own in each
+        )
 
     def limit(self, part: str, side: Side, for_gate: bool = False) -> float:
         """The claim's limit, or where none has passed, the end of the range."""
         if claim := self._claims.get((part, side, for_gate)):
             return claim.limit
-        low, high = (0.0, math.inf) if self.task.metric.form == "quantile" else self.task.value_range
+        low, high = self.task.figure_range
         return self.limit(part, side) if for_gate else high if side == "upper" else low
 
     def worst(self, side: Side) -> float:
@@ -182,7 +203,7 @@ class Findings:
     def _pooled(self) -> float:
         """The groups' means, weighted by the rows that count, or where there is no such mean, the worst estimate."""
         parts = list(self.summaries.values())
-        if self.task.metric.form != "mean":
+        if self.task.metric.form != "mean" or self.task.is_apart:
             return (max if self.side == "upper" else min)(part.estimate for part in parts)
         selective = self.task.metric.among or self.task.max_weight
         masses = [part.sample.mass * part.units if selective else part.n for part in parts]

@@ -2,17 +2,20 @@
 
 A saved certificate is checked in Arb throughout. A new one takes its products from NumPy, which is many times faster,
 with the bound that IEEE 754 gives on their error. Those balls hold Arb's, so what passes there passes again.
+Only a sum that would take Arb far longer than reading its summary does is left to NumPy when it is checked.
 """
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
-from flint import acb, acb_poly, arb, arb_poly
+from flint import acb, acb_poly, arb, arb_poly, ctx
 
 from certbound.trusted.certificates.histogram import Array
 
 ROUNDOFF = 2.0**-53
+# In polynomials evaluated at 128 bits, beyond the nodes that any sum may have.
+MOST_BALL_WORK, USUAL_NODES = 2**14, 128
 
 
 class InBalls:
@@ -26,6 +29,8 @@ class InBalls:
         the real part of Σ 1/((1 + it)·R(t)), and |R| at the last two nodes.
         """
         parts = [(acb_poly(part), count) for part, count in _polynomials(factors, counts)]
+        if (nodes * (ctx.prec / 128) ** 1.5 - USUAL_NODES) * len(parts) > MOST_BALL_WORK:
+            return InFloats().nodes(factors, counts, step, nodes)
         scale, n, total, sizes = self.product(factors, counts).log(), int(counts.sum()), arb(0), []
         for node in range(1, nodes + 1):
             # 1 − it(1 − d)/d = −(1 + it)(x − d)/d at x = it/(1 + it). Logarithms keep the balls from growing.

@@ -72,7 +72,6 @@ class Quantity:
             and (self.declared_range is not None) == (metric.values == "given")
             and (self.y_range is None or self.can_be_clipped)
             and (self.loss_cap is None or self.can_be_capped)
-            and (not self.paired or self.can_be_paired)
             and (self.max_gap is None or (self.paired and metric.values == "error" and self.y_range is not None))
             and (self.max_cluster_size is None or self.clustered)
             and (metric.form == "mean" or not (self.clustered or self.max_weight))
@@ -90,9 +89,15 @@ class Quantity:
         return self.metric.values == "error" or self.name == "log_loss"
 
     @property
-    def can_be_paired(self) -> bool:
-        """Whether it is a mean over rows that are the same for any two models."""
-        return self.metric.form == "mean" and self.name not in ("precision", "f1")
+    def is_apart(self) -> bool:
+        """Whether two models are bounded one by one, since their difference is no mean over rows that they share."""
+        return self.paired and (self.metric.form in ("quantile", "ranks") or self.name in ("precision", "f1"))
+
+    @property
+    def figure_range(self) -> Range:
+        if self.metric.form == "quantile":
+            return -math.inf if self.paired else 0.0, math.inf
+        return self.value_range
 
     @property
     def metric(self) -> Metric:

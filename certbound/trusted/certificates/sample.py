@@ -113,7 +113,9 @@ def sample_of(task: Quantity, histograms: Mapping[str, Histogram]) -> Sample:
     separately = (
         (math.sqrt(2 * math.log(20 * len(sizes))) - 0.75) * math.fsum(size**-0.5 for size in sizes) / len(sizes)
     )
-    return replace(_dominated(draws, mean), strata=strata if separately < 2.06 / math.sqrt(draws) else ())
+    # Two models mostly agree, and only the bound for a class on its own gains by that.
+    is_tighter = separately * (0.3 if task.paired else 1) < 2.06 / math.sqrt(draws)
+    return replace(_dominated(draws, mean), low=strata[0].low, strata=strata if is_tighter else ())
 
 
 def quantile_values(part: Histogram, side: Side) -> Array:

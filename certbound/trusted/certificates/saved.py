@@ -6,6 +6,7 @@ import re
 import zlib
 from base64 import b64decode
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +19,7 @@ from certbound.trusted.certificates.histogram import Array, Histogram
 from certbound.trusted.certificates.quantity import Quantity
 from certbound.trusted.certificates.summary import Summary
 from certbound.trusted.certificates.training import Training
+from certbound.trusted.formulas.rounding import upper_float
 
 FORMAT = 2
 MOST_ROWS, MOST_CELLS = 2**40, 2**28
@@ -83,10 +85,13 @@ def release_figures(requirements: Requirements) -> Document:
     """A wrong pass must get past any one requirement that is not met, so delta needs no split."""
     if not requirements or any(own.question.limit is None for own in requirements.values()):
         raise ValueError("a release needs requirements, each with a gate")
+    # Which of those under drift is not met depends on the rows, so theirs add up.
+    questions = [own.question for own in requirements.values()]
+    drifting = sum((Fraction(own.delta) / own.shares for own in questions if own.method == "drift"), Fraction(0))
     return {
         "passed": all(own.passed for own in requirements.values()),
         "failed": sorted(name for name, own in requirements.items() if own.failed and not own.passed),
-        "delta": max(own.question.delta for own in requirements.values()),
+        "delta": max(upper_float(drifting), *(own.delta for own in questions)),
     }
 
 
@@ -114,7 +119,13 @@ def figures(found: Findings | Training) -> Document:
 
 def is_preprint(found: Findings) -> bool:
     """On values of 0 and 1, Gaffke's bound is Clopper and Pearson's."""
-    return found.question.method == "gaffke" and (found.task.paired or not found.task.is_exact)
+    task = found.task
+    is_gaffke = found.question.method == "gaffke" or any(map(_is_by_class, found.summaries.values()))
+    return is_gaffke and ((task.paired and not task.is_apart) or not task.is_exact)
+
+
+def _is_by_class(summary: Summary) -> bool:
+    return summary.task.metric.form == "classes" and bool(summary.sample.strata)
 
 
 def task_premises(task: Quantity) -> Document:
@@ -177,9 +188,12 @@ def read_task(saved: Document) -> Quantity:
 
 
 def read_summary(task: Quantity, saved: Document) -> Summary:
+    if task.is_apart:
+        first, second = (read_summary(replace(task, paired=False), own) for own in saved["models"])
+        return Summary(task, {}, int(saved["rows"]), models=(first, second))
     histograms = {name: _read_histogram(task, part) for name, part in sorted(saved["histograms"].items())}
-    totals = (tuple(map(int, saved[key])) for key in ("excess", "by_row"))
-    summary = Summary(task, histograms, int(saved["rows"]), int(saved["clipped"]), *totals)
+    excess, by_row = (tuple(map(int, saved[key])) for key in ("excess", "by_row"))
+    summary = Summary(task, histograms, int(saved["rows"]), int(saved["clipped"]), excess, by_row)
     if not (summary.adds_up and summary.n <= MOST_ROWS):
         raise Unconfirmed("the counts in its summary do not add up to its number of rows")
     if task.metric.form != "quantile" and not all(s.is_consistent() for s in (summary.sample, *summary.sample.strata)):
@@ -201,10 +215,14 @@ def _read_findings(document: Document) -> Findings:
     summaries, cells = {}, 0
     for name, part in inputs["summaries"].items():
         summaries[name] = read_summary(task, part)
-        if (cells := cells + sum(len(own.cells) for own in summaries[name].histograms.values())) > MOST_CELLS:
+        for summary in (summaries[name], *summaries[name].models):
+            cells += sum(len(own.cells) for own in summary.histograms.values())
+        if cells > MOST_CELLS:
             raise ValueError(f"its summaries have more than {MOST_CELLS:,} cells")
     asked = _attributes(inputs, QUESTION, "task", "claims", "summaries")
     findings = Findings(Question(document["kind"], float(document["delta"]), **asked), summaries)
+    if len({(own["part"], own["side"], own["for_gate"] is True) for own in inputs["claims"]}) < len(inputs["claims"]):
+        raise ValueError("a claim is repeated")
     for saved in inputs["claims"]:
         claim = Claim(saved["part"], saved["side"], saved["for_gate"] is True, float(saved["limit"]), saved["witness"])
         if claim.side not in ("upper", "lower") or not findings.admit(claim, in_balls=True):

@@ -24,6 +24,7 @@ class Summary:
 
     `excess` is what clipping took off each model's losses. `by_row` is the total and the number of the values within
     clusters. Both are empty where there is no clipping or no cluster, and in what was saved without them.
+    Two models that are bounded apart have no histogram, but a summary of each in `models`.
     """
 
     task: Quantity
@@ -32,6 +33,7 @@ class Summary:
     clipped: int = 0
     excess: tuple[int, ...] = ()
     by_row: tuple[int, ...] = ()
+    models: tuple["Summary", ...] = ()
 
     @cached_property
     def sample(self) -> Sample:
@@ -40,12 +42,15 @@ class Summary:
     @cached_property
     def units(self) -> int:
         """The number of independent draws that count: clusters if there are any, otherwise rows."""
-        return sum(part.n for part in self.histograms.values())
+        return min((own.units for own in self.models), default=sum(part.n for part in self.histograms.values()))
 
     @cached_property
     def adds_up(self) -> bool:
         """Whether it has the histograms that its task calls for, with as many rows in them as there can be."""
         task, largest = self.task, self.task.max_cluster_size
+        if task.is_apart or self.models:
+            each = [(own.task, own.n, own.adds_up) for own in self.models]
+            return task.is_apart and each == [(replace(task, paired=False), self.n, True)] * 2
         sizes = {name: int(name or 1) if largest else 1 for name in self.histograms}
         counted = sum(sizes[name] * part.n for name, part in self.histograms.items())
         may_be_fewer = task.metric.among or (task.clustered and not largest)
@@ -59,6 +64,8 @@ class Summary:
 
     @cached_property
     def estimate(self) -> float:
+        if self.models:
+            return self.models[0].estimate - self.models[1].estimate
         if self.task.metric.form != "quantile":
             return float(self.at(self.sample.mean))
         part = self.histograms[""]
@@ -85,6 +92,9 @@ class Summary:
 
         It is the worst possible where the summary lacks what that takes.
         """
+        if self.models:
+            first_model, second_model = (own.plain(clipped, per_cluster) for own in self.models)
+            return first_model - second_model if math.isfinite(second_model) else second_model
         figure, rows = self.estimate, float(self.sample.mass * self.n) if self.task.max_weight else self.n
         by_cluster = self.task.clustered and not (per_cluster or self.task.max_cluster_size)
         if (by_cluster and not self.by_row) or (self.clipped and not clipped and not self.excess):

@@ -18,7 +18,8 @@ from certbound.trusted.certificates.sample import ONE, ZERO, Sample
 from certbound.trusted.formulas.rounding import lower_float
 
 Witness = Mapping[str, Any]
-MOST_NODES, MOST_WORK = 2**19, 2**30
+# No witness can make a test take more than about a second.
+MOST_NODES, MOST_WORK, MOST_TERMS = 2**19, 2**27, 2**18
 # The stakes of the betting method, and the share of the first capital that each gets.
 BETS = (0.95, *(0.6 * 2 ** (-place / 2) for place in range(41)))
 CAPITAL = tuple(Fraction(4**place, 5 ** (place + 1)) for place in range(len(BETS)))
@@ -120,7 +121,7 @@ def bentkus(sample: Sample, delta: Fraction, position: Fraction, witness: Witnes
     count, expected = hinge - 1, arb(0)
     chance = (arb(n + 1).lgamma() - arb(count + 1).lgamma() - arb(n - count + 1).lgamma()).exp()
     chance *= p**count * ball(1 - position) ** (n - count)
-    for _term in range(min(hinge, 50 + 12 * math.isqrt(min(hinge, n + 1 - hinge)))):
+    for _term in range(min(hinge, MOST_TERMS, 50 + 12 * math.isqrt(min(hinge, n + 1 - hinge)))):
         expected += (hinge - count) * chance
         chance, count = chance * count * (1 - p) / ((n - count + 1) * p), count - 1
     # The counts that are left lie below the mode, so none is likelier than the next.
