@@ -107,9 +107,9 @@ def add_format_options(parser: ArgumentParser) -> None:
     group.add_argument("--header-row", type=int, metavar="N", help="the header's row; all above it is a title")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' for 1,234.5 or ',' for 1.234,5")
     group.add_argument("--quotes", choices=["enclose", "text"], help="whether quotation marks enclose cells")
-    group.add_argument("--summary-rows", choices=["keep", "drop"], help="first or last rows that sum up the others")
+    group.add_argument("--summary-rows", choices=["keep", "drop"], help="rows that sum up the others")
     group.add_argument("--hidden-rows", choices=["keep", "drop"], help="the rows that a worksheet hides")
-    group.add_argument("--copies", choices=["keep", "drop"], help="files that hold the same rows as an earlier one")
+    group.add_argument("--copies", choices=["keep", "drop"], help="files that repeat rows of an earlier one")
 
 
 def files_of(args: Namespace) -> list[str]:

@@ -9,6 +9,7 @@ import duckdb
 
 from certbound.errors import InputError
 from certbound.keys import MISSING, PLAIN, TRUTH, WHOLE_NUMBER
+from certbound.tables.header import name_key
 from certbound.tables.request import Column
 from certbound.tables.source import Source, literal, select_each
 
@@ -31,6 +32,9 @@ class Cells:
         self.columns = list(zip(columns, source.cells, source.types, strict=True))
         classes = [(column, cell) for column, cell, _ in self.columns if column.kind == "class"]
         self._first_classes = dict(classes[:_FIRST_FEW])
+        keys = {name_key(column.name) for column in self._first_classes}
+        spellings = [*(it.name for it in self._first_classes), *(it for it in source.headings if name_key(it) in keys)]
+        self._class_headings = sorted({spelling.strip().lower() for spelling in spellings})
         self.truth_values = self._start_with_truth_values()
         self.decimal_declared = decimal is not None
         self.decimal = decimal or self._evident_decimal()
@@ -130,18 +134,18 @@ class Cells:
             f"NOT regexp_full_match({cell}::VARCHAR, '{TRUTH}|{MISSING}'), true)"
         )
         if column in self._first_classes:
-            usual += f" AND lower({cell}::VARCHAR) <> lower({literal(column.name)})"
+            usual += f" AND lower({cell}::VARCHAR) NOT IN ({', '.join(map(literal, self._class_headings))})"
         return (
             f"CASE WHEN {usual} THEN {cell}::VARCHAR WHEN NOT ({missing}) THEN coalesce({whole}::VARCHAR, {text}) END"
         )
 
     def _repeats_header(self) -> str:
-        """Among classes that are words, the header of an appended file would pass for a row."""
-        matches = [
-            f"lower(trim({cell}::VARCHAR, ' \ufeff')) = lower({literal(column.name)})"
-            for column, cell in self._first_classes.items()
-        ]
-        return f"({' AND '.join(matches)})" if len(matches) > 1 else "false"
+        """Among classes that are words, the header of an appended file would pass for a row, in any order."""
+        texts = [f"trim({cell}::VARCHAR, ' \ufeff')" for cell in self._first_classes.values()]
+        if len(texts) < 2:
+            return "false"
+        named = [f"lower({text}) IN ({', '.join(map(literal, self._class_headings))})" for text in texts]
+        return f"({' AND '.join(named)} AND {texts[0]} <> {texts[1]})"
 
     def _number(self, cell: str, sql_type: str) -> str:
         if sql_type in ("DOUBLE", "FLOAT", "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER"):
@@ -178,7 +182,7 @@ class Cells:
             return "is empty. Fill it in: leaving out the rows with gaps could bias the result."
         holds = f"holds {text.strip()[:60]!r}"
         if column.kind != "number":
-            if text.strip(" \ufeff").lower() == column.name.lower():
+            if text.strip(" \ufeff").lower() in self._class_headings:
                 return f"{holds}, so the row repeats the header. Delete it, or give the parts as separate files."
             return f"{holds}, which marks a missing value. Fill it in, or rename it if it is a real {column.kind}."
         if isinstance(value, float) and abs(value) <= sys.float_info.max:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from certbound.errors import InputError
+from certbound.keys import looks_like_id
 from certbound.progress import progress
 from certbound.tables.header import NUMBER, SEARCHED_ROWS, Header, Row, is_blank
 from certbound.tables.request import Choices, Column
@@ -21,6 +22,7 @@ _DELIMITERS = ",;\t| "
 _BLOCK_CHARACTERS = 1 << 17
 _LONGEST_CELL = 2_000_000  # DuckDB's limit on a line
 _ROWS_BELOW = 20
+_RULE = re.compile(r"[-=:+|,;\s]*")  # as Markdown and SQL shells draw below a header
 _SAVED_NUMBERS = r"(-?\d+\.[\de+-]+\s)+"
 
 
@@ -29,11 +31,11 @@ class _Dialect:
     delimiter: str
     quotes: str | None
 
-    def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
         if self.delimiter == " ":
             lines = (line.strip().replace('\\"', '""') + "\n" for line in lines)  # R escapes a quotation mark
         quoting: Literal[0, 3] = csv.QUOTE_NONE if self.quotes == "text" else csv.QUOTE_MINIMAL
-        return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+        return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=strict)
 
     def split(self, line: str) -> list[str]:
         """The cells of a line if no quotation mark in it encloses anything."""
@@ -46,6 +48,10 @@ class _Dialect:
         except csv.Error:
             return self.split(lines[0])
 
+    def is_spaced(self, text: str) -> bool:
+        """Whether a space follows a separator outside quotes, as it does a comma in prose."""
+        return self.delimiter in ",;" and f"{self.delimiter} " in re.sub(r'"[^"]*"', "", text)
+
 
 def read_delimited(stream: TextIO, folder: Path, name: str, columns: Sequence[Column], choices: Choices) -> Source:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
@@ -53,31 +59,40 @@ def read_delimited(stream: TextIO, folder: Path, name: str, columns: Sequence[Co
     dialect, header = _find_header(top, columns, choices)
     height = 1 + "".join(header.row.cells).count("\n")
     start = header.row.number + height
-    below = top[start - 1 :]
+    heading, below = top[header.row.number - 1 : start - 1], top[start - 1 :]
+    if below and _RULE.fullmatch(below[0]) and re.search("---|===", below[0]):
+        header = replace(header, above=[*header.above, Row(start, ["rule"])])
+        start, below = start + 1, below[1:]
     dialect, header = _fit_to_rows(dialect, header, [line for line in below if line.strip()][:_ROWS_BELOW])
     scan = _Scan(RowFile(folder, name, header, dialect.delimiter), dialect, columns)
-    scan.check_header(top[header.row.number - 1 : start - 1], header.row.number)
+    scan.check_header(heading, header.row.number)
     scan.read("".join(below), stream, start)
     return scan.rows.source("." if dialect.delimiter == "," and len(header.row.cells) > 1 else None)
 
 
 def _find_header(top: list[str], columns: Sequence[Column], choices: Choices) -> tuple[_Dialect, Header]:
-    """The delimiter is what stands between the wanted names."""
-    tried = []
+    """The delimiter is what stands between the wanted names in the first line that has them all."""
+    tried, complete, height = [], None, len(top)
     for delimiter in _DELIMITERS:
+        if complete and delimiter == " ":
+            break
         dialect = _Dialect(delimiter, choices.quotes)
-        rows = (Row(at + 1, dialect.record(top[at : at + _ROWS_BELOW])) for at in range(len(top)))
+        rows = (Row(at + 1, dialect.record(top[at : at + _ROWS_BELOW])) for at in range(height))
         header = Header.among(rows, columns, choices.header_row)
-        if header.complete:
-            # In "Results, final" the comma is punctuation, unless the header is spaced in the same way.
-            prose = re.compile(rf"[{delimiter}] [^\W\d]").search
-            if header.above and not prose(top[header.row.number - 1]):
-                above = [Row(n, [top[n - 1]] if prose(top[n - 1]) else cells) for n, cells in header.above]
-                header = replace(header, above=above)
-            return dialect, header
         tried.append((dialect, header))
+        if header.complete:
+            complete, height = (dialect, _with_prose_whole(header, dialect, top)), header.row.number - 1
     separated = [pair for pair in tried[:-1] if len(pair[1].row.cells) > 1]
-    return max(separated or tried, key=lambda pair: pair[1].likelihood())
+    return complete or max(separated or tried, key=lambda pair: pair[1].likelihood())
+
+
+def _with_prose_whole(header: Header, dialect: _Dialect, top: list[str]) -> Header:
+    """In the title "Results, final" the comma is punctuation, unless the table is spaced in the same way."""
+    mark = dialect.delimiter
+    if mark not in ",;" or any(map(dialect.is_spaced, top[header.row.number - 1 :][:2])):
+        return header
+    prose = re.compile(rf'[^"{mark}]*({mark} [^\W\d][^"{mark}]*)+').fullmatch
+    return replace(header, above=[Row(n, [top[n - 1]] if prose(top[n - 1]) else cells) for n, cells in header.above])
 
 
 def _fit_to_rows(dialect: _Dialect, header: Header, below: list[str]) -> tuple[_Dialect, Header]:
@@ -92,19 +107,25 @@ def _fit_to_rows(dialect: _Dialect, header: Header, below: list[str]) -> tuple[_
         dialect = next((fit for fit in dialects if len(fit.record(below)) == len(names)), dialect)
     elif len(names) == 1 and (row_name := re.match(r'"[^"]*"([ \t;])', below[0])):
         dialect = replace(dialect, delimiter=row_name[1])
-    if _has_row_names(dialect, len(names), below):
+    if _has_row_names(dialect, names, below):
         names = ["", *names]
     return dialect, replace(header, row=Row(header.row.number, names))
 
 
-def _has_row_names(dialect: _Dialect, width: int, lines: list[str]) -> bool:
+def _has_row_names(dialect: _Dialect, names: list[str], lines: list[str]) -> bool:
     """An unquoted comma may be a decimal mark, and a separator may end each line, so one more cell is not enough."""
-    rows = [dialect.record(lines[at:]) for at in range(len(lines))]
+    rows, width = [dialect.record(lines[at:]) for at in range(len(lines))], len(names)
     if len(rows[0]) != width + 1 or not (lines[0][0] == '"' or dialect.delimiter in " \t"):
         return False
-    first, *_, last = zip(*(cells for cells in rows if len(cells) == width + 1), strict=True)
-    measured = any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in first)
-    return 2 * len(first) > len(rows) and len(set(first)) == len(first) and not measured and not is_blank(last)
+    cells = list(zip(*(row for row in rows if len(row) == width + 1), strict=True))
+    first, second = (len(set(column)) == len(column) and not _is_measured(column) for column in cells[:2])
+    # If the ids stand under their own heading, the cell with no name is the last.
+    is_shifted = second or not looks_like_id(names[0]) or (lines[0][0] == '"' and cells[0][0].isdecimal())
+    return 2 * len(cells[0]) > len(rows) and first and is_shifted and not is_blank(cells[-1])
+
+
+def _is_measured(cells: Sequence[str]) -> bool:
+    return any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in cells)
 
 
 class _Scan:
@@ -156,30 +177,42 @@ class _Scan:
                 taken.append(line)
                 yield line
 
-        try:
-            for cells in self.dialect.reader(taking()):
-                if len(taken) > 1 and self.dialect.quotes is None and self._could_be_rows(taken):
-                    raise self._two_readings(self._number, len(taken))
-                yield Row(self._number, [] if is_blank(taken) else cells)
-                self._number += len(taken)
-                taken.clear()
-                if self._number >= end:
-                    return
-        except csv.Error as error:
-            raise InputError(
-                f"{self.rows.name}, row {self._number} has a quotation mark that is not closed where its cell ends "
-                f'({error}). Put the cell in quotes and double the marks inside, as in "5"" disk", '
-                "or give --quotes text if no cell of the file is in quotes."
-            ) from None
+        reader = self.dialect.reader(taking())
+        while self._number < end:
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                cells = self._with_plain_quotes(taken, error)
+            if len(taken) > 1 and self.dialect.quotes is None and self._could_be_rows(taken):
+                raise self._two_readings(self._number, len(taken))
+            yield Row(self._number, [] if is_blank(taken) else cells)
+            self._number += len(taken)
+            taken.clear()
+
+    def _with_plain_quotes(self, lines: list[str], error: csv.Error) -> list[str]:
+        """A cell such as "Hello" he said has one reading, if no separator stands between its marks."""
+        line, *more = lines
+        if not more and len(line) < _LONGEST_CELL and line.count('"') % 2 == 0:
+            cells = next(self.dialect.reader(lines, strict=False))
+            if len(cells) == len(self.dialect.split(line)):
+                return cells
+        raise InputError(
+            f"{self.rows.name}, row {self._number} has a quotation mark that is not closed where its cell ends "
+            f'({error}). Put the cell in quotes and double the marks inside, as in "5"" disk", '
+            "or give --quotes text if no cell of the file is in quotes."
+        ) from None
 
     def _could_be_rows(self, lines: list[str]) -> bool:
         """Whether a row that spans lines may be several: two stray quotes make one cell of all between them."""
         filled = [line for line in lines if line.strip()]
-        rows = list(filter(self._could_be_row, filled))
-        # One line of prose can have just as many commas as a row, but it has spaces after them.
-        if len(rows) == 2 and self.dialect.delimiter == "," and ", " in rows[1] and ", " not in rows[0]:
-            return False
+        # A line of prose can have just as many commas as a row, but it has spaces after them.
+        may_be_spaced = self.dialect.is_spaced("".join(lines))
+        rows = [line for line in filled if self._could_be_row(line) and (may_be_spaced or not self._is_prose(line))]
         return len(rows) >= 2 and 2 * len(rows) > len(filled)
+
+    def _is_prose(self, line: str) -> bool:
+        mark = self.dialect.delimiter
+        return mark in ",;" and 0 < line.count(mark) == line.count(f"{mark} ") + line.endswith(f"{mark}\n")
 
     def _could_be_row(self, line: str) -> bool:
         cells = self.dialect.split(line)

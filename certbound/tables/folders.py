@@ -23,7 +23,10 @@ class Part:
 def distinct_parts(files: Sequence[str]) -> list[Part]:
     parts: dict[object, Part] = {}
     for file in files:
-        found = list(_walk(Path(file), {})) if file != STANDARD_INPUT and os.path.isdir(file) else [Part(file)]
+        try:
+            found = list(_walk(Path(file), {})) if file != STANDARD_INPUT and os.path.isdir(file) else [Part(file)]
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename}: {error.strerror}. Repair it, or move it away.") from None
         if not found:
             raise InputError(f"{file} is a folder with no data in it. Give a file, or the folder of a table's parts.")
         for part in found:

@@ -23,7 +23,7 @@ from certbound.textfiles import open_text
 
 _SUPPORTED = "CSV, TSV, JSON, JSON Lines, Parquet or xlsx"
 _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*,))')
+_JSON = re.compile(r'\s*+((#|//|/\*|```).*+\s*+)*+(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*,))')
 _START = 4096
 _UNSUPPORTED = {
     rb"ARROW1|FEA1|\xff\xff\xff\xff": "an Arrow or Feather file",
@@ -64,9 +64,13 @@ def read_source(
         raise InputError(f"Cannot read {name}: {cause}. Give the path of a {_SUPPORTED} file.") from None
     stored = [column for column in columns if column.name not in part.partition]
     source = _read(engine, path, name, stored, choices)
+    # A folder p=0.5 may name a setting, so it gives way to a column p in the file.
+    if any(column.name in part.partition and column.name in source.headings for column in columns):
+        stored = [column for column in columns if column in stored or column.name in source.headings]
+        source = _read(engine, path, name, stored, choices)
     found = dict(zip((column.name for column in stored), zip(source.cells, source.types, strict=True), strict=True))
     constants = {key: (literal(value), "VARCHAR") for key, value in part.partition.items()}
-    cells, types = zip(*((found | constants)[column.name] for column in columns), strict=True)
+    cells, types = zip(*((constants | found)[column.name] for column in columns), strict=True)
     return replace(source, cells=cells, types=types)
 
 

@@ -14,7 +14,7 @@ from certbound.tables.request import Column
 
 SEARCHED_ROWS = 100
 _LISTED_NAMES = 50
-NUMBER = re.compile(r"\s*[+-]?[.,]?\d[\d.,]*(e[+-]?\d+)?\s*", re.IGNORECASE)
+NUMBER = re.compile(r"\s*[+−-]?[.,]?\d[\d.,'’\u00a0\u202f]*(e[+-]?\d+)?\s*", re.IGNORECASE)
 
 
 class Row(NamedTuple):

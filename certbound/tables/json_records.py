@@ -1,6 +1,7 @@
 """JSON Lines, and the tables that a JSON document can hold. A nested field is named by its path, as in doc.label."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -10,14 +11,18 @@ from certbound.errors import InputError
 from certbound.progress import progress
 from certbound.tables.header import SEARCHED_ROWS, Header, Row, find_columns, name_key
 from certbound.tables.request import Choices, Column
-from certbound.tables.rows import RowFile
+from certbound.tables.rows import FILLER, RowFile
 from certbound.tables.source import Source, id_positions, other_positions
 
 _Path = tuple[str | int, ...]
 _LISTED_ITEMS = 10
 _DEEPEST_TABLE = 3
 _BLANK_LINE = object()
+_TOP = "."
 _LONGEST_LABEL = 100
+_SEARCHED_KEYS = 100
+# A value is held in memory, at many times this size.
+_MOST_CHARACTERS = 500_000_000
 
 
 class _Table(NamedTuple):
@@ -39,9 +44,9 @@ def read_json(stream: TextIO, folder: Path, name: str, columns: Sequence[Column]
     values = _values(stream, decoder, name)
     top = list(islice(values, SEARCHED_ROWS))
     filled = [value for _, value in top if value is not _BLANK_LINE]
-    tables = [_Table("", _fields(filled), chain(top, values))]
+    tables = [_Table(_TOP, _fields(filled), chain(top, values))]
     if len(filled) == 1 and len(top) < SEARCHED_ROWS:
-        inside = list(_tables(filled[0], "", columns))
+        inside = list(_tables(filled[0], _TOP, columns))
         tables = inside if any(_is_complete(table, columns) for table in inside) else [*inside, *tables]
     return _copy(_choose(tables, name, columns, choices.sheet), folder, name, columns).source(mark)
 
@@ -49,7 +54,8 @@ def read_json(stream: TextIO, folder: Path, name: str, columns: Sequence[Column]
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
-        record |= {key: [] for key, value in pairs if record[key] != value}  # a key with two values has none
+        counts = Counter(key for key, _ in pairs)
+        record |= {key: [] for key in record if counts[key] > 1}  # a key with two values has none
     return record
 
 
@@ -57,33 +63,41 @@ def _values(stream: TextIO, decoder: json.JSONDecoder, name: str) -> Iterator[tu
     """Each value with the line that it starts on. One that does not end there makes a document of all the rest."""
     number = 0
     try:
-        for number, line in enumerate(stream, 1):
+        for number, line in enumerate(iter(lambda: stream.readline(_MOST_CHARACTERS + 1), ""), 1):
             if line.isspace():
                 yield number, _BLANK_LINE
                 continue
             try:
-                value = decoder.decode(line)
+                value = decoder.decode(_limited(line, name))
             except json.JSONDecodeError as error:
                 if error.pos < len(line):
                     raise
-                value = decoder.decode(line + stream.read())
+                value = decoder.decode(_limited(line + stream.read(_MOST_CHARACTERS), name))
             yield number, value
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {number + error.lineno - 1}, character {error.colno} is not valid JSON ({error.msg}). "
-            "Save one document, or one whole record on each line."
+            "Save one document, or one whole record on each line, with no comments."
         ) from None
     except RecursionError:
         raise InputError(f"{name}, line {number} is nested too deeply. Save flatter records.") from None
 
 
+def _limited(text: str, name: str) -> str:
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(f"{name} holds a JSON value of over {_MOST_CHARACTERS:,} characters. Save it as JSON Lines.")
+    return text
+
+
 def _tables(document: Any, key: str, columns: Sequence[Column], depth: int = 0) -> Iterator[_Table]:
-    """Every way to see a table in the document: in one of its layouts, or else under one of its keys."""
+    """Every way to see a table in the document: in one of its layouts, or under one of its keys."""
     layouts = list(_layouts(document, key, columns))
     yield from layouts
-    if isinstance(document, dict) and depth < _DEEPEST_TABLE and not any(_is_complete(it, columns) for it in layouts):
+    if not isinstance(document, dict) or depth == _DEEPEST_TABLE:
+        return
+    if len(document) <= _SEARCHED_KEYS or not any(_is_complete(layout, columns) for layout in layouts):
         for inner, value in document.items():
-            yield from _tables(value, f"{key}.{inner}" if key else inner, columns, depth + 1)
+            yield from _tables(value, inner if key == _TOP else f"{key}.{inner}", columns, depth + 1)
 
 
 def _layouts(document: Any, key: str, columns: Sequence[Column]) -> Iterator[_Table]:
@@ -165,7 +179,7 @@ def _is_complete(table: _Table, columns: Sequence[Column]) -> bool:
 
 def _choose(tables: list[_Table], name: str, columns: Sequence[Column], key: str | None) -> _Table:
     complete = [table for table in tables if _is_complete(table, columns)]
-    chosen = [table for table in complete if key in (None, table.key) or not table.key]
+    chosen = [table for table in complete if key in (None, table.key) or (table.key, len(complete)) == (_TOP, 1)]
     if complete and len(chosen) != 1:
         keys = ", ".join(repr(table.key) for table in complete[:_LISTED_ITEMS])
         raise InputError(f"{name} has these columns under the keys {keys}. Choose one with --sheet.")
@@ -186,8 +200,7 @@ def _copy(table: _Table, folder: Path, name: str, columns: Sequence[Column]) -> 
     wanted = find_columns(headings, [column.name for column in columns], name)
     kept = wanted + other_positions(len(headings), wanted)
     names, paths = zip(*(table.fields[at] for at in kept + id_positions(headings, kept)), strict=True)
-    # The last cell keeps a record with none of the fields from passing for a blank line.
-    rows = RowFile(folder, name, Header(Row(0, [*names, ""]), [], columns))
+    rows = RowFile(folder, name, Header(Row(0, [*names, FILLER]), [], columns))
 
     def cells(number: int, record: Any) -> list[str]:
         if record is _BLANK_LINE:
@@ -197,11 +210,12 @@ def _copy(table: _Table, folder: Path, name: str, columns: Sequence[Column]) -> 
             if type(value) is not str:
                 if at < len(wanted) and (isinstance(value, list | dict) or not record):
                     raise InputError(f"{name}, row {number} does not hold one value for {names[at]!r}.")
-                values[at] = "" if value is None else str(value)
+                values[at] = str(value) if type(value) is bool else ""
             if at >= len(wanted):
                 values[at] = values[at][:_LONGEST_LABEL]
         return [*values, "-"]
 
     with progress(table.records, "Reading", unit=" rows", unit_scale=True) as records:
         rows.add(Row(number, cells(number, record)) for number, record in records)
+    rows.headings = headings
     return rows

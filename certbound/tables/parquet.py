@@ -35,6 +35,7 @@ def read_parquet(engine: duckdb.DuckDBPyConnection, path: Path, name: str, colum
         scan,
         f"(FROM {scan} LIMIT {TAIL_ROWS} OFFSET {max(count - TAIL_ROWS, 0)})",
         count,
+        names,
         [cells[at] for at in positions],
         [str(types[at]) for at in positions],
         [cells[at] for at in other_positions(len(cells), positions + bulky)],

@@ -14,15 +14,18 @@ from certbound.tables.header import Header, Row, is_blank
 from certbound.tables.source import TAIL_ROWS, Source, id_positions, literal, other_positions
 
 _BATCH_ROWS = 1000
+# The name of a column that keeps a record with none of the fields from passing for a blank line.
+FILLER = "\0"
 
 
 class RowFile:
     def __init__(self, folder: Path, name: str, header: Header, delimiter: str = ",") -> None:
         self.name, self.names, self.delimiter = name, header.row.cells, delimiter
+        self.headings = [name.strip() for name in self.names]
         self.positions = header.positions(name)
         self.skipped = Counter("blank" if is_blank(row.cells) else "title" for row in header.above)
         self._path = folder / "rows.csv"
-        self._path.touch()
+        self._path.write_bytes(b"")
         self._count = 0
         self._first_blank: int | None = None
         self._latest: deque[tuple[int, bytes]] = deque()
@@ -50,9 +53,10 @@ class RowFile:
             self._scan(self._path),
             f"(FROM {self._scan(tail)} OFFSET {surplus})",
             self._count,
+            self.headings,
             [f"c{at}" for at in self.positions],
             ["VARCHAR"] * len(self.positions),
-            [f"c{at}" for at in other_positions(len(self.names), self.positions)],
+            [f"c{at}" for at in other_positions(len(self.names), self.positions) if self.names[at] != FILLER],
             lambda index: index + self._shifts[bisect_right(self._indexes, index) - 1],
             decimal,
             self.skipped,

@@ -2,14 +2,22 @@
 
 import shutil
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 _STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 _folders: set[str] = set()
+_SWEEP = """
+import shutil, signal, sys
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+sys.stdin.read()
+shutil.rmtree(sys.argv[1], ignore_errors=True)
+"""
 
 
 @contextmanager
@@ -22,13 +30,26 @@ def scratch_folder() -> Iterator[Path]:
     temporary = TemporaryDirectory(prefix="certbound-")
     _folders.add(temporary.name)
     try:
-        yield Path(temporary.name)
+        is_guarded = is_main and signal.getsignal(signal.SIGTERM) is _delete_and_stop
+        with nullcontext() if is_guarded else _sweeper(temporary.name):
+            yield Path(temporary.name)
     finally:
         temporary.cleanup()
         _folders.discard(temporary.name)
         for stop in handled:
             if signal.getsignal(stop) is _delete_and_stop:
                 signal.signal(stop, signal.SIG_DFL)
+
+
+@contextmanager
+def _sweeper(folder: str) -> Iterator[None]:
+    """A process that deletes the folder when its input closes, which happens however this one ends."""
+    command = [sys.executable, "-I", "-S", "-c", _SWEEP, folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as sweeper:
+        try:
+            yield
+        finally:
+            sweeper.kill()
 
 
 def _delete_and_stop(stop: int, _: object) -> None:

@@ -22,6 +22,8 @@ class Source:
     tail: str
     """A quick scan that ends with the same TAIL_ROWS rows."""
     count: int
+    headings: Sequence[str]
+    """Of all the file's columns."""
     cells: Sequence[str]
     """The wanted columns, as expressions over the scan."""
     types: Sequence[str]

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
-_COMPUTED = ("mean", "total", "standard deviation", "variance", "standard error", "count")
 _PICKED = {"minimum": 0, "lower quartile": 0.25, "median": 0.5, "upper quartile": 0.75, "maximum": 1}
 _DIGITS = re.compile(r"(?:.*[.,](\d*)|[^eE]*)(?:[eE]([+-]?\d{1,2}))?$")
 _SINGLE_PRECISION = 3e-7
@@ -30,7 +29,11 @@ class Match(NamedTuple):
     @property
     def is_computed(self) -> bool:
         """A minimum or a median is often just one of the values."""
-        return self.statistic in _COMPUTED
+        return self.statistic not in _PICKED
+
+    @property
+    def is_usual(self) -> bool:
+        return self.statistic in ("mean", "total")
 
 
 def last_digit(text: str) -> float:
@@ -63,7 +66,9 @@ class Body:
     def foreshadows(self, values: Numbers) -> bool:
         """Whether the row could be a statistic of a much larger file of which this is a sample."""
         cells = [(column, value) for column, value in zip(self._columns, values, strict=True) if abs(value) < _LARGEST]
-        return bool(cells) and all(column.foreshadows(value) for column, value in cells)
+        if not cells or np.all([it.values == value for it, value in cells], axis=0).mean() >= _CHANCE_OF_A_TWIN:
+            return False
+        return all(column.foreshadows(value) for column, value in cells)
 
 
 class _Column:
@@ -90,6 +95,7 @@ class _Column:
             ("total", self.mean * count, blur * count),
             *(("standard deviation", deviation, blur) for deviation in deviations),
             *(("variance", deviation**2, 0) for deviation in deviations),
+            ("root of the mean", sqrt(abs(self.mean)), 0),
             ("standard error", deviations[1] / sqrt(count), 0),
             *counts,
             *((name, value, 0) for name, value in zip(_PICKED, picked, strict=True)),
@@ -117,9 +123,8 @@ class _Column:
     def foreshadows(self, value: float) -> bool:
         if not self.is_numeric or abs(value) > 10 * np.abs(self.values).max():
             return True
-        is_rare = (self.values == value).mean() < _CHANCE_OF_A_TWIN
         central = [exact for name, exact, _ in self.statistics if name in ("mean", "median", "standard deviation")]
-        return bool(is_rare) and any(abs(value - exact) <= _SAMPLING_ERROR * self.deviation for exact in central)
+        return any(abs(value - exact) <= _SAMPLING_ERROR * self.deviation for exact in central)
 
     def _reach(self, value: float, unit: float) -> float:
         return min(unit / 2, _COARSEST * self.deviation) + _SINGLE_PRECISION * abs(value)

@@ -1,25 +1,55 @@
-"""Rows inside a file that sum up the run of rows above them, as a spreadsheet's subtotals do."""
+"""Summaries inside a file: subtotals of the rows beside them, and a mean or a total that is not at an end."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from math import prod
 
-from certbound.tables.statistics import Body, Numbers, last_digit
+import numpy as np
 
+from certbound.tables.statistics import Body, Match, Numbers, last_digit
+
+MOST_SUMMARIES = 12
 _SHORTEST_RUN = 3
 _PATIENCE = 5
 _TELLING_CHANCE = 0.1
 _LARGEST_CHANCE = 1e-3
+_IF_STRAY, _IF_NEAR_THE_END = 1e-2, 1e-5
+Texts = Sequence[Sequence[str]]
 
 
-def subtotals(labels: Sequence[str], texts: Sequence[Sequence[str]], numbers: Numbers) -> dict[int, str]:
-    """The index and statistic of each, if most of the rows that interrupt the labels are a mean or a total."""
+def subtotals(labels: Sequence[str], texts: Texts, numbers: Numbers) -> dict[int, str]:
+    """The index and statistic of each, below the groups or else above them, as a pivot table has them."""
+    last = len(labels) - 1
+    return _below_groups(labels, texts, numbers) or {
+        last - at: name
+        for at, name in _below_groups(labels[::-1], [it[::-1] for it in texts], numbers[:, ::-1]).items()
+    }
+
+
+def strays(kinds: Sequence[str], texts: Texts, numbers: Numbers) -> dict[int, str]:
+    """Summaries that sorting, or rows added later, have moved from the end. `kinds` are those of the labels."""
+    count, often = len(kinds), Counter(kinds)
+    odd = [at for at, kind in enumerate(kinds) if often[kind] <= min(MOST_SUMMARIES, count / 10)]
+    usual = np.delete(np.arange(count), odd)
+    trials = [(at, usual[usual < at], _IF_NEAR_THE_END) for at in range(max(count - MOST_SUMMARIES, 0), count - 1)]
+    trials += [(at, rows, _IF_STRAY / len(odd)) for at in odd for rows in (usual, usual[usual < at])]
+    return {
+        at: match.statistic
+        for at, rows, largest in trials
+        if len(rows) >= MOST_SUMMARIES and (match := _match(at, rows, texts, numbers)) and match.chance <= largest
+    }
+
+
+def _below_groups(labels: Sequence[str], texts: Texts, numbers: Numbers) -> dict[int, str]:
+    """Nothing, unless most of the rows that interrupt the labels are a mean or a total."""
     matches, misses = {}, 0
-    for start, at in _breaks(labels):
-        body = Body(numbers[:, start:at], [min(map(last_digit, column[start:at][:20])) for column in texts])
-        match = body.match(numbers[:, at], [last_digit(column[at]) for column in texts], may_mix=True)
-        if match and match.statistic in ("mean", "total"):
-            matches[at] = match
+    breaks = list(_breaks(labels))
+    for rows in breaks:
+        if len(rows) < _SHORTEST_RUN:
+            continue
+        if match := _match(rows.stop, rows, texts, numbers):
+            matches[rows.stop] = match
         else:
             misses += 1
         if misses > len(matches) + _PATIENCE:
@@ -28,15 +58,25 @@ def subtotals(labels: Sequence[str], texts: Sequence[Sequence[str]], numbers: Nu
     chances = [match.chance for match in matches.values() if match.chance < _TELLING_CHANCE]
     if len(chances) <= max(misses, len(matches) / 4) or prod(chances) > _LARGEST_CHANCE:
         return {}
-    return {at: match.statistic for at, match in matches.items()}
+    # Those of small groups are told by their wording, as "East total" is by "North total".
+    wordings = {labels[at].replace(labels[at - 1], "") for at in matches}
+    small = [rows.stop for rows in breaks if len(rows) < _SHORTEST_RUN]
+    alike = {at: "" for at in small if labels[at].replace(labels[at - 1], "") in wordings}
+    return alike | {at: match.statistic for at, match in matches.items()}
 
 
-def _breaks(labels: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Where each run of one label starts and ends, if the label after it is one that never forms a run."""
+def _match(at: int, rows: Sequence[int] | np.ndarray, texts: Texts, numbers: Numbers) -> Match | None:
+    body = Body(numbers[:, rows], [min(last_digit(column[row]) for row in rows[:20]) for column in texts])
+    match = body.match(numbers[:, at], [last_digit(column[at]) for column in texts], may_mix=True)
+    return match if match and match.is_usual else None
+
+
+def _breaks(labels: Sequence[str]) -> Iterator[range]:
+    """The rows of each run of one label, if the label after it is one that never forms a long run."""
     runs = [(label, len(list(run))) for label, run in groupby(labels)]
     long = {label for label, length in runs if length >= _SHORTEST_RUN}
     start = 0
-    for (_, length), (following, _) in pairwise(runs):
-        if length >= _SHORTEST_RUN and following not in long:
-            yield start, start + length
+    for (_, length), (following, _) in pairwise(runs if long else []):
+        if following not in long:
+            yield range(start, start + length)
         start += length

@@ -1,7 +1,7 @@
 """Rows that sum up the others, told by their values and their place.
 
 A row is a summary if its numbers are a statistic of the other rows, to its last digit, and chance does not explain
-that. The less the row looks like the others in the rest of its cells, the less of a coincidence it has to be.
+that.
 """
 
 import re
@@ -9,41 +9,24 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import takewhile
 from textwrap import shorten
 
 import numpy as np
 
 from certbound.errors import InputError
 from certbound.tables.cells import Cells
+from certbound.tables.oddness import SampledRow, Usual, is_no_coincidence, label_kind
 from certbound.tables.source import TAIL_ROWS
-from certbound.tables.statistics import Body, Match, Numbers, last_digit
-from certbound.tables.subtotals import subtotals
+from certbound.tables.statistics import Body, Numbers, last_digit
+from certbound.tables.subtotals import MOST_SUMMARIES, strays, subtotals
 
-_MOST_SUMMARIES = 12
 _SAMPLED_ROWS = 20_000
-_FEW_ROWS = 5
-
-# The largest chance of a coincidence at which a row is still taken for a summary.
-_IF_ODD = 0.1
-_IF_ODD_PER_ROW = 5e-3
-_IF_ODD_BUT_NUMBERED_PER_ROW = 2e-4
-_IF_NAMED = 3e-3
-_IF_PLAIN = 1e-4
-_IF_NUMBERED = 1e-8
-
-
-@dataclass(frozen=True)
-class _Row:
-    numbers: Numbers
-    """Of the columns of numbers or classes, with NaN for what is no number."""
-    texts: Sequence[str]
-    labels: Sequence[str]
-    """Of the other columns."""
-
-    @cached_property
-    def units(self) -> list[float]:
-        return [last_digit(text) for text in self.texts]
+_QUICK_ROWS = 1_000_000
+# The largest chance of a coincidence at which a file's only row is taken for a summary.
+_IF_ALONE = 1e-2
+_SCORE = re.compile(r"\d*[.,]\d*[1-9]\d*|[\d.,]+ ?%")
 
 
 def leave_out_summaries(cells: Cells, choice: str | None) -> None:
@@ -52,11 +35,30 @@ def leave_out_summaries(cells: Cells, choice: str | None) -> None:
     sample = _Sample.of(cells, _SAMPLED_ROWS)
     inside = sample.subtotals()
     # A single one near the end is judged with the other summaries there.
-    if len(inside) > 1 or any(at < cells.source.count - _MOST_SUMMARIES for at in inside):
+    if len(inside) > 1 or any(at < cells.source.count - MOST_SUMMARIES for at in inside):
         _leave_out(_Sample.of(cells, cells.source.count).subtotals() if choice else inside, cells, choice)
         sample = _Sample.of(cells, _SAMPLED_ROWS)
     ends = _Ends(cells, sample)
-    _leave_out(ends.summaries(at_top=True) | ends.summaries(at_top=False), cells, choice)
+    found = sample.strays() if cells.source.count <= _SAMPLED_ROWS else {}
+    found |= ends.scores_among_classes() | ends.summaries(at_top=True) | ends.summaries(at_top=False)
+    _leave_out(found, cells, choice)
+
+
+def leave_out_summary_files(tables: Sequence[Cells], choice: str | None) -> None:
+    """A run's folder may hold a file whose only row sums up the others."""
+    singles = [cells for cells in tables if cells.source.count == 1]
+    rest = [cells for cells in tables if cells.source.count > 1]
+    if choice == "keep" or not singles or not 0 < sum(cells.source.count for cells in rest) <= _QUICK_ROWS:
+        return
+    if not rest[0].as_numbers():
+        return
+    numbers = np.hstack([_numbers_in(cells, cells.source.scan) for cells in rest])
+    body = Body(numbers, [min(map(last_digit, texts)) for texts in _Sample.of(rest[0], TAIL_ROWS).texts])
+    for cells in singles:
+        row = _Sample.of(cells, 1).row(0)
+        match = body.match(row.numbers, row.units, may_mix=False)
+        if match and match.is_usual and match.chance * len(singles) <= _IF_ALONE:
+            _leave_out({0: match.statistic}, cells, choice)
 
 
 def _leave_out(found: dict[int, str], cells: Cells, choice: str | None) -> None:
@@ -102,17 +104,28 @@ class _Sample:
         written = [column.tolist() for column in columns[width:]]
         return cls(np.array(columns[:width]), written[:width], written[width:])
 
-    def row(self, at: int) -> _Row:
-        return _Row(self.numbers[:, at], [column[at] for column in self.texts], [column[at] for column in self.labels])
+    def row(self, at: int) -> SampledRow:
+        return SampledRow(
+            self.numbers[:, at], [column[at] for column in self.texts], [column[at] for column in self.labels]
+        )
 
     def subtotals(self) -> dict[int, str]:
         """They interrupt either the names of groups, or the kind of label that ids are."""
-        kinds = [list(map(_kind, column)) for column in self.labels[:1]]
+        kinds = [list(map(label_kind, column)) for column in self.labels[:1]]
         return next(filter(None, (subtotals(it, self.texts, self.numbers) for it in kinds + self.labels)), {})
+
+    def strays(self) -> dict[int, str]:
+        labels = self.labels[0] if self.labels else [""] * len(self.texts[0])
+        return strays(list(map(label_kind, labels)), self.texts, self.numbers)
 
 
 def _numbers(cells: Cells) -> list[str]:
     return [f"coalesce({value}, 'nan')" for value in cells.as_numbers().values()]
+
+
+def _numbers_in(cells: Cells, scan: str) -> Numbers:
+    wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate(_numbers(cells)))
+    return np.array(list(cells.engine.sql(f"SELECT {wanted} FROM {scan}").fetchnumpy().values()))
 
 
 class _Ends:
@@ -120,18 +133,28 @@ class _Ends:
 
     def __init__(self, cells: Cells, sample: _Sample) -> None:
         self.cells, self.sample, self.count = cells, sample, cells.source.count
-        self.most = min(_MOST_SUMMARIES, self.count - 2)
+        self.most = min(MOST_SUMMARIES, self.count - 2)
         tail = sample if self.count <= _SAMPLED_ROWS else _Sample.of(cells, self.count, cells.source.tail)
         places = range(min(TAIL_ROWS, self.count))
         self.rows = {at: sample.row(at) for at in places} | {self.count - 1 - at: tail.row(-1 - at) for at in places}
 
     @cached_property
     def numbers(self) -> Numbers:
-        if self.count <= _SAMPLED_ROWS:
-            return self.sample.numbers
-        wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate(_numbers(self.cells)))
-        columns = self.cells.engine.sql(f"SELECT {wanted} FROM {self.cells.source.scan}").fetchnumpy()
-        return np.array(list(columns.values()))
+        return self.sample.numbers if self.count <= _SAMPLED_ROWS else _numbers_in(self.cells, self.cells.source.scan)
+
+    def scores_among_classes(self) -> dict[int, str]:
+        """Rows such as Accuracy,0.85 at an end, in columns whose classes are words or whole numbers."""
+        kinds = [column.kind for column, _, _ in self.cells.columns if column.kind != "name"]
+        scored = {
+            at
+            for at, row in self.rows.items()
+            if any(kind == "class" and _SCORE.fullmatch(text) for kind, text in zip(kinds, row.texts, strict=False))
+        }
+        ends = (range(self.most), range(self.count - 1, self.count - 1 - self.most, -1))
+        outer = {at for inwards in ends for at in takewhile(scored.__contains__, inwards)}
+        # A class such as 4.5 recurs, or has others like it.
+        is_rare = outer == scored and len({tuple(self.rows[at].texts) for at in outer}) == len(outer) <= self.count / 10
+        return dict.fromkeys(outer, "") if is_rare else {}
 
     def summaries(self, at_top: bool) -> dict[int, str]:
         """The index of each summary at that end, with the name of its statistic if that is known."""
@@ -151,16 +174,18 @@ class _Ends:
 
     def _judge(self, block: range, rest: range) -> tuple[tuple[int, int], dict[int, str]]:
         """How many of the block's rows are surely summaries of the rest, and how many are labelled as no row is."""
-        usual = _Usual([row for at, row in self.rows.items() if at in rest])
+        usual = Usual([row for at, row in self.rows.items() if at in rest])
         body = Body(self.numbers[:, rest.start : rest.stop], usual.units)
         sure, labelled, names = 0, 0, {}
+        # A label that recurs is a category.
+        often = Counter(label for at in block for label in self.rows[at].labels[:1] if label)
         for at in block:
             row = self.rows[at]
-            has_label = usual.is_labelled_apart(row)
+            has_label = usual.is_labelled_apart(row) and often[row.labels[0]] < 2
             match = body.match(row.numbers, row.units, may_mix=has_label)
             if not (match or has_label):
                 return (0, 0), {}
-            sure += bool(match and _is_no_coincidence(match, row, usual, len(rest)))
+            sure += bool(match and is_no_coincidence(match, row, usual, len(rest)))
             labelled += has_label
             names[at] = match.statistic if match else ""
         return (sure, labelled), names
@@ -172,73 +197,23 @@ class _Ends:
         )
 
     @cached_property
-    def _middle(self) -> "_Usual":
+    def _middle(self) -> "Usual":
         margin = min(self.most, self.count // 3)
-        return _Usual([row for at, row in self.rows.items() if margin <= at < self.count - margin])
+        return Usual([row for at, row in self.rows.items() if margin <= at < self.count - margin])
 
     def _is_worth_a_scan(self, at: int) -> bool:
         """Whether the outermost row of a large file could be a summary, going by a sample."""
-        body = Body(self.sample.numbers[:, self.most :], self._middle.units)
-        return self._middle.is_labelled_apart(self.rows[at]) or body.foreshadows(self.rows[at].numbers)
+        return self._middle.is_labelled_apart(self.rows[at]) or self._spread.foreshadows(self.rows[at].numbers)
 
-
-class _Usual:
-    """What the ordinary rows have in common."""
-
-    def __init__(self, rows: Sequence[_Row]) -> None:
-        self.labels = list(zip(*(row.labels for row in rows), strict=True))
-        self._units = list(zip(*(row.units for row in rows), strict=True))
-        self.units = list(map(min, self._units))
-        first = self.labels[0] if self.labels else ()
-        self.has_ids = len(set(first)) == len(rows) and "" not in first
-        self.kinds = set(map(_kind, first))
-
-    def is_labelled_apart(self, row: _Row) -> bool:
-        """Whether the first label is of a kind that no other is: a word among numbers or codes, or none at all."""
-        return bool(self.labels) and _kind(row.labels[0]) not in self.kinds
-
-    def is_numbered(self, row: _Row) -> bool:
-        """Whether it has an id such as 17 or s17, as the others do. A fraction is a measurement."""
-        if not self.has_ids or self.is_labelled_apart(row) or re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", row.labels[0]):
-            return False
-        return _kind(row.labels[0]) in ("number", "code")
-
-    def is_rounded(self, row: _Row) -> bool:
-        return all(unit > 100 * max(usual) for unit, usual in zip(row.units, self._units, strict=True))
-
-    def is_odd(self, row: _Row) -> bool:
-        finer = any(unit < usual for unit, usual in zip(row.units, self.units, strict=True))
-        return finer or any(map(_stands_out, row.labels, self.labels))
-
-
-def _is_no_coincidence(match: Match, row: _Row, usual: _Usual, count: int) -> bool:
-    if match.is_computed and usual.has_ids and usual.is_labelled_apart(row):
-        return True
-    is_usual_summary = match.statistic in ("mean", "total")
-    if match.chance > _IF_ODD or (count < _FEW_ROWS and not is_usual_summary):
-        return False
-    numbered = usual.is_numbered(row)
-    if usual.is_odd(row) or (match.is_computed and usual.is_rounded(row)):
-        # That the one odd row is at an end is a coincidence too.
-        per_row = _IF_ODD_BUT_NUMBERED_PER_ROW if numbered else _IF_ODD_PER_ROW
-        return match.chance <= per_row * (count + 1)
-    if numbered or count < _FEW_ROWS:
-        return match.chance <= _IF_NUMBERED
-    # Among names, a label such as Mean cannot stand out.
-    among_names = usual.has_ids and usual.kinds == {"word"}
-    return match.chance <= (_IF_NAMED if among_names and is_usual_summary else _IF_PLAIN)
-
-
-@lru_cache(maxsize=1024)
-def _kind(label: str) -> str:
-    if not re.search(r"\d", label) or "%" in label:
-        return "word" if label else "empty"
-    return "number" if re.fullmatch(r"[\d.,eE+-]+", label) else "code"
-
-
-def _stands_out(label: str, usual: Sequence[str]) -> bool:
-    """Whether it lacks a trait that all the usual labels share, or is a new category."""
-    traits = (_kind, lambda text: text[:1].isupper(), lambda text: len(re.sub(r"\d", "", text)))
-    if any(len(shared := set(map(trait, usual))) == 1 and trait(label) not in shared for trait in traits):
-        return True
-    return label not in usual and min(Counter(usual).values()) > 1
+    @cached_property
+    def _spread(self) -> Body:
+        """Rows from all over the file. To save a scan, the first rows stand for a huge one that ends as it starts."""
+        first = self.sample.numbers[:, self.most :]
+        last = np.array([row.numbers for at, row in self.rows.items() if TAIL_ROWS <= at < self.count - self.most]).T
+        with np.errstate(all="ignore"):
+            is_ordered = (abs(first.mean(axis=1) - last.mean(axis=1)) > 0.6 * first.std(axis=1)).any()
+        if self.count > _QUICK_ROWS and not is_ordered:
+            return Body(first, self._middle.units)
+        step = self.count // _SAMPLED_ROWS
+        scan = f"(FROM {self.cells.source.scan} QUALIFY hash(row_number() OVER ()) % {step} = 0)"
+        return Body(_numbers_in(self.cells, scan)[:, self.most : -self.most], self._middle.units)

@@ -23,7 +23,7 @@ from certbound.tables.progress import watching
 from certbound.tables.request import ANY_NUMBER, Choices, Column
 from certbound.tables.scratch import scratch_folder
 from certbound.tables.source import literal
-from certbound.tables.summaries import leave_out_summaries
+from certbound.tables.summaries import leave_out_summaries, leave_out_summary_files
 
 _SPILLED_ROWS = 2_000_000
 File = str | os.PathLike[str]
@@ -66,11 +66,11 @@ def read_table(
         read = [(part, _read(engine, part, columns, chosen, folder / str(at))) for at, part in enumerate(parts)]
         with _explained(paths, [cells for _, cells in read]):
             kept = without_copies(read, chosen.copies)
+            leave_out_summary_files(kept, chosen.summary_rows)
             count = sum(cells.source.count for cells in kept)
             if not count:
                 raise InputError(f"{kept[0].source.name} has a header but no rows.")
-            copied = Counter(copy=sum(cells.source.count for _, cells in read) - count)
-            skipped = sum((cells.source.skipped for cells in kept), copied)
+            skipped = sum((cells.source.skipped for _, cells in read), Counter[str]())
             yield Table(
                 engine.sql(_union([cells.query() for cells in kept])),
                 dict(skipped),
@@ -92,8 +92,8 @@ def _read(
     folder.mkdir()
     with _explained([part.file], []):
         cells = Cells(engine, read_source(engine, part, columns, choices, folder), columns, choices.decimal)
-        # Where the parts of a partitioned table begin and end means nothing.
-        if not part.partition:
+        # Where a program has cut a table into partitions means nothing.
+        if not (part.partition and part.file.endswith(".parquet")):
             leave_out_summaries(cells, choices.summary_rows)
     return cells
 

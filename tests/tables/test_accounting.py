@@ -150,3 +150,94 @@ def test_no_copy_outlives_sigterm(saved, tmp_path, monkeypatch):
         child.terminate()
     assert copies
     assert (child.returncode, list(folder.iterdir())) == (-signal.SIGTERM, [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+def test_no_copy_outlives_sigterm_when_a_thread_reads(saved, tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    program = (
+        "import sys, threading, time; from certbound.tables import open_table\n"
+        "def read():\n"
+        "    with open_table(sys.argv[1], numbers='y'): print(flush=True); time.sleep(600)\n"
+        "thread = threading.Thread(target=read); thread.start(); thread.join()"
+    )
+    with subprocess.Popen([sys.executable, "-c", program, saved("y\n1\n")], stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        copies = list(folder.rglob("*.csv"))
+        child.terminate()
+        child.stdout.read()  # the pipe closes once whatever sweeps up has ended too
+    assert copies
+    assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("above", ['"Good, but slow",a,b\n', "Good,a, b\n"])
+def test_a_row_with_prose_above_the_header_is_no_title(saved, above):
+    with pytest.raises(InputError, match="row 1 looks like data"):
+        read(saved(above + "text,y,p\nworse,a,a\n"), **CLASSES)
+    with pytest.raises(InputError, match="row 1 looks like data"):
+        read(saved("Good, but slow\ta\tb\ntext\ty\tp\nworse\ta\ta\n"), **CLASSES)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("note\ty\nwin, y, draw\t1\nfine\t2\n", [("1",), ("2",)]),
+        ('note\ty\n"Hello" he said\t1\nfine\t2\n', [("1",), ("2",)]),
+        ('note,x,y\n"Hi, there, you\nand, you, too\nbye",a,1\n', [("1",)]),
+        ("| x | y |\n|---|--:|\n| a | b |\n", [("b",)]),
+    ],
+)
+def test_free_text_is_no_header_and_no_row(saved, text, rows):
+    assert read(saved(text), classes="y")[0] == rows
+
+
+def test_a_cell_with_no_heading_does_not_shift_the_columns(saved):
+    with pytest.raises(InputError, match="row 2 has 4 cells"):
+        read(saved("id\ty\tp\n1\t0\t1\t0.9\n2\t0\t0\t0.2\n"), numbers=["y", "p"])
+    assert read(saved('"id" "y"\n"1" 7 0.5\n"2" 7 1\n'), numbers="y")[0] == [(0.5,), (1,)]
+
+
+@pytest.mark.parametrize("again", ["Y True,Y Pred", "Y Pred,Y True", "y_true,y_pred"])
+def test_a_repeated_header_is_no_row_however_it_is_spelled(saved, again):
+    with pytest.raises(InputError, match=r"row 3.*repeats the header"):
+        read(saved(f"Y True,Y Pred\na,b\n{again}\na,a\n"), classes=["y_true", "y_pred"])
+
+
+def test_a_folder_does_not_replace_a_stored_column(saved, tmp_path):
+    saved("y,p\n1,2\n", "p=0.5/a.csv")
+    saved('{"y": 3, "p": 4}', "p=0.7/a.json")
+    assert read(tmp_path, numbers=["y", "p"])[0] == [(1, 2), (3, 4)]
+
+
+def test_a_broken_link_in_a_folder_is_named(tmp_path):
+    (tmp_path / "part.csv").symlink_to("gone")
+    with pytest.raises(InputError, match=r"Cannot read .*part.csv"):
+        read(tmp_path, numbers="y")
+
+
+def test_figures_beside_a_json_table_do_not_stand_in_for_it(saved):
+    file = saved('{"loss": {"mean": 0.5, "std": 0.1}, "rows": [{"loss": 0.4}, {"loss": 0.6}]}')
+    with pytest.raises(InputError, match=r"keys '\.', 'rows'.*--sheet"):
+        read(file, numbers="loss")
+    assert read(file, numbers="loss", sheet="rows")[0] == [(0.4,), (0.6,)]
+
+
+@pytest.mark.parametrize("values", [lambda it: it.random(), lambda it: it.randrange(2)], ids=["fractions", "0 and 1"])
+def test_files_that_overlap_need_a_choice(saved, values):
+    chance = random.Random(0)
+    frame = pd.DataFrame({"id": range(300), "y": [values(chance) for _ in range(300)]})
+    files = saved(frame[:200].to_csv(index=False)), saved(frame[120:].to_json(orient="records"), "b.json")
+    for choice in (None, "drop"):
+        with pytest.raises(InputError, match=r"data.csv and .*b.json share more rows.*--copies keep"):
+            read(*files, numbers="y", copies=choice)
+    assert len(read(*files, numbers="y", copies="keep")[0]) == 380
+
+
+@pytest.mark.parametrize("digits", [0, 2, 4])
+@pytest.mark.parametrize("order", [list, sorted])
+def test_separate_samples_do_not_overlap(saved, digits, order):
+    chance = random.Random(0)
+    samples = [order(round(chance.random(), digits) for _ in range(size)) for size in (40, 3000, 2000)]
+    files = [saved(pd.DataFrame({"y": sample}).to_csv(), f"{len(sample)}.csv") for sample in samples]
+    assert len(read(*files, numbers="y")[0]) == 5040

@@ -99,6 +99,10 @@ HONEST = {
     "counting": "y,p\n" + "".join(f"{at},{at}\n" for at in range(5000)),
     "a numbered row at the mean": f"id,y,p\n{ROWS}s60,{Y.mean():.2f},{P.mean():.2f}\n",
     "a row called Total": f"id,y,p\n{ROWS}Total,1.25,3.5\n",
+    "hashes": "id,y,p\n7d0e,1,0\n1b2c,0,1\n4400,1,1\n1234,1,1\n",
+    "sorted by a rare category": "id,y,p\n"
+    + "".join(f"n,{y},{p}\n" for y, p in zip(Y, P, strict=True))
+    + f"x1,{Y.var():.2f},{P.mean():.2f}\nx1,1.11,2.22\n",
     "a note on the last row": "y,p,note\n" + "0,0,\n" * 50 + "0,0,checked\n",
     "an odd id among 0s and 1s": "id,y,p\n" + "".join(f"{at},{at % 2},0\n" for at in range(50)) + "extra,0,0\n",
 }
@@ -107,3 +111,48 @@ HONEST = {
 @pytest.mark.parametrize("form", HONEST)
 def test_honest_rows_are_all_read(saved, form):
     assert len(read(saved(HONEST[form]))[0]) == HONEST[form].count("\n") - 1
+
+
+def test_a_summary_is_found_below_many_sorted_rows(saved):
+    frame = pd.DataFrame(np.sort(np.random.default_rng(0).random((50_000, 2)), axis=0), columns=["y", "p"])
+    with pytest.raises(InputError, match="row 50001 "):
+        read(saved(pd.concat([frame, frame.agg(["mean"])]).to_dict("list")))
+
+
+def test_a_summary_is_found_away_from_the_ends(saved):
+    by_value = pd.concat([FRAME, FRAME.agg(["mean"]).round(2)]).sort_values("y").to_csv()
+    for text in (by_value, "id,y,p\n" + ROWS + summary("sum") + "".join(f"t{at},1,{at}\n" for at in range(20))):
+        assert read(saved(text), summary_rows="drop")[1] == {"summary": 1}
+    with pytest.raises(InputError, match=r"row 62 \(mean\)"):
+        read(saved(FRAME.to_csv(index=False) + MEANS + "1.5,1.5\n"))
+
+
+@pytest.mark.parametrize("last", ["Accuracy,0.75\n", "Richtig,75%\nF1,0.8\n"])
+def test_a_score_below_classes_is_a_summary(saved, last):
+    file = saved("y,p\n" + "cat,dog\ncat,cat\ndog,dog\ndog,dog\n" * 10 + last)
+    assert read(file, numbers=[], classes=["y", "p"], summary_rows="drop")[1] == {"summary": last.count("\n")}
+
+
+def test_the_root_of_the_mean_loss_is_a_summary(saved):
+    with pytest.raises(InputError, match="root of the mean"):
+        read(saved(FRAME.y.to_csv() + f"RMSE,{Y.mean() ** 0.5:.3f}\n"), numbers="y")
+
+
+@pytest.mark.parametrize("above", [True, False])
+def test_subtotals_of_small_groups_are_dropped_too(saved, above):
+    text = "site,y,p\n"
+    for site, run in {"a": FRAME[:30], "b": FRAME[30:32], "c": FRAME[32:33], "d": FRAME[33:]}.items():
+        lines = [
+            run.set_axis([site] * len(run)).to_csv(header=False),
+            f"{site} sum,{run.y.sum():.2f},{run.p.sum():.2f}\n",
+        ]
+        text += "".join(lines[::-1] if above else lines)
+    assert read(saved(text), summary_rows="drop") == (list(zip(Y, P, strict=True)), {"summary": 4})
+
+
+def test_summaries_are_found_in_a_folder(saved, tmp_path):
+    saved("id,y,p\n" + ROWS + summary("mean"), "site=a/rows.csv")
+    saved(FRAME.mean().to_json(), "summary.json")
+    with pytest.raises(InputError, match="sum up"):
+        read(tmp_path)
+    assert read(tmp_path, summary_rows="drop") == (list(zip(Y, P, strict=True)), {"summary": 2})
