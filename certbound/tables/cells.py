@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
 
 import duckdb
 
@@ -145,7 +146,8 @@ class Cells:
         if len(texts) < 2:
             return "false"
         named = [f"lower({text}) IN ({', '.join(map(literal, self._class_headings))})" for text in texts]
-        return f"({' AND '.join(named)} AND {texts[0]} <> {texts[1]})"
+        apart = [f"{one} <> {other}" for one, other in combinations(texts, 2)]
+        return f"({' AND '.join(named + apart)})"
 
     def _number(self, cell: str, sql_type: str) -> str:
         if sql_type in ("DOUBLE", "FLOAT", "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER"):
