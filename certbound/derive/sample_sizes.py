@@ -18,17 +18,15 @@ from certbound.derive.thresholds import EdgeSearch
 from certbound.errors import InputError
 from certbound.formula import (
     Expr,
-    Max,
     Relation,
     Undefined,
     enclose,
     exact_value,
-    holds,
     num,
     precision,
     to_decimal,
-    var,
 )
+from certbound.prover.rates.floors import floor_of, is_understood, raised_to
 from certbound.prover.rates.sample_sizes import sufficient_starts
 from certbound.prover.rates.starts import last_failure
 from certbound.trusted.constants.problem import Problem, names_in
@@ -108,7 +106,7 @@ def sufficient(claim: Any, unknown: Any, assume: Any = (), integers: Any = (), t
     """
     problem, attempt = read_problem(claim, unknown, assume, (), integers), Attempt(timeout)
     start = attempt.consistent(problem.assumptions, problem.integers)
-    floors = {one: _floor(one, problem.unknown) for one in problem.standing if problem.unknown in one.free}
+    floors = {one: floor_of(one, problem.unknown) for one in problem.standing if problem.unknown in one.free}
     provisos = tuple(one for one, floor in floors.items() if floor is None)
     result = SampleSize(
         problem.unknown, Kind.SUFFICIENT, start, conditions=problem.standing, implied=provisos, claims=problem.claims
@@ -130,30 +128,19 @@ def sufficient(claim: Any, unknown: Any, assume: Any = (), integers: Any = (), t
     return given_up(result, None, reason, attempt)
 
 
-def _floor(assumption: Relation, unknown: str) -> Expr | None:
-    """A value from which on the assumption holds, if it only bounds the unknown from below."""
-    small, large = (assumption.left, assumption.right)[:: 1 if "<" in assumption.op else -1]
-    if assumption.op[0] not in "<>" or large is not var(unknown) or unknown in small.free:
-        return None
-    return region(()).simplify(small + 1) if assumption.strict else small
-
-
 def _raised(problem: Problem, start: Start, floors: Iterable[Expr], attempt: Attempt) -> Start:
     """The claim is proved only where the unknown meets its assumptions, such as n >= d, so a size must meet them."""
     value, links = start
     given = [one for one in problem.standing if problem.unknown not in one.free]
 
     def is_met(floor: Expr) -> bool:
-        if not floor.free and holds(floor <= 1):  # a sample has at least one member
+        if is_understood(floor):
             return True
         return attempt.prove([plan("", [value >= floor], given, problem.integers)], min(1, attempt.seconds(0.3)))
 
     if not (unmet := [floor for floor in floors if not is_met(floor)]):
         return start
-    if all(part.op == "num" for part in (value, *unmet)):
-        raised = max(unmet, key=lambda floor: floor.label)
-    else:
-        raised = Max(value, *unmet)
+    raised = raised_to(value, unmet)
     return raised, (Link((problem.edge(1, value),), (problem.edge(1, raised),)), *links)
 
 

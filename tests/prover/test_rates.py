@@ -59,6 +59,11 @@ def test_the_start_is_the_least_whole_number():
     assert start**10 * 100**start <= 101**start and (start - 1) ** 10 * 100 ** (start - 1) > 101 ** (start - 1)
 
 
+def test_the_start_meets_what_is_assumed():
+    verdict = rate("(n - 20)*(n - 50) >= 0", "n >= 100")
+    assert verdict.start.label == 100 and verdict.reason.endswith("whenever n >= 100.")
+
+
 def test_the_constant_says_what_it_depends_on():
     verdict = rate("sqrt(d*log(n)/n) + 0*b == O(sqrt(log(n)/n))", "d >= 1")
     assert (verdict.depends_on, verdict.constant.free) == (("d",), {"d"})

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from certbound.errors import InputError
-from certbound.formula import Expr, Max, Relation, exact_value, holds, num, var
+from certbound.formula import Expr, Relation, exact_value, holds, num, var
 from certbound.formula.display import factors, quotient
 from certbound.prover.narration import Part, Step, listed, spelled
+from certbound.prover.rates.floors import floor_of, is_understood, raised_to
 from certbound.prover.saving import dump_proof
 from certbound.prover.verdict import Verdict
 from certbound.results import Result
@@ -63,13 +64,16 @@ class RateVerdict(RateJudgement, Result):
         arguments = [argument for _, argument in self._argued()]
         if not (arguments and self.question.large and all(argument.links for argument in arguments)):
             return None
-        starts = list(dict.fromkeys(argument.start for argument in arguments))
+        starts = list(map(self._start_of, arguments))
         may_be_early = any(start.free or not holds(start >= 1) for start in starts)
         if may_be_early and any(isinstance(claim, Growth) for claim in self.question.claims):
-            starts = list(dict.fromkeys([num(1), *starts]))  # an order was read with the signs that hold from 1 on
-        if all(start.op == "num" for start in starts) or len(starts) == 1:
-            return max(starts, key=lambda start: start.label or 0)
-        return Max(*starts)
+            starts.insert(0, num(1))  # an order was read with the signs that hold from 1 on
+        return raised_to(starts[0], starts[1:])
+
+    def _start_of(self, argument: Argument) -> Expr:
+        rate = self.question
+        floors = filter(None, (floor_of(relation, name) for relation in rate.assumptions for name in rate.large))
+        return raised_to(argument.start, [floor for floor in floors if not (floor.free or is_understood(floor))])
 
     @property
     def constants(self) -> tuple[Expr | None, ...]:
@@ -113,7 +117,7 @@ class RateVerdict(RateJudgement, Result):
     def _holding(self, claim: Claim, argument: Argument) -> list[Part]:
         rate, shown = self.question, _with_constant(claim, argument)
         if argument.links:
-            bounds = listed(var(name) >= argument.start for name in rate.large)
+            bounds = listed(var(name) >= self._start_of(argument) for name in rate.large)
             return [shown, *([" whenever ", *bounds] if bounds else [" throughout"]), "."]
         fixed = claim.free & rate.fixed
         ending = f" that may depend on {_names(fixed)}." if fixed else "."
