@@ -5,6 +5,7 @@ from . import estimators as estimators
 from . import formula as formula
 from . import kernel as kernel
 from . import latex as latex
+from . import logic as logic
 from . import prover as prover
 from . import statements as statements
 from . import testing as testing
