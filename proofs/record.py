@@ -1,4 +1,4 @@
-"""Writes derivations.zip, which `certbound.kernel.replay` reads. Run this file after changing a general statement."""
+"""Writes derivations.zip, which `certbound.kernel.replay` reads. Run this file after changing a statement."""
 
 import inspect
 import json
@@ -81,7 +81,7 @@ def main():
 
     names, entries = {}, load()
     with replay.running(__file__):
-        for entry in (each for each in entries if each.statement.kind == "general"):
+        for entry in (each for each in entries if each.expected == "proved"):
             print(entry.check().describe(), f"{time.process_time():.0f} s", flush=True)
             names |= {entry.check().theorem: entry.id} if entry.check().theorem else {}
         names |= {lemma.proved.theorem: lemma.name for lemma in LEMMAS if not lemma.proved.theorem.assumptions}

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from certbound.errors import CertboundError, InputError, ProofError, UndecidedStep
 from certbound.formula import as_names, as_relations, declarations
 from certbound.kernel.general import Fact
-from certbound.kernel.replay import recorded, running
-from certbound.kernel.results import STATUSES, Constant, Outcome, Result
+from certbound.kernel.replay import is_recorded, recorded, running
+from certbound.kernel.results import STATUSES, Constant, Outcome, Result, StepsOnDemand
 from certbound.kernel.running import Script, run_citation, run_proof, run_prover, run_world, seek_counterexample
 from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.sample.logic import conclude, from_theorem, of_reals
@@ -88,6 +88,9 @@ class Entry:
                 outcome = seek_counterexample(self.statement, outcome, error.step)
         except (Exception, SystemExit) as error:
             raise as_input_error(error, self._file) from error
+        return self._result_of(outcome)
+
+    def _result_of(self, outcome: Outcome) -> Result:
         return Result(
             **vars(outcome),
             id=self.id,
@@ -97,11 +100,21 @@ class Entry:
             constants=self.constants,
         )
 
+    @_collecting_rarely()
+    def _recorded(self) -> rules.Theorem | None:
+        if not is_recorded(self.id):  # A claim about real numbers need not even be put into the logic.
+            return None
+        return recorded(self.id, self._file, self.statement.premises, self.statement.conclusion)
+
     def check(self) -> Result:
-        return self._result
+        """A bundled theorem is replayed from its record. Its script is run when its steps are asked for."""
+        if "_result" in vars(self) or (theorem := self._recorded()) is None:
+            return self._result
+        replayed = Outcome("proved", "", theorem, StepsOnDemand(lambda: self._usable().steps))
+        return self._result_of(_confirmed(self.statement, replayed))
 
     def _usable(self) -> Result:
-        result = self.check()
+        result = self._result
         if result.status not in ("proved", "cited"):
             error = UndecidedStep if result.status == "unknown" else ProofError
             raise error(f"{self.id} is {result.status}, so it cannot be used.")
@@ -122,8 +135,7 @@ class Entry:
         return self._about_the_sample
 
     def general_fact(self) -> Fact:
-        theorem = recorded(self.id, self._file, self.statement.premises, self.statement.conclusion)
-        theorem = theorem or self._usable().theorem or conclude(self.fact(), self.statement)[1]
+        theorem = self._recorded() or self._usable().theorem or conclude(self.fact(), self.statement)[1]
         return Fact(theorem, Reason("theorem", self.statement))
 
 

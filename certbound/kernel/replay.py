@@ -1,4 +1,4 @@
-"""Bundled theorems for a user's proof, from a record of the rules that made them. That checks them with no search.
+"""Bundled theorems, from a record of the rules that made them. That checks them with no search.
 
 The record is not trusted: it only says which rules to call. If it is out of date, the theorem's script is run.
 """
@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -42,6 +43,15 @@ def running(file: str) -> Iterator[None]:
         _RUNNING.pop()
 
 
+@cache
+def _record() -> ZipFile:
+    return ZipFile(BytesIO((folder() / "derivations.zip").read_bytes()))
+
+
+def is_recorded(name: str) -> bool:
+    return name in _record().namelist()
+
+
 def recorded(name: str, file: str, premises: Sequence[Term], conclusion: Term) -> Theorem | None:
     """The theorem that `file` declares under `name`, if it is bundled and the record proves it."""
     if Path(file).is_relative_to(folder()) and not (_RUNNING and Path(_RUNNING[0]).is_relative_to(folder())):
@@ -53,8 +63,7 @@ def recorded(name: str, file: str, premises: Sequence[Term], conclusion: Term) -
 
 @cache
 def _replayed(name: str) -> Theorem:
-    with ZipFile(folder() / "derivations.zip") as archive:
-        rows = json.loads(archive.read(name))
+    rows = json.loads(_record().read(name))
     made: list[Any] = []
     for kind, label, *places in rows:
         made.append(_made(kind, label, *(made[place] for place in places)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
@@ -34,6 +35,17 @@ class Constant:
     sharp: Expr | None = None
 
 
+class StepsOnDemand(Sequence[Step]):
+    def __init__(self, find: Callable[[], Sequence[Step]]) -> None:
+        self._find = find
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._find()[place]
+
+    def __len__(self) -> int:
+        return len(self._find())
+
+
 @dataclass(frozen=True)
 class Outcome:
     """The part of a result that running its proof decides. An entry asks the trusted package to confirm it."""
@@ -41,7 +53,7 @@ class Outcome:
     status: str
     reason: str = ""
     theorem: Theorem | None = None
-    steps: tuple[Step, ...] = ()
+    steps: Sequence[Step] = ()
     verdict: Verdict | None = None
     last: SampleFact | None = None  # with its own events, for a later proof about the same sample
     figures: Figures | None = None  # of the model that refutes it
