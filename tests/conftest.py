@@ -1,6 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+# The tests run on every core, where a library's own threads would only wait for each other.
+os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )

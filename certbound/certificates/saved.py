@@ -29,6 +29,7 @@ from certbound.trusted.certificates.findings import Findings
 from certbound.trusted.certificates.saved import Document
 from certbound.trusted.certificates.summary import Summary
 from certbound.trusted.certificates.training import Training
+from certbound.trusted.documents import without_repeats
 
 
 def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str, Any] | None = None) -> Certificate:
@@ -56,7 +57,7 @@ def read_json(path: str | os.PathLike[str]) -> Document:
     if len(content) > MOST_BYTES:
         raise InputError(f"{path} is larger than {MOST_BYTES >> 20} MB, the limit for a certificate.")
     try:
-        document = json.loads(content, object_pairs_hook=saved.without_repeats)
+        document = json.loads(content, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a certificate, since it is not valid JSON: {error!s:.200}.") from None
     if not isinstance(document, dict) or "format" not in document:

@@ -1,9 +1,11 @@
 """`certbound demo`: the four jobs, on the first lecture note and scikit-learn's diabetes data."""
 
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor
 from textwrap import indent
 from typing import Any, NamedTuple
 
+from certbound import workers
 from certbound.cli.output import FAILS, HOLDS, emit
 from certbound.prover import one_search_process
 
@@ -87,10 +89,12 @@ def configure(parser: ArgumentParser) -> None:
 
 @one_search_process()
 def run(args: Namespace) -> int:
-    sections = {}
-    for number, (key, (title, job)) in enumerate(_JOBS.items(), 1):
-        sections[key] = job()
-        if not args.json:
-            print(f"{number}. {title}\n{indent(sections[key].text, '   ')}\n", flush=True)
+    with ThreadPoolExecutor(1) as beside:
+        # The longest job takes a second core.
+        tests = beside.submit(workers.run, _property_test)
+        done = {job: job() for _, job in _JOBS.values() if job is not _property_test} | {_property_test: tests.result()}
+    sections = {key: done[job] for key, (_, job) in _JOBS.items()}
+    for number, (title, job) in enumerate(() if args.json else _JOBS.values(), 1):
+        print(f"{number}. {title}\n{indent(done[job].text, '   ')}\n")
     emit(args, "Next: certbound --help", {key: section.data for key, section in sections.items()})
     return HOLDS if all(section.as_expected for section in sections.values()) else FAILS

@@ -9,7 +9,7 @@ from certbound import workers
 from certbound.errors import InputError
 from certbound.prover.rates.verdict import RateVerdict
 from certbound.prover.verdict import Verdict
-from certbound.trusted.certificates.saved import without_repeats
+from certbound.trusted.documents import without_repeats
 from certbound.trusted.inequalities.saved import SECONDS_TO_CHECK, check_proof
 
 

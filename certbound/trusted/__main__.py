@@ -9,13 +9,14 @@ from pathlib import Path
 
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.certificates import saved as certificates
+from certbound.trusted.documents import without_repeats
 from certbound.trusted.inequalities.saved import SECONDS_TO_CHECK, is_proof, shown_by
 
 
 def _check(path: Path, seconds: float) -> str:
     """What the file shows, in words."""
     try:
-        document = json.loads(path.read_bytes(), object_pairs_hook=certificates.without_repeats)
+        document = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as JSON: {error}.") from None
     if not is_proof(document):

@@ -40,7 +40,7 @@ def test_the_demo_does_all_four_jobs(capsys):
     ("words", "message"),
     [
         (["prove", "n^2 >= n", "--integers", "m"], "--integers names m"),
-        (["prove", "x > 0", "--assume", "x > 1, x < 3"], "Give each relation separately"),
+        (["prove", "x > 0", "--assume", "x > 1, x < 3"], "Join relations with 'and'"),
         (["falsify", "hoeffding"], "concentration/hoeffding"),
         (["falsify", "mean", "--range", "-1e3", "1", "--plot", "missing/plot.png"], "folder does not exist"),
     ],

@@ -6,7 +6,7 @@ import pytest
 import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.datasets import load_iris, make_classification
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -56,7 +56,7 @@ def test_sorted_classes_are_shuffled_and_methods_follow_the_inner_model():
 
 
 def test_the_classifier_passes_the_estimator_checks():
-    results = check_estimator(cb.CertifiedClassifier(LogisticRegression()), on_skip=None)
+    results = check_estimator(cb.CertifiedClassifier(RidgeClassifier()), on_skip=None)
     assert {result["check_name"] for result in results if result["status"] != "passed"} <= {"check_array_api_input"}
 
 

@@ -163,13 +163,6 @@ def checksum(document: Document) -> str:
     return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
 
 
-def without_repeats(pairs: list[tuple[str, Any]]) -> Document:
-    """For `json.loads`. With a repeated key, a reader and this program could each see a different figure."""
-    if len(result := dict(pairs)) < len(pairs):
-        raise ValueError("a key is repeated")
-    return result
-
-
 def require_same(stated: Mapping[str, Any], found: Mapping[str, Any], prefix: str = "") -> None:
     for key in [*found, *(key for key in stated if key not in found and prefix + key not in NO_FIGURES)]:
         if key not in stated or key not in found:
