@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from certbound.errors import CertboundError
 from certbound.logic import Bool, Fn, Sort, Term, named, num, var
 from certbound.trusted.constants.rates import RateJudgement
 from certbound.trusted.inequalities.judgement import Judgement
@@ -55,7 +54,7 @@ def is_recorded(name: str) -> bool:
 def recorded(name: str, file: str, premises: Sequence[Term], conclusion: Term) -> Theorem | None:
     """The theorem that `file` declares under `name`, if it is bundled and the record proves it."""
     if Path(file).is_relative_to(folder()) and not (_RUNNING and Path(_RUNNING[0]).is_relative_to(folder())):
-        with suppress(CertboundError, LookupError, OSError):
+        with suppress(Exception):  # Whatever is wrong with the record, the script can still be run.
             rules.status_of(theorem := _replayed(name), premises, conclusion)
             return theorem
     return None

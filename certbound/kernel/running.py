@@ -21,6 +21,7 @@ from certbound.kernel.results import Outcome
 from certbound.kernel.sample.context import Context
 from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.sample.logic import conclude
+from certbound.kernel.steps import Step
 from certbound.statements import Statement
 from certbound.trusted.logic import rules
 
@@ -53,8 +54,7 @@ def _run_on_sample(statement: Statement, script: Script) -> Outcome:
     (fact,) = proof.facts(last)
     if fact.relation != statement.claim:
         fact = proof.have(statement.claim, by=fact)
-        # This step has no line of its own.
-        proof.steps[-1] = replace(proof.steps[-1], location=proof.steps[max(len(proof.steps) - 2, 0)].location)
+        _place_last(proof.steps)
     fact, theorem = conclude(fact, statement)
     return Outcome("proved", "", theorem, without_clashes(statement, proof.steps), last=fact)
 
@@ -62,7 +62,14 @@ def _run_on_sample(statement: Statement, script: Script) -> Outcome:
 def _run_general(statement: Statement, script: Script) -> Outcome:
     proof = GeneralProof(statement.premises)
     final = proof.have(statement.conclusion, by=script(proof))
+    _place_last(proof.steps)
     return Outcome("proved", "", final.theorem, tuple(proof.steps))
+
+
+def _place_last(steps: list[Step]) -> None:
+    """The step to the conclusion has no line of its own."""
+    if len(steps) > 1:
+        steps[-1] = replace(steps[-1], location=steps[-2].location)
 
 
 def run_citation(statement: Statement) -> Outcome:

@@ -12,12 +12,11 @@ COMMANDS = [
     "certbound --help",
     'certbound prove "cosh(x) <= exp(x^2/2)"',
     'certbound derive "a/t + b*t" --minimize t --assume "a > 0" --assume "b > 0" --assume "t > 0"',
-    "certbound check paper.tex",
+    "certbound check --no-cache paper.tex",
     "certbound latex",
     "certbound falsify my_bounds.py:plug_in_bernstein",
     "certbound certify grades.csv --label gpa --prediction ridge --range 0 4",
     "certbound demo",
-    "certbound check",
 ]
 RUNS = 3
 
