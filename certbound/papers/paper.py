@@ -59,9 +59,12 @@ def task_for(claim: Claim, work: float = _DEFAULT_SECONDS * _STEPS_A_SECOND) -> 
     task = replace(
         task,
         is_euclidean=setting.euclidean is not None,
+        has_other_norm=setting.has_other_norm,
+        signless=setting.signless,
         doubt=claim.doubt,
         is_cited=claim.is_cited,
         unread=setting.unread,
+        asymptotics=setting.asymptotics,
     )
     if claim.is_marked:
         return replace(task, is_marked=True, perhaps=tuple(claim.given.perhaps), hints=claim.hints)

@@ -24,6 +24,7 @@ REAL_OPERATORS = frozenset({"num", "var", "pi", "oo", "add", "mul", "neg", "div"
 ARRAY_OPERATORS = frozenset({"plus", "scale", "matmul", "transpose", "inverse", "identity", "totals"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 INDEX_LETTERS = frozenset({"i", "j", "k", "l", "s", "t", "ell", "tau"})
+COUNTS = frozenset({"n", "N", "m", "T", "d", "K"})
 
 OUTCOME = "ω"  # the variable that an expectation binds, and the label of a random symbol's value
 DEPENDS = "@"  # the label of a symbol's value where a bound variable that it does not show may change it

@@ -14,6 +14,7 @@ AREAS = (
     "rates",
     "kernel",
     "latex",
+    "papers",
     "falsify",
     "certify",
     "metrics",

@@ -7,7 +7,7 @@ from certbound.formula import exp, log, num, sqrt, var
 from certbound.papers.deciding.worlds import NoValue, Plan, World
 from certbound.papers.reading import laws
 from certbound.papers.reading.sorts import Shape, Sorts
-from certbound.papers.terms import OUTCOME, binder, node
+from certbound.papers.terms import OUTCOME, binder, conjuncts, node
 
 i, j, n, u, v, A, B, H = map(var, "ijnuvABH")
 RANGE, LAW = node("range", num(1), n), node("law", label="")
@@ -43,6 +43,8 @@ INSTANCES = {
     laws.triangle_total: [(total(abs(x)),), (total(norm(w, "1")),)],
     laws.cauchy_schwarz_total: [(total(x**2), total(y**2))],
     laws.product_as_sum: [(total(exp(x), "product"),), (total(x**2, "product"),)],
+    laws.constant_product: [(total(var("c"), "product"),), (total(exp(var("c")), "product"),)],
+    laws.geometric: [(total(var("r") ** i),), (total(var("r") ** (n - i)),)],
     laws.log_of_ratios: [(total(log(x**2 / y**2)),)],
     laws.bound: [(total(x, op), j) for op in ("sup", "inf", "argmin", "argmax")],
     laws.best_bound: [(total(x, op), var("c"), var("b")) for op in ("sup", "inf")],
@@ -89,5 +91,5 @@ def test_each_law_holds(law):
 
 @pytest.mark.parametrize("law", [laws.triangle, laws.triangle_total, laws.cauchy_schwarz, laws.operator_norm])
 def test_the_models_tell_a_law_from_its_reverse(law):
-    claim = law(*INSTANCES[law][0])
+    claim = conjuncts(law(*INSTANCES[law][0]))[0]
     assert not all(truth_values(claim.with_args(*reversed(claim.args))))

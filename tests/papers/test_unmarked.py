@@ -13,11 +13,6 @@ PROOFS = ("proved", "conditional")
 VECTORS = r"Let $u, v \in \mathbb{R}^d$ and $A, B \in \mathbb{R}^{d \times d}$. "
 
 
-@pytest.fixture
-def last(steps):
-    return lambda source: steps(source.replace(r"\E", r"\mathbb{E}"))[-1]
-
-
 def test_a_labelled_paper():
     lines = LABELLED.read_text().splitlines()
     found = Counter()

@@ -4,23 +4,38 @@ from collections.abc import Collection, Iterator, Sequence, Set
 
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.shapes import factors
+from certbound.papers.printing import pretty
 from certbound.papers.reading.grounds import needs_for_a_value
 from certbound.papers.reading.sorts import Shape, Sorts
-from certbound.papers.terms import OUTCOME, at_most, domain_size, is_name, key_of, named_parts, node, symbol_of
+from certbound.papers.terms import (
+    COUNTS,
+    IDENTITY,
+    OUTCOME,
+    at_most,
+    atoms,
+    domain_size,
+    is_name,
+    key_of,
+    named_parts,
+    node,
+    operators,
+    symbol_of,
+)
 
-COUNTS = frozenset({"n", "N", "m", "T", "d", "K"})
 SMALL = frozenset({"delta", "epsilon", "varepsilon", "eta", "gamma"})
 _CONSTANTS = frozenset(
     {"alpha", "beta", "lambda", "sigma", "kappa", "rho", "tau", "nu", "c", "r", "t", "k", "p", *"BCDGLMR"}
 )
+_COEFFICIENTS = frozenset({"a", "b", "c", "t", "alpha", "beta", "lambda"})
 _VARIATES = frozenset({*"XYZWUV", "xi"})
 _ESTIMATES = ("_hat", "_tilde", "_bar")
 
 
-def usual_ranges(goal: Expr, sorts: Sorts) -> list[Expr]:
+def usual_ranges(goal: Expr, sorts: Sorts, real: Set[str]) -> list[Expr]:
     """Counts are at least 1, 0 < δ < 1, and constants and whatever is divided by are positive."""
     found: list[Expr] = []
     signless = {name for part in goal.subterms() if part.op == "Abs" and is_name(part.args[0]) for name in part.free}
+    signless |= real
     for name in sorted(goal.free - signless):
         if sorts.shapes.get(name, Shape.NUMBER) != Shape.NUMBER or var(name) not in named_parts(goal):
             continue
@@ -76,7 +91,7 @@ def _plain_factors(term: Expr) -> Iterator[Expr]:
 def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[str]) -> tuple[set[str], set[str]]:
     """By `key_of`: the symbols that count as random, and those that count as fixed though nothing says so.
 
-    A symbol is taken as fixed only if the goal also has it outside every expectation.
+    A symbol is taken as fixed only if the goal also has it outside every expectation, or it is a usual coefficient.
     """
     averaged = [part for claim in (goal, *facts) for part in claim.subterms() if part.op in ("E", "P", "Var")]
     ranged = {
@@ -86,17 +101,39 @@ def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[st
         for side in fact.args
         if side.op == "var"
     }
-    certain = ({name for name in ranged if name[0].islower() or name in _CONSTANTS} | COUNTS) - variates
-    inside = [_keys(part.args[0], sorts, within=True) - certain for part in averaged]
+    variates = {*variates, *_functions_of_variates(facts, sorts, variates)}
     outside = _keys(goal, sorts, within=False)
+    # A range alone does not make a letter fixed: a label y lies in [-1, 1].
+    unaveraged = outside.union(*(_keys(x, sorts, within=False) for x in facts if operators(x) & {"E", "P", "Var"}))
+    certain = (
+        {x for x in ranged if x in _CONSTANTS | SMALL or (x[0].islower() and x in unaveraged)} | COUNTS
+    ) - variates
+    written = [_keys(part.args[0], sorts, within=True) for part in averaged]
+    certain -= {key for keys in written if keys <= certain for key in keys - unaveraged}
+    inside = [keys - certain for keys in written]
     if not any(part in averaged for part in goal.subterms()):
         outside &= _CONSTANTS | SMALL
+    outside |= _COEFFICIENTS - variates
     fixed = {key for key in outside if not _seems_random(key, sorts, variates)}
     for keys in inside:
         if keys <= fixed:
             fixed -= keys
     every = set().union(*inside)
+    # If Z = g(X) held at every outcome for one value of X, then Z would be constant.
+    compared = [_keys(fact, sorts, within=False) - certain for fact in facts if fact.op != "in"]
+    while more := {key for keys in compared if keys & (every - fixed) for key in keys} - every:
+        every |= more
     return every - fixed, every & fixed
+
+
+def _functions_of_variates(facts: Sequence[Expr], sorts: Sorts, variates: Set[str]) -> Iterator[str]:
+    for fact in facts:
+        if fact.op == "==" and fact.args[0].op == "var":
+            keys = _keys(fact.args[1], sorts, within=False)
+            if any(
+                key.rstrip("_^()[]") in variates or key == "X" for key in keys if sorts.shapes.get(key) != Shape.MATRIX
+            ):
+                yield fact.args[0].label
 
 
 def _keys(term: Expr, sorts: Sorts, within: bool) -> set[str]:
@@ -122,11 +159,34 @@ def unsorted_capitals(goal: Expr, sorts: Sorts) -> list[str]:
     """Capitals that an equation multiplies, of which nothing shows that they are numbers and not matrices."""
     products = [part for part in goal.subterms() if part.op == "mul"] if goal.op == "==" else []
     for product in products:
-        capitals = {
-            key_of(x): x
-            for x in product.args
-            if is_name(x) and symbol_of(x).label[0].isupper() and sorts.shape(x) is None
-        }
-        if len(capitals) > 1:
-            return sorted(symbol_of(x).label for x in capitals.values())
+        each = [_capitals(factor, sorts) for factor in product.args]
+        if sum(map(bool, each)) > 1 and len(capitals := set().union(*each)) > 1:
+            return sorted(symbol_of(x).label for x in capitals)
     return []
+
+
+def _capitals(term: Expr, sorts: Sorts) -> set[Expr]:
+    if term.op in ("add", "neg", "mul", "pow"):
+        return set().union(*(_capitals(arg, sorts) for arg in term.args[: 1 if term.op == "pow" else None]))
+    return {term} if is_name(term) and symbol_of(term).label[0].isupper() and sorts.shape(term) is None else set()
+
+
+def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> Iterator[str]:
+    """What the notation takes for granted: a letter under a sum or an integral is constant, and I has one size."""
+    for part in goal.subterms():
+        if part.op == "total" and part.args[1].op != "law":
+            defined = {x.args[0] for x in facts if x.op == "==" and part.binds in x.args[1].free}
+            is_integral = part.args[1].op in ("interval", "measure")
+            for letter in atoms(part.args[0]):
+                may_vary = letter in defined or (is_integral and (sorts.is_function(letter) or letter.label == "g"))
+                if letter.op == "var" and letter.label != part.binds and may_vary:
+                    yield f"{pretty(letter)} does not depend on {pretty(str(part.binds))}"
+        if part.op == "trace" and _has_identity(part.args[0]):
+            yield "each identity matrix has the same size"
+
+
+def _has_identity(array: Expr) -> bool:
+    """Among its summands."""
+    if array.op == "matmul":
+        return all(map(_has_identity, array.args))
+    return array is IDENTITY or (array.op in ("plus", "scale") and any(map(_has_identity, array.args)))

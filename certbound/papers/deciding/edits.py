@@ -1,11 +1,13 @@
-"""The small edits that slips are undone by: a constant, a sign, an exponent, an index, or the order of two terms."""
+"""The small edits that slips are undone by: a constant, sign, exponent, index, factor or norm, or two terms swapped."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from certbound.formula import Expr, num, sqrt
 from certbound.papers.deciding.shapes import negated
+from certbound.papers.reading.laws import is_nonnegative
 from certbound.papers.terms import is_name
 from certbound.trusted.formulas.expr import mul
 
@@ -28,6 +30,9 @@ _HOLDS_NUMBERS = {
 }
 
 
+_NORMS = ("1", "2", "inf")
+
+
 class Edit(NamedTuple):
     claim: Expr  # as edited
     old: Expr
@@ -37,11 +42,26 @@ class Edit(NamedTuple):
 
 def edits(claim: Expr) -> Iterator[Edit]:
     """Those of the right side first, where a slip is likelier to be."""
+    yield from _edits(claim, _changes)
+    if claim.op == "==":
+        letters = sorted(
+            {x for x in claim.subterms() if x.op == "var" and x.label in claim.free}, key=lambda x: x.label
+        )
+        yield from _edits(claim, partial(_factor_changes, letters))
+
+
+def _factor_changes(letters: list[Expr], term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]:
+    """A letter that was lost from a product, or is one too many."""
+    if parent.op in ("add", "==") and term.op not in ("num", "add"):
+        yield from ((each, "factor") for letter in letters for each in (mul(letter, term), term / letter))
+
+
+def _edits(claim: Expr, changes: Callable[[Expr, Expr, int], Iterator[tuple[Expr, str]]]) -> Iterator[Edit]:
     for place in reversed(range(len(claim.args))):
         part = claim.args[place]
         if claim.op in ("opaque", "law", "gradient", "such") or (claim.op == "at" and not place):
             continue
-        inner = [*(Edit(new, part, new, kind) for new, kind in _changes(part, claim, place)), *edits(part)]
+        inner = [*(Edit(new, part, new, kind) for new, kind in changes(part, claim, place)), *_edits(part, changes)]
         for edit in inner:
             yield edit._replace(claim=claim.with_args(*claim.args[:place], edit.claim, *claim.args[place + 1 :]))
 
@@ -60,7 +80,8 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         yield from (
             (scaled, "constant") for scaled in (_times(2, term), _over(2, term), _times(4, term), _over(4, term))
         )
-    if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"}:
+    makes_it_trivial = parent.op in ("<", "<=") and is_nonnegative(term)
+    if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"} and not makes_it_trivial:
         yield negated(term), "sign"
     if (
         is_name(term)
@@ -68,8 +89,12 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         or (term.op == "add" and parent.op in ("mul", "div"))
     ):
         yield from ((power, "exponent") for power in (term**2, sqrt(term)) if parent.op not in ("pow", "at"))
+    if term.op == "norm" and term.label in _NORMS and parent.op == "mul":
+        yield from ((Expr("norm", term.args, label), "norm") for label in _NORMS if label != term.label)
     if term.op == "sqrt":
         yield term.args[0], "exponent"
+    if term.op == "mul" and sum(x.op == "pow" and x.args[1] is num(2) for x in term.args) > 1:
+        yield mul(*(x.args[0] if x.op == "pow" and x.args[1] is num(2) else x for x in term.args)), "exponent"
     if term.op == "div":
         yield term.args[1] / term.args[0], "order"
     if term.op == "mul":

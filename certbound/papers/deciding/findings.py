@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from certbound.formula import Relation
-from certbound.papers.reading.context import Fact
+from certbound.papers.reading.context import Asymptotics, Fact
 from certbound.papers.reading.relations import Version
 from certbound.papers.reading.sorts import Sorts
 from certbound.trusted.status import Status
@@ -18,12 +18,15 @@ class Task:
     random: frozenset[str] = frozenset()
     integers: frozenset[str] = frozenset()
     is_euclidean: bool = False
+    has_other_norm: bool = False  # ‖·‖ is said to be one that need not be Euclidean
+    signless: frozenset[str] = frozenset()  # said to be any real number
     doubt: str = ""  # why a counterexample would mean nothing
     unread: frozenset[str] = frozenset()  # the symbols of an equation nearby that was not understood
     is_marked: bool = False
     is_cited: bool = False  # the step names a source, which may hold what it needs
     perhaps: tuple[Relation, ...] = ()  # what a marked step's assumptions may also mean
     hints: tuple[tuple[str, Relation], ...] = ()
+    asymptotics: Asymptotics = field(default_factory=Asymptotics)
 
 
 @dataclass(frozen=True)

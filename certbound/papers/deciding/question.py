@@ -16,7 +16,7 @@ from certbound.papers.printing import pretty
 from certbound.papers.reading.context import Fact
 from certbound.papers.reading.definitions import Definition, definition, unfolded
 from certbound.papers.reading.elaboration import elaborated
-from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value
+from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value, needs_of_limits
 from certbound.papers.reading.meaning import Meaning
 from certbound.papers.terms import (
     INDEX_LETTERS,
@@ -41,7 +41,7 @@ class Question:
         self, claim: Expr, task: Task, depth: int = 0, euclidean: bool = False, more_random: Set[str] = frozenset()
     ) -> None:
         """Definitions are written out `depth` times over. If `euclidean`, so is a norm without a subscript."""
-        self.claim, self.task, self.depth, self.euclidean = claim, task, depth, euclidean
+        self.claim, self.task, self.depth, self.euclidean = claim, task, depth, euclidean and not task.has_other_norm
         self._definitions = {definition(*fact.claim.args): at for at, fact in enumerate(task.facts) if fact.defines}
         used: set[Definition] = set()
         self.written_out = unfolded(claim, list(self._definitions), used, depth)
@@ -93,7 +93,7 @@ class Question:
             if claim.op in ("<", "<=") and claim.args[1].op == "num" and claim.args[1].label <= 0
         }
         stated = {claim for claim, _ in self.facts.values()}
-        usual = [each for each in usual_ranges(self.goal, self.task.sorts) if each not in stated]
+        usual = [each for each in usual_ranges(self.goal, self.task.sorts, self.task.signless) if each not in stated]
         return [each for each in usual if each.op == "!=" or each.args[1] not in capped]
 
     @cached_property
@@ -183,7 +183,7 @@ class Question:
         return self._finding(used)
 
     def _for_a_value(self, search: Search, grounds: Grounds) -> set[Ground]:
-        if not (needs := needs_for_a_value(self.goal)):
+        if not (needs := [*needs_for_a_value(self.goal), *needs_of_limits(self.goal)]):
             return set()
         claim = conjunction(needs)
         known = [

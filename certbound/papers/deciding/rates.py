@@ -13,10 +13,10 @@ from certbound.papers.deciding.explicit import is_explicit_total
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.shapes import factors, summands, with_factor
-from certbound.papers.deciding.worlds import NotFinite, NoValue, World, text_of
-from certbound.papers.printing import pretty
+from certbound.papers.deciding.worlds import NotFinite, NoValue, RoughWorld, World, text_of
+from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.context import Fact, Standing
-from certbound.papers.terms import OUTCOME, at_most, atoms, is_name, operators
+from certbound.papers.terms import COUNTS, OUTCOME, at_most, atoms, is_name, operators
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.status import Status
 
@@ -25,6 +25,7 @@ _LARGEST_CONSTANT = 4096
 _FROM = 3  # the least value of a variable that tends to infinity, so that its log is over 1
 _FAR, _FURTHER, _BEYOND = 1e30, 1e60, 1e100
 _LEAST_EXCESS, _LEAST_DRIFT = 0.11, 0.04  # a log adds 0.01 to the power of the count, and 0.1 to that of another letter
+_ROOT_OF_A_LOG = 0.004
 _TUNABLE = {"eta", "epsilon", "varepsilon", "lambda", "alpha", "gamma", "delta", "h", "m", "k"}
 Prove = Callable[[Expr, Task], Finding | None]
 
@@ -35,7 +36,7 @@ class _Rate(NamedTuple):
     small: Expr
     large: Expr
     in_size: bool  # and so is its negative
-    kind: str = "O"
+    kind: str = "O"  # or o, O_tilde or ≲
 
 
 def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool) -> Finding:
@@ -66,6 +67,8 @@ def _rates(relation: Relation) -> list[_Rate]:
     if left.op == "Order" and left.label.startswith("O") and not left.label.startswith("Omega"):
         is_weaker = right.op == "Order" and right.label in (left.label, "O_tilde")
         left = left.args[0] if is_weaker else left
+    elif right.op == "Order" and right.label in ("O", "O_tilde") and "Order" in operators(left):
+        left = add(*map(_size_of, summands(left)))
     parts = summands(right)
     orders = [(part, x) for part in parts for x in factors(part) if x.op == "Order"]
     rest = [part for part in parts if part not in dict(orders)]
@@ -74,7 +77,7 @@ def _rates(relation: Relation) -> list[_Rate]:
         return []
     kinds = {order.label.removesuffix("_tilde") for _, order in orders}
     if relation.op in (r"\lesssim", r"\gtrsim", r"\asymp"):
-        both = [_Rate(left, add(scale, *rest) if orders else right, False), _Rate(right, left, False)]
+        both = [_Rate(left, add(scale, *rest) if orders else right, False, "≲"), _Rate(right, left, False, "≲")]
         is_plain = not orders or (kinds == {"O"} and relation.op == r"\lesssim")
         return {r"\lesssim": both[:1], r"\gtrsim": both[1:], r"\asymp": both}[relation.op] if is_plain else []
     excess = left - add(*rest) if rest else left
@@ -88,12 +91,20 @@ def _rates(relation: Relation) -> list[_Rate]:
     return [above, below] if is_positive and kinds == {"Theta"} and relation.op == "==" else []
 
 
+def _size_of(part: Expr) -> Expr:
+    """Up to a constant, at least as large as the part, which may have one O(·) as a factor."""
+    order = next((x for x in factors(part) if x.op == "Order" and x.label == "O"), None)
+    return abs(_unsigned(part if order is None else with_factor(part, order, order.args[0])))
+
+
 def _unsigned(term: Expr) -> Expr:
     return _unsigned(term.args[0]) if term.op == "neg" else term
 
 
-def _growing(rate: _Rate) -> str | None:
-    counts = [name for name in _GROWING if name in rate.small.free]
+def _growing(rate: _Rate, task: Task) -> str | None:
+    said = task.asymptotics
+    counts = sorted(_GROWING, key=lambda name: name not in said.growing)
+    counts = [name for name in counts if name in rate.small.free - said.vanishing]
     return next((name for name in counts if var(name) in atoms(rate.large) or not rate.large.free), None)
 
 
@@ -103,12 +114,30 @@ def _is_explicit(goal: Expr, count: str) -> bool:
     return all((atom.op in ("size", "trace") or atom.label == "_") and count not in atom.free for atom in named)
 
 
+def _may_hold_the_rest_fixed(rate: _Rate, task: Task, count: str) -> bool:
+    """Not if another letter moves too, or the constant may not depend on it."""
+    said, others = task.asymptotics, (rate.small.free | rate.large.free) - {count}
+    if rate.kind == "≲" and (others - rate.large.free) & (others if said.is_universal else COUNTS | SMALL):
+        return False
+    given = [fact.claim for fact in task.facts if fact.standing == Standing.ASSUMED or fact.defines]
+    is_tied = any(count in claim.free and claim.free & others and not _has_room(claim, count) for claim in given)
+    return not (others & (said.growing | said.vanishing) or is_tied)
+
+
+def _has_room(claim: Expr, count: str) -> bool:
+    """Whether the count can grow alone under it, as under n ≥ d, or under a fact about other terms."""
+    is_plain = all(atom.op == "var" for atom in atoms(claim))
+    return not is_plain or (claim.op in ("<", "<=") and claim.args[1] is var(count))
+
+
 def _proof(rate: _Rate, task: Task, prove: Prove) -> Finding | None:
     """With a universal constant if there is one, and otherwise with all but one count held fixed."""
     if rate.kind != "o" and (found := _with_a_constant(rate, task, prove)):
         return found
-    name, goal = _growing(rate), Question(at_most(rate.small, rate.large), task).goal
-    if name is None or not _is_explicit(goal, name) or _excess(rate, task, _LEAST_DRIFT):
+    name, goal = _growing(rate, task), Question(at_most(rate.small, rate.large), task).goal
+    if name is None or not _is_explicit(goal, name) or not _may_hold_the_rest_fixed(rate, task, name):
+        return None
+    if _excess(rate, task, _LEAST_DRIFT):
         return None
     # A rate without its logs allows a few more, and o(·) is met by anything that is smaller by the root of a log.
     logs = {"o": 1 / sqrt(log(var(name))), "O_tilde": log(var(name)) ** 2}
@@ -152,32 +181,52 @@ def _joined(proofs: list[Finding]) -> Finding:
     return replace(proofs[0], status=status, facts=facts, widened=widened, laws=laws, conditions=conditions)
 
 
-def _excess(rate: _Rate, task: Task, least: float) -> Finding | None:
+def _excess(rate: _Rate, task: Task, least: float, for_the_count: float = _LEAST_DRIFT) -> Finding | None:
     """Where the count is large, the ratio of the sides may still grow as a power of it, or of a letter in the rate."""
-    question, count = Question(at_most(rate.small, rate.large), task, depth=1), _growing(rate)
-    tracked = sorted(atom.label for atom in atoms(question.goal.args[1]) if atom.op == "var" and atom.label != count)
-    for name in [count, *tracked] if count else ():
-        ends = (_FAR, _FURTHER) if name == count else (1e-3, 1e-6) if name in SMALL else (1e3, 1e6)
+    question, count = Question(at_most(rate.small, rate.large), task, depth=1), _growing(rate, task)
+    goal = question.goal.replace({x: var(plain(x)) for x in atoms(question.goal) if x.op != "var" and not x.binds})
+    is_universal = rate.kind == "≲" and task.asymptotics.is_universal
+    tracked = sorted(
+        x.label for x in atoms(goal if is_universal else goal.args[1]) if x.op == "var" and x.label != count
+    )
+    world = World if "total" in operators(goal.args[1]) else RoughWorld
+    for name in [count, *tracked] if count else sorted(SMALL.intersection(tracked)):
+        is_exponent = any(name in x.args[-1].free for x in goal.args[0].subterms() if x.op in ("pow", "exp"))
+        ends = (1e-3, 1e-6) if name in SMALL else (100.0, 200.0) if is_exponent else (1e3, 1e6)
+        ends = (_FAR, _FURTHER) if name == count else ends
         with suppress(NoValue, NotFinite, ArithmeticError, ValueError):
-            worlds = [World(question.plan, 0, fixed={str(count): _BEYOND, name: at}) for at in ends]
-            near, far = (abs(world.value(truediv(*question.goal.args), {})) for world in worlds)
-            if abs(power := math.log(far / near) / math.log(ends[1] / ends[0])) > least and far > near:
+            worlds = [world(question.plan, 0, fixed={**({count: _BEYOND} if count else {}), name: at}) for at in ends]
+            near, far = (abs(each.value(truediv(*goal.args), {})) for each in worlds)
+            power = math.log(far / near) / math.log(ends[1] / ends[0])
+            if abs(power) > (for_the_count if name == count else least) and far > near:
                 witness = {
                     key: text_of(value) for key, value in (worlds[1].shown | worlds[1].fixed).items() if key != OUTCOME
                 }
                 ratio = f"the ratio of {pretty(rate.small)} to {pretty(rate.large)}"
-                reason = f"With the rest fixed, {ratio} grows like {pretty(name)}^{round(power, 2):g}."
+                growth = f"like {pretty(name)}^{round(power, 2):g}" if abs(power) > _LEAST_DRIFT else f"with log {name}"
+                reason = f"With the rest fixed, {ratio} grows {growth}."
                 return Finding(Status.SUSPECT, reason, witness=witness)
     return None
 
 
+def _may_cancel(rate: _Rate) -> bool:
+    """Far out, floating point cannot tell a difference of large terms, or (1 + 1/n)^n, from rounding."""
+    moving = rate.large.free | set(_GROWING)
+    parts = [part for part in rate.small.subterms() if part.free & moving]
+    has_difference = any(part.op == "add" and any(x.op == "neg" for x in part.args) for part in parts)
+    return has_difference or any(x.op == "pow" and x.args[0].op == "add" and x.args[1].free for x in parts)
+
+
 def _suspicion(rate: _Rate, task: Task) -> Finding | None:
-    """An explicit formula that exceeds its rate by a power, where nothing ties its letters to each other."""
+    """An explicit formula that exceeds its rate by a power or a log, where nothing ties its letters to each other."""
     question = Question(at_most(rate.small, rate.large), task, depth=1)
     names = question.goal.free
     is_tied = any(len(fact.claim.free & names) > 1 and fact.claim.size < 12 for fact in task.facts)
-    is_explicit = _is_explicit(question.goal, str(_growing(rate)))
+    is_explicit = _is_explicit(question.goal, str(_growing(rate, task)))
     is_tunable = bool((names - rate.large.free) & _TUNABLE) or not rate.large.free <= rate.small.free
-    if is_tied or is_tunable or not is_explicit or question.definitions or is_name(rate.small) or not rate.large.free:
+    if is_tied or is_tunable or _may_cancel(rate) or not is_explicit or question.definitions or is_name(rate.small):
         return None
-    return _excess(rate, task, _LEAST_EXCESS)
+    if not rate.large.free and not (len(names) == 1 and is_explicit_total(question.goal.args[0])):
+        return None
+    counts_logs = rate.kind in ("O", "≲") and not task.asymptotics.hides_logs
+    return _excess(rate, task, _LEAST_EXCESS, _ROOT_OF_A_LOG if counts_logs else _LEAST_EXCESS)

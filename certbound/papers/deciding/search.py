@@ -14,7 +14,7 @@ from certbound.papers.deciding.standard import standard_facts
 from certbound.papers.deciding.worlds import NotFinite, NoValue, World
 from certbound.papers.reading import laws
 from certbound.papers.reading.grounds import Grounds, Known
-from certbound.papers.terms import OPENED, at_most, atoms, binder, body_at, conjuncts, domain_size, node
+from certbound.papers.terms import OPENED, REAL_OPERATORS, at_most, atoms, binder, body_at, conjuncts, domain_size, node
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import TRUE
@@ -124,6 +124,7 @@ class Search:
             self._by_exchange,
             self._by_summands,
             self._by_pairs,
+            self._by_the_difference,
         ):
             yield from filter(None, tactic(goal, parts, rising, local, depth))
 
@@ -263,6 +264,19 @@ class Search:
             if atom.op == "total" and atom.args[0].op in ("log", "sqrt"):
                 inside = atom.args[0].args[0]
                 yield self._throughout(atom, node("<" if atom.args[0].op == "log" else "<=", num(0), inside), local, 0)
+
+    def _by_the_difference(
+        self, goal: Expr, _: list[Expr], __: dict[Expr, bool], local: Local, depth: int
+    ) -> Iterator[list[Known]]:
+        """The sides are one formula around two terms, as in c·√A ≤ c·√B."""
+        (small, large), is_nested = goal.args, False
+        while small.op == large.op and small.op in REAL_OPERATORS and len(small.args) == len(large.args):
+            if len(pairs := [pair for pair in zip(small.args, large.args, strict=True) if pair[0] is not pair[1]]) != 1:
+                break
+            is_nested |= small.op not in ("add", "mul")
+            small, large = pairs[0]
+        if is_nested:
+            yield self._known(at_most(small, large), local, depth) or self._known(at_most(large, small), local, depth)
 
 
 def _unbound(term: Expr) -> Iterator[Expr]:

@@ -35,11 +35,13 @@ _SYMMETRIC = ("sigma", "epsilon", "varepsilon", "xi")  # if random, they may be 
 _OUTCOME = re.compile(r"\[outcome (\d)\](.*)")
 # With these, an equation may only be choosing a case: |x| = x, or P(A or B) = P(A) + P(B).
 _CASES = {"Abs", "Min", "Max", "indicator"}
+_MATRIX_ALGEBRA = {"same", "plus", "scale", "matmul", "inverse", "var", "num"}
 
 
 def suspicion(questions: Sequence[Question]) -> Finding | None:
     """`questions` are the step with its definitions written out more and more. It must fail in each."""
-    if any(question.samples and not question.fails_somewhere for question in questions):
+    has_events = "indicator" in operators(questions[0].goal)  # those get more worlds
+    if not has_events and any(question.samples and not question.fails_somewhere for question in questions):
         return None
     with suppress(NotFinite):
         for question in questions:
@@ -64,7 +66,8 @@ class _Suspect:
         self._question, self._fullest, self._shared, self._goal = question, fullest, shared, question.goal
         self._is_equation = question.goal.op in ("==", "same")
         # An inequality is often meant only for large counts and small ε.
-        self._worlds = list(question.worlds(_WORLDS, is_typical=not self._is_equation))
+        count = _WORLDS * (4 if "indicator" in operators(question.goal) else 1)  # few worlds tell two events apart
+        self._worlds = list(question.worlds(count, is_typical=not self._is_equation))
         self._share = sum(_fails(world, self._goal) for world in self._worlds) / max(1, len(self._worlds))
 
     def finding(self) -> Finding | None:
@@ -82,12 +85,19 @@ class _Suspect:
     def _is_false_identity(self) -> bool:
         def is_free(atom: Expr) -> bool:
             is_numbered = atom.op == "at" and atom.label == "_" and not atom.args[-1].free
-            return atom.op in ("var", "size") or is_numbered or (is_explicit_total(atom) and atom.args[1].op != "law")
+            is_trace = atom.op == "trace" and not atom.label and operators(atom) <= {"trace", "matmul", "var"}
+            return (
+                atom.op in ("var", "size")
+                or is_numbered
+                or is_trace
+                or (is_explicit_total(atom) and atom.args[1].op != "law")
+            )
 
         task, goal = self._question.task, self._goal
         is_explicit = all(map(is_free, atoms(goal))) and not operators(goal) & _CASES
         is_spoken_for = task.is_cited or bool(task.unread & goal.free) or any(map(is_name, goal.args))
-        return goal.op == "==" and self._share >= 0.9 and is_explicit and not is_spoken_for
+        is_algebra = "plus" in operators(goal) and operators(goal) <= _MATRIX_ALGEBRA
+        return ((goal.op == "==" and is_explicit) or is_algebra) and self._share >= 0.9 and not is_spoken_for
 
     def _witness(self) -> tuple[World | None, list[int]]:
         """A world in which the step fails and all that was read about its symbols holds; else the facts in the way."""
@@ -115,7 +125,8 @@ class _Suspect:
         if goal.op == "same" or self._shared != Overlap.SAME:
             return ""
         extremes = {sum(part.op in ("sup", "inf") for part in side.subterms()) for side in goal.args}
-        may_be_attained = len(extremes) > 1 or bool(operators(goal) & _CASES)
+        left, right = ({part for part in side.subterms() if part.op in _CASES} for side in goal.args)
+        may_be_attained = len(extremes) > 1 or left != right
         if self._is_equation and (may_be_attained or self._question.task.is_cited):
             return ""
         gaps = [world.gap(goal) for world in (*self._worlds, *self._question.samples)]
@@ -156,10 +167,15 @@ class _Suspect:
                 gaps = [abs(world.gap(goal)) for world in worlds]
                 is_identity = max(gaps) < _CLEAR
                 is_empty = is_identity and _outline(goal.args[0]) == _outline(goal.args[1])
-                if is_empty and edit.kind != "constant":
+                if (is_empty and edit.kind != "constant") or (edit.kind == "factor" and _is_a_choice(question.claim)):
                     continue  # it makes the two sides the same, so the step was about their difference
                 if self._is_equation or (min(gaps) < _TIGHT[self._shared] and (self._share == 1 or not is_identity)):
                     yield sum(gaps), edit
+
+
+def _is_a_choice(claim: Expr) -> bool:
+    """Whether the equation may give a letter its value, as x = n·x/2 would."""
+    return any(is_name(side) or side.op == "num" for side in claim.args)
 
 
 def _fails(world: World, goal: Expr) -> bool:

@@ -25,7 +25,7 @@ def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
     instances = [
         *((laws.sign, part) for part in parts if part.op != "indicator"),
         *(each for total in parts if total.op == "total" for each in _about_a_total(total, parts)),
-        *((laws.product_as_sum, part) for part in parts if part.op == "product"),
+        *((law, x) for x in parts if x.op == "product" for law in (laws.product_as_sum, laws.constant_product)),
         *(
             (laws.total_of_one, x.args[1])
             for part in parts
@@ -82,6 +82,7 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             if inner.binds not in outside.free:
                 yield laws.exchange, over(total, over(inner, outside * inner.args[0]))
         if domain.op == "range":
+            yield laws.geometric, piece
             yield from _about_the_ends(total, body)
             index = var(str(total.binds))
             offsets = {
@@ -122,7 +123,7 @@ def _about_norms(parts: Sequence[Expr], grounds: Grounds) -> Iterator[Instance]:
     for first, second in permutations(norms, 2):
         if first.args[0] is second.args[0]:
             yield laws.norm_order, first.args[0]
-        if first.label == "op":
+        if first.label in ("op", "F"):
             yield laws.operator_norm, first.args[0], second
     for first, second in combinations(norms, 2):
         yield from [(laws.cauchy_schwarz, first, second)] * bool(products)

@@ -8,7 +8,7 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.deciding import rates
 from certbound.papers.deciding.arithmetic import Work
-from certbound.papers.deciding.conventions import iterates_or_powers, unsorted_capitals
+from certbound.papers.deciding.conventions import iterates_or_powers, unsorted_capitals, unwritten_suppositions
 from certbound.papers.deciding.explicit import explicit_proof
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.needs import remaining
@@ -28,6 +28,8 @@ _LARGEST = 400  # nodes in a goal
 
 def decide_in_context(task: Task) -> Finding:
     """A proof counts in full only if it holds in every reading, and a suspicion only if no reading is proved."""
+    if any(fact.claim.op == "in" and "C_bb" in fact.claim.args[1].free for fact in task.facts):
+        return Finding(Status.UNREADABLE, "it is about complex numbers, and certbound has only real ones.")
     unlikely = replace(task, doubt="it is not the likeliest reading")
     findings = [_decide_version(version, unlikely if at else task) for at, version in enumerate(task.versions)]
     proofs = [(version, found) for version, found in zip(task.versions, findings, strict=True) if found.is_proof]
@@ -130,6 +132,7 @@ def _with_what_was_supposed(found: Finding, question: Question, usable: list[int
         if (random.fails_somewhere and not question.fails_somewhere) or not random.proof(usable, replace(work)):
             names = sorted({pretty(key.rstrip("_^()[]")) for key in question.fixed})
             conditions.append(f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} not random")
+    conditions += dict.fromkeys(unwritten_suppositions(question.goal, [x.claim for x in task.facts], task.sorts))
     if capitals := unsorted_capitals(question.written_out, task.sorts):
         conditions += [] if task.is_marked else [f"{' and '.join(map(pretty, capitals))} are numbers"]
     return replace(found, status=Status.CONDITIONAL if conditions else Status.PROVED, conditions=conditions)

@@ -5,10 +5,19 @@ from contextlib import suppress
 from enum import Enum, auto
 
 from certbound.formula import Expr
-from certbound.papers.deciding.conventions import COUNTS
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.worlds import NoValue, World, differ
-from certbound.papers.terms import OUTCOME, index_names, is_name, key_of, keys_in, named_parts, operators, symbol_of
+from certbound.papers.terms import (
+    COUNTS,
+    OUTCOME,
+    index_names,
+    is_name,
+    key_of,
+    keys_in,
+    named_parts,
+    operators,
+    symbol_of,
+)
 
 _UNMODELLED = {"opaque", "holds", "Order"}
 

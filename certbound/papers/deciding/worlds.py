@@ -15,10 +15,10 @@ import numpy as np
 from flint import arb
 
 from certbound.formula import FUNCTIONS, Expr, oo
-from certbound.papers.deciding.conventions import COUNTS, SMALL
+from certbound.papers.deciding.conventions import SMALL
 from certbound.papers.printing import plain
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
-from certbound.papers.terms import OPENED, OUTCOME, atoms, key_of, symbol_of
+from certbound.papers.terms import COUNTS, OPENED, OUTCOME, atoms, key_of, symbol_of
 
 Value = Any  # a float, a truth value, or an array of two dimensions
 Bound = Mapping[str, Value]
@@ -242,7 +242,8 @@ class World:
                 [[float(random.randint(-3, 3) or 1) for _ in range(columns)] for _ in range(self._dimension)]
             )
             # Few hypotheses on a matrix exclude one that is symmetric and positive definite.
-            return array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)
+            array = array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)
+            return array / 8 if self._seed % 5 == 4 else array
         low, high = self._plan.lower.get(key, -math.inf), self._plan.upper.get(key, math.inf)
         if key in self._plan.indices:
             options = [2.0, 3.0, 4.0]
@@ -384,6 +385,17 @@ class World:
             ] + [grid[best]]
             grid = sorted(grid)
         return sign * min(costs)
+
+
+class RoughWorld(World):
+    """A long sum has only its order of size here, by Cauchy's condensation."""
+
+    def _binder(self, term: Expr, bound: Bound) -> Value:
+        if term.op == "total" and term.args[1].op == "range" and is_explicit(term) and oo not in term.args[1].args:
+            low, high = (self._value(end, bound) for end in term.args[1].args)
+            steps = [2.0**power for power in range(int(math.log2(high - low + 1)))]
+            return sum(step * self._value(term.args[0], {**bound, str(term.binds): low + step - 1}) for step in steps)
+        return super()._binder(term, bound)
 
 
 def is_explicit(term: Expr) -> bool:

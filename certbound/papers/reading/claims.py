@@ -8,9 +8,10 @@ from certbound.errors import InputError
 from certbound.formula import Relation
 from certbound.papers.reading.conditions import read_conditions
 from certbound.papers.reading.context import Context
+from certbound.papers.reading.customs import read_conventions
 from certbound.papers.reading.directives import HINTS, Clause, Vocabulary, clauses
 from certbound.papers.reading.document import Directive, Display, Environment, Heading, Item, Label, MissingFile, scan
-from certbound.papers.reading.inline import read_sentence, says_euclidean
+from certbound.papers.reading.inline import read_sentence
 from certbound.papers.reading.lexemes import Lexeme, Lexemes, names_in
 from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import Notation, applied_symbols, lone_letters
@@ -56,7 +57,10 @@ class _Reader:
         self._place = Place("", 0)  # of the last formula
 
     def add_sentence(self, sentence: Sentence) -> None:
-        context, said = self._context, read_sentence(sentence, self._context)
+        context = self._context
+        if sentence.ends_a_case:
+            context.end_case()
+        said = read_sentence(sentence, context)
         references = [item.name for item in sentence.items if isinstance(item, Label) and item.is_reference]
         leads = {id(item): lead for item, _, lead in sentence.with_roles()}
         for item in sentence.items:
@@ -76,8 +80,9 @@ class _Reader:
                 context.add(replace(fact, general=frozenset(said.general)))
         for fact in said.lasting:
             context.add(fact)
-        if says_euclidean(sentence):
-            context.is_euclidean = self._place
+        if said.lasting and sentence.may_begin_a_case and not (context.states_a_theorem or context.in_hypothesis):
+            context.begin_case(said.lasting)
+        read_conventions(sentence, self._place, context)
 
     def _add_directive(self, directive: Directive) -> None:
         found = self._directives[id(directive)]

@@ -12,7 +12,7 @@ from certbound.papers.reading.notation import Notation, Reading
 from certbound.papers.reading.parser import Parser
 from certbound.papers.reading.sorts import Shape
 from certbound.papers.reading.tokens import Unreadable
-from certbound.papers.terms import fixed_exponent, is_name
+from certbound.papers.terms import COUNTS, fixed_exponent, is_name
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _NUMBERS = re.compile(r"(?P<set>[NZR])(?:_bb|_bold|_rm)?(?P<range>.*)")
@@ -79,7 +79,8 @@ def read_conditions(lexemes: Lexemes, read: Read) -> Conditions:
         if not previous or previous[0].right.op != "var" or previous[0].op == "==":
             raise Unreadable(f"{plain(waiting[-1])} is not compared with anything")
         found.sure += [Relation(link.left, link.op, end) for link in previous for end in waiting]
-    if any(map(is_odd_root, (part for relation in found.sure for part in relation.gap.subterms()))):
+    roots = [(x.op, part) for x in found.sure for part in x.gap.subterms() if is_odd_root(part)]
+    if any(op != "==" or root.args[0].label not in COUNTS for op, root in roots):  # h = n^{-1/3} is no trouble
         raise Unreadable("certbound takes no odd roots of negative numbers, so a condition cannot hold one")
     return found
 

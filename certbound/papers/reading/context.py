@@ -1,7 +1,7 @@
 """What a paper has said so far, each thing in the scope of its theorem, proof or section."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -35,16 +35,29 @@ class Fact:
         return keys_in(self.claim) - self.general
 
 
+@dataclass(frozen=True)
+class Asymptotics:
+    """What the paper says of its O(·) and ≲."""
+
+    growing: frozenset[str] = frozenset()
+    vanishing: frozenset[str] = frozenset()
+    is_universal: bool = False  # the constant of ≲ depends on nothing
+    hides_logs: bool = False
+
+
 @dataclass
 class _Scope:
     name: str
     facts: list[Fact] = field(default_factory=list)
+    hidden: set[Fact] = field(default_factory=set)  # of the scopes around it, and no longer in force here
+    case: list[Fact] = field(default_factory=list)  # what was supposed last, which "otherwise" ends
 
 
 class Context:
     def __init__(self) -> None:
         self.is_euclidean: Place | None = None  # where the paper says that its norms are
         self.in_hypothesis = False  # within an assumption or a definition
+        self.asymptotics = Asymptotics()
         self._labelled: dict[str, list[Fact]] = {}
         self._begin_chapter()
 
@@ -59,6 +72,8 @@ class Context:
         self.functions: set[str] = set()
         self.letters: set[str] = set()
         self.variables: set[str] = set()
+        self.signless: set[str] = set()  # said to be any real number
+        self.has_other_norm = False  # ‖·‖ is said to be one that need not be Euclidean
 
     @property
     def sorts(self) -> Sorts:
@@ -82,7 +97,8 @@ class Context:
         kept = [fact for fact in self._scopes[0].facts if fact.standing == Standing.ASSUMED or fact.defines]
         if level == 1:
             kept = [replace(fact, standing=Standing.CLAIMED) for fact in kept]
-            self.observed, self.declared = self.sorts, Sorts()
+            self.observed, self.declared, self.signless, self.has_other_norm = self.sorts, Sorts(), set(), False
+            self.asymptotics = replace(self.asymptotics, growing=frozenset(), vanishing=frozenset())
         self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], {}
 
     def environment(self, name: str, begins: bool) -> None:
@@ -104,9 +120,35 @@ class Context:
         for label in labels if not self.states_a_theorem or fact.standing == Standing.ASSUMED else ():
             self._labelled.setdefault(label, []).append(fact)
 
-    def facts_about(self, claim: Expr, local: Iterable[Fact], references: Iterable[str]) -> list[Fact]:
+    @property
+    def facts(self) -> list[Fact]:
+        found: list[Fact] = []
+        for scope in self._scopes:
+            found = [*(fact for fact in found if fact not in scope.hidden), *scope.facts]
+        return found
+
+    def withdraw(self, facts: Collection[Fact]) -> None:
+        """For the rest of this scope."""
+        scope = self._scopes[-1]
+        scope.facts[:] = [fact for fact in scope.facts if fact not in facts]
+        scope.hidden.update(facts)
+
+    def begin_case(self, facts: list[Fact]) -> None:
+        self._scopes[-1].case = facts
+
+    def end_case(self) -> None:
+        """What was found under its assumptions goes with them."""
+        scope = self._scopes[-1]
+        places = [at for at, fact in enumerate(scope.facts) if fact in scope.case]
+        found = scope.facts[places[0] :] if places else []
+        self.withdraw([fact for fact in found if fact in scope.case or fact.standing == Standing.CLAIMED])
+        scope.case = []
+
+    def facts_about(
+        self, claim: Expr, local: Iterable[Fact], references: Iterable[str], hidden: Collection[Fact]
+    ) -> list[Fact]:
         """Those that bear on `claim`, the latest first. One replaces the older ones that it contradicts."""
-        in_scope = [*(fact for scope in self._scopes for fact in scope.facts), *local]
+        in_scope = [*(fact for fact in self.facts if fact not in hidden), *local]
         cited = [fact for label in references for fact in self._labelled.get(label, [])]
         cited = [fact if fact in in_scope else replace(fact, standing=Standing.CLAIMED) for fact in cited]
         current = _current(dict.fromkeys([*reversed(in_scope), *cited]))
@@ -133,6 +175,7 @@ def _bears_on(fact: Fact, keys: set[str]) -> bool:
 def _current(latest_first: Iterable[Fact]) -> list[Fact]:
     kept: list[Fact] = []
     defined: set[Expr] = set()
+    supposed: set[tuple[Expr, ...]] = set()  # the sides of inequalities: a later a > b is the other case of a ≤ b
     limits: dict[Expr, list[Expr]] = {}
     for fact in latest_first:
         claim = fact.claim
@@ -143,7 +186,8 @@ def _current(latest_first: Iterable[Fact]) -> list[Fact]:
             is_replaced = any(_exclude_each_other(claim, later) for later in limits.get(subject, []))
             limits.setdefault(subject, []).extend([] if is_replaced else [claim])
         else:
-            is_replaced = fact.defines and claim.args[0] in defined
+            is_replaced = (fact.defines and claim.args[0] in defined) or claim.args[::-1] in supposed
+            supposed |= {claim.args} if claim.op in ("<", "<=") and fact.standing == Standing.ASSUMED else set()
         if not is_replaced:
             kept.append(fact)
     return kept

@@ -178,7 +178,8 @@ class _Elaborator:
         parts = [self.typed(arg) for arg in term.args]
         terms, shape = [part.term for part in parts], parts[0].shape
         if term.op == "Abs":
-            if key_of(term.args[0]) in self._sorts.sets:
+            combined = term.args[0].args if term.args[0].op in ("add", "mul") else term.args
+            if any(key_of(part) in self._sorts.sets for part in combined):
                 return node("size", *terms)
             if shape not in ARRAYS:
                 return term.with_args(*terms)
@@ -187,6 +188,11 @@ class _Elaborator:
             )
         if term.op == "norm" and term.label == "2" and shape == Shape.MATRIX:
             return node("norm", *terms, label="op")
+        if term.op == "norm" and term.label in ("1", "inf"):  # they are not ordered as those of a vector are
+            kind = "L" if self._sorts.is_function(term.args[0]) else "matrix" if shape == Shape.MATRIX else ""
+            return node("norm", *terms, label=kind + term.label)
+        if term.op == "trace" and terms[0] is IDENTITY and term.args[0].op == "at":
+            return term.args[0].args[-1]  # the size, which `IDENTITY` does not keep
         return term.with_args(*terms)
 
 

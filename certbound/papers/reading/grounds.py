@@ -5,11 +5,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from certbound.errors import ProofError
-from certbound.formula import Expr, num
+from certbound.formula import Expr, num, oo
 from certbound.papers.reading.laws import LAWS, Law
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import OPENED, REAL_OPERATORS, conjunction, fixed_exponent, node, proposition
-from certbound.trusted.formulas.domain import domain_conditions
+from certbound.papers.terms import OPENED, REAL_OPERATORS, conjunction, domain_size, fixed_exponent, node, proposition
+from certbound.trusted.formulas.domain import domain_conditions, rational_constant
 from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.rules import Theorem
@@ -85,6 +85,25 @@ def needs_for_a_value(term: Expr) -> list[Expr]:
         return list(dict.fromkeys(need for part in parts for need in needs_for_a_value(part)))
     needs = [need for part in term.args for need in needs_for_a_value(part)]
     return list(dict.fromkeys([*needs, *(need for need in _own_needs(term) if need.free or not _is_evident(need))]))
+
+
+def needs_of_limits(term: Expr) -> list[Expr]:
+    """Each integral runs upwards, and no sum has fewer than 0 terms. A limit that is a letter alone is a count."""
+    needs = []
+    for domain in term.subterms():
+        if domain.op in ("range", "interval") and domain.args[0] is not -oo and domain.args[1] is not oo:
+            low, high = domain.args
+            is_sum = domain.op == "range"
+            if not (is_sum and low in (num(0), num(1)) and _is_count(high, least=-1 if low is num(0) else 0)):
+                needs.append(node("<=", num(0), domain_size(domain)) if is_sum else node("<=", low, high))
+    return [need for need in dict.fromkeys(needs) if not _is_evident(need)]
+
+
+def _is_count(term: Expr, least: int) -> bool:
+    if term.op == "add" and len(term.args) == 2:
+        offset = rational_constant(term.args[1]) if not term.args[1].free else None
+        return offset is not None and offset >= least and _is_count(term.args[0], 0)
+    return not term.args or term.op in ("at", "size") or (term.op == "mul" and all(not x.args for x in term.args))
 
 
 def _own_needs(term: Expr) -> list[Expr]:

@@ -1,10 +1,11 @@
 """What the inline formulas of a sentence say: ranges, definitions, sorts, and which symbols are random."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from certbound.errors import InputError
-from certbound.formula import Expr, Relation, num
+from certbound.formula import Expr, Relation, num, var
 from certbound.papers.reading.conditions import Conditions, read_conditions, subjects
 from certbound.papers.reading.context import Context, Fact, Standing
 from certbound.papers.reading.cursor import stem_of
@@ -20,7 +21,10 @@ from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place
 from certbound.papers.terms import is_name, key_of, named_parts, node, operators, proposition, symbol_of
 
-_NOUN = r"(?:(?P<MATRIX>matri(?:x|ces))|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)|(?P<random>random variables?))"
+_NOUN = (
+    r"(?:(?P<MATRIX>matri(?:x|ces)|linear operators?)|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)"
+    r"|(?P<set>(?:sub)?sets?)|(?P<random>random variables?|stopping times?))"
+)
 _NOUN_BEFORE = re.compile(rf"{_NOUN}\s*$")
 _NOUN_AFTER = re.compile(rf"\s*(?:be|is|are|denotes?)\s+(?:(?!of |in )[\w-]+,? +){{0,5}}?{_NOUN}")
 _SIGN = r"(?:non-?negative|(?<!non-)(?<!non)(?P<strict>positive))"
@@ -28,7 +32,10 @@ _KIND = r"(?:random variables?|(?:real )?numbers?|constants?|integers?|reals?|sc
 _SIGN_BEFORE = re.compile(rf"{_SIGN} {_KIND}\s*$")
 _SIGN_AFTER = re.compile(rf"\s*(?:be|is|are) (?:an? |any )?{_SIGN}(?: {_KIND}|\s*(?:[,.]|$))")
 _RANDOM = re.compile(r"\b(random|i\.?i\.?d|independent(?! of)|noise|drawn|sampled)", re.IGNORECASE)
-_EUCLIDEAN = re.compile(r"norms? (?:is|are) (?:the )?Euclidean|Euclidean norm", re.IGNORECASE)
+_ANY_BEFORE = re.compile(r"\b(all|any|every|each|arbitrary)( (real|positive|numbers?|integers?))*\s*$")
+_ANY_AFTER = re.compile(r"\s*be (any|an arbitrary|arbitrary|a real|real)\b")
+_RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
+_MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
 
 
 @dataclass
@@ -39,6 +46,8 @@ class Said:
     general: set[str] = field(default_factory=set)  # "for all x"
     claims: dict[int, list[Fact]] = field(default_factory=dict)  # by the `id` of their formula: true only after it
     lasting: list[Fact] = field(default_factory=list)  # for the sentences that follow
+    hidden: set[Fact] = field(default_factory=set)  # about a letter that it uses for any value
+    signless: set[str] = field(default_factory=set)  # "for any real t"
 
 
 def read_sentence(sentence: Sentence, context: Context) -> Said:
@@ -47,10 +56,6 @@ def read_sentence(sentence: Sentence, context: Context) -> Said:
         if isinstance(item, Inline) and (lexemes := _without_full_stop(lex(item.tokens))):
             _Formula(lexemes, item.place, context).read(sentence, said, item, role, lead)
     return said
-
-
-def says_euclidean(sentence: Sentence) -> bool:
-    return bool(_EUCLIDEAN.search(sentence.words)) and sentence.is_settled()
 
 
 def fact_from(relation: Relation, standing: Standing, place: Place, sorts: Sorts) -> Fact:
@@ -94,6 +99,7 @@ class _Formula:
     def read(self, sentence: Sentence, said: Said, item: Inline, role: Role, lead: str) -> None:
         role = Role.EACH if self._is_quantified else role
         sides, signs = split(self._lexemes, "RELATION")
+        role = Role.SET if joined(signs) == ":=" and role in (Role.CLAIM, Role.REASON) else role
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         noun = _NOUN_BEFORE.search(lead) or _NOUN_AFTER.match(sentence.words_after(item))
         nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
@@ -112,14 +118,47 @@ class _Formula:
             )
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
+            self._context.declared.functions.add(stem_of(names[0]))
         elif (
             role == Role.EACH
             and is_listed
             and re.search(r"\b(all|any|every|each)\b[^,.]*$", lead + "all" * self._is_quantified)
         ):
             said.general |= {name.text for name in names if not name.subscript}
-        if signs and joined(signs[:1]) != r"\to" and kind_at(sides[0], 1) != ":":
+        if kind_at(sides[0], 1) == ":":
+            return
+        if is_listed and role in (Role.SET, Role.EACH):
+            self._renew(names, sides[1:], sentence.words_after(item), said, role, lead)
+        if joined(signs[:1]) == r"\to":
+            self._name_limit(names, joined(sides[1]))
+        elif joined(signs[:1]) in _MATRIX_ORDERS:
+            self._name_sort([name for name in names if is_listed and name.text[0].isupper()], "MATRIX")
+        elif signs:
             self._state(sentence, said, item, role, lead)
+
+    def _renew(self, names: Lexemes, ends: Sequence[Lexemes], after: str, said: Said, role: Role, lead: str) -> None:
+        """In "for all x" and "let x be arbitrary", x is not the x of before."""
+        is_any = self._is_quantified or _ANY_BEFORE.search(lead) or (not ends and _ANY_AFTER.match(after))
+        is_real = [joined(end) for end in ends] == ["R_bb"] or (not ends and re.search(r"\breal( numbers?)?\s*$", lead))
+        if is_real:
+            (self._context.signless if role == Role.SET else said.signless).update(name.text for name in names)
+        if (is_any and not _RESTRICTED.match(after)) or is_real:
+            self._hide({var(name.text) for name in names if not name.subscript}, said, role)
+
+    def _hide(self, letters: set[Expr], said: Said, role: Role) -> None:
+        stale = {fact for fact in self._context.facts if letters & _spoken_of(fact)} if letters else set()
+        if role == Role.SET or self._context.states_a_theorem:
+            self._context.withdraw(stale)
+        else:
+            said.hidden |= stale
+
+    def _name_limit(self, names: Lexemes, limit: str) -> None:
+        known, letters = self._context.asymptotics, {name.text for name in names}
+        if limit.lstrip("+") == r"\infty":
+            known = replace(known, growing=known.growing | letters, vanishing=known.vanishing - letters)
+        elif limit.startswith("0"):
+            known = replace(known, growing=known.growing - letters, vanishing=known.vanishing | letters)
+        self._context.asymptotics = known
 
     def _name_sign(self, names: Lexemes, words: re.Match[str] | None, said: Said, role: Role) -> None:
         """As in "a non-negative random variable X"."""
@@ -134,6 +173,8 @@ class _Formula:
         for name in names:
             if noun == "random":
                 self._context.random.add(stem_of(name))
+            elif noun == "set" and name.text[0].isupper():
+                self._context.declared.sets.add(stem_of(name) + "_" * bool(name.subscript))
             elif noun in Shape.__members__:
                 self._context.declared.shapes[stem_of(name) + "_" * bool(name.subscript)] = Shape[noun]
 
@@ -155,9 +196,14 @@ class _Formula:
             return
         self._learn_sorts(stated)
         is_given = role in (Role.SET, Role.CASE, Role.EACH)
-        standing = Standing.ASSUMED if (is_given or context.in_hypothesis) and not choices else Standing.CLAIMED
-        facts = [fact_from(each, standing, self._place, context.sorts) for each in stated.sure if is_usable(each)]
-        facts = [as_supposed(fact, lead) for fact in facts]
+        facts = [fact_from(x, Standing.ASSUMED, self._place, context.sorts) for x in stated.sure if is_usable(x)]
+        is_range, is_definition = all(map(_is_limit, facts)), all(fact.defines for fact in facts)
+        is_explicit = self._is_quantified or any(lexeme.text == ":=" for lexeme in self._lexemes)
+        is_offered = is_given and (is_explicit or not sentence.may_conclude(item, is_range, is_definition))
+        is_assumed = (is_offered or context.in_hypothesis) and not choices
+        facts = [as_supposed(fact, lead) if is_assumed else replace(fact, standing=Standing.CLAIMED) for fact in facts]
+        if is_offered and role != Role.CASE:
+            self._hide(_widened(facts, context.facts), said, role)
         if not sentence.is_settled(item):
             context.unread |= {name: self._place for x in facts if x.claim.op == "==" for name in x.claim.free}
             facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]
@@ -187,6 +233,31 @@ class _Formula:
 def _is_range(claim: Expr) -> bool:
     ends = [side for side in claim.args if side.free]
     return claim.op in ("<", "<=") and len(ends) == 1 and is_name(ends[0]) and symbol_of(ends[0]).label[0].islower()
+
+
+def _spoken_of(fact: Fact) -> set[Expr]:
+    """The letters that stand alone on a side of it, or in an absolute value."""
+    sides = [side.args[0] if side.op == "Abs" else side for side in fact.claim.args[: 1 if fact.defines else 2]]
+    return {side for side in sides if side.op == "var" and side.label not in fact.general}
+
+
+def _widened(facts: list[Fact], older: list[Fact]) -> set[Expr]:
+    """Nobody says "let x > 0" of an x that is known to be over 1, or in (0, 1). So it is a new x."""
+
+    def floors(stated: list[Fact]) -> dict[Expr, Expr]:
+        claims = (fact.claim for fact in stated if fact.claim.op in ("<", "<="))
+        return {x.args[1]: x.args[0] for x in claims if x.args[0].op == "num" and x.args[1].op == "var"}
+
+    new = floors(facts)
+    old = floors(older) if new else {}
+    return {letter for letter, floor in new.items() if letter in old and floor.label <= old[letter].label}
+
+
+def _is_limit(fact: Fact) -> bool:
+    """Whether it only says where a quantity lies."""
+    ends = [side for side in fact.claim.args if side.free]
+    is_plain = len(ends) == 1 and (is_name(ends[0]) or (ends[0].op == "Abs" and is_name(ends[0].args[0])))
+    return fact.claim.op == "in" or (fact.claim.op != "==" and (is_plain or all(x.op == "var" for x in ends)))
 
 
 def _is_sign(fact: Fact) -> bool:

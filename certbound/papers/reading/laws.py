@@ -1,6 +1,7 @@
 """What the operators are taken to obey, wherever the terms that a paper writes have values.
 
 Each law makes a proposition from the terms that it is given, or refuses them. The tests check each on finite models.
+A sum or an integral is taken to run upwards, which a proof then has to show: see `grounds.needs_of_limits`.
 """
 
 from collections.abc import Callable
@@ -27,6 +28,7 @@ LAWS: dict[Law, str] = {}  # with the name that a result cites it by, if it has 
 _ZERO, _ONE = num(0), num(1)
 _WITNESSES = {"sup": "argmax", "inf": "argmin", "argmax": "argmax", "argmin": "argmin", "exists": "example"}
 _DUALS = {("2", "2"), ("F", "F"), ("1", "inf"), ("inf", "1"), ("", "*"), ("*", "")}
+_DUALS |= {("L1", "Linf"), ("Linf", "L1")}
 
 
 def _law(name: str = "") -> Callable[[Law], Law]:
@@ -148,7 +150,8 @@ def ends(total: Expr) -> Expr:
     _require(total.op == "total" and total.args[1].op == "range")
     low, high = total.args[1].args
     rest = [(node("range", low + 1, high), low), *([(node("range", low, high - 1), high)] if high is not oo else [])]
-    return conjunction(equal(total, total.with_args(total.args[0], part) + body_at(total, end)) for part, end in rest)
+    split = conjunction(equal(total, total.with_args(total.args[0], part) + body_at(total, end)) for part, end in rest)
+    return split if high is oo else implies(at_most(low, high), split)
 
 
 @_law("Jensen's inequality")
@@ -195,6 +198,27 @@ def product_as_sum(product: Expr) -> Expr:
     if body.op == "exp":
         return equal(product, exp(over(product, body.args[0])))
     return implies(for_each(product, node("<", _ZERO, body)), equal(log(product), over(product, log(body))))
+
+
+@_law()
+def constant_product(product: Expr) -> Expr:
+    body, domain = product.args
+    _require(product.op == "product" and product.binds not in body.free and not {oo, -oo} & set(domain.args))
+    return equal(product, exp(domain_size(domain) * body.args[0]) if body.op == "exp" else body ** domain_size(domain))
+
+
+@_law("the geometric series")
+def geometric(total: Expr) -> Expr:
+    """Of r^k or r^(c - k)."""
+    (power, domain), index = total.args, var(str(total.binds))
+    _require(total.op == "total" and power.op == "pow" and domain.op == "range" and is_finite(domain))
+    ratio, exponent = power.args
+    moving = [part for part in (exponent.args if exponent.op == "add" else [exponent]) if index.label in part.free]
+    _require(index.label not in ratio.free and moving in ([index], [-index]))
+    first, last = (body_at(total, end) for end in domain.args[:: 1 if moving == [index] else -1])
+    return implies(
+        node("<", _ZERO, ratio), conjunction([equal((1 - ratio) * total, first - ratio * last), node("<", _ZERO, last)])
+    )
 
 
 @_law()
@@ -296,11 +320,16 @@ def _paired_with(point: Expr, product: Expr) -> Expr:
 @_law("the definition of the operator norm")
 def operator_norm(matrix: Expr, norm: Expr) -> Expr:
     _require(_is_norm(norm) and norm.label in ("2", "F", "op"))
-    return at_most(norm.with_args(node("matmul", matrix, norm.args[0])), node("norm", matrix, label="op") * norm)
+    product, (spectral, frobenius) = (
+        node("matmul", matrix, norm.args[0]),
+        (node("norm", matrix, label=x) for x in ("op", "F")),
+    )
+    return conjunction([at_most(norm.with_args(product), spectral * norm), at_most(spectral, frobenius)])
 
 
 @_law("the order of the p-norms")
 def norm_order(vector: Expr) -> Expr:
+    """The 1-norm and the ∞-norm of a function or a matrix have other labels."""
     largest, middle, least = (node("norm", vector, label=label) for label in ("1", "2", "inf"))
     return conjunction([at_most(least, middle), at_most(middle, largest)])
 

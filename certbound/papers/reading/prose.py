@@ -25,7 +25,8 @@ _CUES = {
     Role.CASE: r"if|when(?:ever)?|provided|given|as long as|case",
     Role.REASON: r"since|because|us(?:e[sd]?|ing)|by|fact|recall\w*|from",
     Role.CLAIM: r"then|so|hence|thus|therefore|ha(?:ve|s)|gets?|obtain\w*|gives?|impl\w+|yields?|follows?|becomes?"
-    r"|note|see|find|conclude|know|bound\w*|holds?|satisf\w+|means?|says?|equivalent\w*|which|leads?|i\.e",
+    r"|note|see|find|conclude|know|bound\w*|holds?|satisf\w+|means?|says?|equivalent\w*|which|leads?|i\.e"
+    r"|(?:ends? up|left|together|combin\w+(?: \w+)?) with|(?:can|may) write",
 }
 _CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()), re.IGNORECASE)
 # In such a sentence a formula may be true only on an event, or only roughly.
@@ -48,10 +49,24 @@ _DENIED = re.compile(
     r"|up to (a |the )?(const|log|low|high|first|second|lead)\w*)\b|n't",
     re.IGNORECASE,
 )
+_RELATES = re.compile(r"\b(commut\w+|orthogonal\w*|by symmetry)\b", re.IGNORECASE)  # as no formula says
 _SUPPOSED = re.compile(r"\b(such that|s\.t|suppos\w+|assum\w+|satisf\w+|with|if|when\w*)\b[^,;]*$", re.IGNORECASE)
 _ASSUMES = re.compile(r"(suppose|assume)\b([^,]*|.*\b(that|for (all|any|every|some))\b.*)$|let\s*$", re.IGNORECASE)
 _APPLIES = re.compile(r"\b(tak|sett|choos)ing \w+|\b(can|may) write", re.IGNORECASE)  # a consequence follows
-_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)")
+_SUPPOSES_A_LIST = re.compile(r"let|suppose|assume|fix|define|set|put|denote|write|where|here|with", re.IGNORECASE)
+_ONLY_DESCRIBES = re.compile(r"where|here|with|write|there \w+|for some", re.IGNORECASE)
+_IS_DERIVED = re.compile(r"\s*\(?(follows|by|because|since|due to|thanks to|was shown|is shown)\b")
+_BEGINS_A_CASE = re.compile(r"\b(suppos\w+|assum\w+|first|for now|for the moment|case)\b", re.IGNORECASE)
+_ENDS_A_CASE = re.compile(
+    r"\b(otherwise|if not|in general|conversely|instead|inducti\w+ step|case (2|3|ii+)"
+    r"|(general|other|opposite|second|third|remaining|last) case)\b",
+    re.IGNORECASE,
+)
+# Another case, as in "; if x < 0", begins a sentence of its own.
+_END = re.compile(
+    r"(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)"
+    r"|(?:;\s*|[,;]\s*(?:and|but|while|whereas)\s+)(?=(?:if|when|otherwise)\b)"
+)
 
 
 @dataclass
@@ -61,6 +76,25 @@ class Sentence:
     @property
     def words(self) -> str:
         return " ".join(item for item in self.items if isinstance(item, str))
+
+    @property
+    def may_begin_a_case(self) -> bool:
+        return bool(_BEGINS_A_CASE.search(self.words))
+
+    @property
+    def ends_a_case(self) -> bool:
+        return bool(_ENDS_A_CASE.search(Sentence(self.items[:1]).words))
+
+    def may_conclude(self, formula: Item, is_range: bool, is_definition: bool) -> bool:
+        """Whether a formula after "if", "for", "taking" or "where" may be what follows, and no assumption."""
+        at = next(index for index, item in enumerate(self.items) if item is formula)
+        before = Sentence(self.items[:at]).words
+        if not (cues := list(_CUE.finditer(before))) or _IS_DERIVED.match(self.words_after(formula)):
+            return True
+        cue, since = cues[-1][0], before[cues[-1].end() :]
+        if "," in since and not _SUPPOSES_A_LIST.fullmatch(cue):
+            return not (is_range and any(isinstance(item, Inline | Display) for item in self.items[at + 1 :]))
+        return bool(_ONLY_DESCRIBES.fullmatch(cue)) and not (is_range or is_definition)
 
     def is_settled(self, formula: Item | None = None) -> bool:
         """Whether it states the formula outright, or, if none is given, all that it holds."""
@@ -74,6 +108,8 @@ class Sentence:
         before = Sentence(self.items[start:at]).words
         clause = re.split(r"[:;]|, (?:so|and|but|hence|thus)\b", before.rstrip(": "))[-1]
         after = Sentence(self.items[at:]).words
+        if _RELATES.search(before):
+            return True
         return bool(_DENIED.search(f"{clause} {after}") or (is_equation and _UNSETTLED.search(clause)))
 
     def with_roles(self) -> Iterator[tuple[Item, Role, str]]:

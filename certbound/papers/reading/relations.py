@@ -11,7 +11,7 @@ from certbound.formula import Expr, Relation
 from certbound.papers.printing import plain
 from certbound.papers.reading.chains import Chain, Condition, Layout, Step, lay_out
 from certbound.papers.reading.conditions import Conditions, read_conditions
-from certbound.papers.reading.context import Fact
+from certbound.papers.reading.context import Asymptotics, Fact
 from certbound.papers.reading.document import Display
 from certbound.papers.reading.lexemes import SYMBOLS, Lexemes, group_end, kind_at, split
 from certbound.papers.reading.notation import Note
@@ -48,6 +48,9 @@ class Setting:
     integers: frozenset[str] = frozenset()
     unread: frozenset[str] = frozenset()
     euclidean: Place | None = None  # where the paper says that its norms are
+    has_other_norm: bool = False
+    signless: frozenset[str] = frozenset()
+    asymptotics: Asymptotics = field(default_factory=Asymptotics)
 
 
 @dataclass(frozen=True)

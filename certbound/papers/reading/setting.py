@@ -11,7 +11,17 @@ from certbound.papers.reading.inline import Said, as_supposed, fact_from, is_usa
 from certbound.papers.reading.prose import Sentence, assumes, introduces
 from certbound.papers.reading.relations import Claim, Setting
 from certbound.papers.reading.sorts import Shape, Sorts
-from certbound.papers.terms import conjunction, implies, is_name, key_of, keys_in, node, proposition, symbol_of
+from certbound.papers.terms import (
+    conjunction,
+    implies,
+    is_name,
+    key_of,
+    keys_in,
+    node,
+    operators,
+    proposition,
+    symbol_of,
+)
 from certbound.trusted.formulas.expr import COMPARISONS
 
 
@@ -53,13 +63,13 @@ class Surroundings:
             matrices: dict[str, Shape] = {
                 key: shape for key, shape in context.declared.shapes.items() if shape == Shape.MATRIX
             }
-            sorts = Sorts(matrices, sorts.iterates, sorts.sets)
+            sorts = replace(sorts, shapes=matrices)
             sorts.learn(whole)
         own = [fact_from(each, Standing.ASSUMED, claim.place, sorts) for each in claim.given.sure]
         facts = own
         if not claim.is_marked:
             unsure = [fact_from(each, Standing.CLAIMED, claim.place, sorts) for each in claim.given.perhaps]
-            facts = context.facts_about(whole, [*self.said.facts, *unsure, *own], self.references)
+            facts = context.facts_about(whole, [*self.said.facts, *unsure, *own], self.references, self.said.hidden)
             is_definition = self._defines(claim, relation, sorts)
             claim = replace(claim, is_definition=is_definition, doubt=claim.doubt or self._doubt(claim, relation))
         keys = keys_in(whole).union(*(keys_in(fact.claim) for fact in facts))
@@ -67,9 +77,13 @@ class Surroundings:
         integers = claim.given.integers | (set() if claim.is_marked else context.integers & names)
         known = Setting(_among(sorts, keys), tuple(facts), frozenset(context.random & names), frozenset(integers))
         known = replace(known, unread=frozenset(context.unread.keys() & whole.free))
+        if relation.op not in COMPARISONS or "Order" in operators(whole):
+            known = replace(known, asymptotics=context.asymptotics)
         fact = self._record(claim, relation, own, sorts)
         context.seen |= keys_in(whole)
-        return replace(claim, fact=fact, setting=replace(known, euclidean=context.is_euclidean))
+        known = replace(known, signless=frozenset((context.signless | self.said.signless) & whole.free))
+        known = replace(known, euclidean=context.is_euclidean, has_other_norm=context.has_other_norm)
+        return replace(claim, fact=fact, setting=known)
 
     @property
     def _is_offered(self) -> bool:
@@ -145,4 +159,4 @@ def _averaged(claim: Expr) -> set[str]:
 
 def _among(sorts: Sorts, keys: frozenset[str]) -> Sorts:
     shapes = {key: sorts.shapes[key] for each in keys for key in (each, each + "^") if key in sorts.shapes}
-    return Sorts(shapes, sorts.iterates & keys, sorts.sets & keys)
+    return Sorts(shapes, sorts.iterates & keys, sorts.sets & keys, sorts.functions & keys)

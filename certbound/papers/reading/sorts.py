@@ -1,6 +1,6 @@
 """Which symbols are numbers, vectors or matrices, and which have iterates, as their use shows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 
 from certbound.formula import Expr, num, var
@@ -15,6 +15,7 @@ class Shape(StrEnum):
 
 ARRAYS = (Shape.VECTOR, Shape.MATRIX)
 _ARRAY = Shape.VECTOR  # as what is expected, a vector or a matrix
+_FUNCTIONS = ("f", "h", "phi", "varphi", "psi")
 
 
 @dataclass
@@ -22,9 +23,17 @@ class Sorts:
     shapes: dict[str, Shape] = field(default_factory=dict)  # by `key_of`
     iterates: set[str] = field(default_factory=set)  # the symbols x for which x^t is no power
     sets: set[str] = field(default_factory=set)  # the symbols H for which |H| counts
+    functions: set[str] = field(default_factory=set)  # the symbols g for which ‖g‖ is the norm of a function
 
     def __or__(self, later: "Sorts") -> "Sorts":
-        return Sorts(self.shapes | later.shapes, self.iterates | later.iterates, self.sets | later.sets)
+        return Sorts(*(getattr(self, each.name) | getattr(later, each.name) for each in fields(self)))
+
+    def is_function(self, term: Expr) -> bool:
+        """Whether a function that is not applied is among the terms that it combines."""
+        if term.op in ("add", "neg", "mul", "div"):
+            return any(map(self.is_function, term.args))
+        key = key_of(term)
+        return is_name(term) and "(" not in key and (key in self.functions or key.partition("_")[0] in _FUNCTIONS)
 
     def is_iterate(self, term: Expr) -> bool:
         if term.op != "pow" or not is_name(term.args[0]) or term.args[1].op == "neg":
@@ -92,6 +101,9 @@ class Sorts:
 
     def learn(self, claim: Expr) -> None:
         """What must be an array first, since a symbol in an inequality only seems to be a number."""
+        for part in claim.subterms():  # a capital is a vector if it is paired with one
+            if part.op == "inner" and Shape.VECTOR in (self.shape(x) or array_shape(x) for x in part.args):
+                self.shapes |= {key_of(x): Shape.VECTOR for x in part.args if is_name(x) and self.shape(x) is None}
         for part in claim.subterms():
             if part.op in ("norm", "inner", "trace") or (
                 part.op == "mul" and any(x.op == "transpose" for x in part.args)
