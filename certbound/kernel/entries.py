@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from certbound.errors import CertboundError, InputError, ProofError, UndecidedStep
 from certbound.formula import as_names, as_relations, declarations
+from certbound.kernel.clarity import has_impossible_premise, require_clear
 from certbound.kernel.general import Fact
 from certbound.kernel.replay import is_recorded, recorded, running
 from certbound.kernel.results import STATUSES, Constant, Outcome, Result, StepsOnDemand
@@ -117,7 +118,7 @@ class Entry:
         result = self._result
         if result.status not in ("proved", "cited"):
             error = UndecidedStep if result.status == "unknown" else ProofError
-            raise error(f"{self.id} is {result.status}, so it cannot be used.")
+            raise error(f"{self.id} is {result.status}, so it cannot be used. {result.reason}".rstrip())
         return result
 
     @cached_property
@@ -169,7 +170,15 @@ def as_input_error(error: BaseException, file: str) -> InputError:
 def _require_statement(statement: Statement) -> Statement:
     if not isinstance(statement, Statement):
         raise InputError("A result needs a Statement. Write @theorem(Statement(id, claim, hypotheses)) above a proof.")
+    if statement.kind == "general":
+        require_clear(statement)
     return statement
+
+
+def _run_theorem(statement: Statement, script: Script, example: World | None) -> Outcome:
+    if statement.kind == "general" and has_impossible_premise(statement):
+        return Outcome("vacuous", "The premises of the claim can never hold, so the theorem says nothing.")
+    return run_proof(statement, script, example)
 
 
 def theorem(
@@ -181,7 +190,7 @@ def theorem(
     """
     _require_statement(statement)
     return lambda script: Entry(
-        statement.id, lambda: statement, lambda _: run_proof(statement, script, example), expect, constants
+        statement.id, lambda: statement, lambda _: _run_theorem(statement, script, example), expect, constants
     )
 
 

@@ -16,6 +16,7 @@ from certbound.kernel.reasoning.lemma import ORIGINS, with_arity
 from certbound.kernel.reasoning.matching import clauses
 from certbound.kernel.reasoning.scope import EXISTENCE, Reasons, arity
 from certbound.kernel.reasoning.standard import Standard
+from certbound.kernel.reasoning.work import apart, limited
 from certbound.kernel.replay import recorded
 from certbound.kernel.steps import Kind, Reason, Step, caller, in_words
 from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, lift, named
@@ -129,7 +130,8 @@ class GeneralProof:
             draft.given.update(dict.fromkeys(map(essence, sorted(new, key=lambda each: each.key))))
             outer, self.steps = self.steps, draft.steps
             try:
-                return self._resolved(by(*values), draft, assumed)
+                with apart():
+                    return self._resolved(by(*values), draft, assumed)
             finally:
                 self.steps = outer
 
@@ -145,7 +147,9 @@ class GeneralProof:
         note: str = "",
     ) -> Fact:
         draft = _Draft([] if rule is None else [rule if isinstance(rule, Reason) else Reason("rule", rule)])
-        theorem = run(*(self._resolved(each, draft, self.scope.knowledge.assumed) for each in by))
+        resolved = [self._resolved(each, draft, self.scope.knowledge.assumed) for each in by]
+        with limited(f"by {rule or 'those reasons'}" if claim is None else claim):
+            theorem = run(*resolved)
         self._remember(theorem)
         location, reasons = "{}:{}".format(*caller()), tuple(dict.fromkeys(draft.reasons))
         given = (*self._local, *draft.given)
@@ -191,7 +195,9 @@ class GeneralProof:
         implication = basics.discharged(premises, fact.theorem)
         free = {name_of(each): each for each in implication.formula.free}
         if unknown := sorted(values.keys() - free.keys()):
-            raise ProofError(f"{fact.source} has no variable {unknown[0]}. It has {', '.join(sorted(free))}.")
+            raise ProofError(
+                f"{fact.source} has no variable {unknown[0]}. It has {', '.join(sorted(free))}.{_other_form(theorem)}"
+            )
         terms, sorts = fit([free[name].sort for name in values], list(values.values()))
         implication = rules.instantiate(
             implication, {free[name]: term for name, term in zip(values, terms, strict=True)}, sorts
@@ -330,6 +336,12 @@ class GeneralProof:
     def unfold(self, term: Term) -> Fact:
         """The definition of a term such as Sum, Run or Rademacher, as an equation."""
         return self._step(lambda: rules.definition(term), rule="definition")
+
+
+def _other_form(theorem: Any) -> str:
+    if not hasattr(theorem, "statement") or theorem.statement.kind in ("general", "real"):
+        return ""
+    return " It is about one sample and one class: for any law, see the catalogue's classical theorems."
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ from textwrap import indent
 from typing import TYPE_CHECKING, Any, Literal
 
 from certbound.formula import Expr
+from certbound.kernel.clarity import glossary
 from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.steps import Step
 from certbound.results import as_mathematics
-from certbound.statements import Statement
+from certbound.statements import Statement, in_logic
 from certbound.trusted.logic.rules import Theorem
 
 if TYPE_CHECKING:
@@ -79,7 +80,19 @@ class Result(Outcome):
 
     @property
     def _assumptions(self) -> list[str]:
-        return [*map(str, self.statement.hypotheses), *(f"{name} is an integer" for name in self.statement.integers)]
+        statement = self.statement
+        stated = [*map(str, statement.hypotheses), *(f"{name} is an integer" for name in statement.integers)]
+        # A proof takes n for the sample size, even where no other term speaks of a sample.
+        is_unsaid = statement.kind == "real" and self.theorem and in_logic.n in statement.conclusion.free
+        return [*stated, *["n is a positive integer"] * bool(is_unsaid)]
+
+    @property
+    def _meanings(self) -> list[str]:
+        if self.statement.kind == "general":
+            return glossary(self.statement)
+        relations = self.statement.claim, *self.statement.hypotheses
+        parts = dict.fromkeys(part for relation in relations for part in relation.gap.subterms())
+        return [f"{part} = {part.args[0]}" for part in parts if part.op == "named"]
 
     def facts(self) -> list[Statement]:
         """What the steps of a proof about one sample say, for property tests."""
@@ -98,9 +111,7 @@ class Result(Outcome):
         if verbose and self._assumptions:
             details.append(f"assumes {', '.join(self._assumptions)}")
         if verbose:
-            parts = () if self.statement.kind == "general" else self.statement.claim.gap.subterms()
-            meanings = (part for part in parts if part.op == "named")
-            details += [f"where {part} = {part.args[0]}" for part in meanings]
+            details += [f"where {meaning}" for meaning in self._meanings]
             details += [f"{Path(s.location).name}: {s.statement}  [{s.reason}]" for s in self.steps]
         headline = f"{self.status:<12} {self.id}" + (f"  ({', '.join(notes)})" if notes else "")
         return "\n".join([headline, *(indent(line, " " * 15) for line in (*details, self.reason) if line)])
@@ -114,6 +125,7 @@ class Result(Outcome):
             "kind": self.statement.kind,
             "statement": str(self.statement),
             "hypotheses": self._assumptions,
+            "where": self._meanings,
             "constants": {constant.name: str(constant.value) for constant in self.constants},
             "reason": self.reason,
             "location": self.location,

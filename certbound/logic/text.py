@@ -79,20 +79,23 @@ def _text(term: Term) -> tuple[str, int]:
             return f"-{to_text(value, _PRODUCT)}", _PRODUCT
         case "not", (formula,):
             return f"not {to_text(formula, _ATOM)}", _NOT
-        case "Sup" | "Inf", (values, where) if where.op == "lambda" and where.args[0] is TRUE:
-            return _call(term.op, [values])
+        case "Sup" | "Inf", (values, where):
+            ranged = _binder(values, with_sorts=True) if values.op == "lambda" else values
+            limit = "" if where.op == "lambda" and where.args[0] is TRUE else f", {where}"
+            return f"{term.op}({ranged}{limit})", _ATOM
         case "lambda" | "All" | "Exists" | "Below", _:
-            return _binder(term), _BINDER
+            return _binder(term, with_sorts=term.op in ("All", "Exists")), _BINDER
     return _call({"Abs": "abs", "Min": "min", "Max": "max"}.get(term.op, term.op), term.args)
 
 
-def _binder(term: Term) -> str:
+def _binder(term: Term, with_sorts: bool) -> str:
+    """A natural number is marked as one, since it could be taken for a real."""
     bound: list[Term] = []
     body = term
     while body.op == term.op and not (bound and term.op == "Below"):
         variable, body = opened(body if term.op == "lambda" else body.args[-1], frozenset(bound))
         bound.append(variable)
-    names = ", ".join(map(name_of, bound))
+    names = ", ".join(name_of(each) + " in Nat" * (with_sorts and each.sort == Nat) for each in bound)
     if term.op == "Below":
         names += f" < {to_text(term.args[0], _SUM)}"
     return {"lambda": "{} -> {}", "Exists": "for some {}: {}"}.get(term.op, "for all {}: {}").format(names, body)

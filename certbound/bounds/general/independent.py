@@ -138,6 +138,19 @@ CRAIG_BERNSTEIN_MOMENTS = Statement(
     source="C. C. Craig, On the Tchebychef inequality of Bernstein (1933)",
 )
 
+delta = var("delta")
+HOEFFDING_MEAN = Statement(
+    "concentration/hoeffding-mean",
+    Whp(
+        iid(mu, n),
+        delta,
+        lambda s: E(mu, single) <= Mean(n, lambda i: single(s(i))) + (b - a) * sqrt(log(1 / delta) / (2 * n)),
+    ),
+    (All(lambda z=Z: Between(a, single(z), b)), a < b, n > 0, delta > 0, delta <= 1),
+    title="Hoeffding's inequality for a sample mean",
+    source=HOEFFDING,
+)
+
 W = Set("W")
 other_laws, Y = var("nu", Fn(Nat, Law(W))), var("Y", Fn(Nat, W, Real))
 TWO_SAMPLE = Statement(

@@ -20,6 +20,7 @@ from certbound.logic import (
     Exists,
     Fn,
     Implies,
+    Indicator,
     Integrable,
     Joint,
     Law,
@@ -277,3 +278,15 @@ def first_marginal(s: Automatic, mu: Term, K: Term, f: Term) -> Reasons:
     whole = lift(lambda z=Pair(W, X): f(first(z)))
     s.know(exists := s.meet(joint_integrable(mu, K, whole)))
     return exists, s.meet(joint(mu, K, whole))
+
+
+@basic(
+    lambda mu=Law(W), K=Fn(W, Law(X)), delta=Real, good=Fn(Pair(W, X), Bool): Implies(
+        All(lambda y=W: Whp(K(y), delta, lambda x: good(pair(y, x)))), Whp(Joint(mu, K), delta, good)
+    ),
+    Automatic,
+)
+def conditioning(s: Automatic, mu: Term, K: Term, delta: Term, good: Term) -> Reasons:
+    """What is likely whatever the first outcome was is likely."""
+    stages = s.meet(joint(mu, K, lambda z: Indicator(~good(z))))
+    return stages, average(s, mu, lambda y: Pr(K(y), lambda x: ~good(pair(y, x))) <= delta)

@@ -13,7 +13,6 @@ from certbound.kernel.counterexamples import counterexample
 from certbound.kernel.reasoning.basics import FALSE, assumed, by_form, cut, normalised, tautology, together
 from certbound.kernel.reasoning.functions import (
     WORK_A_GLANCE,
-    WORK_A_STEP,
     atoms,
     defining_facts,
     equal_vectors,
@@ -25,6 +24,7 @@ from certbound.kernel.reasoning.functions import (
 from certbound.kernel.reasoning.matching import STRUCTURE, head, subterms
 from certbound.kernel.reasoning.refusals import Refusal, Unknown
 from certbound.kernel.reasoning.unknowns import FewUnknowns, Unknowns
+from certbound.kernel.reasoning.work import spend
 from certbound.logic import TRUE, Real, Term, from_formula, num
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
@@ -36,6 +36,10 @@ from certbound.trusted.logic.terms import make, substitute
 
 # In z3's own units, of which it does a few million in a second.
 LINEAR_WORK, GLANCE_WORK, STEP_WORK = 2_000_000, 40_000, 1_500_000
+# How many of those make a unit of a step's work, and how many such units one of the prover's makes.
+_Z3_UNITS, _PROVER_COST = 500, 3
+# The prover's work on a step that a glance did not settle. A fact that is stated on its own gets more.
+_LONGER_ASK = 3 * WORK_A_GLANCE
 # With more products of unknowns than this, z3's nonlinear search spends time that it does not count.
 _MOST_PRODUCTS = 90
 _OF_REALS = frozenset({"add", "mul", "neg", "div", "pow", "pi", *FUNCTIONS}) - {"kl_inverse"}
@@ -111,6 +115,7 @@ class Step:
 
     def __init__(self, goal: Term, reasons: Sequence[Theorem], background: Sequence[Theorem], frugal: bool) -> None:
         self.goal, self.reasons, self.frugal = plain(goal), list(reasons), frugal
+        spend(len(reasons) + len(background))
         self._core = [goal, *(reason.formula for reason in reasons)]
         self.background = related(background, self._core)
 
@@ -126,6 +131,7 @@ class Step:
         return facts, [*found, *(further_facts(formulas) if further else [])]
 
     def _decide(self, goal: Term, facts: list[Theorem], engine: str, work: int) -> Theorem:
+        spend(10 + len(facts) + (0 if engine == "linear" else work // _Z3_UNITS))
         question = goal, frozenset(fact.formula for fact in facts), engine, work
         if question in _FAILED:
             raise Unknown(goal)
@@ -209,6 +215,7 @@ class Step:
         """z3's complete method takes only polynomials in real unknowns."""
         counts = dict.fromkeys(atom for fact in facts for atom in atoms(normal(fact.formula)) if atom.op == "real")
         facts = [*facts, *(tautology(atom >= 0) for atom in counts)]
+        spend(10 + len(facts) + work // _Z3_UNITS)
         goal = unknowns.put(self.goal, STRUCTURE)
         premises = {unknowns.put(plain(fact.formula), STRUCTURE): fact for fact in facts}
         if (question := (goal, *premises, work)) in _FAILED:
@@ -250,8 +257,8 @@ class Step:
             lambda: more.ask(WORK_A_GLANCE),
             more.refute,
             lambda: self._polynomial(close, STEP_WORK),
-            lambda: few.ask(WORK_A_STEP),
-            lambda: more.ask(WORK_A_STEP),
+            lambda: few.ask(_LONGER_ASK),
+            lambda: more.ask(_LONGER_ASK),
         ]
         for place, attempt in enumerate(attempts):
             try:
@@ -327,6 +334,7 @@ class _Question:
         self._gather()
         verdict = settled(self.claim, tuple(self._facts), frozenset(self._whole), work)
         if not verdict:
+            spend(_PROVER_COST * work if verdict.proof is None else 0)
             raise self._refusal(None if verdict.proof is None else verdict.point)
         theorem = rules.instantiate(rules.import_judgement(verdict), self._unknowns.meanings)
         for fact in (*(self._whole[name] for name in sorted(self._whole)), *self._facts.values()):

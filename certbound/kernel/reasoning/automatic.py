@@ -133,9 +133,9 @@ class Automatic(Events):
             with suppress(ProofError):
                 return super().atomic(goal, scripts, bound, quickly=True)
         errors = []
-        for binder in binders[:3]:
+        for binder, fixed in ((each, fixed) for each in binders[:3] for fixed in dict.fromkeys([(), _levels(goal)])):
             try:
-                return self._under(goal, binder, scripts, bound, quickly or not scripts)
+                return self._under(goal, binder, scripts, bound, quickly or not scripts, fixed)
             except (ProofError, InputError) as error:
                 errors.append(error)
         if scripts or quickly:
@@ -155,8 +155,16 @@ class Automatic(Events):
         order = [_range(each) for each in _outermost(plain(small)) + _outermost(plain(large))]
         return [found[key] for key in sorted(found, key=lambda key: order.index(key) if key in order else len(order))]
 
-    def _under(self, goal: Term, binder: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
-        """Moves the whole goal under `binder`, and proves it at each point."""
+    def _under(
+        self,
+        goal: Term,
+        binder: Term,
+        scripts: list[Any],
+        bound: tuple[Term, ...],
+        quickly: bool,
+        fixed: tuple[Term, ...] = (),
+    ) -> Theorem:
+        """Moves the whole goal under `binder`, and proves it at each point. The terms in `fixed` stay as they are."""
         small, large = sides(plain(goal))
         is_equation = plain(goal).op == "eq"
         if binder.op == "Sup" and is_equation:
@@ -167,7 +175,7 @@ class Automatic(Events):
         gap = polynomial(plain(small - large))
         if binder.op == "Sup":
             return self._under_supremum(goal, gap, binder, x, scripts, bound, quickly)
-        left, right = (_at_point(side, binder, x) for side in (small, large))
+        left, right = (_at_point(side, binder, x, fixed) for side in (small, large))
         relation = left.eq(right) if is_equation else left <= right
         if binder.op == "Product" and not is_equation:
             rule = sums.product_monotone(binder.args[0], abstract(x, left), abstract(x, right))
@@ -255,15 +263,31 @@ def _without(monomial: Any, atom: Term) -> Any:
     return tuple(factor for factor in monomial if factor[0] is not atom)
 
 
-def _at_point(term: Term, binder: Term, x: Term) -> Term:
+def _levels(goal: Term) -> tuple[Term, ...]:
+    """The terms with an average that `goal` has both outside its binders and under one, such as a threshold."""
+    inside = {part for binder in _outermost(plain(goal)) for part in subterms(binder)[:-1]}
+
+    def found(term: Term) -> list[Term]:
+        if term in inside:
+            return [term] if _outermost(term) else []
+        return [] if term.op in BINDERS else [each for arg in term.args for each in found(arg)]
+
+    levels = dict.fromkeys(found(plain(goal)))
+    return tuple(each for each in levels if each.op not in BINDERS) or tuple(levels)
+
+
+def _at_point(term: Term, binder: Term, x: Term, fixed: tuple[Term, ...]) -> Term:
     """A function of x of which `binder` makes `term`. It keeps the author's arrangement where it can."""
+    if term in fixed and binder.op == "E":
+        return term
     if _is_like(term, binder):
         return function_in(term)(x)
     reaches = [any(_range(each) == _range(binder) for each in _outermost(arg)) for arg in term.args]
     if term.op in ("add", "neg") and (binder.op == "E" or all(reaches)):
-        return make(term.op, *(_at_point(arg, binder, x) for arg in term.args))
+        return make(term.op, *(_at_point(arg, binder, x, fixed) for arg in term.args))
     if (term.op == "mul" and sum(reaches) == 1) or (term.op == "div" and reaches == [True, False]):
-        return make(term.op, *(_at_point(a, binder, x) if r else a for a, r in zip(term.args, reaches, strict=True)))
+        parts = zip(term.args, reaches, strict=True)
+        return make(term.op, *(_at_point(arg, binder, x, fixed) if reached else arg for arg, reached in parts))
     return term if binder.op == "E" and not any(reaches) else _expanded_at_point(polynomial(term), binder, x)
 
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from certbound.errors import ProofError
 from certbound.kernel.reasoning.basics import instance
 from certbound.kernel.reasoning.scope import Reasons, Scope
+from certbound.kernel.reasoning.work import apart
 from certbound.logic import All, Term
 from certbound.trusted.logic.rules import Theorem
 
@@ -34,7 +35,8 @@ class BasicLemma:
     def theorem(self) -> Theorem:
         scope, count = self._scope(), self._state.__code__.co_argcount
         try:
-            return scope.prove(self.formula, with_arity(count, lambda *values: self._script(scope, *values)))
+            with apart():
+                return scope.prove(self.formula, with_arity(count, lambda *values: self._script(scope, *values)))
         except ProofError as error:
             raise RuntimeError(f"The basic lemma {self.name} failed, which is a bug in certbound: {error}") from error
 

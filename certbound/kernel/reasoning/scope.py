@@ -30,6 +30,7 @@ from certbound.kernel.reasoning.basics import (
 from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import Clause, clauses, targets_in
 from certbound.kernel.reasoning.refusals import Refusal, Unknown, explained
+from certbound.kernel.reasoning.work import limited, spend
 from certbound.logic import And, Bool, Implies, Nat, Sort, Term
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
@@ -152,7 +153,7 @@ class Scope:
         """`goal`. A function in `by` is called with the goal's first variables, once their premises are known."""
         if not isinstance(goal, Term) or goal.sort != Bool:
             raise InputError(f"{goal!r} is not a formula. Write a <= b, a < b or a.eq(b).")
-        with self.local():
+        with self.local(), limited(self.names.get(goal, goal)):
             theorems, scripts = self.theorems(by)
             self.know(*theorems, as_reasons=True)
             return self._prove(goal, scripts, (), quickly)
@@ -170,7 +171,7 @@ class Scope:
         self._attempts = (*before, goal)
         self.frugal = frugal or any(fact.theorem.cited for fact in self.knowledge.facts)
         try:
-            with self.local(), self._rationed(_TRIES_A_CONDITION):
+            with self.local(), limited(goal), self._rationed(_TRIES_A_CONDITION):
                 self.knowledge = self.knowledge.without_reasons
                 return self.keep(self._prove(goal, [], (), quickly=True))
         except ProofError:
@@ -181,7 +182,7 @@ class Scope:
 
     @contextmanager
     def _rationed(self, tries: int) -> Iterator[None]:
-        """Work is counted, never timed, so that a busy machine reaches the same verdict."""
+        """Keeps one line of the search from using up the whole step's work."""
         before = self._tries_left
         self._tries_left = allowed = min(before, tries)
         try:
@@ -210,6 +211,7 @@ class Scope:
         return self.prove(premise, by, quickly=quickly)
 
     def _prove(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
+        spend(5)
         shape = exposed(goal)
         if not scripts and (known := self.recall(goal)):
             return known
@@ -320,6 +322,7 @@ class Scope:
         for _ in range(rounds if general else 0):
             targets = targets_in(*formulas, *(clause.theorem.formula for clause in found))
             found.update((c, None) for each in general for t in each.instances(targets) for c in clauses(t))
+            spend(1 + len(general) // 4 + len(found))
         return list(found)
 
     def _with_premises_met(self, facts: Sequence[Clause], everything: bool) -> list[Theorem]:
@@ -401,12 +404,16 @@ class Scope:
 def _near(facts: list[Clause], formulas: list[Term]) -> list[Clause]:
     """Leaves out the conditional facts about other terms, whose premises would be costly to try."""
     present = {atom for formula in formulas for atom in atoms(normal(formula))}
+    ground = [fact for fact in facts if not fact.variables]
+    # An equation between vectors, such as an update rule, brings in the inner products of its parts.
+    equations = (fact.conclusion for fact in ground if fact.conclusion.op == "eq")
+    updates = (atoms(normal(each)) for each in equations if each.args[0].sort.kind == "Vec")
+    updated = {atom for parts in updates for atom in parts if atom.sort.kind == "Vec" and atom.op == "apply"}
 
     def bears(fact: Clause) -> bool:
         own = [atom for atom in atoms(normal(fact.conclusion)) if atom.op != "var" and atom.sort.kind in ("R", "B")]
-        return not own or not present.isdisjoint(own)
+        return not own or not present.isdisjoint(own) or not updated.isdisjoint(atoms(normal(fact.conclusion)))
 
-    ground = [fact for fact in facts if not fact.variables]
     for fact in [fact for fact in ground if bears(fact)]:
         present.update(atoms(normal(fact.conclusion)))
     return [fact for fact in ground if not fact.premises or bears(fact)]

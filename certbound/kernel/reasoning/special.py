@@ -8,7 +8,7 @@ from typing import Any
 from certbound.errors import ProofError
 from certbound.kernel.lemmas import laws, rademacher, samples, totals, vectors
 from certbound.kernel.reasoning.automatic import Automatic
-from certbound.kernel.reasoning.basics import assumed, conjuncts, given
+from certbound.kernel.reasoning.basics import assumed, conjuncts, event_of, given
 from certbound.kernel.reasoning.bounding import Varying, bound_in
 from certbound.kernel.reasoning.existence import factors_of
 from certbound.kernel.reasoning.functions import atoms
@@ -30,6 +30,19 @@ class Special(Automatic):
                 attained = self._attained(plain(objective))
                 return rules.convert(given(totals.argmin_minimises(objective, guess), attained), goal)
         return super()._prove(goal, scripts, bound, quickly)
+
+    def atomic(self, goal: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool) -> Theorem:
+        event = None if scripts or self._attempts else event_of(goal)
+        if event and plain(event[0]).op == "Joint" and self._has_event_under(plain(event[0]).args[1]):
+            with suppress(ProofError):
+                rule = samples.conditioning(*plain(event[0]).args, *event[1:])
+                return rules.convert(given(rule, self._prove(rule.formula.args[0], [], (), quickly)), goal)
+        return super().atomic(goal, scripts, bound, quickly)
+
+    def _has_event_under(self, kernel: Term) -> bool:
+        """Whether a reason bounds a probability under a law like those that `kernel` gives."""
+        events = (event_of(fact.conclusion) for fact in self.knowledge.reasons)
+        return any(event and event[0].sort == kernel.sort.args[1] for event in events)
 
     def _attained(self, objective: Term) -> Theorem:
         """The set is finite, or has code lengths with Kraft's inequality and the objective grows with them."""

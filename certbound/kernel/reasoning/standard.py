@@ -18,6 +18,7 @@ from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.terms import abstract, body_of, fresh
 
 _MOST_FACTS = 24
+_CAUCHY_SCHWARZ = {"E": inequalities.cauchy_schwarz_of_average, "Sum": inequalities.cauchy_schwarz_of_sum}
 
 
 class Standard(Special):
@@ -58,7 +59,8 @@ def _may_help(formulas: list[Term]) -> bool:
     inside = [body.op for body in bodies.values() if _is_curve(body)]
     outside = {part.op for part in parts if _is_curve(part) and part.args[0] in bodies}
     has_chances = any(body.op == "E" and body_of(body.args[1]).op == "If" for body in bodies.values())
-    return bool(outside & {*inside}) or inside.count("pow") > 1 or has_chances or any(p.op == "inner" for p in parts)
+    has_squares = inside.count("pow") > 1 or any(_squares_a_factor(*pair) for pair in permutations(bodies, 2))
+    return bool(outside & {*inside}) or has_squares or has_chances or any(p.op == "inner" for p in parts)
 
 
 def _is_curve(term: Term) -> bool:
@@ -90,16 +92,25 @@ def _through(curve: str, binder: Term, function: Term) -> Iterator[Theorem]:
 
 
 def _products(parts: list[Term]) -> Iterator[Theorem]:
-    """The Cauchy-Schwarz inequality, for two averages or sums of squares."""
+    """The Cauchy-Schwarz inequality, for two averages or sums of squares, or for one and a product."""
     squares = []
     for part in (each for each in parts if each.op in ("E", "Sum")):
         x, body = _opened(part)
         if body.op == "pow" and _is_curve(body):
             squares.append((part, abstract(x, body.args[0])))
+        elif body.op == "mul" and any(_squares_a_factor(each, part) for each in parts):
+            yield _CAUCHY_SCHWARZ[part.op](part.args[0], *(abstract(x, factor) for factor in body.args))
     for (first, f), (second, g) in combinations(squares, 2):
         if first.op == second.op and normal(first.args[0]) is normal(second.args[0]):
-            lemma = inequalities.cauchy_schwarz_of_average if first.op == "E" else inequalities.cauchy_schwarz_of_sum
-            yield lemma(first.args[0], f, g)
+            yield _CAUCHY_SCHWARZ[first.op](first.args[0], f, g)
+
+
+def _squares_a_factor(square: Term, mixed: Term) -> bool:
+    """Whether these are like E(f**2) and E(f*g)."""
+    if square.op != mixed.op or square.args[0] is not mixed.args[0]:
+        return False
+    body, other = body_of(square.args[1]), body_of(mixed.args[1])
+    return body.op == "pow" and _is_curve(body) and other.op == "mul" and body.args[0] in other.args
 
 
 def _norms(parts: list[Term]) -> Iterator[Theorem]:

@@ -75,8 +75,8 @@ def _own(term: Term) -> list[Term]:
             return [make("Integrable" if term.op == "E" else "Summable", *args)]
         case "Choose", (wanted,):
             return [wanted(term)]
-        case "Ridge", (*_, penalty):
-            return [penalty > 0]
+        case "Ridge" | "Uniform", (*_, penalty_or_count):
+            return [penalty_or_count > 0]
         case "Argmin", (objective, _):
             return [d.Minimises(objective, term)]
         case "Rademacher", (n, g):

@@ -27,12 +27,12 @@ _TEMPLATES = {
     "Min": "(ite (<= {0} {1}) {0} {1})",
     "Max": "(ite (<= {0} {1}) {1} {0})",
 }
-# The work of z3 is counted. The clock only stops it where it fails to count.
-_LONGEST_MILLISECONDS = 60_000
-_ENGINES: dict[str, tuple[Callable[..., z3.Solver], dict[str, int]]] = {
-    "linear": (z3.SimpleSolver, {}),
-    "general": (z3.SimpleSolver, {"timeout": _LONGEST_MILLISECONDS}),
-    "polynomial": (partial(z3.SolverFor, "QF_NRA"), {"timeout": _LONGEST_MILLISECONDS}),
+# The work of z3 is counted. A nonlinear search can fail to count, so a clock stops one that runs far slower than usual.
+_LEAST_WORK_A_MILLISECOND = 20
+_ENGINES: dict[str, Callable[..., z3.Solver]] = {
+    "linear": z3.SimpleSolver,
+    "general": z3.SimpleSolver,
+    "polynomial": partial(z3.SolverFor, "QF_NRA"),
 }
 # What a context has seen can change how long a nonlinear search takes, so only linear problems share one.
 _context = cache(lambda thread: z3.Context())
@@ -48,9 +48,9 @@ class Problem:
         self.claims = [self._name(plain(formula)) for formula in formulas]
 
     def solver(self, work: int, claims: Iterable[str]) -> z3.Solver:
-        start, options = _ENGINES[self.engine]
-        solver = start(ctx=_context(get_ident()) if self.engine == "linear" else z3.Context())
-        solver.set(rlimit=work, **options)
+        is_linear = self.engine == "linear"
+        solver = _ENGINES[self.engine](ctx=_context(get_ident()) if is_linear else z3.Context())
+        solver.set(rlimit=work, **({} if is_linear else {"timeout": work // _LEAST_WORK_A_MILLISECOND}))
         solver.from_string("\n".join([*self._lines, *(f"(assert {claim})" for claim in claims)]))
         return solver
 
