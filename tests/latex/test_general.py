@@ -26,16 +26,20 @@ from certbound.logic import (
     E,
     Fn,
     Implies,
+    Joint,
     Law,
     Nat,
+    Pr,
     Real,
     Set,
     Sum,
     Sup,
     Whp,
+    first,
     iid,
     named,
     put,
+    second,
     var,
 )
 from certbound.statements import Statement
@@ -209,3 +213,24 @@ def test_a_number_goes_to_the_claim_and_not_to_a_wider_reason(write):
     script = SCRIPT.replace("p.have(t > 0)", "two = p.have(t >= 2, by=t + t + t + t >= 12)\n    p.have(t > 0)")
     text = typeset(write(script.replace(".le(t)", ".le(t, by=two)"), "mine.py"))
     assert re.search(r"Since \$t \+ t.*\n\\begin\{equation\}.*\n  t \\ge 2\.", text)
+
+
+SMALL, LARGE, LAST = var("a") <= 1, var("b") >= 2, var("d") <= 3
+
+
+@pytest.mark.parametrize(
+    "open_ended", [named("p", "p", SMALL | LARGE), ~All(lambda z=Z: X(z) <= 1), SMALL.eq(LARGE), ~~(SMALL | LARGE)]
+)
+def test_a_part_of_an_event_ends_where_it_is_shown_to(open_ended):
+    assert re.search(r"\) +\\text\{ and \} +d \\le 3", said(Pr(mu, lambda y: open_ended & LAST) <= 1))
+
+
+def test_a_clause_does_not_seem_to_govern_the_next():
+    assert "if " not in said(Implies(SMALL, LARGE) & LAST)
+    assert "with probability" not in said(Whp(mu, var("delta"), lambda z: X(z) <= 1) & LAST)
+
+
+def test_a_chance_over_two_samples_names_both():
+    both = Joint(iid(nu, n), lambda s: iid(mu, n))
+    text = said(Whp(both, var("delta"), lambda s: Sum(n, lambda i: X(first(s)(i)) - X(second(s)(i))) <= 1))
+    assert re.search(r"over \$(S, s \\sim \\mu\^n|s \\sim \\nu\^n, S)\$", text)

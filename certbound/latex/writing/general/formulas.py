@@ -319,9 +319,12 @@ class Formulas:
             y = fresh(kernel.sort.args[0], "_")
             # The second law is carried along as a part of the function, since it may depend on the first draw.
             both = abstract(x, pair(kernel, abstract(y, function(pair(x, y)))))
+            samples = len(self._samples)
             first, rest = self._draws(scope, law.args[0], both, outer)
             second, body = self._draws(scope, rest.args[0], rest.args[1], outer)
-            return first + second, body
+            # If only one draw were named, the other would seem to be held fixed.
+            unnamed = [var(SAMPLE) if len(self._samples) > samples else symbol(r"\text{the random variables}")]
+            return (first or unnamed) + (second or unnamed) if first or second else [], body
         if law.op == "Image":
             point, image = opened(law.args[1])
             return self._draws(scope, law.args[0], abstract(point, function(image)), outer)
@@ -456,7 +459,8 @@ class Formulas:
         return row(fence("(", ")", *first, last) if first else last, sign, members)
 
     def _operand(self, formula: Term, of: str) -> Expr:
-        is_open = formula.op in (*_CONNECTIVES, "All", "Exists", "Below") and (formula.op != of or of == "implies")
+        op = _leading(formula)
+        is_open = op in (*_CONNECTIVES, "All", "Exists", "Below", "iff") and (op != of or of == "implies")
         return fence("(", ")", self.event(formula)) if is_open else self.event(formula)
 
     def _quantified(self, formula: Term) -> Expr:
@@ -468,6 +472,24 @@ class Formulas:
 
 _OPPOSITE = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
 _SIGN_SEQUENCE = Fn(Nat, Bool)
+
+
+def _leading(formula: Term) -> str:
+    """The operator that `formula` is shown with, once abbreviations are spelt out and denials are moved inwards."""
+    head, args = spine(formula)
+    match formula.op, formula.args:
+        case "named" | "apply", _ if head.op == "named":
+            return _leading(head.args[0](*args))
+        case "not", (inside,) if inside.op == "not":
+            return _leading(inside.args[0])
+        case "not", (inside,) if spine(inside)[0].op == "named":
+            head, args = spine(inside)
+            return _leading(~head.args[0](*args))
+        case "not", (inside,) if inside.op in ("All", "Below"):
+            return "Exists"
+        case "eq", (left, _) if left.sort == Bool:
+            return "iff"
+    return "All" if formula.op in ("Minimises", "Solves") else formula.op
 
 
 def inline(relation: Relation) -> Expr:

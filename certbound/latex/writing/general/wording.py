@@ -188,8 +188,19 @@ class GeneralWording:
         return self._formulas.event(formula) if relation is None else relation
 
     def _all_of(self, formulas: Sequence[Term]) -> Words:
-        clauses = [self._words(part) for formula in formulas for part in _conjuncts(formula)]
+        *first, last = (part for formula in formulas for part in _conjuncts(formula))
+        clauses = [self._closed(part) for part in first] + [self._words(last)]
         return listed(clauses, " and " if all(len(clause) == 1 for clause in clauses[:-1]) else ", and ")
+
+    def _closed(self, formula: Term) -> Words:
+        """In symbols where a clause such as "if ..., then" or "with probability" would seem to govern what follows."""
+        inside = formula
+        while inside.op in ("named", "All", "Below") and not _is_adaptedness(inside):
+            inside = inside.args[0] if inside.op == "named" else opened(inside.args[-1])[1]
+        if inside.op in ("Whp", "Exists") or (inside.op == "implies" and formula.op not in ("All", "Below")):
+            event = self._formulas.event(formula)
+            return [event if formula.op == "Whp" else fence("(", ")", event)]
+        return self._words(formula)
 
     def _quantified(self, formula: Term) -> Words:
         formulas, is_universal, ranges = self._formulas, formula.op != "Exists", list[tuple[Term, Expr | None]]()
