@@ -1,4 +1,4 @@
-"""How many rates, sample sizes, sums and integrals are settled within a fixed effort."""
+"""How many rates, sample sizes, sums and integrals are settled within three seconds."""
 
 from collections import Counter, defaultdict
 from statistics import median
@@ -6,25 +6,22 @@ from statistics import median
 from certbound import derive, prove
 from tests.prover.cases import load
 
-WORK = 3000  # about three CPU seconds, whatever the load
+TIMEOUT = 3
 
 
 def main():
     counts, factors = defaultdict(Counter), []
     for case in load("rates"):
         if "at" in case:
-            result = derive.sufficient(case["claim"], "n", assume=case["assume"])
+            result = derive.sufficient(case["claim"], "n", assume=case["assume"], timeout=TIMEOUT)
             factors += [result.closeness(**case["at"]).factor] if result else []
         else:
             options = {name: case[name] for name in ("assume", "integers", "large", "uniform")}
-            result = prove(case["claim"], work=WORK, **options)
+            result = prove(case["claim"], timeout=TIMEOUT, **options)
         outcome = "right" if result.status == case["expect"] else "unknown" if result.status == "unknown" else "wrong"
         counts[case["kind"]][outcome] += 1
     print("## Rates, sample sizes, sums and integrals\n")
-    print(
-        f"Model-labelled claims (`tests/prover/rates.jsonl`), seen during development. `prove` gets `work={WORK}`,"
-        " about 3 CPU seconds, and `sufficient` its default 10 s.\n"
-    )
+    print(f"Model-labelled claims (`tests/prover/rates.jsonl`), seen during development, with {TIMEOUT} s each.\n")
     print("| Claims | Right | Unknown | Wrong |\n|---|---|---|---|")
     for kind, count in counts.items():
         print(f"| {kind} | {count['right']} | {count['unknown']} | {count['wrong']} |")

@@ -219,8 +219,11 @@ class Search:
 
 
 def _is_evident(goal: Goal) -> bool:
-    """A high power of a sum is not multiplied out just to see."""
-    return all(power.args[0].size <= 3 for power in high_powers_in(goal.expr)) and goal.is_evident()
+    """A high power of a sum is not multiplied out just to see, nor is z3 asked to compare high powers."""
+    powers = high_powers_in(goal.expr)
+    if goal.expr.op == "add" and len({power.free for power in powers if power.free}) > 1:
+        return False
+    return all(power.args[0].size <= 3 for power in powers) and goal.is_evident()
 
 
 def _is_minor(goal: Goal) -> bool:
