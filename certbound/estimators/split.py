@@ -27,6 +27,8 @@ _ENOUGH_TO_VALIDATE = 2000
 # Between a parametric model's learning curve, 1 / n, and a flexible one's, about 1 / sqrt(n).
 _DECAY = 0.7
 _CLEAR_RISE = 0.05
+# A model overfits if its shortfall on its own rows is under this share of that on others.
+_OVERFIT = 0.6
 # In standard errors: a forecast of the cost errs on the model's side.
 _CAUTION = 0.5
 
@@ -69,9 +71,17 @@ def training_size(order: Integers, trial: Trial, delta: float) -> int:
         with suppress(Exception):
             if curve := _measured(order[:seen], trial):
                 cheap = [size for size in sizes if size >= seen and curve.cost(size, n) <= MOST_COST]
-                if (best := _tightest(curve, cheap or sizes[-1:], n, delta)) < next_look:
+                best = _tightest(curve, cheap or sizes[-1:], n, delta)
+                if best < next_look and not (seen == looks[0] and _overfits(curve, order, trial)):
                     return best
     return min(ceil(_BLIND_SHARE * n), n - 1)
+
+
+def _overfits(curve: _Curve, order: Integers, trial: Trial) -> bool:
+    """A model that grows with its rows, as boosted trees do, can have a flat curve at first and gain only later."""
+    units = order[: curve.size]
+    own = trial([(units, units)])(units)
+    return _shortfall(own, own.estimate) < _OVERFIT * _shortfall(curve.summary, curve.summary.estimate)
 
 
 def _tightest(curve: _Curve, sizes: list[int], n: int, delta: float) -> int:

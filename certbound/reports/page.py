@@ -30,9 +30,10 @@ def html_report(certificate: Certificate) -> str:
 
 def _section(certificate: Certificate) -> dict[str, Any]:
     details = dict.fromkeys([*certificate.details(), *certificate.stamp.details()])
+    set_apart = ("assumes", "rests on", *["preprint"] * isinstance(certificate, Release))
     return {
         "certificate": certificate,
-        "findings": [(label, text) for label, text in details if label not in ("assumes", "rests on")],
+        "findings": [(label, text) for label, text in details if label not in set_apart],
         "theorem": None if isinstance(certificate, Release) else bounds.CATALOGUE.get(certificate.statement),
         "premises": [text for label, text in details if label == "assumes"],
         "saved": certificate.to_dict(),

@@ -32,6 +32,7 @@ LIBRARIES = (
     "ville",
     "concentration-lib",
     "mapie",
+    "lightgbm",
 )
 PAGE = Path(__file__).parents[2] / "docs" / "benchmarks.md"
 

@@ -5,7 +5,6 @@ import sys
 import time
 import tracemalloc
 from contextlib import chdir
-from importlib.metadata import version
 from tempfile import TemporaryDirectory
 
 import duckdb
@@ -59,9 +58,9 @@ def mapie_bound(x):
 
 METHODS = {
     "certbound": certbound_bound,
-    f"concentration-lib {version('concentration-lib')}": concentration_lib_bound,
-    f"ville {version('ville')}": ville_bound,
-    f"MAPIE {version('mapie')}": mapie_bound,
+    "concentration-lib": concentration_lib_bound,
+    "ville": ville_bound,
+    "MAPIE": mapie_bound,
 }
 
 
@@ -112,26 +111,21 @@ def slack_table(rng):
         ]
         for method, bound in METHODS.items()
     }
-    ours, *peers = slack.values()
-    rows = [[method, *(f"{ratio:.2f}" for ratio in ratios)] for method, ratios in slack.items()]
-    rows.append(["Rows the best peer needs", *(f"{ratio:.1f}×" for ratio in (np.min(peers, axis=0) / ours) ** 2)])
-    table(["Slack over normal theory", *(f"{name}, n = {n:,}" for name, n in samples)], rows)
+    rows = [[name, *(f"{a:.2f}; {b:.2f}" for a, b in np.reshape(ratios, (-1, 2)))] for name, ratios in slack.items()]
+    table(["Slack at n = 1,000; 10,000", *LAWS], rows)
 
 
-def exactness_table(rng):
-    laws = {**LAWS, "Beta(1,10000)": lambda rng, n: rng.beta(1, 10_000, n)}
-    sizes, rows = (1000, 65_536, 10**6, 10**7), []
-    for name, law in laws.items():
-        cells = []
-        for n in sizes:
-            x = law(rng, n)
-            if x.std() * n**0.5 < 0.2:  # the integrand has not decayed within the quadrature's reach
-                cells.append("not measured")
-                continue
-            bound = certbound_bound(x)
-            cells.append(f"{100 * ((bound - x.mean()) / (exact_gaffke(x, bound) - x.mean()) - 1):z.3f}%")
-        rows.append([name, *cells])
-    table(["Slack beyond the exact Gaffke bound's", *(f"n = {n:,}" for n in sizes)], rows)
+def exactness_line(rng):
+    def excess(x):
+        bound = certbound_bound(x)
+        return (bound - x.mean()) / (exact_gaffke(x, bound) - x.mean()) - 1
+
+    worst = max(excess(law(rng, n)) for law in LAWS.values() for n in (1000, 65_536, 10**6, 10**7))
+    skewed = excess(rng.beta(1, 10_000, 10**7))
+    print(
+        f"\nUp to 10⁷ rows, the slack is within {worst:.2%} of the exact Gaffke bound's "
+        f"({skewed:.2%} for Beta(1,10000))."
+    )
 
 
 def outlier_line(rng):
@@ -142,13 +136,12 @@ def outlier_line(rng):
 
 def speed_table(rng):
     rows = []
-    for n in (1000, 10**6):
-        x = rng.beta(2, 5, n)
-        ours, ville = seconds(certbound_bound, x, 7), seconds(ville_bound, x, 3)
-        times = ours, seconds(concentration_lib_bound, x, 7 if n < 10**6 else 1), ville, seconds(mapie_bound, x, 7)
-        cells = [f"{1000 * value:,.1f} ms" for value in times]
-        rows.append([f"{n:,}", *cells, f"{ville / ours:.0f}×"])
-    table(["CPU time, Beta(2,5)", *METHODS, "ville over certbound"], rows)
+    for name, n in (("Beta(2,5)", 1000), ("Beta(1,30)", 1000), ("Beta(2,5)", 10**6)):
+        x = LAWS[name](rng, n)
+        repeats = (50, 20, 3, 50) if n == 1000 else (7, 1, 3, 7)
+        times = (seconds(bound, x, count) for bound, count in zip(METHODS.values(), repeats, strict=True))
+        rows.append([f"{name}, {n:,}", *(f"{1000 * value:,.1f}" for value in times)])
+    table(["CPU ms", *METHODS], rows)
 
 
 def memory_line(rng):
@@ -190,29 +183,28 @@ def scale_line(rng):
     )
 
 
-def simulation_tables():
+def simulation_line():
     trials = 400
-    rows = [[name, f"{simulations.rate(fails, trials):.1%}"] for name, fails in simulations.FAILURES.items()]
-    table([f"Wrong statements in {trials} trials, δ = {simulations.DELTA}", "Rate"], rows)
-    rows = []
-    for name, case in simulations.PLANS.items():
-        n, power = simulations.planned_power(*case, trials)
-        rows.append([name, f"{n:,}", f"{power:.0%}"])
-    table(["Plan for 80% power", "Rows", f"Power in {trials} trials"], rows)
+    rates = [simulations.rate(fails, trials) for fails in simulations.FAILURES.values()]
+    powers = [simulations.planned_power(*case, trials)[1] for case in simulations.PLANS.values()]
+    print(
+        f"\nIn {trials} trials at δ = {simulations.DELTA}, bounds, gates, comparisons, selections, groups and clusters "
+        f"were wrong in {min(rates):.1%} to {max(rates):.1%}. Plans for 80% power had {min(powers):.0%} to "
+        f"{max(powers):.0%}."
+    )
 
 
 def main():
     print("## Held-out certificates\n")
     print(
-        "Losses lie in [0, 1] and δ = 0.05. Slack is the bound minus the sample mean; normal theory's 1.645·sd/√n has "
-        "no guarantee and is the limit for large n, and the rows needed grow as the square of the slack (medians of 5 "
-        "samples). The peers are concentration-lib's hedged capital bound, ville's `BettingCS` (which is also valid "
-        "at any stopping time) and MAPIE's Hoeffding–Bentkus bound; none accounts for rounding."
+        "Losses lie in [0, 1] and δ = 0.05. Slack is the bound minus the sample mean, over normal theory's "
+        "1.645·sd/√n (medians of 5); the rows needed grow as its square. The peers are concentration-lib's hedged "
+        "capital bound, ville's anytime `BettingCS` and MAPIE's Hoeffding–Bentkus bound."
     )
     rng = np.random.default_rng(0)
-    for section in (slack_table, exactness_table, speed_table, outlier_line, memory_line, scale_line):
+    for section in (slack_table, exactness_line, speed_table, outlier_line, memory_line, scale_line):
         section(rng)
-    simulation_tables()
+    simulation_line()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Monitoring beside ville, thresholds beside MAPIE, and the named metrics beside the bootstrap, on real data."""
 
-import time
 import warnings
 
 import numpy as np
@@ -14,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from ville import BettingCS
 
 import certbound as cb
-from tests.benchmarks.bench_certify import table
+from tests.benchmarks.bench_certify import seconds, table
 
 DELTA, BATCH = 0.05, 50
 STREAMS = [
@@ -47,17 +46,27 @@ def monitoring(rng):
             batches = draw(rng, 1000 * BATCH).reshape(-1, BATCH)
             for row, bounds in enumerate((our_bounds, ville_bounds)):
                 stops[row, place] += next(k for k, bound in enumerate(bounds(batches), 1) if bound <= limit)
-    ratios, stream, seconds = stops[0] / stops[1], rng.beta(2, 5, 10**5), []
-    for size in (10**5, 1000):
-        for bounds in (our_bounds, ville_bounds):
-            start = time.process_time()
-            list(bounds(stream.reshape(-1, size)))
-            seconds.append(time.process_time() - start)
+    ratios = stops[0] / stops[1]
     print(
         f"Looking every {BATCH} rows, `Monitor` passes its gate after {ratios.mean():.2f} times the rows that ville's "
-        f"`BettingCS` needs (from {ratios.min():.2f} to {ratios.max():.2f} over {len(STREAMS)} laws, 20 streams each). "
-        f"On 100,000 rows it takes {seconds[0] / seconds[1]:.2f} of ville's time with one look, and "
-        f"{seconds[2] / seconds[3]:.2f} with 100."
+        f"`BettingCS` needs (from {ratios.min():.2f} to {ratios.max():.2f} over {len(STREAMS)} laws, 20 streams each)."
+    )
+
+
+def monitoring_time(rng):
+    def read_once(batches):
+        monitor = cb.Monitor(loss_range=(0, 1), delta=DELTA)
+        return [monitor.update(batch) for batch in batches][-1].bound
+
+    def share(ours, batches):
+        return seconds(ours, batches, 3) / seconds(lambda own: list(ville_bounds(own)), batches, 2)
+
+    stream = rng.beta(2, 5, 10**5)
+    whole, parts = stream[None], stream.reshape(100, -1)
+    print(
+        f"On 100,000 rows it takes {share(read_once, whole):.2f} of ville's time in one update, "
+        f"{share(read_once, parts):.2f} in 100, and {share(lambda own: list(our_bounds(own)), parts):.2f} if its "
+        "bound is read after each."
     )
 
 
@@ -153,7 +162,7 @@ def coverage(rng, n=400, trials=300):
 
 def main():
     print("## Metrics, monitoring and thresholds\n")
-    for section in (monitoring, thresholds, auc_beside_delong, coverage):
+    for section in (monitoring, monitoring_time, thresholds, auc_beside_delong, coverage):
         section(np.random.default_rng(0))
 
 

@@ -158,3 +158,14 @@ def test_ten_million_nearly_equal_losses_are_within_two_percent(loss):
     summary = sum([part] * 100)
     exact = gaffke_bound(loss + (np.arange(100) * 1000 + 499.5) * 1e-10, np.full(100, 100_000), 0.05)
     assert 1 < (summary.certify().bound - summary.empirical_risk) / (exact - summary.empirical_risk) < 1.02
+
+
+@pytest.mark.parametrize(("shape", "n", "delta"), [((2, 5), 1000, 0.05), ((1, 1), 600, 1e-7), ((1, 5), 20_000, 0.05)])
+def test_the_series_finds_the_bound_that_the_full_search_does(shape, n, delta, monkeypatch):
+    losses = np.random.default_rng(0).beta(*shape, n)
+    with monkeypatch.context() as patch:
+        patch.setattr("certbound.certificates.methods.gaffke._Search", None)
+        quick = cb.certify_losses(losses, loss_range=(0, 1), delta=delta)
+    monkeypatch.setattr("certbound.certificates.methods.gaffke_series.limit", lambda *_: None)
+    full = cb.certify_losses(losses, loss_range=(0, 1), delta=delta)
+    assert quick.bound - quick.estimate == pytest.approx(full.bound - full.estimate, rel=1e-4)

@@ -109,3 +109,10 @@ def test_takes_text_columns_sparse_rows_and_unbounded_labels(data):
     pipeline = make_pipeline(make_column_transformer((OneHotEncoder(), ["kind"])), Ridge())
     assert cb.CertifiedRegressor(pipeline, (0, 1)).fit(frame, y).certificate_.empirical_risk < 0.02
     assert cb.CertifiedRegressor(Ridge(), loss_cap=0.1).fit(sparse.coo_array(X), y).certificate_.bound < 0.01
+
+
+def test_a_flat_curve_on_few_rows_is_not_believed_of_a_model_that_overfits():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((8000, 2)), rng.random(8000)
+    memoriser, plain = (cb.CertifiedRegressor(own, (0, 1)).fit(X, y) for own in (KNeighborsRegressor(1), Ridge()))
+    assert len(plain.train_indices_) < 4000 <= len(memoriser.train_indices_)

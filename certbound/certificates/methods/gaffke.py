@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from certbound.certificates.methods import gaffke_tail
+from certbound.certificates.methods import gaffke_series, gaffke_tail
 from certbound.certificates.methods.gaffke_tail import WORST_TOLERANCE, Batch
 from certbound.certificates.methods.method import (
     NO_LIMIT,
@@ -44,14 +44,34 @@ def propose(samples: Sequence[Sample], delta: Fraction, effort: Effort) -> list[
     problems = [_problem(sample, delta, effort) for sample in samples]
     proposals = [NO_LIMIT] * len(samples)
     for places in _batches(problems):
-        chosen = [problems[place] for place in places]
-        log_delta = log_of(delta) + math.log1p(-effort.margin) + math.log1p(-bool(chosen[0].shift) / effort.one_in)
-        with np.errstate(all="ignore"):
-            found = _Search(chosen, log_delta, effort).run()
-        for place, problem, (m, witness) in zip(places, chosen, found, strict=True):
+        shifted = bool(problems[places[0]].shift)
+        log_delta = log_of(delta) + math.log1p(-effort.margin) + math.log1p(-shifted / effort.one_in)
+        found = {place: own for place in places if (own := _by_series(problems[place], log_delta, effort))}
+        if rest := [place for place in places if place not in found]:
+            with np.errstate(all="ignore"):
+                found |= zip(rest, _Search([problems[place] for place in rest], log_delta, effort).run(), strict=True)
+        for place, (m, witness) in found.items():
             if m < 1:
-                proposals[place] = Proposal(Fraction(m) + problem.sample.error, problem.witness | witness)
+                proposals[place] = Proposal(
+                    Fraction(m) + problems[place].sample.error, problems[place].witness | witness
+                )
     return proposals
+
+
+def _by_series(problem: _Problem, log_delta: float, effort: Effort) -> tuple[float, dict[str, Any]] | None:
+    sample = problem.sample
+    if len(sample.values) <= MANY_VALUES or sample.shares is not None or effort != Effort(digits=effort.digits):
+        return None
+    margin = _tolerance(sample, log_delta) + 100 * ROUNDOFF * sample.n
+    if (found := gaffke_series.limit(sample, log_delta, margin)) is None:
+        return None
+    m, tilt, step, nodes = found
+    grain = 2.0 ** (math.frexp(margin / sample.n * (1 - m))[1] - 4)
+    return math.ceil((m - problem.shift) / grain + 1) * grain, {
+        "tilt": _short(tilt),
+        "step": _short(step),
+        "nodes": nodes,
+    }
 
 
 def _problem(sample: Sample, delta: Fraction, effort: Effort) -> _Problem:

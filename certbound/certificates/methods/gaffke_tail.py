@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from certbound.trusted.certificates.histogram import Array
+from certbound.trusted.certificates.products import USUAL_NODES
+from certbound.trusted.certificates.theorems import MOST_WORK
 
 # Where the integrand decays slowly, the relative excess that is tolerated grows with the work done, up to this.
 WORST_TOLERANCE = 3e-4
-USUAL_WORK, MOST_WORK, MOST_NODES = 2**24, 2**26, 2**17
+USUAL_WORK, MOST_NODES = 2**24, 2**17
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ def trapezoid(batch: Batch, at: Saddle, tolerance: Array, thorough: bool) -> Tra
         work = places * cost[rows, None]
         worst = 0 if thorough else np.minimum((work / USUAL_WORK) ** 3, WORST_TOLERANCE)
         enough = rest <= np.maximum(tolerance[rows, None], worst) * running[:, 0]
-        enough |= (places > 1) & ((work > MOST_WORK) | (places >= MOST_NODES * (1 + thorough)))
+        enough |= ((places >= USUAL_NODES) & (work > MOST_WORK)) | (places >= MOST_NODES * (1 + thorough))
         ends = enough.any(axis=1)
         last = np.where(ends, enough.argmax(axis=1), len(places) - 1)
         at_last = np.arange(len(rows)), last

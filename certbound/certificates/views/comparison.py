@@ -104,11 +104,13 @@ class Comparison(HeldOutCertificate):
 
     def _findings(self) -> Details:
         size = wording.size(self.summary) if "" in self.summaries else f"{self.n:,} rows"
+        is_overall = "" in self.summaries or (self.task.metric.form == "mean" and not self.task.is_apart)
+        figure = show(self.estimate) + " in the worst group" * (not is_overall)
         clipped = sum(summary.clipped for summary in self.summaries.values())
         reversal = f"row by row and without clipping, {self.names[0]} is the worse on this sample"
         return self._around(
             *[("but", reversal)] * self.is_flattered,
-            ("on this sample", f"{self.names[0]} minus {self.names[1]} is {show(self.estimate)}, from {size}"),
+            ("on this sample", f"{self.names[0]} minus {self.names[1]} is {figure}, from {size}"),
             *self._each_model(),
             *wording.subject(self.task, clipped, "both with their"),
         )

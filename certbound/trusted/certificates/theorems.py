@@ -13,13 +13,13 @@ import numpy as np
 from flint import arb, fmpq
 
 from certbound.trusted.certificates.histogram import Array
-from certbound.trusted.certificates.products import ROUNDOFF, InBalls
+from certbound.trusted.certificates.products import ROUNDOFF, USUAL_NODES, InBalls
 from certbound.trusted.certificates.sample import ONE, ZERO, Sample
 from certbound.trusted.formulas.rounding import lower_float
 
 Witness = Mapping[str, Any]
-# No witness can make a test take more than about a second.
-MOST_NODES, MOST_WORK, MOST_TERMS = 2**19, 2**27, 2**18
+# A witness can add only a second or two to the time that its summary takes.
+MOST_NODES, MOST_WORK, MOST_TERMS = 2**19, 2**25, 2**18
 # The stakes of the betting method, and the share of the first capital that each gets.
 BETS = (0.95, *(0.6 * 2 ** (-place / 2) for place in range(41)))
 CAPITAL = tuple(Fraction(4**place, 5 ** (place + 1)) for place in range(len(BETS)))
@@ -46,7 +46,8 @@ def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness
         return factors.min() > 0 and products.product(factors, counts) * ball(delta) >= 1
     tilt, step = float(witness["tilt"]), float(witness["step"])
     factors, counts = _one_minus(np.append(gaps / top, 1) * tilt), np.append(counts, 1)
-    if not (tilt > 0 and step > 0 and factors.min() > 0 and 2 <= nodes <= min(MOST_NODES, MOST_WORK // len(counts))):
+    most_nodes = min(MOST_NODES, USUAL_NODES + MOST_WORK // len(counts))
+    if not (tilt > 0 and step > 0 and factors.min() > 0 and 2 <= nodes <= most_nodes):
         return False
     # By Poisson summation the trapezoid sum is at least the probability. It is cut off by the concavity of log |M|.
     total, before, last = products.nodes(factors, counts, step, nodes)

@@ -14,6 +14,7 @@ Direction = Literal["up", "down", "nearest"]
 _MODES = {"up": ROUND_CEILING, "down": ROUND_FLOOR, "nearest": ROUND_HALF_EVEN}
 _GUARD_BITS = 128
 _BEYOND_FLOATS = 10_000  # a binary exponent
+_LARGEST_FLOAT = Fraction(sys.float_info.max)
 
 
 def _edge(value: arb, direction: Direction, bits: int) -> arb:
@@ -37,8 +38,7 @@ def upper_float(value: arb | Fraction) -> float:
         if abs(size := _magnitude(edge)) > _BEYOND_FLOATS:
             edge = arb((1 if edge > 0 else -1, _BEYOND_FLOATS if size > 0 else -_BEYOND_FLOATS))
         value = to_fraction(edge.fmpq())
-    largest = Fraction(sys.float_info.max)
-    nearest = float(max(-largest, min(value, largest)))
+    nearest = float(max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT)))
     return nearest if nearest >= value else math.nextafter(nearest, math.inf)
 
 
