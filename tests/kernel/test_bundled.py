@@ -65,6 +65,7 @@ def test_a_chain_is_displayed_in_one_piece(results):
         assert step.statement.claim.left is before.statement.claim.right
 
 
+@pytest.mark.library
 def test_every_step_survives_random_finite_laws(results):
     by_setting = defaultdict(dict)
     for result in results.values():

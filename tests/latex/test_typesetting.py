@@ -151,9 +151,12 @@ def test_a_long_formula_is_broken_and_still_reads_the_same(claims):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex") and not os.environ.get("CI"), reason="needs TeX")
-def test_the_document_of_all_bundled_proofs_compiles_cleanly(tmp_path, script, certificate):
-    folders = sorted({entry.id.partition("/")[0] for entry in cb.kernel.load()})
-    (tmp_path / "all.tex").write_text(typeset([*folders, script(), certificate], standalone=True))
+@pytest.mark.parametrize(
+    "ids", [["complexity-regularization/theorem-1", "martingales/ville"], pytest.param([], marks=pytest.mark.library)]
+)
+def test_the_document_of_bundled_proofs_compiles_cleanly(tmp_path, script, certificate, ids):
+    ids = ids or sorted({entry.id.partition("/")[0] for entry in cb.kernel.load()})
+    (tmp_path / "all.tex").write_text(typeset([*ids, script(), certificate], standalone=True))
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "all.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stdout[-2000:]
