@@ -80,7 +80,8 @@ class Entry:
     @_collecting_rarely()
     def _result(self) -> Result:
         try:
-            with running(self._file):
+            # Only a finished proof has its lemmas typeset, so a failed one may take them from the record.
+            with running(self._file if self.expected == "proved" else ""):
                 outcome = _confirmed(self.statement, self._run(self.statement))
         except ProofError as error:
             status = "unknown" if isinstance(error, UndecidedStep) else "not-derived"

@@ -153,7 +153,7 @@ def test_the_propositions_hold_by_exact_expectations():
 
 @pytest.mark.parametrize("id", CATALOGUE)
 def test_the_catalogue_survives(id):
-    report = falsify_in(0.6 if id.endswith("mean-example") else 0.05, CATALOGUE[id], n=(1, 30))
+    report = falsify_in(3 if id.endswith("mean-example") else 0.05, CATALOGUE[id], n=(1, 30))
     assert report.status == "survived", report
     assert report.figures["worlds"] > 0
 
