@@ -40,10 +40,9 @@ TWO = Statement(
 
 @theorem(TWO)
 def two_means(p):
-    def markov(law, size, part):
+    def markov(law, size):
         level = E(law, X) / delta
-        unbiased = p.have(E(both, lambda s: mean(size, part(s))).eq(E(law, X)))
-        tail = p.use(bundled("concentration/markov"), mu=both, X=lambda s: mean(size, part(s)), t=level)
-        return p.have(Whp(both, delta, lambda s: mean(size, part(s)) < level), by=[tail, unbiased])
+        tail = p.use(bundled("concentration/markov"), mu=iid(law, size), X=lambda s: mean(size, s), t=level)
+        return p.have(Whp(iid(law, size), delta, lambda s: mean(size, s) < level), by=tail)
 
-    return markov(mu, m, first), markov(nu, n, second)
+    return markov(mu, m), markov(nu, n)

@@ -281,6 +281,16 @@ def first_marginal(s: Automatic, mu: Term, K: Term, f: Term) -> Reasons:
 
 
 @basic(
+    lambda mu=Law(W), K=Fn(W, Law(X)), delta=Real, good=Fn(W, Bool): Implies(
+        Whp(mu, delta, good), Whp(Joint(mu, K), delta, lambda z: good(first(z)))
+    ),
+    Automatic,
+)
+def first_event(s: Automatic, mu: Term, K: Term, delta: Term, good: Term) -> Reasons:
+    return s.meet(first_marginal(mu, K, lambda y: Indicator(~good(y))))
+
+
+@basic(
     lambda mu=Law(W), K=Fn(W, Law(X)), delta=Real, good=Fn(Pair(W, X), Bool): Implies(
         All(lambda y=W: Whp(K(y), delta, lambda x: good(pair(y, x)))), Whp(Joint(mu, K), delta, good)
     ),

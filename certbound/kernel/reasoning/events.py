@@ -35,6 +35,8 @@ class Events(Averaging):
             fact for fact in self.knowledge.reasons if not fact.variables and _law_of(fact.conclusion) is normal(law)
         )
         events = [theorem for fact in candidates if (theorem := self.met(fact))]
+        for fact in (each for each in self.knowledge.reasons if not each.variables and not each.premises):
+            events += self.in_stages(law, fact.theorem) if event_of(fact.conclusion) else []
         if not scripts:
             # Where a reason gives an event, comparing the two at one outcome is far cheaper than a search here.
             with suppress(ProofError), self.digging() if events else nullcontext():
@@ -76,8 +78,18 @@ class Events(Averaging):
         for each in used:
             if each is not spelt[normal(each)]:
                 there = given(rules.discharge(each, there), assumed(spelt[normal(each)]))
-        paid = [(each, self._cut(EVENTS[each])) for each in spelt.values()]
+        paid = [
+            (each, self._under_law(law, abstract(outcome, each), self._cut(EVENTS[each]))) for each in spelt.values()
+        ]
         return self.paid_for(law, allowed, outcome, there, paid)
+
+    def in_stages(self, law: Term, likely: Theorem) -> list[Theorem]:
+        """If `law` draws two things, and `likely` is about one of them, the same event under `law`."""
+        return []
+
+    def _under_law(self, law: Term, good: Term, likely: Theorem) -> Theorem:
+        wanted = normal(Whp(law, event_in(likely)[1], good))
+        return next((each for each in self.in_stages(law, likely) if normal(each.formula) is wanted), likely)
 
     def _cut(self, theorem: Theorem) -> Theorem:
         """`theorem`, with the premises that were assumed in order to reach its event now proved."""

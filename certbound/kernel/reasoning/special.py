@@ -8,13 +8,13 @@ from typing import Any
 from certbound.errors import ProofError
 from certbound.kernel.lemmas import laws, rademacher, samples, totals, vectors
 from certbound.kernel.reasoning.automatic import Automatic
-from certbound.kernel.reasoning.basics import assumed, conjuncts, event_of, given
+from certbound.kernel.reasoning.basics import assumed, conjuncts, event_in, event_of, given
 from certbound.kernel.reasoning.bounding import Varying, bound_in
 from certbound.kernel.reasoning.existence import factors_of
 from certbound.kernel.reasoning.functions import atoms
 from certbound.kernel.reasoning.matching import replaced
 from certbound.kernel.reasoning.refusals import Unknown
-from certbound.logic import Between, Integrable, Nat, Term, Uniform, norm_1, norm_oo, num, pair
+from certbound.logic import Between, Integrable, Nat, Term, Uniform, norm_1, norm_oo, num, pair, second
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.normal import normal
@@ -38,6 +38,18 @@ class Special(Automatic):
                 rule = samples.conditioning(*plain(event[0]).args, *event[1:])
                 return rules.convert(given(rule, self._prove(rule.formula.args[0], [], (), quickly)), goal)
         return super().atomic(goal, scripts, bound, quickly)
+
+    def in_stages(self, law: Term, likely: Theorem) -> list[Theorem]:
+        if plain(law).op != "Joint":
+            return []
+        (mu, kernel), (own, cost, good) = plain(law).args, event_in(likely)
+        z, y, found = fresh(law.sort.args[0]), fresh(mu.sort.args[0]), []
+        if normal(own) is normal(mu):
+            found.append(given(samples.first_event(mu, kernel, cost, good), likely))
+        if normal(own) is normal(kernel(y)):
+            rule = samples.conditioning(mu, kernel, cost, abstract(z, good(second(z))))
+            found.append(given(rule, rules.generalise(y, likely)))
+        return found
 
     def _has_event_under(self, kernel: Term) -> bool:
         """Whether a reason bounds a probability under a law like those that `kernel` gives."""
