@@ -100,7 +100,8 @@ ROWS = {
         "conformal": (mapie_conformal, {"kind": "prediction"}),
     },
     ("ville", "95% at all times"): {
-        "betting": (ville_sequence(ville.BettingCS), SEQUENCE),
+        # Its time goes into compiled code, which counted work does not see.
+        "betting": (ville_sequence(ville.BettingCS), {**SEQUENCE, "budget": 20, "clock": "wall"}),
         "Bernstein": (ville_sequence(ville.EmpiricalBernsteinCS), SEQUENCE),
         "Bernoulli": (ville_sequence(ville.BernoulliCS), {**SEQUENCE, "support": (0, 1)}),
     },
