@@ -17,7 +17,7 @@ from certbound.trusted.coverage.proportions import exhaust
 from tests.benchmarks.published_intervals import ROWS
 from tests.falsification import further_bounds, further_kinds, kinds, known_bounds
 from tests.testing.false_statements import FALSE_STATEMENTS, PROPOSITION_1_WITH_0_6, PROPOSITION_2_WITH_1_3
-from tests.testing.general_statements import FALSE, TRUE
+from tests.testing.general_statements import FALSE
 
 BUDGET = 5
 TRIALS = 200
@@ -99,10 +99,7 @@ def rates():
 
 def statements():
     false = [PROPOSITION_2_WITH_1_3, PROPOSITION_1_WITH_0_6, *FALSE_STATEMENTS.values(), *FALSE.values()]
-    return (
-        f"It refutes {refuted([search(statement) for statement in false])} false statements, and in 1 s "
-        f"{refuted([search(statement, 1) for statement in TRUE.values()])} true ones."
-    )
+    return f"It refutes {refuted([search(statement) for statement in false])} false statements."
 
 
 def table():
