@@ -128,7 +128,8 @@ def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[st
 
 def _functions_of_variates(facts: Sequence[Expr], sorts: Sorts, variates: Set[str]) -> Iterator[str]:
     for fact in facts:
-        if fact.op == "==" and fact.args[0].op == "var":
+        is_named = fact.op == "==" and fact.args[0].op == "var" and fact.args[0].label not in _CONSTANTS
+        if is_named and fact.args[1].op != "opaque":
             keys = _keys(fact.args[1], sorts, within=False)
             if any(
                 key.rstrip("_^()[]") in variates or key == "X" for key in keys if sorts.shapes.get(key) != Shape.MATRIX

@@ -51,7 +51,19 @@ def values_for(pattern: Expr, holes: frozenset[str], terms: Sequence[Expr]) -> d
             if match(part, target, holes, values):
                 for hole, value in values.items():
                     found[hole][value] = None
+            elif shifted := _shifted(part, target, holes):
+                found[shifted[0]][shifted[1]] = None
     return {hole: list(values) for hole, values in found.items()}
+
+
+def _shifted(pattern: Expr, target: Expr, holes: frozenset[str]) -> tuple[str, Expr] | None:
+    """The k that makes x_{k+1} the target."""
+    if (pattern.op, pattern.label, pattern.args[:-1]) != ("at", target.label, target.args[:-1]):
+        return None
+    index = pattern.args[-1]
+    if index.op != "add" or len(index.args) != 2 or index.args[0].op != "var" or index.args[1].free:
+        return None
+    return (index.args[0].label, target.args[-1] - index.args[1]) if index.args[0].label in holes else None
 
 
 def _open_parts(term: Expr, bound: frozenset[str]) -> Iterator[Expr]:

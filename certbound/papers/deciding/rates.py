@@ -45,6 +45,7 @@ def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool)
     proofs = [found for found in findings if found is not None]
     if proofs and len(proofs) == len(rates):
         return _joined(proofs)
+    is_doubtful |= relation.left.op != "Order" and "Order" in operators(relation.left)  # its parts may cancel
     if rates and not (task.doubt or is_doubtful or task.is_cited) and (found := _suspicion(rates[0], task)):
         return found
     return Finding(Status.OPEN, f"It holds if {pretty(relation)}.", needs=pretty(relation))

@@ -44,9 +44,10 @@ def suspicion(questions: Sequence[Question]) -> Finding | None:
     if not has_events and any(question.samples and not question.fails_somewhere for question in questions):
         return None
     with suppress(NotFinite):
-        for question in questions:
-            if (shared := overlap(question)) != Overlap.APART:
-                return _Suspect(question, questions[-1], shared).finding()
+        related = [(each, shared) for each in questions if (shared := overlap(each)) != Overlap.APART]
+        for question, shared in related:
+            if found := _Suspect(question, questions[-1], shared).finding():
+                return found
         for question in filter(_has_opposite_signs, questions):
             return _Suspect(question, question, Overlap.APART).finding()
     return None

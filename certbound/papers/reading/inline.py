@@ -79,7 +79,11 @@ def is_usable(relation: Relation) -> bool:
 def observe(term: Expr, context: Context, known: Sorts) -> Sorts:
     """The sorts for `term`. The paper's declarations count most, then its own use of a symbol, then earlier uses."""
     own = Sorts({}, set(context.observed.iterates), set()) | context.declared | known
+    given = set(own.shapes)
     own.learn(term)
+    # Its use shows only that a symbol is an array. That a capital is a matrix is a guess, which earlier uses overrule.
+    guessed = [key for key, shape in own.shapes.items() if shape == Shape.MATRIX and key not in given]
+    own.shapes |= {key: Shape.VECTOR for key in guessed if context.observed.shapes.get(key) == Shape.VECTOR}
     whole = context.observed | own
     whole.observe(term)
     return whole

@@ -101,9 +101,9 @@ class Sorts:
 
     def learn(self, claim: Expr) -> None:
         """What must be an array first, since a symbol in an inequality only seems to be a number."""
-        for part in claim.subterms():  # a capital is a vector if it is paired with one
-            if part.op == "inner" and Shape.VECTOR in (self.shape(x) or array_shape(x) for x in part.args):
-                self.shapes |= {key_of(x): Shape.VECTOR for x in part.args if is_name(x) and self.shape(x) is None}
+        for part in claim.subterms():
+            if part.op in ("inner", "add", "=="):
+                self._learn_vectors(part)
         for part in claim.subterms():
             if part.op in ("norm", "inner", "trace") or (
                 part.op == "mul" and any(x.op == "transpose" for x in part.args)
@@ -111,6 +111,12 @@ class Sorts:
                 self.observe(part)
         for _ in range(2):
             self.observe(claim)
+
+    def _learn_vectors(self, term: Expr) -> None:
+        """Even a capital is a vector if it is paired with one, added to one or equal to one."""
+        parts = [arg.args[0] if arg.op == "neg" else arg for arg in term.args]
+        if Shape.VECTOR in (self.shape(x) or (term.op == "inner" and array_shape(x)) for x in parts):
+            self.shapes |= {key_of(x): Shape.VECTOR for x in parts if is_name(x) and self.shape(x) is None}
 
     def observe(self, term: Expr, expected: Shape | None = None) -> None:
         """Learn what the places of the symbols in `term` show. What is known already stays."""
