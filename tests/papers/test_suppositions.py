@@ -64,6 +64,8 @@ TRUE = [
     r"Let $x_i \le R$ for all $i$. \[ \exp(\sum_{i=1}^n x_i) \le \exp(nR) \]",
     r"With $m = T^{2/3}$, \[ m + \frac{T}{\sqrt m} = 2 T^{2/3} \]",
     r"\[ O(1/n) + O(1/\sqrt n) = O(1/\sqrt n) \]",
+    r"Let $\|u\|_2 = 1$ and $\|v\|_2 = 1$. \[ \|u - v\|_2^2 = 2 - 2 \langle u, v \rangle \]",
+    MATRICES + r"\[ u^\top A v \le \|A\|_{op} \|u\|_2 \|v\|_2 \]",
     r"Suppose that $a_{k+1} \le a_k/2$ for all $k$. Then \[ a_{k+2} \le a_k/4 \]",
     r"Let $u, v \in \mathbb{R}^d$ and $D = u - v$. \[ \|u + D\|_2^2 = \|u\|_2^2 + 2 u^\top D + \|D\|_2^2 \]",
 ]
@@ -71,6 +73,9 @@ SLIPS = [
     r"\[ \frac{\log T}{T} = O(1/T) \]",
     r"\[ \sum_{t=1}^T \frac{1}{\sqrt t} = O(\log T) \]",
     r"Let $b = \frac1m \sum_{j=1}^m a_j$. \[ \sum_{j=1}^m (a_j - b)^2 = \sum_{j=1}^m a_j^2 + m b^2 \]",
+    r"Let $n \ge d$. \[ \sqrt{d/n} \lesssim d/n \]",
+    r"\[ \sup_{g \in G} (-L(g)) + a = a - \sup_{g \in G} L(g) \]",
+    r"\[ \frac{1}{2\eta} ((x + \eta y)^2 - x^2) - \eta y^2 = x y \]",
     r"\[ \frac{1}{\epsilon^2} = O(1/\epsilon) \]",
     r"For $s > 0$, \[ \Pr(|Y| \ge s) \le \frac{\E[Y^2]}{s} \]",
     r"\[ \frac1n \sum_{i=1}^n (X_i - \mu) = \frac1n \sum_{i=1}^n X_i - n \mu \]",

@@ -85,12 +85,14 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         yield negated(term), "sign"
     if (
         is_name(term)
-        or term.op in ("norm", "trace", "Abs", "log")
+        or term.op in ("norm", "inner", "trace", "Abs", "log")
         or (term.op == "add" and parent.op in ("mul", "div"))
     ):
         yield from ((power, "exponent") for power in (term**2, sqrt(term)) if parent.op not in ("pow", "at"))
     if term.op == "norm" and term.label in _NORMS and parent.op == "mul":
         yield from ((Expr("norm", term.args, label), "norm") for label in _NORMS if label != term.label)
+    if term.op in ("sup", "inf") and parent.op not in ("<", "<="):
+        yield Expr("inf" if term.op == "sup" else "sup", term.args, binds=term.binds), "order"
     if term.op == "sqrt":
         yield term.args[0], "exponent"
     if term.op == "mul" and sum(x.op == "pow" and x.args[1] is num(2) for x in term.args) > 1:

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from certbound.formula import Expr, var
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import Values, atoms, match
+from certbound.papers.terms import Values, atoms, is_name, match
 
 _MOST_INSTANCES = 9  # of one fact
 
@@ -22,6 +22,12 @@ def relevant_instances(
         if claim.op == "in":
             return claim.args[0].free <= names
         own = keys(claim)
+        if (
+            own
+            and claim.free <= names
+            and all(x.op == "var" or (x.op == "norm" and is_name(x.args[0])) for x in atoms(claim))
+        ):
+            return True  # ‖u‖ = 1 bears on ‖u - v‖
         return bool(own & seen) if own else bool(claim.free & names) and len(claim.free - names) <= 1
 
     waiting: dict[Expr, tuple[int, Values]] = {}

@@ -101,6 +101,8 @@ class Question:
         plan = Plan(self.task.sorts, integers=set(self.task.integers))
         for claim in (*(self.facts[at][0] for at in self.ranges), *self.conditions):
             plan.add(claim)
+        for claim, _ in self.facts.values():
+            plan.add_length(claim)
         plan.survey(self.goal)
         for term in self.goal.subterms():  # a named point may lie in a named set, and a proof then lists that it does
             if term.op in ("sup", "inf") and term.args[1].op in ("var", "every"):

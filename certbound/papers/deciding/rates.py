@@ -222,8 +222,10 @@ def _suspicion(rate: _Rate, task: Task) -> Finding | None:
     """An explicit formula that exceeds its rate by a power or a log, where nothing ties its letters to each other."""
     question = Question(at_most(rate.small, rate.large), task, depth=1)
     names = question.goal.free
-    is_tied = any(len(fact.claim.free & names) > 1 and fact.claim.size < 12 for fact in task.facts)
-    is_explicit = _is_explicit(question.goal, str(_growing(rate, task)))
+    count = str(_growing(rate, task))
+    ties = [fact.claim for fact in task.facts if len(fact.claim.free & names) > 1 and fact.claim.size < 12]
+    is_tied = any(claim.op not in ("<", "<=") or claim.args[1] is not var(count) for claim in ties)
+    is_explicit = _is_explicit(question.goal, count)
     is_tunable = bool((names - rate.large.free) & _TUNABLE) or not rate.large.free <= rate.small.free
     if is_tied or is_tunable or _may_cancel(rate) or not is_explicit or question.definitions or is_name(rate.small):
         return None

@@ -97,6 +97,7 @@ class _Suspect:
         task, goal = self._question.task, self._goal
         is_explicit = all(map(is_free, atoms(goal))) and not operators(goal) & _CASES
         is_spoken_for = task.is_cited or bool(task.unread & goal.free) or any(map(is_name, goal.args))
+        is_spoken_for |= self._shared != Overlap.SAME
         is_algebra = "plus" in operators(goal) and operators(goal) <= _MATRIX_ALGEBRA
         return ((goal.op == "==" and is_explicit) or is_algebra) and self._share >= 0.9 and not is_spoken_for
 
@@ -149,7 +150,7 @@ class _Suspect:
         for edit in candidates:
             if self._proof(self._question.like(edit.claim)):
                 return f"It holds with {pretty(edit.new)} for {pretty(edit.old)}."
-        if candidates and self._is_equation:
+        if candidates and self._is_equation and self._shared == Overlap.SAME:
             return f"It seems to hold with {pretty(candidates[0].new)} for {pretty(candidates[0].old)}."
         return ""
 

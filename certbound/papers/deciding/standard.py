@@ -125,6 +125,10 @@ def _about_norms(parts: Sequence[Expr], grounds: Grounds) -> Iterator[Instance]:
             yield laws.norm_order, first.args[0]
         if first.label in ("op", "F"):
             yield laws.operator_norm, first.args[0], second
+    for matrix, left, right in product(norms, repeat=3) if products else ():
+        if matrix.label == "op" and left.label == right.label == "2":  # u^T A v
+            image = right.with_args(node("matmul", matrix.args[0], right.args[0]))
+            yield from ((laws.cauchy_schwarz, left, image), (laws.sign, image))
     for first, second in combinations(norms, 2):
         yield from [(laws.cauchy_schwarz, first, second)] * bool(products)
     for count in (2, 3):

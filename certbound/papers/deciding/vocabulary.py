@@ -24,7 +24,7 @@ _UNMODELLED = {"opaque", "holds", "Order"}
 
 class Overlap(Enum):
     SAME = auto()
-    REPEATED = auto()  # a symbol is on one side only, but twice, as in x(1 - x) ≤ 1/4
+    REPEATED = auto()  # a symbol is on one side only, but twice, as in x(1 - x) ≤ 1/4, or one that ought to cancel
     APART = auto()
 
 
@@ -41,7 +41,7 @@ def overlap(question: Question) -> Overlap:
         return Overlap.APART
     if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
         return Overlap.SAME
-    is_apart = len(needed) > 1 or needed[0] in COUNTS or goal.op in ("==", "same") or any(map(is_name, goal.args))
+    is_apart = len(needed) > 1 or needed[0] in COUNTS or any(map(is_name, goal.args))
     is_about_a_law = any(part.label == OUTCOME and key_of(part) == needed[0] for part in goal.subterms())
     return Overlap.APART if is_apart or is_about_a_law else Overlap.REPEATED
 

@@ -18,7 +18,7 @@ from certbound.formula import FUNCTIONS, Expr, oo
 from certbound.papers.deciding.conventions import SMALL
 from certbound.papers.printing import plain
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
-from certbound.papers.terms import COUNTS, OPENED, OUTCOME, atoms, key_of, symbol_of
+from certbound.papers.terms import COUNTS, OPENED, OUTCOME, atoms, is_name, key_of, symbol_of
 
 Value = Any  # a float, a truth value, or an array of two dimensions
 Bound = Mapping[str, Value]
@@ -71,6 +71,7 @@ class Plan:
     domains: set[Expr] = field(default_factory=set)  # the sets that something ranges over
     choices: dict[str, list[float]] = field(default_factory=dict)  # of a symbol in a set such as {-1, 1}
     members: list[Expr] = field(default_factory=list)  # "in" propositions
+    lengths: dict[str, float] = field(default_factory=dict)  # of a vector that is said to have one, or at most one
     updates: dict[str, tuple[str, int, Expr]] = field(default_factory=dict)  # x at t + offset is this, by `key_of`
 
     def add(self, claim: Expr) -> None:
@@ -84,6 +85,12 @@ class Plan:
                 self.lower[key] = max(self.lower.get(key, -math.inf), float(claim.args[0].label))
             else:
                 self.upper[key] = min(self.upper.get(key, math.inf), float(claim.args[1].label))
+
+    def add_length(self, claim: Expr) -> None:
+        if claim.op in ("==", "<=") and claim.args[0].op == "norm" and claim.args[1].op == "num":
+            norm, length = claim.args
+            if norm.label == "2" and is_name(norm.args[0]):
+                self.lengths[key_of(norm.args[0])] = float(length.label)
 
     def survey(self, term: Expr) -> None:
         for part in term.subterms():
@@ -243,6 +250,8 @@ class World:
             )
             # Few hypotheses on a matrix exclude one that is symmetric and positive definite.
             array = array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)
+            if key in self._plan.lengths:
+                return array * self._plan.lengths[key] / np.linalg.norm(array)
             return array / 8 if self._seed % 5 == 4 else array
         low, high = self._plan.lower.get(key, -math.inf), self._plan.upper.get(key, math.inf)
         if key in self._plan.indices:
