@@ -94,6 +94,7 @@ def test_the_constants_follow_the_variance_bound(factor, alpha, limit):
     assert all(same(found[name], text) for name, text in expected.items())
 
 
+@pytest.mark.library
 def test_the_same_proof_gives_a_wider_range_from_the_best_variance(results):
     note, sharp = results["complexity-regularization/theorem-1"], results["sharp/lecture-argument"]
     (limit,) = (h.right for h in sharp.statement.hypotheses if h not in note.statement.hypotheses)
