@@ -46,7 +46,8 @@ def check_paper(
     results = []
     for claim, finding in zip(claims, findings, strict=True):
         results.append(_result(claim, finding, proved))
-        if results[-1].status in SETTLED and claim.fact is not None:
+        # A definition has the standing that its sentence gave it.
+        if results[-1].status in SETTLED and not claim.is_definition and claim.fact is not None:
             proved.add((claim.place, claim.fact))
     return PaperCheck(tuple(results), unchecked, str(path))
 

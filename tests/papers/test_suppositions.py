@@ -28,6 +28,10 @@ FALSE = {
     "for all": r"Let $x \ge 1$. We are done. For all $x$," + SQUARE,
     "a wider range": r"Let $x \ge 1$. We are done. Now let $x > 0$. Then" + SQUARE,
     "any number": r"Let $x \ge 1$. We are done. Let $x$ be any real number. Then" + SQUARE,
+    "an alternative": r"Let $x \ge 1$ or $y > 1$." + SQUARE,
+    "what is not assumed": r"We do not assume that $x \ge 1$." + SQUARE,
+    "a part of the space": r"Suppose that $X \le 1$ on $A$. \[ \E[X] \le 1 \]",
+    "a range in words": r"Suppose that for every convex $f$, \[ L(f) + c \le 1. \] Then \[ L(g) + c \le 1 \]",
     "otherwise": r"Suppose first that $x \ge 1$. We are done. Otherwise," + SQUARE,
     "two cases in a sentence": r"If $x \ge 1$ we are done, and if $x < 2$ then" + SQUARE,
     "the opposite case": r"Suppose that $a \le b$. We are done. Suppose that $a > b$. Then \[ a - b \le 0 \]",
@@ -45,6 +49,8 @@ CONDITIONAL = [
     (r"\[ \int_0^1 f \, dx = f \]", "f does not depend on x"),
     (r"\[ (A + B)(A - B) = A^2 - B^2 \]", "A and B are numbers"),
     (r"\[ \mathrm{tr}(X X^\top + I) = \mathrm{tr}(X^\top X + I) \]", "each identity matrix has the same size"),
+    (r"Define $f(x) = x$ for $x \ge 0$. \[ f(y) + 1 = y + 1 \]", "f(x) = x (line 1)"),
+    (r"For $x \ge 0$ define \[ f(x) := x. \] Then \[ f(y) + 1 = y + 1 \]", "f(x) = x (line 1)"),
     *(
         (words + FOLLOWS, "f(a) ≤ g(a) (line 1)")
         for words in (

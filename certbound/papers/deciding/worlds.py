@@ -155,7 +155,8 @@ class World:
 
     def value(self, term: Expr, bound: Bound) -> Value:
         try:
-            return self._value(term, bound)
+            with np.errstate(all="raise", under="ignore"):
+                return self._value(term, bound)
         except (ArithmeticError, ValueError, TypeError, RecursionError):  # an update may be circular
             raise NoValue from None
 

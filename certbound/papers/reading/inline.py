@@ -1,7 +1,7 @@
 """What the inline formulas of a sentence say: ranges, definitions, sorts, and which symbols are random."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from certbound.errors import InputError
@@ -33,6 +33,10 @@ _SIGN_BEFORE = re.compile(rf"{_SIGN} {_KIND}\s*$")
 _SIGN_AFTER = re.compile(rf"\s*(?:be|is|are) (?:an? |any )?{_SIGN}(?: {_KIND}|\s*(?:[,.]|$))")
 _RANDOM = re.compile(r"\b(random|i\.?i\.?d|independent(?! of)|noise|drawn|sampled)", re.IGNORECASE)
 _ANY_BEFORE = re.compile(r"\b(all|any|every|each|arbitrary)( (real|positive|numbers?|integers?))*\s*$")
+_ALL = re.compile(
+    r"(?<!almost )\b(all|any|every|each)\b"
+    r"(\s|and|two|fixed|real|(number|integer|vector|point|round|step|time|function)s?|ind(ex|ices)|hypothes[ie]s)*$"
+)
 _ANY_AFTER = re.compile(r"\s*be (any|an arbitrary|arbitrary|a real|real)\b")
 _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
@@ -55,6 +59,10 @@ def read_sentence(sentence: Sentence, context: Context) -> Said:
     for item, role, lead in sentence.with_roles():
         if isinstance(item, Inline) and (lexemes := _without_full_stop(lex(item.tokens))):
             _Formula(lexemes, item.place, context).read(sentence, said, item, role, lead)
+    premises = [fact.claim for fact in said.facts]
+    said.facts, said.lasting = ([within_its_range(x, premises) for x in facts] for facts in (said.facts, said.lasting))
+    if sentence.is_an_example:
+        said.lasting = [replace(fact, standing=Standing.CLAIMED) for fact in said.lasting]
     return said
 
 
@@ -87,6 +95,19 @@ def observe(term: Expr, context: Context, known: Sorts) -> Sorts:
     whole = context.observed | own
     whole.observe(term)
     return whole
+
+
+def within_its_range(fact: Fact, premises: Iterable[Expr]) -> Fact:
+    """f(x) = x "for x ≥ 0" does not define f everywhere, so a step that uses it lists it as a condition."""
+    is_function = fact.defines and fact.claim.args[0].label == "()"
+    parameters = definition(*fact.claim.args).parameters if is_function else frozenset()
+    is_partial = any(premise.op in ("<", "<=", "!=") and premise.free & parameters for premise in premises)
+    return replace(fact, standing=Standing.CLAIMED) if is_partial else fact
+
+
+def _is_for_all(lead: str, after: str) -> bool:
+    """Not "for all even n", nor "for all x in the unit ball"."""
+    return bool(_ALL.search(lead)) and not _RESTRICTED.match(after)
 
 
 def _without_full_stop(lexemes: Lexemes) -> Lexemes:
@@ -123,11 +144,7 @@ class _Formula:
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))
-        elif (
-            role == Role.EACH
-            and is_listed
-            and re.search(r"\b(all|any|every|each)\b[^,.]*$", lead + "all" * self._is_quantified)
-        ):
+        elif role == Role.EACH and is_listed and (self._is_quantified or _is_for_all(lead, sentence.words_after(item))):
             said.general |= {name.text for name in names if not name.subscript}
         if kind_at(sides[0], 1) == ":":
             return
@@ -208,6 +225,9 @@ class _Formula:
         facts = [as_supposed(fact, lead) if is_assumed else replace(fact, standing=Standing.CLAIMED) for fact in facts]
         if is_offered and role != Role.CASE:
             self._hide(_widened(facts, context.facts), said, role)
+        if sentence.withholds(item):
+            context.unread |= {name: self._place for x in facts if x.claim.op == "==" for name in x.claim.free}
+            return
         if not sentence.is_settled(item):
             context.unread |= {name: self._place for x in facts if x.claim.op == "==" for name in x.claim.free}
             facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]

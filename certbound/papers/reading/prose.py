@@ -56,6 +56,12 @@ _APPLIES = re.compile(r"\b(tak|sett|choos)ing \w+|\b(can|may) write", re.IGNOREC
 _SUPPOSES_A_LIST = re.compile(r"let|suppose|assume|fix|define|set|put|denote|write|where|here|with", re.IGNORECASE)
 _ONLY_DESCRIBES = re.compile(r"where|here|with|write|there \w+|for some", re.IGNORECASE)
 _IS_DERIVED = re.compile(r"\s*\(?(follows|by|because|since|due to|thanks to|was shown|is shown)\b")
+_DROPS = re.compile(
+    r"\b(not (\w+ )?(assum|suppos|requir)\w+|without (assum|requir)\w+|drop\w*|even (if|when)|or|on the set)\b[^,;:]*$",
+    re.IGNORECASE,
+)
+_LIMITS = re.compile(r"(, say,|,)?\s*(or|fails|on)\s*$|\s*fails\b")
+_IS_AN_EXAMPLE = re.compile(r"\bfor (example|instance)\b|\be\.g\b", re.IGNORECASE)
 _BEGINS_A_CASE = re.compile(r"\b(suppos\w+|assum\w+|first|for now|for the moment|case)\b", re.IGNORECASE)
 _ENDS_A_CASE = re.compile(
     r"\b(otherwise|if not|in general|conversely|instead|inducti\w+ step|case (2|3|ii+)"
@@ -82,8 +88,17 @@ class Sentence:
         return bool(_BEGINS_A_CASE.search(self.words))
 
     @property
+    def is_an_example(self) -> bool:
+        return bool(_IS_AN_EXAMPLE.search(self.words))
+
+    @property
     def ends_a_case(self) -> bool:
         return bool(_ENDS_A_CASE.search(Sentence(self.items[:1]).words))
+
+    def withholds(self, formula: Item) -> bool:
+        """Whether the formula is denied, one of two alternatives, or said only of a part of the space."""
+        at = next(index for index, item in enumerate(self.items) if item is formula)
+        return bool(_DROPS.search(Sentence(self.items[:at]).words) or _LIMITS.match(self.words_after(formula)))
 
     def may_conclude(self, formula: Item, is_range: bool, is_definition: bool) -> bool:
         """Whether a formula after "if", "for", "taking" or "where" may be what follows, and no assumption."""

@@ -7,7 +7,7 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.reading.context import Context, Fact, Standing
 from certbound.papers.reading.elaboration import elaborated
-from certbound.papers.reading.inline import Said, as_supposed, fact_from, is_usable, observe
+from certbound.papers.reading.inline import Said, as_supposed, fact_from, is_usable, observe, within_its_range
 from certbound.papers.reading.prose import Sentence, assumes, introduces
 from certbound.papers.reading.relations import Claim, Setting
 from certbound.papers.reading.sorts import Shape, Sorts
@@ -117,7 +117,7 @@ class Surroundings:
         is_given = claim.is_definition or (claim.is_first and self._is_offered and not claim.is_marked)
         is_sure = is_given and len(claim.versions) == 1
         fact = fact_from(relation, Standing.ASSUMED if is_sure else Standing.CLAIMED, claim.place, sorts)
-        fact = as_supposed(fact, self.lead)
+        fact = within_its_range(as_supposed(fact, self.lead), (each.claim for each in (*self.said.facts, *own)))
         general = (claim.general | self.said.general) & fact.claim.free
         passing = [each for each in self.said.facts if each not in self.said.lasting or each.claim.free & general]
         premises = [each.claim for each in (*passing, *own) if each.claim.free & fact.claim.free]
