@@ -45,6 +45,8 @@ FALSE = {
     "orders that seem to cancel": r"\[ O(1/n) - O(1/n) = O(1/n^2) \]",
 }
 CONDITIONAL = [
+    (r"\begin{enumerate} \item Suppose that $x \ge 1$. \item" + SQUARE + r"\end{enumerate}", "x ≥ 1 (line 1)"),
+    (r"\begin{itemize} \item Suppose that $x \ge 1$. \end{itemize}" + SQUARE, "x ≥ 1 (line 1)"),
     (r"\[ \int_a^b f(x)^2 dx \ge 0 \]", "b - a ≥ 0"),
     (r"\[ \int_0^1 f \, dx = f \]", "f does not depend on x"),
     (r"\[ (A + B)(A - B) = A^2 - B^2 \]", "A and B are numbers"),

@@ -14,6 +14,7 @@ from certbound.papers.terms import is_name, key_of, keys_in, named_parts
 MOST_FACTS = 30  # for one step
 _THEOREM = re.compile(r"theo|thm|lem|prop|cor|claim|fact", re.IGNORECASE)
 _ASIDE = re.compile(r"proof|pf|example|remark|exercise|xca|solution|problem|figure|table|algorithm", re.IGNORECASE)
+_LIST = re.compile(r"item|enum|description|list")
 _HYPOTHESIS = re.compile(r"assum|asm|hypoth|condition|def", re.IGNORECASE)
 
 
@@ -63,6 +64,7 @@ class Context:
 
     def _begin_chapter(self) -> None:
         self._scopes = [_Scope("section")]
+        self._before_item: list[frozenset[Fact] | None] = []  # the facts at the last \item of each open list
         self._hypotheses: list[Fact] = []  # of the theorem that ended last
         self.declared, self.observed = Sorts(), Sorts()
         self.random: set[str] = set()  # symbols
@@ -102,7 +104,9 @@ class Context:
         self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], {}
 
     def environment(self, name: str, begins: bool) -> None:
-        if _HYPOTHESIS.match(name) or not (_THEOREM.match(name) or _ASIDE.match(name)):
+        if name == "item" or _LIST.search(name):
+            self._list(name, begins)
+        elif _HYPOTHESIS.match(name) or not (_THEOREM.match(name) or _ASIDE.match(name)):
             self.in_hypothesis = begins if _HYPOTHESIS.match(name) else self.in_hypothesis
         elif begins:
             self._scopes.append(_Scope(name, self._hypotheses if name in ("proof", "pf") else []))
@@ -113,6 +117,16 @@ class Context:
             # A proof may use the hypotheses of its theorem, but not the conclusion.
             if _THEOREM.match(name):
                 self._hypotheses = [fact for fact in ended.facts if fact.standing == Standing.ASSUMED]
+
+    def _list(self, name: str, begins: bool) -> None:
+        """What one item supposes may be its own case, so after it that is no longer certain."""
+        is_next = name == "item"
+        before = self._before_item.pop() if self._before_item and (is_next or not begins) else None
+        if before is not None and not self.in_hypothesis:
+            facts = self._scopes[-1].facts
+            facts[:] = [fact if fact in before else replace(fact, standing=Standing.CLAIMED) for fact in facts]
+        if begins:
+            self._before_item.append(frozenset(self._scopes[-1].facts) if is_next else None)
 
     def add(self, fact: Fact, labels: Iterable[str] = ()) -> None:
         facts = self._scopes[-1].facts

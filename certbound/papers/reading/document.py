@@ -133,6 +133,8 @@ class _Scanner:
             yield Heading(_HEADINGS[text])
         elif (text == r"\label" or text in _REFERENCES) and queue.peek() == "{":
             yield Label(spell(queue.argument()), text != r"\label")
+        elif text == r"\item":
+            yield Environment("item", begins=True)
         elif text in (r"\proof", r"\qed"):
             yield Environment("proof", begins=text == r"\proof")
         elif text in ("{", r"\begingroup", "}", r"\endgroup"):
