@@ -29,7 +29,8 @@ def from_moment(p: Proof, goal: Statement, kappa: Expr, exponential_moment: Entr
     summed = p.union_in_expectation(weight * exp(luck), weight, f_hat, by=moment)
     tangent = p.at(p.use(lemma("1 + u - c*log(2) <= 2**(-c)*exp(u)"), u=luck, c=code()), f_hat)
     surplus = n * eps * (kappa / (eps * b**2) * excess(f_hat) - empirical_excess() - penalty)
-    surely = p.have(1 + surplus <= tangent.relation.right, by=[tangent, p.minimiser(f_hat)])
+    least = p.have(1 + surplus <= tangent.relation.left, by=p.minimiser(f_hat))
+    surely = p.have(1 + surplus <= tangent.relation.right, by=[least, tangent])
     return p.have(goal.claim, by=[p.average(surely, ES, by=summed), summed, p.unbiased(U)])
 
 

@@ -60,7 +60,7 @@ def main():
         path = Path(folder, "paper.tex")
         for steps in (10, 100, 500):
             path.write_text(paper(steps))
-            seconds, run = timed("check", str(path), "--json")
+            seconds, run = timed("check", str(path), "--json", "--no-cache")
             counts = Counter(result["status"] for result in json.loads(run.stdout)["results"])
             found = ", ".join(f"{count} {status}" for status, count in counts.items())
             print(f"| `certbound check`, {steps} steps | {found} | {seconds:.1f} |")
