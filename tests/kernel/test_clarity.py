@@ -59,7 +59,8 @@ def test_whole_numbers_and_abbreviations_are_shown():
     assert str(result.statement) == "for all k in Nat: risk(k) >= 0"
     assert result.to_dict()["where"] == ["n is in Nat", "risk(k) = n + k"]
     assert "where risk(k) = n + k" in result.describe(verbose=True)
-    assert str(Sup(lambda k=Nat: -k)) == "Sup(k in Nat -> -k)"
+    # Equal terms are one object, with the names that it was first given, so this one must be like no other test's.
+    assert str(Sup(lambda k=Nat: k - 7919)) == "Sup(k in Nat -> k - 7919)"
 
 
 def test_the_sample_size_is_listed_among_the_hypotheses_of_a_real_claim():
