@@ -104,7 +104,7 @@ class Entry:
 
     @_collecting_rarely()
     def _recorded(self) -> rules.Theorem | None:
-        if not is_recorded(self.id):  # A claim about real numbers need not even be put into the logic.
+        if not is_recorded(self.id, self._file):  # A claim about real numbers need not even be put into the logic.
             return None
         return recorded(self.id, self._file, self.statement.premises, self.statement.conclusion)
 

@@ -12,7 +12,7 @@ from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from certbound.logic import Bool, Fn, Sort, Term, named, num, var
 from certbound.trusted.constants.rates import RateJudgement
@@ -47,13 +47,17 @@ def _record() -> ZipFile:
     return ZipFile(BytesIO((folder() / "derivations.zip").read_bytes()))
 
 
-def is_recorded(name: str) -> bool:
-    return name in _record().namelist()
+def is_recorded(name: str, file: str) -> bool:
+    """Whether the record may stand in for the script that `file` declares under `name`."""
+    if Path(file).is_relative_to(folder()) and not (_RUNNING and Path(_RUNNING[0]).is_relative_to(folder())):
+        with suppress(OSError, BadZipFile):
+            return name in _record().namelist()
+    return False
 
 
 def recorded(name: str, file: str, premises: Sequence[Term], conclusion: Term) -> Theorem | None:
     """The theorem that `file` declares under `name`, if it is bundled and the record proves it."""
-    if Path(file).is_relative_to(folder()) and not (_RUNNING and Path(_RUNNING[0]).is_relative_to(folder())):
+    if is_recorded(name, file):
         with suppress(Exception):  # Whatever is wrong with the record, the script can still be run.
             rules.status_of(theorem := _replayed(name), premises, conclusion)
             return theorem

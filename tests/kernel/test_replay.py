@@ -39,3 +39,8 @@ def test_a_forged_record_proves_nothing(rule, monkeypatch):
     forged.writestr(rule, json.dumps(rows))
     monkeypatch.setattr(replay, "_record", lambda: forged)
     assert replay.recorded(rule, BUNDLED, (), var("p", Bool)) is None
+
+
+def test_a_damaged_record_is_passed_over(monkeypatch):
+    monkeypatch.setattr(replay, "_record", lambda: ZipFile(BytesIO(b"not an archive")))
+    assert not replay.is_recorded(AZUMA.id, BUNDLED)
