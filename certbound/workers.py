@@ -18,8 +18,9 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from numbers import Real
 from queue import Empty, SimpleQueue
@@ -33,6 +34,7 @@ MOST_MEGABYTES = 600  # that one call may add to its worker
 _LONGEST = 10**6
 _SECONDS_A_LOOK = 0.05
 _MOST_CALLS = 500  # then a new worker starts, with empty caches
+_MOST_NEW_MODULES = 100  # loaded by the parent since a fork; for more, forking again is quicker than importing
 _IDLE_SECONDS = 5  # a fork pins its parent's memory, so it does not wait long for more work
 _PR_SET_PDEATHSIG = 1
 _SPAWN = "import sys; from certbound.workers import serve_spawned; serve_spawned(*sys.argv[1:])"
@@ -180,13 +182,13 @@ class _Worker:
     def is_fit(self) -> bool:
         if self.spawned is not None:
             return self.calls < _MOST_CALLS and self.spawned.poll() is None
-        # A fork knows only the modules that were loaded before it.
-        recent = self.modules == len(sys.modules) and time.monotonic() - self.last_used < _IDLE_SECONDS
-        return self.calls < _MOST_CALLS and recent
+        is_recent = time.monotonic() - self.last_used < _IDLE_SECONDS
+        return self.calls < _MOST_CALLS and is_recent and len(sys.modules) - self.modules <= _MOST_NEW_MODULES
 
-    def call(self, request: bytes, deadline: float, cpu_seconds: float) -> bytes:
+    def call(self, request: bytes | None, deadline: float, cpu_seconds: float) -> bytes:
+        """The reply to `request`, or to one that was sent before."""
         most_cpu, most_memory = self.cpu_seconds + cpu_seconds, math.inf
-        self._begin((request, max(0.0, deadline - time.monotonic())))
+        self._begin(None if request is None else (request, max(0.0, deadline - time.monotonic())))
         while not self.is_ready_by(min(deadline, time.monotonic() + _SECONDS_A_LOOK)):
             cpu, memory = self._usage()
             most_memory = min(most_memory, memory + MOST_MEGABYTES * 2**20)
@@ -196,7 +198,6 @@ class _Worker:
                 raise Stopped("The time ran out.")
         if self.reply is None:
             raise Stopped("The search process ended without an answer.")
-        self.modules = len(sys.modules)
         self.calls, self.last_used = self.calls + 1, time.monotonic()
         return self.reply
 
@@ -253,6 +254,27 @@ def run(function: Callable[..., T], *args: Any, seconds: float | None = None, cp
     _idle.append(worker)
     if reply is None:
         raise Stopped("The time ran out.")
+    return _opened(reply)
+
+
+@contextmanager
+def beside(function: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Runs `function` on another core during the block. What the block is given waits for its result.
+
+    No thread waits meanwhile, so the block can still fork workers of its own.
+    """
+    import cloudpickle
+
+    worker = _Worker(__name__)
+    try:
+        worker.exchange.join()
+        _send(worker.requests, (cloudpickle.dumps((function, ())), _LONGEST))
+        yield cache(lambda: _opened(worker.call(None, time.monotonic() + _LONGEST, math.inf)))
+    finally:
+        worker.stop()
+
+
+def _opened(reply: bytes) -> Any:
     result, error = pickle.loads(reply)
     if error is not None:
         raise error

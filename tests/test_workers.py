@@ -143,3 +143,13 @@ def test_no_worker_outlives_a_killed_parent(opening):
             time.sleep(0.01)
     except psutil.NoSuchProcess:
         pass
+
+
+def test_work_beside_a_block_leaves_it_free_to_start_workers():
+    could_fork = workers.can_fork()
+    with workers.beside(os.getpid) as process, workers.beside(lambda: 1 / 0) as fault:
+        assert workers.run(os.getpid) != (other := process())
+        assert (workers._idle[0].spawned is None) == could_fork or sys.version_info >= (3, 12)
+        with pytest.raises(ZeroDivisionError):
+            fault()
+    assert not psutil.pid_exists(other)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from certbound.cli.output import FAILS, HOLDS, INCONCLUSIVE, emit
 from certbound.errors import InputError
+from certbound.progress import progress
 
 if TYPE_CHECKING:
     from certbound.papers.results import PaperCheck
@@ -51,19 +52,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def _check_scripts(paths: list[Path], ids: list[str]) -> _Report:
-    from tqdm import tqdm
-
-    from certbound.kernel.loading import choose, load
+    from certbound.kernel.loading import chosen
     from certbound.prover import one_search_process
 
-    results, entries = [], choose(load(paths), ids)
+    results, entries = [], chosen(paths, ids)
     with (
-        tqdm(entries, unit="result", leave=False, disable=None) as bar,
+        progress(entries, unit="result") as bar,
         redirect_stdout(sys.stderr),
         one_search_process(),
     ):
         for entry in bar:
-            bar.set_description_str(entry.id)
+            bar.set_description_str(entry.id, refresh=False)
             results.append(entry.check())
     counts = ", ".join(f"{count} {status}" for status, count in Counter(r.status for r in results).items())
     unexpected = [result.status for result in results if result.status != result.expected]

@@ -1,7 +1,6 @@
 """`certbound demo`: the four jobs, on the first lecture note and scikit-learn's diabetes data."""
 
 from argparse import ArgumentParser, Namespace
-from concurrent.futures import ThreadPoolExecutor
 from textwrap import indent
 from typing import Any, NamedTuple
 
@@ -89,10 +88,8 @@ def configure(parser: ArgumentParser) -> None:
 
 @one_search_process()
 def run(args: Namespace) -> int:
-    with ThreadPoolExecutor(1) as beside:
-        # The longest job takes a second core.
-        tests = beside.submit(workers.run, _property_test)
-        done = {job: job() for _, job in _JOBS.values() if job is not _property_test} | {_property_test: tests.result()}
+    with workers.beside(_property_test) as tested, workers.beside(_certify) as certified:
+        done = {_derive: _derive(), _typeset: _typeset(), _property_test: tested(), _certify: certified()}
     sections = {key: done[job] for key, (_, job) in _JOBS.items()}
     for number, (title, job) in enumerate(() if args.json else _JOBS.values(), 1):
         print(f"{number}. {title}\n{indent(done[job].text, '   ')}\n")

@@ -1,5 +1,7 @@
 """Dispatch to a command, and turn errors into messages and exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -50,6 +52,8 @@ def build_parser(command: str | None) -> ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _collect_rarely()
     words = with_signed_values(sys.argv[1:] if argv is None else argv)
     if sys.stdout is None:
         return _refuse("standard output is closed, so the result would be lost. Redirect it to a file instead.")
@@ -70,6 +74,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse("interrupted", INTERRUPTED)
     finally:
         _drop_unwritable_output()
+
+
+def _collect_rarely() -> None:
+    """Modules and terms live as long as the command does. Looking for garbage among them took a sixth of its time."""
+    gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)
 
 
 def _refuse(message: str, status: int = BAD_INPUT) -> int:

@@ -103,14 +103,15 @@ class Entry:
         )
 
     @_collecting_rarely()
-    def _recorded(self) -> rules.Theorem | None:
+    def recorded(self) -> rules.Theorem | None:
+        """The theorem, if this is a bundled result and its record proves it."""
         if not is_recorded(self.id, self._file):  # A claim about real numbers need not even be put into the logic.
             return None
         return recorded(self.id, self._file, self.statement.premises, self.statement.conclusion)
 
     def check(self) -> Result:
         """A bundled theorem is replayed from its record. Its script is run when its steps are asked for."""
-        if "_result" in vars(self) or (theorem := self._recorded()) is None:
+        if "_result" in vars(self) or (theorem := self.recorded()) is None:
             return self._result
         replayed = Outcome("proved", "", theorem, StepsOnDemand(lambda: self._usable().steps))
         return self._result_of(_confirmed(self.statement, replayed))
@@ -137,7 +138,7 @@ class Entry:
         return self._about_the_sample
 
     def general_fact(self) -> Fact:
-        theorem = self._recorded() or self._usable().theorem or conclude(self.fact(), self.statement)[1]
+        theorem = self.recorded() or self._usable().theorem or conclude(self.fact(), self.statement)[1]
         return Fact(theorem, Reason("theorem", self.statement))
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
 from os import PathLike
@@ -17,15 +17,15 @@ from certbound.scripts import run_script
 Paths = Sequence[str | PathLike[str]]
 
 
-def _bundled() -> list[Entry]:
+def _bundled(only: Container[str] | None = None) -> list[Entry]:
     contents = import_module("certbound.proofs.contents")
-    return [entry for name in (*contents.FILES, *contents.GENERAL) for entry in _declared_in(name)]
+    names = (name for name in (*contents.FILES, *contents.GENERAL) if only is None or name in only)
+    return [entry for name in names for entry in _declared_in(name)]
 
 
-def with_constants() -> list[Entry]:
-    """The bundled results that derive constants, without the time that loading all the others takes."""
-    names = import_module("certbound.proofs.contents").WITH_CONSTANTS
-    return [entry for name in names for entry in _declared_in(name) if entry.constants]
+def on_constants() -> list[Entry]:
+    """The bundled results in the files that derive constants."""
+    return _bundled(import_module("certbound.proofs.contents").WITH_CONSTANTS)
 
 
 def _declared_in(name: str) -> list[Entry]:
@@ -71,9 +71,19 @@ def choose(entries: Sequence[Entry], ids: Sequence[str]) -> list[Entry]:
     return [entry for entry in entries if not ids or any(matches(entry, id) for id in ids)]
 
 
+def among_bundled(ids: Sequence[str]) -> list[Entry]:
+    """`choose` among the bundled results. Loading all takes half a second, so files named after the ids come first."""
+    named = _bundled({id.replace("/", ".").replace("-", "_") for id in ids})
+    return choose(named if ids and set(ids) <= {entry.id for entry in named} else _bundled(), ids)
+
+
+def chosen(paths: Paths, ids: Sequence[str]) -> list[Entry]:
+    return choose(load(paths), ids) if paths else among_bundled(ids)
+
+
 def bundled(id: str) -> Entry:
     """The bundled result with this id, to be given to `use` or listed in `by`."""
-    first, *others = choose(_bundled(), [id])
+    first, *others = among_bundled([id])
     if others:
         raise InputError(f"{id!r} is a prefix. Give a whole id, such as {first.id!r}.")
     return first
@@ -82,7 +92,7 @@ def bundled(id: str) -> Entry:
 @one_search_process()
 def check(paths: Paths = (), ids: Sequence[str] = ()) -> list[Result]:
     """Check the bundled proofs, or those in the files at `paths`."""
-    return [entry.check() for entry in choose(load(paths), ids)]
+    return [entry.check() for entry in chosen(paths, ids)]
 
 
 @one_search_process()

@@ -179,7 +179,7 @@ def test_results_in_no_folder_have_a_heading_of_their_own(write):
 
 
 def test_the_default_output_has_every_bundled_constant():
-    assert cb.kernel.loading.with_constants() == [entry for entry in cb.kernel.load() if entry.constants]
+    assert typeset() == typeset([entry.id for entry in cb.kernel.load() if entry.constants])
 
 
 def test_a_released_proof_cites_its_earlier_lines_and_shows_no_code():

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
+from certbound import workers
 from certbound.errors import CertboundError, InputError
 from certbound.kernel import Entry, Result, load
-from certbound.kernel.loading import choose, with_constants
+from certbound.kernel.loading import among_bundled, on_constants
 from certbound.latex.writing import constants, document
 from certbound.latex.writing.prose import comment, table_row, tabular
+from certbound.progress import progress
 from certbound.prover import one_search_process
 
 PARTS = ("macros", "table", "theorems", "proofs", "row")
@@ -50,13 +51,13 @@ def typeset(
     names = [os.fspath(source) for source in given if _names_proofs(source)]
     certificates = [source for source in given if not _names_proofs(source)]
     only_constants = not given and not standalone and set(parts) <= {"macros", "table"}
-    entries = with_constants() if only_constants else _entries(names) if names or not certificates else []
+    entries = _bundled_constants() if only_constants else _entries(names) if names or not certificates else []
     deriving = [entry for entry in entries if entry.constants]
     wanted = set(parts) or ({"macros", "table", "proofs"} if standalone else {"macros" if deriving else "proofs"})
     stated = bool(wanted & {"theorems", "proofs"})
-    results = _checked(entries if stated else deriving)
-    definitions = constants.macros(results, digits) if "macros" in wanted else ""
-    table = constants.table(results) if "table" in wanted else ""
+    results = [] if only_constants else _checked(entries if stated else deriving)
+    definitions = constants.macros(deriving, digits) if "macros" in wanted else ""
+    table = constants.table(deriving) if "table" in wanted else ""
     body = [document.heading("Constants") if table and standalone else "", table]
     body += document.theorems(results, width, "proofs" in wanted, sections=standalone) if stated else []
     body += _certificates(certificates, "row" in wanted, standalone) if certificates else []
@@ -72,11 +73,25 @@ def _names_proofs(source: Any) -> bool:
 def _entries(names: list[str]) -> list[Entry]:
     scripts = [name for name in names if name.lower().endswith(".py") or os.path.isfile(name)]
     ids = [name for name in names if name not in scripts]
-    return (choose(load(), ids) if ids or not scripts else []) + (load(scripts) if scripts else [])
+    return (among_bundled(ids) if ids or not scripts else []) + (load(scripts) if scripts else [])
+
+
+@cache
+def _bundled_constants() -> list[Entry]:
+    """The bundled results that have constants, checked. Another core replays their proofs while this one derives."""
+    entries = on_constants()
+    with workers.beside(_proved_by_record) as proved:
+        deriving = [entry for entry in entries if entry.constants]
+        _checked([entry for entry in deriving if entry.id not in proved()])
+    return deriving
+
+
+def _proved_by_record() -> set[str]:
+    return {entry.id for entry in on_constants() if entry.recorded() is not None}
 
 
 def _checked(entries: list[Entry]) -> list[Result]:
-    results = [entry.check() for entry in tqdm(entries, unit="result", delay=2, leave=False, disable=None)]
+    results = [entry.check() for entry in progress(entries, unit="result")]
     for result in results:
         if result.status != result.expected:
             raise NotProved(result)
