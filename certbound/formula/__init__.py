@@ -1,5 +1,22 @@
 """Formulas: trees, the function table, parsing, mpmath values and Arb enclosures."""
 
+from certbound.formula.functions import (
+    Integral,
+    Max,
+    Min,
+    Sum,
+    binomial,
+    call,
+    cosh,
+    erf,
+    erfc,
+    exp,
+    factorial,
+    log,
+    sinh,
+    sqrt,
+    tanh,
+)
 from certbound.formula.reading import (
     as_expr,
     as_names,
@@ -18,10 +35,8 @@ from certbound.trusted.formulas.expr import (
     ONE,
     ZERO,
     Expr,
-    Integral,
     Operand,
     Relation,
-    Sum,
     add,
     fresh_name,
     lift,
@@ -32,22 +47,7 @@ from certbound.trusted.formulas.expr import (
     var,
     variables,
 )
-from certbound.trusted.formulas.functions import (
-    FUNCTIONS,
-    Max,
-    Min,
-    binomial,
-    call,
-    cosh,
-    erf,
-    erfc,
-    exp,
-    factorial,
-    log,
-    sinh,
-    sqrt,
-    tanh,
-)
+from certbound.trusted.formulas.functions import FUNCTIONS
 from certbound.trusted.formulas.rounding import lower_float, to_decimal, upper_float
 
 Expr._repr_latex_ = Relation._repr_latex_ = as_mathematics  # type: ignore[attr-defined]

@@ -12,6 +12,7 @@ from flint import arb
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from certbound.errors import InputError
+from certbound.formula.functions import NAMES, call, log
 from certbound.formula.limits import (
     LONGEST_TEXT,
     MOST_DEPTH,
@@ -21,7 +22,6 @@ from certbound.formula.limits import (
 )
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
 from certbound.trusted.formulas.expr import Expr, Relation, add, mul, num, oo, pi, var
-from certbound.trusted.formulas.functions import FUNCTIONS, call, log
 from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _GRAMMAR = r"""
@@ -57,7 +57,7 @@ _GRAMMAR = r"""
 """
 _RELATIONS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!="}
 _CONSTANTS = {"pi": pi, "π": pi, "oo": oo}
-_SPELLINGS = {word.lower(): name for name, entry in FUNCTIONS.items() for word in (name, *entry.spellings)}
+_SPELLINGS = {word.lower(): name for name, entry in NAMES.items() for word in (name, *entry.spellings)}
 del _SPELLINGS["phi"]  # the density, to most writers
 _ADVICE = {
     "|": "Write Abs(x) for |x|, and 'or' between relations.",

@@ -9,16 +9,17 @@ from typing import Any
 import sympy
 
 from certbound.errors import InputError
+from certbound.formula.functions import NAMES, call, exp, sqrt
 from certbound.formula.limits import MOST_DEPTH, MOST_LITERAL_DIGITS
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS, Expr, Relation, add, lift, mul, num, oo, pi, var
-from certbound.trusted.formulas.functions import FUNCTIONS, HALF, call, exp, sqrt
+from certbound.trusted.formulas.functions import HALF
 from certbound.trusted.formulas.propositions import Compound, Proposition
 
 _CONSTANTS = {sympy.pi: pi, sympy.E: exp(1), sympy.oo: oo, -sympy.oo: -oo}
 _CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Implies: "implies", sympy.Equivalent: "iff"}
-_NAMES = {
+_OUR_NAMES = {
     sympy.Function(name) if entry.sympy is None else getattr(sympy, entry.sympy): name
-    for name, entry in FUNCTIONS.items()
+    for name, entry in NAMES.items()
     if not callable(entry.sympy)
 }
 _ROOT_DIGITS = 25
@@ -40,9 +41,9 @@ def to_sympy(expr: Expr, symbols: Mapping[str, Any] | None = None) -> Any:
             return _binder(node, symbols)
         if node.op in ARITHMETIC:
             return ARITHMETIC[node.op](*args)
-        if node.op not in FUNCTIONS:
+        if node.op not in NAMES:
             raise InputError(f"{node} has no counterpart in SymPy.")
-        if (version := FUNCTIONS[node.op].sympy) is None:
+        if (version := NAMES[node.op].sympy) is None:
             return sympy.Function(node.op)(*args)
         return getattr(sympy, version)(*args) if isinstance(version, str) else version(sympy, *args)
 
@@ -110,7 +111,7 @@ def from_sympy(term: Any, depth: int = 0) -> Expr:
             return total
         if isinstance(term, sympy.polygamma) and term.args[0] in (0, 1):
             return call("trigamma" if term.args[0] else "digamma", from_sympy(term.args[1], depth + 1))
-        name = _NAMES.get(type(term), "")
+        name = _OUR_NAMES.get(type(term), "")
         if term.is_Add or term.is_Pow or name:
             args = [from_sympy(arg, depth + 1) for arg in term.args]
             if term.is_Add:

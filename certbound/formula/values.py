@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, fmpq
 
 from certbound.errors import InputError
+from certbound.formula.functions import NAMES
 from certbound.trusted.formulas.balls import Undecided, Values, enclose, precision, to_number
 from certbound.trusted.formulas.expr import ARITHMETIC, Expr
 from certbound.trusted.formulas.functions import FUNCTIONS
@@ -27,7 +28,7 @@ def _in_mpmath(expr: Expr, point: Mapping[str, Any]) -> Any:
             return +mp.pi if node.op == "pi" else point[node.label]
         if node.op in ARITHMETIC:
             return ARITHMETIC[node.op](*args)
-        if (version := FUNCTIONS[node.op].mpmath) is None:
+        if (version := NAMES[node.op].mpmath) is None:
             with precision(mp.prec):
                 return _to_mpf(FUNCTIONS[node.op].ball(*map(arb, args)))
         return getattr(mp, version)(*args) if isinstance(version, str) else version(mp, *args)
@@ -79,15 +80,15 @@ def evaluate(expr: Expr, values: Values | None = None, digits: int = 50) -> "mpm
 def _on_arrays(name: str) -> Callable[..., Any]:
     import numpy
 
-    function = FUNCTIONS[name]
-    if function.numpy is None:
+    function, version = FUNCTIONS[name], NAMES[name].numpy
+    if version is None:
         return numpy.vectorize(lambda *args: float(function.ball(*map(arb, args))), otypes=[float])
-    if isinstance(function.numpy, str) and hasattr(numpy, function.numpy):
-        ufunc = getattr(numpy, function.numpy)
+    if isinstance(version, str) and hasattr(numpy, version):
+        ufunc = getattr(numpy, version)
         return ufunc if function.arity else lambda *args: reduce(ufunc, args)
     from scipy import special
 
-    return getattr(special, function.numpy) if isinstance(function.numpy, str) else partial(function.numpy, special)
+    return getattr(special, version) if isinstance(version, str) else partial(version, special)
 
 
 def vectorize(expr: Expr, names: Sequence[str]) -> Callable[..., Any]:

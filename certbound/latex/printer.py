@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 from certbound.formula import FUNCTIONS, Expr, Relation, as_expr, as_relations, num
 from certbound.formula.display import without_sign
+from certbound.formula.functions import NAMES
 from certbound.formula.latex_names import name_to_latex, script, spelled_out
 
 RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _FENCES = {"Abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
 # Those that LaTeX has a command for, which may go without brackets.
-_OPERATORS = {name for name, entry in FUNCTIONS.items() if entry.arity == 1 and re.match(r"\\(?!op)[a-z]", entry.latex)}
+_OPERATORS = {f for f, names in NAMES.items() if FUNCTIONS[f].arity == 1 and re.match(r"\\(?!op)[a-z]", names.latex)}
 _TALL = re.compile(r"\\(frac|binom|sum|sup|int|left|begin|prod)(?![a-z])")
 
 
@@ -160,7 +161,7 @@ class Printer:
             return Piece(fenced(inside, *_FENCES[name]), Binding.ATOM)
         if name in ("Min", "Max"):
             return Piece("\\" + name.lower() + fenced(inside, r"\{", r"\}"), Binding.POWER)
-        operator = FUNCTIONS[name].latex if name in FUNCTIONS else rf"\operatorname{{{name}}}"
+        operator = NAMES[name].latex if name in NAMES else rf"\operatorname{{{name}}}"
         if name in _OPERATORS and name != "exp" and not bracket:
             if args[0].op in ("num", "div") and inside.startswith(r"\frac"):
                 return Piece(operator + inside, Binding.OPEN)

@@ -31,6 +31,7 @@ from certbound.formula import (
     var,
     vectorize,
 )
+from certbound.formula.functions import NAMES
 from certbound.formula.symbolic import from_sympy, to_sympy
 from certbound.formula.values import _in_mpmath
 from certbound.trusted.formulas.connectives import clauses_of
@@ -109,7 +110,7 @@ def test_all_libraries_agree_on_each_function(name):
         value = _in_mpmath(term, {"x": evaluate(x, {"x": at}, 60)})
         assert abs(evaluate(term, {"x": at}) - value) < 1e-49
     assert float(enclose(term, {"x": at})) == pytest.approx(float(value))
-    assert not entry.sympy or float(to_sympy(term).subs("x", sympy.Rational(at))) == pytest.approx(float(value))
+    assert not NAMES[name].sympy or float(to_sympy(term).subs("x", sympy.Rational(at))) == pytest.approx(float(value))
     assert vectorize(term, ["x"])(np.array([float(at)]))[0] == pytest.approx(float(value))
     assert enclose(from_sympy(to_sympy(term)), {"x": at}).overlaps(enclose(term, {"x": at}))
     if entry.definition:

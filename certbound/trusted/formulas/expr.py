@@ -267,14 +267,6 @@ def mul(*factors: Operand) -> Expr:
     return Expr("mul", tuple(map(lift, factors))) if len(factors) > 1 else lift(factors[0] if factors else 1)
 
 
-def Sum(body: Operand, index: str, lower: Operand, upper: Operand) -> Expr:
-    return Expr("Sum", (lift(body), lift(lower), lift(upper)), binds=index)
-
-
-def Integral(body: Operand, variable: str, lower: Operand, upper: Operand) -> Expr:
-    return Expr("Integral", (lift(body), lift(lower), lift(upper)), binds=variable)
-
-
 def fresh_name(stem: str, taken: frozenset[str] | set[str]) -> str:
     return next(name for index in count(1) if (name := f"{stem}{index}") not in taken)
 

@@ -1,21 +1,17 @@
-"""The one table of functions. An entry holds everything the package knows about that function."""
+"""The one table of functions. An entry holds all the mathematics that the checker knows of that function."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
-from typing import Any
 
 from flint import arb, fmpq
 
-from certbound.errors import InputError
 from certbound.trusted.formulas import special
 from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Operand, Relation, lift, num, pi
 from certbound.trusted.formulas.propositions import Compound, Proposition
 from certbound.trusted.formulas.special import Number
 
-InLibrary = str | Callable[..., Any] | None
 Conditions = Callable[..., Sequence[Relation]]
 
 HALF = num(Fraction(1, 2))
@@ -31,12 +27,6 @@ class Function:
 
     # Exact or ball arguments to the exact value or a ball that holds it; not finite unless defined throughout.
     ball: Callable[..., Number]
-    # Its name in each library, or a function of that module and the arguments; None if the library lacks it.
-    mpmath: InLibrary
-    sympy: InLibrary
-    numpy: InLibrary  # or in scipy.special, which is the module that a function gets
-    latex: str  # the operator, for those that are written as one
-    spellings: tuple[str, ...] = ()  # other names that users type
     arity: int | None = 1  # None: two or more
     domain: Conditions = _nothing
     # True if the function also has values outside `domain`, about which nothing is proved or refuted.
@@ -58,20 +48,12 @@ class Function:
 
 
 def call(name: str, *args: Operand) -> Expr:
-    function = FUNCTIONS.get(name)
-    if function is None:
-        raise InputError(f"{name} is not a known function. Write {name}*(...) for a product, or use one of: {NAMES}.")
-    if len(args) < 2 if function.arity is None else len(args) != function.arity:
-        wanted = {None: "two or more arguments", 1: "one argument", 2: "two arguments"}[function.arity]
-        raise InputError(f"{name} takes {wanted}, not {len(args)}.")
     return Expr(name, tuple(map(lift, args)))
 
 
 exp, log, sqrt = partial(call, "exp"), partial(call, "log"), partial(call, "sqrt")
-cosh, sinh, tanh = partial(call, "cosh"), partial(call, "sinh"), partial(call, "tanh")
-sin, cos = partial(call, "sin"), partial(call, "cos")
-erf, erfc = partial(call, "erf"), partial(call, "erfc")
-Min, Max = partial(call, "Min"), partial(call, "Max")
+sin, cos, cosh, sinh = partial(call, "sin"), partial(call, "cos"), partial(call, "cosh"), partial(call, "sinh")
+erfc, Min, Max = partial(call, "erfc"), partial(call, "Min"), partial(call, "Max")
 factorial, binomial = partial(call, "factorial"), partial(call, "binomial")
 
 
@@ -101,39 +83,24 @@ def _on_the_first_turn(x: Expr) -> list[Proposition]:
     return facts
 
 
-def _named(name: str, **fields: Any) -> Function:
-    """An entry for a function that Arb, mpmath, SymPy and NumPy all call `name`, unless `fields` says otherwise."""
-    method = getattr(arb, name, None)
-    defaults: dict[str, Any] = dict.fromkeys(("mpmath", "sympy", "numpy"), name)
-    defaults |= {"ball": method and (lambda x: method(arb(x))), "latex": rf"\operatorname{{{name}}}"}
-    return Function(**{**defaults, **fields})
+def _of_a_ball(method: Callable[[arb], arb]) -> Callable[[Number], arb]:
+    return lambda x: method(arb(x))
 
 
 def _log_to_base(base: int) -> Function:
-    return Function(
-        ball=lambda x: arb(x).log_base(base),
-        mpmath=lambda mp, x: mp.log(x, base),
-        sympy=lambda sp, x: sp.log(x, base),
-        numpy=f"log{base}",
-        latex=r"\log_2" if base == 2 else rf"\log_{{{base}}}",
-        domain=lambda x: [x > 0],
-        definition=lambda x: log(x) / log(base),
-    )
+    return Function(lambda x: arb(x).log_base(base), domain=lambda x: [x > 0], definition=lambda x: log(x) / log(base))
 
 
 FUNCTIONS: dict[str, Function] = {
-    "exp": _named(
-        "exp",
-        latex=r"\exp",
+    "exp": Function(
+        _of_a_ball(arb.exp),
         derivative=exp,
         trend=1,
         facts=lambda y, x: [y > 0],
         tangents=lambda y, x: [y >= 1 + x, y * (1 - x) <= 1],
     ),
-    "log": _named(
-        "log",
-        latex=r"\log",
-        spellings=("ln",),
+    "log": Function(
+        _of_a_ball(arb.log),
         plain_point=ONE,
         domain=lambda x: [x > 0],
         derivative=lambda x: 1 / x,
@@ -142,32 +109,19 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "log2": _log_to_base(2),
     "log10": _log_to_base(10),
-    "sqrt": _named("sqrt", domain=lambda x: [x >= 0], definition=lambda x: x**HALF),
-    "cosh": _named("cosh", latex=r"\cosh", definition=lambda x: (exp(x) + exp(-x)) / 2),
-    "sinh": _named("sinh", latex=r"\sinh", definition=lambda x: (exp(x) - exp(-x)) / 2),
-    "tanh": _named("tanh", latex=r"\tanh", definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1)),
-    "asinh": _named(
-        "asinh", numpy="arcsinh", spellings=("arcsinh", "arsinh"), definition=lambda x: log(x + sqrt(x**2 + 1))
+    "sqrt": Function(_of_a_ball(arb.sqrt), domain=lambda x: [x >= 0], definition=lambda x: x**HALF),
+    "cosh": Function(_of_a_ball(arb.cosh), definition=lambda x: (exp(x) + exp(-x)) / 2),
+    "sinh": Function(_of_a_ball(arb.sinh), definition=lambda x: (exp(x) - exp(-x)) / 2),
+    "tanh": Function(_of_a_ball(arb.tanh), definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1)),
+    "asinh": Function(_of_a_ball(arb.asinh), definition=lambda x: log(x + sqrt(x**2 + 1))),
+    "acosh": Function(_of_a_ball(arb.acosh), domain=lambda x: [x >= 1], definition=lambda x: log(x + sqrt(x**2 - 1))),
+    "atanh": Function(
+        _of_a_ball(arb.atanh), domain=lambda x: [x > -1, x < 1], definition=lambda x: log((1 + x) / (1 - x)) / 2
     ),
-    "acosh": _named(
-        "acosh",
-        numpy="arccosh",
-        spellings=("arccosh", "arcosh"),
-        domain=lambda x: [x >= 1],
-        definition=lambda x: log(x + sqrt(x**2 - 1)),
-    ),
-    "atanh": _named(
-        "atanh",
-        numpy="arctanh",
-        spellings=("arctanh", "artanh"),
-        domain=lambda x: [x > -1, x < 1],
-        definition=lambda x: log((1 + x) / (1 - x)) / 2,
-    ),
-    "erf": _named("erf", definition=lambda x: 1 - erfc(x)),
-    "erfc": _named(
-        "erfc",
+    "erf": Function(_of_a_ball(arb.erf), definition=lambda x: 1 - erfc(x)),
+    "erfc": Function(
+        special.erfc,
         derivative=lambda x: -2 * exp(-(x**2)) / sqrt(pi),
-        ball=special.erfc,
         reflection=lambda y: 2 - y,
         trend=-1,
         facts=lambda y, x: [y > 0, y < 2],
@@ -175,9 +129,8 @@ FUNCTIONS: dict[str, Function] = {
             exp(-(x**2)) / (x * sqrt(pi)) * (1 - 1 / (2 * x**2) + 3 / (4 * x**4) - part(15 / (8 * x**6)))
         ),
     ),
-    "sin": _named(
-        "sin",
-        latex=r"\sin",
+    "sin": Function(
+        _of_a_ball(arb.sin),
         derivative=cos,
         addition=lambda a, b: sin(a) * cos(b) + cos(a) * sin(b),
         known=_on_the_circle(0),
@@ -187,9 +140,8 @@ FUNCTIONS: dict[str, Function] = {
         at_infinity=lambda x, part: part(num(2)) - 1,
         tangents=lambda y, x: [y**2 <= x**2],
     ),
-    "cos": _named(
-        "cos",
-        latex=r"\cos",
+    "cos": Function(
+        _of_a_ball(arb.cos),
         derivative=lambda x: -sin(x),
         addition=lambda a, b: cos(a) * cos(b) - sin(a) * sin(b),
         known=_on_the_circle(6),
@@ -198,12 +150,9 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, x: _on_the_first_turn(x),
         at_infinity=lambda x, part: part(num(2)) - 1,
     ),
-    "tan": _named("tan", latex=r"\tan", domain=lambda x: [cos(x).ne(0)], definition=lambda x: sin(x) / cos(x)),
-    "atan": _named(
-        "atan",
-        numpy="arctan",
-        latex=r"\arctan",
-        spellings=("arctan",),
+    "tan": Function(_of_a_ball(arb.tan), domain=lambda x: [cos(x).ne(0)], definition=lambda x: sin(x) / cos(x)),
+    "atan": Function(
+        _of_a_ball(arb.atan),
         tangents=lambda y, x: [sin(y).eq(x * cos(y))],
         derivative=lambda x: 1 / (1 + x**2),
         known={num(1): pi / 4, 3**HALF: pi / 3, 3**-HALF: pi / 6},
@@ -212,11 +161,8 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, x: [2 * y < pi, 2 * y > -pi],
         at_infinity=lambda x, part: pi / 2 - call("atan", 1 / x),
     ),
-    "asin": _named(
-        "asin",
-        numpy="arcsin",
-        latex=r"\arcsin",
-        spellings=("arcsin",),
+    "asin": Function(
+        _of_a_ball(arb.asin),
         domain=lambda x: [x >= -1, x <= 1],
         derivative=lambda x: 1 / sqrt(1 - x**2),
         smooth=lambda x: [x > -1, x < 1],
@@ -226,26 +172,12 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, x: [2 * y <= pi, 2 * y >= -pi],
         tangents=lambda y, x: [sin(y).eq(x), cos(y).eq(sqrt(1 - x**2))],
     ),
-    "acos": _named(
-        "acos",
-        numpy="arccos",
-        latex=r"\arccos",
-        spellings=("arccos",),
-        domain=lambda x: [x >= -1, x <= 1],
-        definition=lambda x: pi / 2 - call("asin", x),
+    "acos": Function(
+        _of_a_ball(arb.acos), domain=lambda x: [x >= -1, x <= 1], definition=lambda x: pi / 2 - call("asin", x)
     ),
-    "Phi": Function(
-        ball=lambda x: special.erfc(-x / arb(2).sqrt()) / 2,
-        mpmath="ncdf",
-        sympy=lambda sp, x: sp.erfc(-x / sp.sqrt(2)) / 2,
-        numpy="ndtr",
-        latex=r"\Phi",
-        definition=lambda x: erfc(-x / sqrt(2)) / 2,
-    ),
-    "lambertw": _named(
-        "lambertw",
-        sympy="LambertW",
-        numpy=lambda scipy, x: scipy.lambertw(x).real + 0 * (x + math.exp(-1)) ** 0.5,
+    "Phi": Function(lambda x: special.erfc(-x / arb(2).sqrt()) / 2, definition=lambda x: erfc(-x / sqrt(2)) / 2),
+    "lambertw": Function(
+        _of_a_ball(arb.lambertw),
         domain=lambda x: [x >= -exp(-1)],
         derivative=lambda x: exp(-call("lambertw", x)) / (1 + call("lambertw", x)),
         smooth=lambda x: [x > -exp(-1)],
@@ -255,11 +187,7 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, x: [y >= -1, (y * exp(y)).eq(x), _if([x > -exp(-1)], y > -1)],
     ),
     "kl": Function(
-        ball=special.kl,
-        mpmath=None,
-        sympy=None,
-        numpy=lambda scipy, q, p: scipy.rel_entr(q, p) + scipy.rel_entr(1 - q, 1 - p),
-        latex=r"\operatorname{kl}",
+        special.kl,
         arity=2,
         domain=lambda q, p: [q >= 0, q <= 1, p > 0, p < 1],
         pieces=lambda q, p: [
@@ -270,11 +198,7 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, q, p: [y >= 0],
     ),
     "kl_inverse": Function(
-        ball=special.kl_inverse,
-        mpmath=None,
-        sympy=None,
-        numpy=None,
-        latex=r"\operatorname{kl}^{-1}",
+        special.kl_inverse,
         arity=2,
         domain=lambda q, t: [q >= 0, q <= 1, t >= 0],
         smooth=lambda q, t: [q > 0, q < 1, t > 0],
@@ -284,50 +208,29 @@ FUNCTIONS: dict[str, Function] = {
         pieces=lambda q, t: [([q.eq(0)], 1 - exp(-t)), ([q.eq(1)], ONE), ([t.eq(0)], q)],
         facts=lambda y, q, t: [y >= q, y <= 1, _if([q < 1], y < 1), _if([q < 1, t > 0], y > q)],
     ),
-    "Abs": _named(
-        "Abs",
-        ball=abs,
-        mpmath="fabs",
-        numpy="abs",
-        derivative=lambda x: x / abs(x),
-        smooth=lambda x: [x.ne(0)],
-    ),
-    "Min": _named(
-        "Min",
-        ball=special.extreme(min, arb.min),
-        mpmath=lambda mp, *xs: min(xs),
-        numpy="minimum",
-        latex=r"\min",
+    "Abs": Function(abs, derivative=lambda x: x / abs(x), smooth=lambda x: [x.ne(0)]),
+    "Min": Function(
+        special.extreme(min, arb.min),
         arity=None,
         definition=lambda *xs: reduce(lambda a, b: (a + b - abs(a - b)) / 2, xs),
     ),
-    "Max": _named(
-        "Max",
-        ball=special.extreme(max, arb.max),
-        mpmath=lambda mp, *xs: max(xs),
-        numpy="maximum",
-        latex=r"\max",
+    "Max": Function(
+        special.extreme(max, arb.max),
         arity=None,
         definition=lambda *xs: reduce(lambda a, b: (a + b + abs(a - b)) / 2, xs),
     ),
-    "floor": _named(
-        "floor",
-        ball=lambda x: fmpq(x.floor()) if isinstance(x, fmpq) else x.floor(),
+    "floor": Function(
+        lambda x: fmpq(x.floor()) if isinstance(x, fmpq) else x.floor(),
         facts=lambda y, x: [y <= x, y > x - 1],
         at_infinity=lambda x, part: x - part(num(1)),
     ),
-    "ceiling": _named(
-        "ceiling",
-        ball=lambda x: fmpq(x.ceil()) if isinstance(x, fmpq) else x.ceil(),
-        mpmath="ceil",
-        spellings=("ceil",),
-        numpy="ceil",
+    "ceiling": Function(
+        lambda x: fmpq(x.ceil()) if isinstance(x, fmpq) else x.ceil(),
         facts=lambda y, x: [y >= x, y < x + 1],
         at_infinity=lambda x, part: x + part(num(1)),
     ),
-    "factorial": _named(
-        "factorial",
-        ball=special.factorial,
+    "factorial": Function(
+        special.factorial,
         domain=lambda x: [x > -1],
         extends=True,
         known={HALF: pi**HALF / 2},
@@ -336,18 +239,15 @@ FUNCTIONS: dict[str, Function] = {
         # Stirling's series.
         at_infinity=lambda x, part: sqrt(2 * pi * x) * exp(x * log(x) - x + 1 / (12 * x) - part(1 / (360 * x**3))),
     ),
-    "gamma": _named(
-        "gamma",
-        latex=r"\Gamma",
-        ball=lambda x: special.factorial(x - 1),
+    "gamma": Function(
+        lambda x: special.factorial(x - 1),
         domain=lambda x: [x > 0],
         extends=True,
         definition=lambda x: factorial(x - 1),
     ),
     # The series of these two alternate about their values at every positive argument.
-    "digamma": _named(
-        "digamma",
-        ball=lambda x: arb(x).digamma() if x > 0 else arb.nan(),
+    "digamma": Function(
+        lambda x: arb(x).digamma() if x > 0 else arb.nan(),
         domain=lambda x: [x > 0],
         extends=True,
         derivative=partial(call, "trigamma"),
@@ -356,11 +256,8 @@ FUNCTIONS: dict[str, Function] = {
         tangents=lambda y, x: [y < log(x) - 1 / (2 * x), y > log(x) - 1 / (2 * x) - 1 / (12 * x**2)],
         at_infinity=lambda x, part: log(x) - 1 / (2 * x) - 1 / (12 * x**2) + part(1 / (120 * x**4)),
     ),
-    "trigamma": _named(
-        "trigamma",
-        ball=lambda x: arb(2).zeta(arb(x)) if x > 0 else arb.nan(),
-        mpmath=lambda mp, x: mp.psi(1, x),
-        numpy=lambda scipy, x: scipy.polygamma(1, x),
+    "trigamma": Function(
+        lambda x: arb(2).zeta(arb(x)) if x > 0 else arb.nan(),
         trend=-1,
         plain_point=ONE,
         domain=lambda x: [x > 0],
@@ -368,8 +265,5 @@ FUNCTIONS: dict[str, Function] = {
         facts=lambda y, x: [y > 1 / x + 1 / (2 * x**2), y < 1 / x + 1 / (2 * x**2) + 1 / (6 * x**3)],
         tangents=lambda y, x: [y > 1 / x + 1 / (2 * x**2) + 1 / (6 * x**3) - 1 / (30 * x**5)],
     ),
-    "binomial": _named(
-        "binomial", ball=special.binomial, numpy="binom", arity=2, domain=lambda n, k: [n > -1], extends=True
-    ),
+    "binomial": Function(special.binomial, arity=2, domain=lambda n, k: [n > -1], extends=True),
 }
-NAMES = ", ".join([*FUNCTIONS, "Sum", "Integral"])

@@ -5,11 +5,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from certbound.formula import ONE, ZERO, Expr, NotDifferentiable, derivative, exp, fresh_name, log, mul, num, oo, var
+from certbound.formula import (
+    ONE,
+    ZERO,
+    Expr,
+    NotDifferentiable,
+    Sum,
+    derivative,
+    exp,
+    fresh_name,
+    log,
+    mul,
+    num,
+    oo,
+    var,
+)
 from certbound.prover.search.goal_features import Move, holds_on_samples
 from certbound.prover.search.totals.site import Site, coefficients, in_turn, only_term, polynomial_part
 from certbound.trusted.formulas.domain import is_infinite, is_integer
-from certbound.trusted.formulas.expr import Relation, Sum
+from certbound.trusted.formulas.expr import Relation
 from certbound.trusted.formulas.functions import binomial, factorial
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.calculus_rules import End
