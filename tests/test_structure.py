@@ -1,6 +1,7 @@
 """What may import what. Imports inside functions, and those for type checking alone, count too."""
 
 import ast
+import subprocess
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -38,3 +39,10 @@ def test_the_trusted_package_imports_nothing_that_it_does_not_name(imports):
     used = {own for name, owns in imports.items() if name.startswith("certbound.trusted") for own in owns}
     outside = {name for name in used if not name.startswith("certbound.trusted")} - {"certbound.errors"}
     assert {name.partition(".")[0] for name in outside} - sys.stdlib_module_names == {"flint", "numpy", "z3"}
+
+
+def test_running_the_trusted_package_loads_nothing_else_through_its_parent():
+    script = "import sys, flint, numpy, z3; old = {*sys.modules}; import certbound.trusted.__main__; "
+    loaded = subprocess.check_output([sys.executable, "-c", script + "print(*{*sys.modules} - old)"], text=True)
+    outside = {name.partition(".")[0] for name in loaded.split()} - sys.stdlib_module_names
+    assert outside <= {"certbound", "flint", "numpy", "z3", "__mp_main__"}
