@@ -181,8 +181,14 @@ class Monitor:
         if len(self._parts) > 1:
             self._parts = [self._parts[0].merged(*self._parts[1:])]
 
+    def _has_bound(self) -> bool:
+        return bool(self.n) and math.isfinite(self.certificate.findings.worst(self.certificate.side))
+
+    def _repr_html_(self) -> str | None:
+        return self.certificate._repr_html_() if self._has_bound() else None
+
     def __repr__(self) -> str:
-        if self.n and math.isfinite(self.certificate.findings.worst(self.certificate.side)):
+        if self._has_bound():
             return str(self.certificate)
         return f"<Monitor of the {self._task.loss.title}, with {'too few' if self.n else 'no'} rows yet>"
 

@@ -95,6 +95,12 @@ class Crossovers(results.Result):
     def explain(self) -> str:
         return "\n".join(self._lines())
 
+    def _repr_html_(self) -> str:
+        header = ["smallest before", f"up to {self.parameter} =", "smallest after"]
+        rows = [[one.before, _shown(one.edge) if one.edge else "unknown", one.after] for one in self.crossovers]
+        headline = f"{self.status}: the crossovers for {self._span(self.grid[0], self.grid[-1])}"
+        return results.as_tables(headline, table=[header, *rows]) if rows else results.as_tables(self.explain())
+
     def to_dict(self) -> dict[str, Any]:
         crossovers = [
             {"before": c.before, "after": c.after, "between": [float(c.low), float(c.high)], "edge": c.edge.to_dict()}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from certbound.errors import InputError
-from certbound.results import Result
+from certbound.results import Result, as_tables
 from certbound.textfiles import write_atomically
 from certbound.trusted.status import Status
 
@@ -57,8 +57,14 @@ class Report(Result):
     def passed(self) -> bool:
         return self.witness is None and not self.differs
 
+    def _rows(self) -> list[tuple[str, str]]:
+        return [*self.details, *([("replay", self.snippet)] if self.snippet else [])]
+
+    def _repr_html_(self) -> str:
+        return as_tables(self.sentence, self._rows())
+
     def explain(self) -> str:
-        rows = [*self.details, *([("replay", self.snippet)] if self.snippet else [])]
+        rows = self._rows()
         width = max(len(label) for label, _ in rows)
         lines = [f"  {label:{width}}  {text}".replace("\n", "\n" + " " * (width + 4)) for label, text in rows]
         return "\n".join([self.sentence, *lines])

@@ -22,6 +22,7 @@ from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.sample.logic import conclude, from_theorem, of_reals
 from certbound.kernel.steps import Reason, caller
 from certbound.prover import one_search_process, read_question
+from certbound.results import as_mathematics
 from certbound.statements import Statement
 from certbound.trusted.logic import rules
 
@@ -66,6 +67,8 @@ class Entry:
 
     def __repr__(self) -> str:
         return f"<{self.id}, declared as {self.expected}>"
+
+    _repr_latex_ = as_mathematics
 
     @cached_property
     def statement(self) -> Statement:

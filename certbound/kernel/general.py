@@ -21,6 +21,7 @@ from certbound.kernel.replay import recorded
 from certbound.kernel.steps import Kind, Reason, Step, caller, in_words
 from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, lift, named
 from certbound.logic.text import name_of
+from certbound.results import as_mathematics
 from certbound.statements import Statement
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.meaning import conditions, holds
@@ -45,6 +46,8 @@ class Fact:
 
     def __repr__(self) -> str:
         return str(essence(self.formula))
+
+    _repr_latex_ = as_mathematics
 
 
 def essence(formula: Term) -> Term:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from certbound.errors import InputError
 from certbound.kernel.entries import DECLARED, Entry, as_input_error
-from certbound.kernel.results import Constant, Result
+from certbound.kernel.results import Constant, Result, Results
 from certbound.prover import one_search_process
 from certbound.scripts import run_script
 
@@ -92,7 +92,7 @@ def bundled(id: str) -> Entry:
 @one_search_process()
 def check(paths: Paths = (), ids: Sequence[str] = ()) -> list[Result]:
     """Check the bundled proofs, or those in the files at `paths`."""
-    return [entry.check() for entry in chosen(paths, ids)]
+    return Results(entry.check() for entry in chosen(paths, ids))
 
 
 @one_search_process()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from certbound.formula import Expr
 from certbound.kernel.clarity import glossary
 from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.steps import Step
-from certbound.results import as_mathematics
+from certbound.results import as_mathematics, as_tables
 from certbound.statements import Statement, in_logic
 from certbound.trusted.logic.rules import Theorem
 
@@ -130,3 +131,12 @@ class Result(Outcome):
             "reason": self.reason,
             "location": self.location,
         }
+
+
+class Results(list[Result]):
+    def _repr_html_(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in Counter(each.status for each in self).items())
+        rows = [
+            [x.id, x.status, str(x.statement), "; ".join(f"rests on {y}" for y in x.rests_on) or x.reason] for x in self
+        ]
+        return as_tables(f"{counts}.", table=[["id", "status", "claim", "remark"], *rows])

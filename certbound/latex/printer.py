@@ -16,6 +16,7 @@ from certbound.formula.functions import NAMES
 from certbound.formula.latex_names import name_to_latex, script, spelled_out
 
 RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
+_ORDERS = {"O": "O", "o": "o", "Omega": r"\Omega", "Theta": r"\Theta"}
 _FENCES = {"Abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
 # Those that LaTeX has a command for, which may go without brackets.
 _OPERATORS = {f for f, names in NAMES.items() if FUNCTIONS[f].arity == 1 and re.match(r"\\(?!op)[a-z]", names.latex)}
@@ -161,7 +162,7 @@ class Printer:
             return Piece(fenced(inside, *_FENCES[name]), Binding.ATOM)
         if name in ("Min", "Max"):
             return Piece("\\" + name.lower() + fenced(inside, r"\{", r"\}"), Binding.POWER)
-        operator = NAMES[name].latex if name in NAMES else rf"\operatorname{{{name}}}"
+        operator = NAMES[name].latex if name in NAMES else _ORDERS.get(name, rf"\operatorname{{{name}}}")
         if name in _OPERATORS and name != "exp" and not bracket:
             if args[0].op in ("num", "div") and inside.startswith(r"\frac"):
                 return Piece(operator + inside, Binding.OPEN)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from certbound.papers.printing import pretty
 from certbound.papers.reading.document import Display
 from certbound.papers.reading.tokens import Place
-from certbound.results import Result
+from certbound.results import Result, as_tables
 from certbound.trusted.status import Status
 
 FLAGS = (Status.SUSPECT, Status.REFUTED, Status.UNDEFINED, Status.VACUOUS)
@@ -74,6 +74,9 @@ class StepResult(Result):
     def explain(self) -> str:
         return self.describe(verbose=True)
 
+    def _repr_html_(self) -> str:
+        return as_tables(self.headline(), self.details())
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -135,6 +138,11 @@ class PaperCheck(Result):
 
     def explain(self) -> str:
         return self.describe()
+
+    def _repr_html_(self) -> str:
+        steps = sorted(self.results, key=lambda step: step.status not in FLAGS)
+        rows = [[x.where, x.status, dict(x.details()).get("read as", ""), x.message] for x in steps]
+        return as_tables(self.summary(), table=rows and [["where", "status", "read as", "finding"], *rows])
 
     def to_dict(self) -> dict[str, Any]:
         return {"results": [result.to_dict() for result in self.results], "unchecked_displays": self.unchecked}

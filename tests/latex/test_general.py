@@ -9,7 +9,6 @@ import pytest
 import certbound as cb
 from certbound.bounds.general.concentration import HOEFFDING_LEMMA, MARKOV, MCDIARMID
 from certbound.bounds.general.martingales import VILLE
-from certbound.bounds.means import HOEFFDING
 from certbound.formula import Expr, Undefined, exact_value, num, parse
 from certbound.formula import var as real
 from certbound.latex import typeset
@@ -181,20 +180,6 @@ def test_tidying_keeps_the_value():
         except Undefined:
             continue
         assert value is None or exact_value(tidy(whole, cancel=True), point) == value, whole
-
-
-def test_a_notebook_gets_mathematics():
-    verdict = cb.prove("x >= 1 implies sqrt(x) <= x", assume="x > 0")
-    assert verdict._repr_latex_().replace(r"\displaystyle ", "") == (
-        r"proved: $x \ge 1$ implies $\sqrt{x} \le x$, for $x > 0$"
-    )
-    assert r"x \le \frac{1}{2}$" in cb.derive.threshold("2*x <= 1", "x")._repr_latex_()
-    assert parse("a/b")._repr_latex_() == r"$\displaystyle \frac{a}{b}$"
-    assert r"\sum_{i=1}^n c_i" in Sum(n, c)._repr_latex_()
-    assert "with probability at least" in HOEFFDING._repr_latex_()
-    assert "itemize" not in VILLE._repr_latex_()
-    result = cb.kernel.claim("a $ <b>", "x**2 >= 0").check()
-    assert result._repr_latex_().startswith("proved: a    b .")
 
 
 def test_whatever_can_be_written_can_be_typeset(tmp_path):

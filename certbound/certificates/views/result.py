@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -62,14 +61,7 @@ class Result(results.Result):
         return "\n".join(map(_printable, lines))
 
     def _repr_html_(self) -> str:
-        def row(cells: list[str] | tuple[str, str], headers: int) -> str:
-            tags = ["th" if place < headers else "td" for place in range(len(cells))]
-            return "".join(f'<{t} style="text-align:left">{escape(c)}</{t}>' for t, c in zip(tags, cells, strict=True))
-
-        table = [row(cells, 0 if place else len(cells)) for place, cells in enumerate(self.table())]
-        parts = [rows for rows in (table, [row(line, 1) for line in self.details()]) if rows]
-        tables = "".join(f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>" for rows in parts)
-        return f"<div><p><strong>{escape(self.headline())}</strong></p>{tables}</div>"
+        return results.as_tables(self.headline(), self.details(), self.table())
 
 
 def _printable(line: str) -> str:

@@ -15,7 +15,8 @@ from certbound.prover.narration import Part, Step, listed, spelled
 from certbound.prover.rates.floors import floor_of, is_understood, raised_to
 from certbound.prover.saving import dump_proof
 from certbound.prover.verdict import Verdict
-from certbound.results import Result
+from certbound.results import Result, as_mathematics
+from certbound.trusted.constants.problem import unused_name
 from certbound.trusted.constants.rates import Argument, Claim, Growth, Rate, RateJudgement, RateProof
 from certbound.trusted.formulas.propositions import Proposition
 from certbound.trusted.status import Status
@@ -25,13 +26,16 @@ def _names(names: Any) -> str:
     return spelled(listed(sorted(names)))
 
 
-def _with_constant(claim: Claim, argument: Argument) -> Part:
-    if not isinstance(claim, Growth) or claim.every or argument.constant is None:
-        return str(claim)
+def _with_constant(claim: Claim, argument: Argument) -> list[Part]:
+    if not isinstance(claim, Growth):
+        return [claim if isinstance(claim, Relation) else str(claim)]
+    if claim.every or argument.constant is None:
+        unnamed = var(unused_name("C", claim.free))
+        return [claim.times(unnamed), " for every " if claim.every else " for some ", unnamed > 0]
     constant = argument.constant
     if constant.op == "num":
         constant = num(constant.label.numerator) / constant.label.denominator
-    return replace(claim.relation, right=quotient([*factors(constant), *factors(claim.relation.right)]))
+    return [replace(claim.relation, right=quotient([*factors(constant), *factors(claim.relation.right)]))]
 
 
 class RateVerdict(RateJudgement, Result):
@@ -118,23 +122,23 @@ class RateVerdict(RateJudgement, Result):
         rate, shown = self.question, _with_constant(claim, argument)
         if argument.links:
             bounds = listed(var(name) >= self._start_of(argument) for name in rate.large)
-            return [shown, *([" whenever ", *bounds] if bounds else [" throughout"]), "."]
+            return [*shown, *([" whenever ", *bounds] if bounds else [" throughout"]), "."]
         fixed = claim.free & rate.fixed
         ending = f" that may depend on {_names(fixed)}." if fixed else "."
-        return [shown, f", from some {_names(rate.large)} on", ending]
+        return [*shown, f", from some {_names(rate.large)} on", ending]
 
     def _failing(self, objection: Claim, argument: Argument) -> list[Part]:
         rate, u = self.question, var(self.question.far)
         moving = [name for name, value in self.point.items() if value.free]
         runner = moving[0] if [self.point[name] for name in moving] == [u] else rate.far
         values = listed(var(name).eq(value) for name, value in self.point.items() if name != runner)
-        start = str(var(runner) >= argument.start) if argument.links else f"{runner} from some point on"
-        span = f", for all whole {start}" if moving else ""
+        start: Part = var(runner) >= argument.start if argument.links else f"{runner} from some point on"
+        span: list[Part] = [", for all whole ", start] if moving else []
         ending = ", so a part of the claim has no value." if self.status is Status.UNDEFINED else "."
         return [
             *(["At ", *values, ", "] if values else ["In fact "]),
-            _with_constant(objection, argument),
-            span,
+            *_with_constant(objection, argument),
+            *span,
             ending,
         ]
 
@@ -192,6 +196,8 @@ class RateVerdict(RateJudgement, Result):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+    _repr_latex_ = as_mathematics
 
     def explain(self) -> str:
         """The constant, the start and the proof; or the counterexample, or why there is neither."""
