@@ -12,6 +12,7 @@ from certbound.falsification.functions.space import Space
 from certbound.falsification.report import Report
 from certbound.falsification.worlds.attack import falsify_statement
 from certbound.statements import Statement
+from certbound.statements.clarity import require_clear
 
 Condition = str | Callable[..., Any]
 
@@ -58,6 +59,8 @@ def falsify(
         return falsify_function(bound, reference, options, allowance, int(seed))
     if idle := [name for name in options.given() if name not in ("n", "delta")] + ["reference"] * bool(reference):
         raise InputError(f"Options such as {idle[0]} do not apply to a Statement. Put limits in its hypotheses.")
+    if bound.kind == "general":
+        require_clear(bound)
     space = Space.checked(**options.given())
     has_level = delta is not None or (bound.failure is not None and "delta" in bound.failure.free)
     sizes, levels = None if n is None else space.n, space.delta if has_level else None

@@ -13,17 +13,25 @@ from typing import TYPE_CHECKING, Any
 
 from certbound.errors import CertboundError, InputError, ProofError, UndecidedStep
 from certbound.formula import as_names, as_relations, declarations
-from certbound.kernel.clarity import has_impossible_premise, require_clear
 from certbound.kernel.general import Fact
 from certbound.kernel.replay import is_recorded, recorded, running
 from certbound.kernel.results import STATUSES, Constant, Outcome, Result, StepsOnDemand
-from certbound.kernel.running import Script, run_citation, run_proof, run_prover, run_world, seek_counterexample
+from certbound.kernel.running import (
+    Script,
+    has_impossible_premise,
+    run_citation,
+    run_proof,
+    run_prover,
+    run_world,
+    seek_counterexample,
+)
 from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.sample.logic import conclude, from_theorem, of_reals
 from certbound.kernel.steps import Reason, caller
 from certbound.prover import one_search_process, read_question
 from certbound.results import as_mathematics
 from certbound.statements import Statement
+from certbound.statements.clarity import require_clear
 from certbound.trusted.logic import rules
 
 if TYPE_CHECKING:

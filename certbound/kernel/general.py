@@ -19,8 +19,8 @@ from certbound.kernel.reasoning.standard import Standard
 from certbound.kernel.reasoning.work import apart, limited
 from certbound.kernel.replay import recorded
 from certbound.kernel.steps import Kind, Reason, Step, caller, in_words
-from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, lift, named
-from certbound.logic.text import name_of
+from certbound.logic import All, Bool, E, Fn, Nat, Real, Sum, Sup, Term, Total, adapted, lift, named
+from certbound.logic.text import adapted_process, is_adaptedness, name_of
 from certbound.results import as_mathematics
 from certbound.statements import Statement
 from certbound.trusted.logic import rules
@@ -228,9 +228,19 @@ class GeneralProof:
                     errors.append(error)
             if proof is None:
                 first = errors[0] if isinstance(errors[0], ProofError) else errors[-1]
-                raise type(first)(f"Using {source} needs {essence(premise)}. {first}")
+                raise type(first)(f"Using {source} needs {essence(premise)}. {self._not_adapted(premise) or first}")
             implication = rules.apply(implication, proof)
         return implication
+
+    def _not_adapted(self, premise: Term) -> str:
+        """The usual reason why a process is not known to be adapted: one of those it is made of is not."""
+        if not is_adaptedness(premise := essence(premise)):
+            return ""
+        process = adapted_process(premise)
+        past = process.sort.args[1].args[0]
+        parts = [x for x in process.free if x.sort.args[:1] == (Nat,) and x.sort.args[1].args[:1] == (past,)]
+        missing = sorted(f"adapted({part})" for part in parts if not self.scope.attempt(adapted(part)))
+        return f"Add the hypothesis {' and '.join(missing)}." if missing else ""
 
     def calc(self, start: Any) -> Any:
         """Begin a chain: `p.calc(a).le(b, by=...).eq(c)`."""

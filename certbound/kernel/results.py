@@ -10,11 +10,11 @@ from textwrap import indent
 from typing import TYPE_CHECKING, Any, Literal
 
 from certbound.formula import Expr
-from certbound.kernel.clarity import glossary
 from certbound.kernel.sample.facts import SampleFact
 from certbound.kernel.steps import Step
 from certbound.results import as_mathematics, as_tables
 from certbound.statements import Statement, in_logic
+from certbound.statements.clarity import glossary
 from certbound.trusted.logic.rules import Theorem
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from certbound.kernel.abbreviations import without_clashes
 from certbound.kernel.general import GeneralProof
 from certbound.kernel.instances import has_constant_instance
 from certbound.kernel.proof import Calc, Proof
-from certbound.kernel.reasoning.basics import FALSE
+from certbound.kernel.reasoning.basics import FALSE, new_variable
 from certbound.kernel.reasoning.functions import WORK_A_STEP
 from certbound.kernel.results import Outcome
 from certbound.kernel.sample.context import Context
@@ -24,6 +24,8 @@ from certbound.kernel.sample.logic import conclude
 from certbound.kernel.steps import Step
 from certbound.statements import Statement
 from certbound.trusted.logic import rules
+from certbound.trusted.logic.meaning import holds
+from certbound.trusted.logic.normal import normal
 
 if TYPE_CHECKING:
     from certbound.falsification.worlds.decide import Outcome as Figures
@@ -82,6 +84,27 @@ def _is_contradictory(statement: Statement) -> bool:
         return Context(statement.hypotheses, statement.integers).follows(ZERO >= ONE)
     with suppress(ProofError):
         return bool(GeneralProof(statement.premises).have(FALSE, by=statement.premises))
+    return False
+
+
+def has_impossible_premise(statement: Statement) -> bool:
+    """Whether the claim is an implication, perhaps for all values or on a good event, whose premises evidently fail."""
+    claim, premises = statement.conclusion, []
+    while claim.op in ("named", "All", "Below", "Whp", "implies"):
+        if claim.op == "named":
+            claim = claim.args[0]
+        elif claim.op == "implies":
+            premise, claim = claim.args
+            premises.append(premise)
+        else:
+            member = new_variable(claim.args[-1])
+            premises += [member < claim.args[0]] if claim.op == "Below" else []
+            claim = claim.args[-1](member)
+    # An author who concludes a falsehood means that the premises fail.
+    if premises and normal(claim) is not normal(FALSE):
+        with suppress(ProofError):
+            rules.decide(FALSE, [rules.assume(normal(holds(each))) for each in (*statement.premises, *premises)])
+            return True
     return False
 
 

@@ -9,8 +9,8 @@ from certbound.errors import InputError
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.functions import FUNCTIONS
 from certbound.trusted.logic import terms
-from certbound.trusted.logic.definitions import TRUE, Operator, Whp, operator, put
-from certbound.trusted.logic.sorts import Real, Sort
+from certbound.trusted.logic.definitions import TRUE, All, Implies, Operator, Whp, operator, put
+from certbound.trusted.logic.sorts import Nat, Real, Sort
 from certbound.trusted.logic.terms import A, Term, abstract, build, lift, make, named, parameters, var
 
 exp, log, sqrt = operator("exp"), operator("log"), operator("sqrt")
@@ -52,6 +52,12 @@ def Inf(values: Any, where: Any = None) -> Term:
 
 def AlmostSurely(law: Term, event: Any) -> Term:
     return Whp(law, 0, event)
+
+
+def adapted(M: Term) -> Term:
+    """M(t, s) depends on the first t draws only."""
+    sample = M.sort.args[1].args[0]
+    return All(lambda t=Nat, i=Nat, s=sample, z=sample.args[1]: Implies(t <= i, M(t, put(s, i, z)).eq(M(t, s))))
 
 
 def exchange(sample: Term, i: Any, j: Any) -> Term:

@@ -3,9 +3,9 @@
 from itertools import count
 
 from certbound.results import as_mathematics
-from certbound.trusted.logic.definitions import TRUE
+from certbound.trusted.logic.definitions import TRUE, put
 from certbound.trusted.logic.sorts import Nat, Sort
-from certbound.trusted.logic.terms import Term, make, var
+from certbound.trusted.logic.terms import Term, abstract, make, substitute, var
 
 _BINDER, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(11)
 # The sign, how tightly it binds, and how tightly its left and right operands must.
@@ -48,6 +48,35 @@ def spine(term: Term) -> tuple[Term, list[Term]]:
     return term, args
 
 
+def is_adaptedness(formula: Term) -> bool:
+    return (
+        formula.op == "All" and formula.args[0].sort.args[0] == Nat and unchanged(*opened(formula.args[0])) is not None
+    )
+
+
+def unchanged(time: Term, formula: Term) -> tuple[Term, Term] | None:
+    """s and M, if `formula` says that M stays the same when a draw of s from `time` on is replaced."""
+    variables = []
+    while formula.op == "All":
+        variable, formula = opened(formula.args[0])
+        variables.append(variable)
+    if len(variables) != 3 or formula.op != "implies" or formula.args[1].op != "eq":
+        return None
+    (place, sequence, draw), (later, (changed, value)) = variables, (formula.args[0], formula.args[1].args)
+    is_typed = place.sort == Nat and sequence.sort.args == (Nat, draw.sort) and value.free.isdisjoint([place, draw])
+    is_match = (
+        is_typed and later is (time <= place) and changed is substitute(value, {sequence: put(sequence, place, draw)})
+    )
+    return (sequence, value) if is_match else None
+
+
+def adapted_process(formula: Term) -> Term:
+    """The M of adapted(M)."""
+    time, rest = opened(formula.args[0])
+    sequence, value = unchanged(time, rest) or (time, rest)
+    return abstract(time, abstract(sequence, value))
+
+
 def to_text(term: Term, least: int = _BINDER) -> str:
     text, binding = _text(term)
     return text if binding >= least else f"({text})"
@@ -83,6 +112,8 @@ def _text(term: Term) -> tuple[str, int]:
             ranged = _binder(values, with_sorts=True) if values.op == "lambda" else values
             limit = "" if where.op == "lambda" and where.args[0] is TRUE else f", {where}"
             return f"{term.op}({ranged}{limit})", _ATOM
+        case "All", _ if is_adaptedness(term):
+            return _call("adapted", [adapted_process(term)])
         case "lambda" | "All" | "Exists" | "Below", _:
             return _binder(term, with_sorts=term.op in ("All", "Exists")), _BINDER
     return _call({"Abs": "abs", "Min": "min", "Max": "max"}.get(term.op, term.op), term.args)

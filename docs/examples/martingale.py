@@ -1,8 +1,7 @@
 """A martingale with steps in [-1, 1] stays below a line at all times at once."""
 
-from certbound.bounds.general.martingales import adapted
 from certbound.kernel import bundled, theorem
-from certbound.logic import All, Below, Between, E, Fn, Law, Nat, Real, Run, Set, Sum, Whp, log, var, variables
+from certbound.logic import All, Below, Between, E, Fn, Law, Nat, Real, Run, Set, Sum, Whp, adapted, log, var, variables
 from certbound.proofs.martingales.products import never_reaches
 from certbound.statements import Statement
 

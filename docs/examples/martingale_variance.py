@@ -1,8 +1,7 @@
 """Chebyshev's inequality for a martingale: its steps are orthogonal."""
 
-from certbound.bounds.general.martingales import adapted
 from certbound.kernel import bundled, theorem
-from certbound.logic import All, E, Fn, Law, Nat, Real, Run, Set, Sum, Whp, sqrt, var, variables
+from certbound.logic import All, E, Fn, Law, Nat, Real, Run, Set, Sum, Whp, adapted, sqrt, var, variables
 from certbound.proofs.martingales.potentials import potential
 from certbound.statements import Statement
 

@@ -1,9 +1,9 @@
 """Freedman's inequality: charge each increment for its conditional variance, and apply Ville's inequality."""
 
 from certbound.bounds.general.concentration import Sample, Z, b, n
-from certbound.bounds.general.martingales import FREEDMAN, D, K, adapted, eps, v
+from certbound.bounds.general.martingales import FREEDMAN, D, K, eps, v
 from certbound.kernel import Fact, GeneralProof, Reasons, theorem
-from certbound.logic import All, E, Implies, Nat, Sum, Term, exp, lift
+from certbound.logic import All, E, Implies, Nat, Sum, Term, adapted, exp, lift
 from certbound.proofs.concentration.bennett import bennett_moment, best_bennett_rate, price
 from certbound.proofs.concentration.bernstein import weaker_exponent
 from certbound.proofs.martingales.products import never_reaches, total

@@ -1,10 +1,9 @@
 """The mean of a function of a sum of dependent steps, from what each step adds to it."""
 
 from certbound.bounds.general.concentration import Sample
-from certbound.bounds.general.martingales import adapted
 from certbound.kernel import GeneralProof, Reasons, helper
 from certbound.kernel.lemmas.laws import last_draw_at_most
-from certbound.logic import All, E, Fn, Implies, Nat, Real, Run, Sum, Term, lift, put
+from certbound.logic import All, E, Fn, Implies, Nat, Real, Run, Sum, Term, adapted, lift, put
 from certbound.proofs.martingales.products import Increment, Kernel, total
 
 

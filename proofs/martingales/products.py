@@ -1,9 +1,27 @@
 """Supermartingales made of one factor for each draw. G(t, s, z) is the factor of the draw z, after the draws s."""
 
 from certbound.bounds.general.concentration import Sample, Z
-from certbound.bounds.general.martingales import Process, adapted, supermartingale
+from certbound.bounds.general.martingales import Process, supermartingale
 from certbound.kernel import GeneralProof, Reasons, helper
-from certbound.logic import All, Below, E, Fn, Implies, Law, Nat, Product, Real, Run, Sum, Term, Whp, exp, lift, put
+from certbound.logic import (
+    All,
+    Below,
+    E,
+    Fn,
+    Implies,
+    Law,
+    Nat,
+    Product,
+    Real,
+    Run,
+    Sum,
+    Term,
+    Whp,
+    adapted,
+    exp,
+    lift,
+    put,
+)
 from certbound.proofs.martingales.ville import ville
 
 Kernel, Increment = Fn(Nat, Sample, Law(Z)), Fn(Nat, Sample, Z, Real)

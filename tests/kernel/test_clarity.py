@@ -15,20 +15,26 @@ from certbound.logic import (
     Mean,
     Nat,
     Real,
+    Run,
     Set,
+    Sum,
     Sup,
     Uniform,
     Var,
     Whp,
+    adapted,
     iid,
     named,
     num,
     var,
 )
+from certbound.proofs.martingales.products import never_reaches
 from certbound.statements import Statement
+from certbound.testing import falsify
 
 Z = Set("Z")
 mu, X, n, x = var("mu", Law(Z)), var("X", Fn(Z, Real)), var("n", Nat), var("x")
+K, D = var("K", Fn(Nat, Fn(Nat, Z), Law(Z))), var("D", Fn(Nat, Fn(Nat, Z), Z, Real))
 
 
 def checked(claim, *hypotheses, expect="proved"):
@@ -48,6 +54,23 @@ def test_a_name_has_one_meaning(claim):
 def test_a_draw_past_the_last_is_refused(statistic):
     with pytest.raises(InputError, match=r"numbered from 0 to n - 1"):
         checked(Var(iid(mu, n), statistic) <= 0)
+
+
+def test_a_conditional_mean_that_could_see_the_future_is_refused():
+    """Or a true bound would be refuted by a law that reads its own draw."""
+    claim = Whp(Run(K, n), 0, lambda s: Sum(n, lambda t: E(K(t, s), lambda z: 0)) <= 0)
+    for attempt in (checked, lambda claim: falsify(Statement("claim", claim))):
+        with pytest.raises(InputError, match=r"in K\(., s\).*Add the hypothesis adapted\(K\)"):
+            attempt(claim)
+    assert checked(claim, adapted(K)).to_dict()["hypotheses"] == ["adapted(K)"]
+
+
+def test_a_process_that_is_not_adapted_is_named():
+    statement = Statement("claim", Whp(Run(K, n), 2, lambda s: x <= x), [adapted(K)])
+    result = theorem(statement, expect="not-derived")(
+        lambda p: p.use(never_reaches(K, lambda t, s, z: D(t, s, z) - E(K(t, s), D(t, s)), x, n))
+    ).check()
+    assert "needs adapted(" in result.reason and result.reason.endswith("Add the hypothesis adapted(D).")
 
 
 def test_the_last_draw_may_be_read():

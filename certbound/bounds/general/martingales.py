@@ -7,7 +7,6 @@ from certbound.logic import (
     E,
     Exists,
     Fn,
-    Implies,
     Integrable,
     Law,
     Nat,
@@ -16,6 +15,7 @@ from certbound.logic import (
     Run,
     Sum,
     Term,
+    adapted,
     exp,
     put,
     var,
@@ -30,12 +30,6 @@ K, M, D, low = (
     var("a", Process),
 )
 delta, eps, v = var("delta"), var("eps"), var("v")
-
-
-def adapted(M: Term) -> Term:
-    """M(t, s) depends on the first t draws only."""
-    sample = M.sort.args[1].args[0]
-    return All(lambda t=Nat, i=Nat, s=sample, z=sample.args[1]: Implies(t <= i, M(t, put(s, i, z)).eq(M(t, s))))
 
 
 def supermartingale(K: Term, M: Term) -> Term:

@@ -1,7 +1,7 @@
 """Online learning: rounds t = 0, ..., n - 1, and the regret against one choice that is kept throughout."""
 
 from certbound.bounds.general.concentration import Sample, Z, mu, n
-from certbound.bounds.general.martingales import adapted, delta
+from certbound.bounds.general.martingales import delta
 from certbound.logic import (
     All,
     Below,
@@ -19,6 +19,7 @@ from certbound.logic import (
     Term,
     Vec,
     Whp,
+    adapted,
     exp,
     iid,
     inner,

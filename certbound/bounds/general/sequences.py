@@ -1,7 +1,7 @@
 """Bounds on a mean that hold at all times at once. The horizon n is arbitrary, and no bound depends on it."""
 
 from certbound.bounds.general.concentration import Sample, X, Z, a, b, n
-from certbound.bounds.general.martingales import K, adapted, delta
+from certbound.bounds.general.martingales import K, delta
 from certbound.logic import (
     All,
     Below,
@@ -16,6 +16,7 @@ from certbound.logic import (
     Sum,
     Term,
     Whp,
+    adapted,
     log,
     var,
 )

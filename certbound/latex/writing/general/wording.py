@@ -16,11 +16,11 @@ from certbound.latex.writing.general.recurring import Recurring
 from certbound.latex.writing.layout import below, fence, row, separated, symbol
 from certbound.latex.writing.page import Page
 from certbound.latex.writing.wording import Words, listed
-from certbound.logic import TRUE, And, Bool, Nat, Real, Sort, Term, lift, put
-from certbound.logic.text import name_of
+from certbound.logic import TRUE, And, Bool, Nat, Real, Sort, Term, lift
+from certbound.logic.text import is_adaptedness, name_of, unchanged
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.meaning import conditions
-from certbound.trusted.logic.terms import rebuild, substitute
+from certbound.trusted.logic.terms import rebuild
 
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 _MOST_IN_A_SENTENCE = 2  # hypotheses that need words
@@ -195,7 +195,7 @@ class GeneralWording:
     def _closed(self, formula: Term) -> Words:
         """In symbols where a clause such as "if ..., then" or "with probability" would seem to govern what follows."""
         inside = formula
-        while inside.op in ("named", "All", "Below") and not _is_adaptedness(inside):
+        while inside.op in ("named", "All", "Below") and not is_adaptedness(inside):
             inside = inside.args[0] if inside.op == "named" else opened(inside.args[-1])[1]
         if inside.op in ("Whp", "Exists") or (inside.op == "implies" and formula.op not in ("All", "Below")):
             event = self._formulas.event(formula)
@@ -205,7 +205,7 @@ class GeneralWording:
     def _quantified(self, formula: Term) -> Words:
         formulas, is_universal, ranges = self._formulas, formula.op != "Exists", list[tuple[Term, Expr | None]]()
         with ExitStack() as scope:
-            while formula.op in (("All", "Below") if is_universal else ("Exists",)) and not _is_adaptedness(formula):
+            while formula.op in (("All", "Below") if is_universal else ("Exists",)) and not is_adaptedness(formula):
                 variable, body = scope.enter_context(formulas.binding(formula.args[-1], is_index=formula.op == "Below"))
                 limit, formula = limited(formula, variable, body)
                 is_alone = is_universal and body.free.isdisjoint(self._names.omitted)
@@ -244,11 +244,11 @@ class GeneralWording:
         return listed(items)
 
     def _adaptedness(self, formula: Term) -> Words:
-        if not _is_adaptedness(formula):
+        if not is_adaptedness(formula):
             return []
         formulas = self._formulas
         with formulas.binding(formula.args[0]) as (time, rest):
-            sequence, value = _unchanged(time, rest) or (time, rest)
+            sequence, value = unchanged(time, rest) or (time, rest)
             if not formulas.indices.runs_over_places(time, value):
                 self._names.renumbered.discard(time)
             with self._names.local([sequence]):
@@ -388,25 +388,3 @@ def _without_conditions(formula: Term) -> Term:
         return And(*(part for part in dict.fromkeys(parts) if part not in needs))
     is_compound = formula.op in ("implies", "or", "All", "Exists", "Below", "Whp", "lambda")
     return rebuild(formula, lambda arg, _: _without_conditions(arg)) if is_compound else formula
-
-
-def _is_adaptedness(formula: Term) -> bool:
-    return (
-        formula.op == "All" and formula.args[0].sort.args[0] == Nat and _unchanged(*opened(formula.args[0])) is not None
-    )
-
-
-def _unchanged(time: Term, formula: Term) -> tuple[Term, Term] | None:
-    """s and M, if `formula` says that M stays the same when a draw of s from `time` on is replaced."""
-    variables = []
-    while formula.op == "All":
-        variable, formula = opened(formula.args[0])
-        variables.append(variable)
-    if len(variables) != 3 or formula.op != "implies" or formula.args[1].op != "eq":
-        return None
-    (place, sequence, draw), (later, (changed, value)) = variables, (formula.args[0], formula.args[1].args)
-    is_typed = place.sort == Nat and sequence.sort.args == (Nat, draw.sort) and value.free.isdisjoint([place, draw])
-    is_match = (
-        is_typed and later is (time <= place) and changed is substitute(value, {sequence: put(sequence, place, draw)})
-    )
-    return (sequence, value) if is_match else None

@@ -1,18 +1,15 @@
 """A general statement must read as what it says: each name has one meaning, and each draw has been made."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NoReturn
 
-from certbound.errors import InputError, ProofError
-from certbound.kernel.reasoning.basics import FALSE, new_variable
+from certbound.errors import InputError
 from certbound.logic import Nat, Term
-from certbound.logic.text import name_of, opened
+from certbound.logic.text import name_of, opened, spine
 from certbound.statements import Statement
-from certbound.trusted.logic import rules
-from certbound.trusted.logic.meaning import holds
 from certbound.trusted.logic.normal import normal
 
+_AVERAGES = ("E", "Pr", "Whp", "Var")
 _SAMPLES = ("iid", "independent", "Run")
 
 
@@ -26,29 +23,14 @@ def require_clear(statement: Statement) -> None:
         is_parameter = part.op == "var" and any(part in formula.free for formula in formulas)
         if (is_parameter or part.op == "named") and normal(meanings.setdefault(str(part), part)) is not normal(part):
             refuse(f"calls two different things {part}. Rename one.")
-        if part.op in ("E", "Pr", "Whp", "Var") and part.args[0].op in _SAMPLES and (late := _late_draw(part)):
+        if part.op in _AVERAGES and part.args[0].op in _SAMPLES and (late := _late_draw(part)):
             refuse(f"reads {late}, but the draws of {part.args[0]} are numbered from 0 to {part.args[0].args[1]} - 1.")
-
-
-def has_impossible_premise(statement: Statement) -> bool:
-    """Whether the claim is an implication, perhaps for all values or on a good event, whose premises evidently fail."""
-    claim, premises = statement.conclusion, []
-    while claim.op in ("named", "All", "Below", "Whp", "implies"):
-        if claim.op == "named":
-            claim = claim.args[0]
-        elif claim.op == "implies":
-            premise, claim = claim.args
-            premises.append(premise)
-        else:
-            member = new_variable(claim.args[-1])
-            premises += [member < claim.args[0]] if claim.op == "Below" else []
-            claim = claim.args[-1](member)
-    # An author who concludes a falsehood means that the premises fail.
-    if premises and normal(claim) is not normal(FALSE):
-        with suppress(ProofError):
-            rules.decide(FALSE, [rules.assume(normal(holds(each))) for each in (*statement.premises, *premises)])
-            return True
-    return False
+        if part.op in _AVERAGES and part.args[0].op == "Run" and (law := _peeking_law(part, formulas)):
+            K = part.args[0].args[0]
+            refuse(
+                f"applies {K} to the whole sample, in {law}. That is the law of a draw given the earlier ones only if "
+                f"{K} ignores the later ones. Add the hypothesis adapted({K}), from certbound.logic."
+            )
 
 
 def glossary(statement: Statement) -> list[str]:
@@ -89,3 +71,13 @@ def _late_draw(average: Term) -> str:
             if sample(index) in inside and not any(each.op in ("If", "Indicator") for each in inside):
                 return f"{sample(index)} for all {index} < {part.args[0]}"
     return ""
+
+
+def _peeking_law(average: Term, formulas: tuple[Term, ...]) -> str:
+    """K(t, s) at the finished sample of Run(K, n), where no equation says on which of its draws K depends."""
+    laws, (sample, body) = average.args[0].args[0], opened(average.args[-1])
+    equated = (side for part in _parts(*formulas) if part.op == "eq" for side in part.args)
+    if laws.op != "var" or any(spine(side)[0] is laws for side in equated):
+        return ""
+    applied = (part for part in _parts(body) if part.op == "apply" and part.args[1] is sample)
+    return next((str(part) for part in applied if spine(part)[0] is laws), "")
