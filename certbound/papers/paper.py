@@ -132,11 +132,12 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: se
     if conditions:
         status, reason = Status.CONDITIONAL, f"It holds if {'; '.join(conditions)}."
     stated = _assumptions(claim) if claim.is_marked else [use.said_from(claim.place) for use in uses]
+    derived = [law for law in finding.laws if law not in finding.hypotheses]
     return replace(
         result,
         status=status,
         reason=reason or "The claim is true wherever its terms have values.",
-        rests_on=(*stated, *finding.laws),
+        rests_on=(*stated, *derived, *(f"{each} (assumed)" for each in finding.hypotheses)),
         witness={
             name: _number(value) if status != Status.SUSPECT else value for name, value in finding.witness.items()
         },

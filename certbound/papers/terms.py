@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from certbound.formula import FUNCTIONS, Expr, Relation, num, var
+from certbound.formula import FUNCTIONS, Expr, Relation, num, oo, var
 from certbound.trusted.formulas.domain import rational_constant
 from certbound.trusted.formulas.expr import COMPARISONS
 
@@ -25,6 +25,7 @@ ARRAY_OPERATORS = frozenset({"plus", "scale", "matmul", "transpose", "inverse", 
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 INDEX_LETTERS = frozenset({"i", "j", "k", "l", "s", "t", "ell", "tau"})
 COUNTS = frozenset({"n", "N", "m", "T", "d", "K"})
+EUCLIDEAN = ("2", "F")  # the norms that come from the inner product
 
 OUTCOME = "ω"  # the variable that an expectation binds, and the label of a random symbol's value
 DEPENDS = "@"  # the label of a symbol's value where a bound variable that it does not show may change it
@@ -43,6 +44,17 @@ def binder(op: str, name: str, body: Expr, *domain: Expr) -> Expr:
 
 def body_at(term: Expr, value: Expr) -> Expr:
     return term.args[0].subs({str(term.binds): value})
+
+
+def over(total: Expr, body: Expr, op: str = "total") -> Expr:
+    """A binder with the variable and the domain of `total`."""
+    return binder(op, str(total.binds), body, total.args[1])
+
+
+def for_each(term: Expr, claim: Expr) -> Expr:
+    """`claim` holds at each point of the domain of the binder `term`."""
+    x = var(unused_name(str(term.binds), term.args[1], binder("all", str(term.binds), claim)))
+    return binder("all", x.label, implies(node("in", x, term.args[1]), claim.subs({str(term.binds): x})))
 
 
 def proposition(relation: Relation) -> Expr:
@@ -177,6 +189,19 @@ def match(pattern: Expr, term: Expr, holes: frozenset[str], found: Values) -> bo
         pairs[0] = (body_at(pattern, var(common)), body_at(term, var(common)))
     matched = all(match(part, other, holes, found) for part, other in pairs)
     return matched and not (pattern.binds and any(common in value.free for value in found.values()))
+
+
+def is_discrete(domain: Expr) -> bool:
+    """Whether a total over it is a sum."""
+    return domain.op not in ("law", "interval", "measure")
+
+
+def is_bounded(domain: Expr) -> bool:
+    return not {oo, -oo} & set(domain.args)
+
+
+def is_finite(domain: Expr) -> bool:
+    return is_bounded(domain) if domain.op == "range" else domain.op == "every" and domain.label in INDEX_LETTERS
 
 
 def domain_size(domain: Expr) -> Expr:

@@ -6,8 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from certbound.formula import Expr, num, sqrt
-from certbound.papers.deciding.shapes import negated
-from certbound.papers.reading.laws import is_nonnegative
+from certbound.papers.deciding.shapes import is_nonnegative, negated
 from certbound.papers.terms import is_name
 from certbound.trusted.formulas.expr import mul
 

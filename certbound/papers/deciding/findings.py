@@ -36,6 +36,7 @@ class Finding:
     facts: list[int] = field(default_factory=list)  # those that it turns on, by their places in the task
     widened: list[int] = field(default_factory=list)  # those taken for all values of an index, though not said so
     laws: list[str] = field(default_factory=list)
+    hypotheses: list[str] = field(default_factory=list)  # what the logic cannot derive, and the proof assumes
     conditions: list[str] = field(default_factory=list)
     needs: str = ""
     witness: dict[str, str] = field(default_factory=dict)

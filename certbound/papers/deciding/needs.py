@@ -3,9 +3,8 @@
 from fractions import Fraction
 
 from certbound.formula import Expr, num, var
-from certbound.papers.deciding.shapes import negated, number_and_rest, summands
+from certbound.papers.deciding.shapes import is_nonnegative, negated, number_and_rest, summands
 from certbound.papers.printing import pretty
-from certbound.papers.reading.laws import is_nonnegative
 from certbound.papers.reading.meaning import Meaning
 from certbound.papers.terms import body_at
 from certbound.trusted.formulas.expr import add, mul

@@ -1,5 +1,6 @@
 """One relation in one reading, with some definitions written out: its worlds, and the attempt to prove it."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
@@ -20,6 +21,7 @@ from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_
 from certbound.papers.reading.meaning import Meaning
 from certbound.papers.terms import (
     INDEX_LETTERS,
+    OPENED,
     OUTCOME,
     conjunction,
     equal,
@@ -33,6 +35,7 @@ from certbound.trusted.status import Status
 
 WORLDS = 10
 _FOR_PRUNING = 6
+_OPENING = re.compile(rf"({OPENED}(bound )?\d+)+")
 _ANY_ARRAY = var("any array")
 
 
@@ -173,16 +176,18 @@ class Question:
         try:
             if (theorem := search.prove(goal)) is None:
                 return None
-            used = grounds.of(theorem, goal) | self._for_a_value(search, grounds)
+            used = grounds.of(search.loans.repaid(theorem), goal)
+            laws = sorted(search.loans.names)
+            used |= self._for_a_value(search, grounds)
         except (OutOfWork, CertboundError):
             return None
-        stated = [each.about for each in used if isinstance(each.about, Expr)]
+        stated = _conditions(used)
         if stated or any(isinstance(each.about, int) for each in used):
             # Anything follows from grounds that contradict each other, or the ranges that the paper gives.
             claims = [*stated, *(self.facts[at][0] for at in self.ranges if stated)]
             if is_contradictory(sorted({*theorem.assumptions, *map(grounds.meaning.of, claims)}, key=lambda x: x.key)):
                 return None
-        return self._finding(used)
+        return self._finding(used, laws)
 
     def _for_a_value(self, search: Search, grounds: Grounds) -> set[Ground]:
         if not (needs := [*needs_for_a_value(self.goal), *needs_of_limits(self.goal)]):
@@ -194,21 +199,32 @@ class Question:
             if each.kind != Kind.CONDITION or each.claim not in needs or _limited(each.claim)
         ]
         if theorem := by_solver(grounds.meaning.of(claim), known, Work(100, 0)):
-            return grounds.of(theorem, claim)
+            return grounds.of(search.loans.repaid(theorem), claim)
         found: set[Ground] = set()
         for need in needs:
             theorem = by_solver(grounds.meaning.of(need), known, Work(100, 0)) or grounds.condition(need).theorem
-            found |= grounds.of(theorem, need)
+            found |= grounds.of(search.loans.repaid(theorem), need)
         return found
 
-    def _finding(self, used: set[Ground]) -> Finding:
+    def _finding(self, used: set[Ground], laws: list[str]) -> Finding:
         facts = sorted({each.about for each in used if isinstance(each.about, int)} | self.definitions)
-        laws = sorted({each.about for each in used if isinstance(each.about, str)} - {""})
-        conditions = sorted(map(_condition, strongest({each.about for each in used if isinstance(each.about, Expr)})))
+        assumed = {each.about for each in used if isinstance(each.about, str)}
+        assumed |= {_value(each.about) for each in used if each.kind == Kind.VALUE and isinstance(each.about, Expr)}
+        conditions = sorted(map(_condition, strongest(_conditions(used))))
         stated = [(each.about, each.widened - {OUTCOME}) for each in used if isinstance(each.about, int)]
         widened = sorted({at for at, names in stated if names - self.task.facts[at].general})
         status = Status.CONDITIONAL if conditions else Status.PROVED
-        return Finding(status, facts=facts, widened=widened, laws=laws, conditions=conditions)
+        return Finding(
+            status, facts=facts, widened=widened, laws=laws, hypotheses=sorted(assumed), conditions=conditions
+        )
+
+
+def _conditions(used: set[Ground]) -> list[Expr]:
+    return [each.about for each in used if each.kind == Kind.CONDITION and isinstance(each.about, Expr)]
+
+
+def _value(term: Expr) -> str:
+    return f"{_OPENING.sub('', pretty(term))} has a value"
 
 
 def _implied_general(fact: Fact, bound: Set[str]) -> frozenset[str]:

@@ -179,7 +179,10 @@ def _joined(proofs: list[Finding]) -> Finding:
     facts, laws = sorted({at for x in proofs for at in x.facts}), sorted({law for x in proofs for law in x.laws})
     status = Status.CONDITIONAL if conditions else Status.PROVED
     widened = sorted({at for found in proofs for at in found.widened})
-    return replace(proofs[0], status=status, facts=facts, widened=widened, laws=laws, conditions=conditions)
+    assumed = sorted({each for found in proofs for each in found.hypotheses})
+    return replace(
+        proofs[0], status=status, facts=facts, widened=widened, laws=laws, hypotheses=assumed, conditions=conditions
+    )
 
 
 def _excess(rate: _Rate, task: Task, least: float, for_the_count: float = _LEAST_DRIFT) -> Finding | None:

@@ -6,15 +6,30 @@ from itertools import count, islice
 
 from certbound.errors import ProofError
 from certbound.formula import Expr, num, var
+from certbound.papers.deciding import laws
 from certbound.papers.deciding.arithmetic import Work, by_prover, by_solver, is_polynomial
+from certbound.papers.deciding.borrowing import Loans
 from certbound.papers.deciding.instances import relevant_instances, values_for
 from certbound.papers.deciding.optima import stationary_points
 from certbound.papers.deciding.shapes import directions, factors, gap_parts, number_and_rest, with_factor
 from certbound.papers.deciding.standard import standard_facts
 from certbound.papers.deciding.worlds import NotFinite, NoValue, World
-from certbound.papers.reading import laws
+from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Grounds, Known
-from certbound.papers.terms import OPENED, REAL_OPERATORS, at_most, atoms, binder, body_at, conjuncts, domain_size, node
+from certbound.papers.terms import (
+    OPENED,
+    REAL_OPERATORS,
+    at_most,
+    atoms,
+    binder,
+    body_at,
+    conjuncts,
+    domain_size,
+    for_each,
+    is_discrete,
+    is_finite,
+    node,
+)
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import TRUE
@@ -45,7 +60,7 @@ class Search:
         self._worlds = worlds
         self._grounds, self._meaning, self._usable, self._work = grounds, grounds.meaning, usable, work
         self._conditions = [grounds.condition(condition) for condition in conditions]
-        self._serial = count()
+        self._serial, self.loans = count(), Loans(grounds)
 
     def prove(self, goal: Expr, local: Local = (), depth: int = DEPTH) -> Theorem | None:
         formula = self._meaning.of(goal)
@@ -75,7 +90,7 @@ class Search:
         claims += [each.claim for each in (*points, *facts)]
         names = frozenset().union(*(claim.free for claim in claims))
         conditions = [each for each in self._conditions if each.claim.free <= names]
-        return [*local, *standard_facts(claims, self._grounds), *points, *facts, *conditions]
+        return [*local, *standard_facts(claims, self.loans, self._meaning), *points, *facts, *conditions]
 
     def facts_about(self, claims: Sequence[Expr]) -> list[Known]:
         found = relevant_instances({at: self._grounds.facts[at] for at in self._usable}, self._meaning, claims)
@@ -86,11 +101,13 @@ class Search:
         grounds, found = self._grounds, list[Known]()
         members = [part for each in given for part in conjuncts(each.claim) if part.op == "in"]
         outer = [part for claim in claims for part in _unbound(claim)]
-        summed = {part.args[1] for part in outer if part.op == "total" and laws.is_discrete(part.args[1])}
+        summed = {part.args[1] for part in outer if part.op == "total" and is_discrete(part.args[1])}
         for term in dict.fromkeys(part for part in outer if part.op in (*_EXTREMES, "argmin", "argmax", "exists")):
             domain = term.args[1]
-            if term.op not in _EXTREMES or laws.is_finite(domain) or domain in summed:
-                found.append(grounds.law(laws.attained, term))
+            if term.op not in _EXTREMES or is_finite(domain) or domain in summed:
+                found.append(
+                    self.loans.law(hypotheses.attained_if_finite if term.op in _EXTREMES else laws.attained, term)
+                )
                 members.append(node("in", laws.witness(term), domain))
                 found += [grounds.condition(node("holds", node("finite", domain)))] * (domain in summed)
         for term in dict.fromkeys(part for part in outer if part.op in (*_EXTREMES, "argmin", "argmax", "total")):
@@ -101,7 +118,7 @@ class Search:
             guessed = stationary_points(term) if self._work.for_the_prover else []
             for point in list(dict.fromkeys([*stated, *matched, *guessed]))[:_MOST_POINTS]:
                 with suppress(ProofError):
-                    found.append(grounds.law(law, term, point))
+                    found.append(self.loans.law(law, term, point))
                     if point not in stated and _may_be_assumed_in(point, domain):
                         found.append(grounds.condition(node("in", point, domain)))
         return found
@@ -143,7 +160,7 @@ class Search:
 
     def _supposing(self, premise: Expr, claim: Expr, local: Local, depth: int) -> Theorem | None:
         assumed = Known(premise, rules.assume(self._meaning.of(premise)))
-        limits = [self._grounds.law(laws.limits, *premise.args)] if _is_in_a_range(premise) else []
+        limits = [self.loans.law(laws.limits, *premise.args)] if _is_in_a_range(premise) else []
         if premise.op == "in" and premise.args[1].op == "such":
             limits.append(assumed._replace(claim=body_at(premise.args[1], premise.args[0])))
         theorem = self.prove(claim, (*local, assumed, *limits), depth)
@@ -151,16 +168,14 @@ class Search:
 
     def _throughout(self, term: Expr, claim: Expr, local: Local, depth: int) -> list[Known]:
         """`claim`, which mentions the variable of the binder `term`, at every point of its domain."""
-        point = var(f"{str(term.binds).partition(OPENED)[0]}{OPENED}{next(self._serial)}")
+        point = self._grounds.opened(str(term.binds), term.args[1])
         theorem = self._supposing(node("in", point, term.args[1]), claim.subs({str(term.binds): point}), local, depth)
         return (
-            [Known(laws.for_each(term, claim), rules.generalise(kernel_variable(point.label), theorem))]
-            if theorem
-            else []
+            [Known(for_each(term, claim), rules.generalise(kernel_variable(point.label), theorem))] if theorem else []
         )
 
     def _renamed(self, term: Expr) -> Expr:
-        name = f"{term.binds}{OPENED}{next(self._serial)}"
+        name = f"{term.binds}{OPENED}bound {next(self._serial)}"
         return binder(term.op, name, body_at(term, var(name)), term.args[1])
 
     def _by_cases(
@@ -191,7 +206,7 @@ class Search:
         """A sum of logs of ratios may telescope."""
         for atom in rising:
             with suppress(ProofError):
-                law = self._grounds.law(laws.log_of_ratios, atom)
+                law = self.loans.law(laws.log_of_ratios, atom)
                 signs, equation = law.claim.args
                 if found := self._known(goal.replace({atom: equation.args[1]}), local, depth):
                     yield [*found, law, self._grounds.condition(signs)]
@@ -206,7 +221,7 @@ class Search:
                 factor, rest = with_factor(part, term, num(1)), add(*(other for other in parts if other is not part))
                 rest = add(rest, *[part] * (parts.count(part) - 1))
                 factor, limit = (-factor, rest) if term.op == "sup" else (factor, -rest)
-                law = self._grounds.law(laws.best_bound, term := self._renamed(term), factor, limit)
+                law = self.loans.law(laws.best_bound, term := self._renamed(term), factor, limit)
                 each = (
                     at_most(factor * term.args[0], limit) if term.op == "sup" else at_most(limit, factor * term.args[0])
                 )
@@ -230,7 +245,7 @@ class Search:
             for spread in [shares, []] if rest else [[]]:
                 whole = binder("total", index.label, add(*inside, *spread), domain)
                 if found := self._throughout(whole, at_most(num(0), whole.args[0]), local, depth):
-                    yield [*found, self._grounds.law(laws.monotone, whole)]
+                    yield [*found, self.loans.law(laws.monotone, whole)]
 
     def _by_exchange(
         self, goal: Expr, _: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
@@ -240,7 +255,7 @@ class Search:
             for atom in rising:
                 if atom.op == "total" and atom.args[0].op == "total":
                     with suppress(ProofError):
-                        law = self._grounds.law(laws.exchange, atom)
+                        law = self.loans.law(laws.exchange, atom)
                         if atom.args[1].op != "law":
                             yield (found := self._known(goal.replace({atom: law.claim.args[1]}), local, depth)) and [
                                 *found,

@@ -83,3 +83,19 @@ def directions(term: Expr, rises: bool = True) -> Iterator[tuple[Expr, bool]]:
         others = negatives - (term.op in ("mul", "div") and number_and_rest(arg)[0] < 0)
         turns = others + (term.op == "neg") + (term.op == "div" and place == 1)
         yield from directions(arg, rises == (turns % 2 == 0))
+
+
+def is_nonnegative(term: Expr) -> bool:
+    """By its form alone."""
+    match term.op, term.args:
+        case "num", _:
+            return term.label >= 0
+        case "pow", (base, exponent):
+            return (exponent.op == "num" and exponent.label % 2 == 0) or is_nonnegative(base)
+        case "total" | "sup" | "inf" | "product", (body, *_):
+            return is_nonnegative(body)
+        case "add" | "mul" | "div", parts:
+            return all(map(is_nonnegative, parts))
+        case "inner", (left, right):
+            return left is right
+    return term.op in ("Abs", "exp", "sqrt", "norm", "indicator", "size")

@@ -7,19 +7,22 @@ from itertools import combinations, permutations, product
 
 from certbound.errors import ProofError
 from certbound.formula import Expr, num, oo, var
+from certbound.papers.deciding import laws
+from certbound.papers.deciding.borrowing import Loans
 from certbound.papers.deciding.shapes import factors, summands
-from certbound.papers.reading import laws
-from certbound.papers.reading.grounds import Grounds, Known
-from certbound.papers.reading.laws import Law, over
-from certbound.papers.terms import IDENTITY, atoms, domain_size, node
+from certbound.papers.reading import hypotheses
+from certbound.papers.reading.grounds import Known
+from certbound.papers.reading.hypotheses import Schema
+from certbound.papers.reading.meaning import Meaning
+from certbound.papers.terms import IDENTITY, atoms, domain_size, node, over
 from certbound.trusted.formulas.expr import mul
 
 MOST_INSTANCES = 120
 _MOST_NORMS, _MOST_WORDS = 5, 40
-Instance = tuple[Law, *tuple[Expr, ...]]
+Instance = tuple[Schema, *tuple[Expr, ...]]
 
 
-def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
+def standard_facts(claims: Sequence[Expr], loans: Loans, meaning: Meaning) -> list[Known]:
     """For the goal, which comes first, and for the facts that it may use."""
     parts = list(dict.fromkeys(part for claim in claims for part in _parts(claim)))
     instances = [
@@ -33,17 +36,17 @@ def standard_facts(claims: Sequence[Expr], grounds: Grounds) -> list[Known]:
             for x in part.outer_subterms()
             if x.op == "totals"
         ),
-        *_about_norms(parts, grounds),
+        *_about_norms(parts, meaning),
         *(each for part in parts for each in _about_inverses(part)),
     ]
     found = []
     for part in parts:
         with suppress(ProofError):
-            found.append(grounds.law(laws.dual_norm, part))
-            instances[:0] = _about_norms(list(_parts(found[-1].claim)), grounds)
+            found.append(loans.law(hypotheses.dual_norm, part))
+            instances[:0] = _about_norms(list(_parts(found[-1].claim)), meaning)
     for law, *terms in list(dict.fromkeys(instances))[:MOST_INSTANCES]:
         with suppress(ProofError):
-            found.append(grounds.law(law, *terms))
+            found.append(loans.law(law, *terms))
     return found
 
 
@@ -74,7 +77,10 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
     yield from ((laws.total_of_one, domain), (laws.sign, domain_size(domain)))
     for piece in pieces(total):
         body = piece.args[0]
-        yield from ((law, piece) for law in (laws.sign, laws.probability, laws.jensen, laws.triangle_total, laws.tower))
+        yield from (
+            (law, piece)
+            for law in (laws.sign, laws.probability, laws.jensen, hypotheses.triangle_total, hypotheses.tower)
+        )
         if inner := next(
             (factor for factor in factors(body) if factor.op == "total" and factor.binds != total.binds), None
         ):
@@ -101,36 +107,36 @@ def _about_the_ends(total: Expr, body: Expr) -> Iterator[Instance]:
     if high is not oo and any(part.op == "at" and part.args[-1].op == "add" for part in total.subterms()):
         for end in (low, high, high + 1):
             for atom in atoms(body.subs({str(total.binds): end})):
-                yield from ((laws.sign, atom), (laws.norm_squared, atom))
+                yield from ((laws.sign, atom), (hypotheses.norm_squared, atom))
 
 
-def _about_norms(parts: Sequence[Expr], grounds: Grounds) -> Iterator[Instance]:
+def _about_norms(parts: Sequence[Expr], meaning: Meaning) -> Iterator[Instance]:
     norms = [part for part in parts if part.op == "norm"][:_MOST_NORMS]
-    present = {grounds.meaning.key(norm) for norm in norms}
+    present = {meaning.key(norm) for norm in norms}
     products = [part for part in parts if part.op in ("inner", "trace")]
     for norm in norms:
         inside = norm.args[0]
-        yield laws.norm_squared, norm
+        yield hypotheses.norm_squared, norm
         if inside.op == "scale":
             yield from (
-                (laws.homogeneity, norm.with_args(inside.args[1]), inside.args[0]),
+                (hypotheses.homogeneity, norm.with_args(inside.args[1]), inside.args[0]),
                 (laws.sign, norm.with_args(inside.args[1])),
             )
         if inside.op == "matmul" and len(norms) > 1:
-            yield laws.operator_norm, inside.args[0], norm.with_args(inside.args[1])
+            yield hypotheses.operator_norm, inside.args[0], norm.with_args(inside.args[1])
         if inside.op == "plus" and len(norms) > 1:
             yield from _term_by_term(norm)
     for first, second in permutations(norms, 2):
         if first.args[0] is second.args[0]:
-            yield laws.norm_order, first.args[0]
+            yield hypotheses.norm_order, first.args[0]
         if first.label in ("op", "F"):
-            yield laws.operator_norm, first.args[0], second
+            yield hypotheses.operator_norm, first.args[0], second
     for matrix, left, right in product(norms, repeat=3) if products else ():
         if matrix.label == "op" and left.label == right.label == "2":  # u^T A v
             image = right.with_args(node("matmul", matrix.args[0], right.args[0]))
-            yield from ((laws.cauchy_schwarz, left, image), (laws.sign, image))
+            yield from ((hypotheses.holder, left, image), (laws.sign, image))
     for first, second in combinations(norms, 2):
-        yield from [(laws.cauchy_schwarz, first, second)] * bool(products)
+        yield from [(hypotheses.holder, first, second)] * bool(products)
     for count in (2, 3):
         for first, *others in combinations(norms, count):
             for arrays in product(*((x.args[0], node("scale", num(-1), x.args[0])) for x in others)):
@@ -138,17 +144,17 @@ def _about_norms(parts: Sequence[Expr], grounds: Grounds) -> Iterator[Instance]:
                     first.with_args(reduce(lambda a, b: node("plus", a, b), arrays[:n], first.args[0]))
                     for n in range(count)
                 ]
-                if grounds.meaning.key(sums[-1]) in present:
-                    yield from ((laws.triangle, norm, array) for norm, array in zip(sums, arrays, strict=False))
+                if meaning.key(sums[-1]) in present:
+                    yield from ((hypotheses.triangle, norm, array) for norm, array in zip(sums, arrays, strict=False))
 
 
 def _term_by_term(norm: Expr) -> Iterator[Instance]:
     inside = norm.args[0]
     if inside.op == "plus":
-        yield laws.triangle, norm.with_args(inside.args[0]), inside.args[1]
+        yield hypotheses.triangle, norm.with_args(inside.args[0]), inside.args[1]
         yield from (each for part in inside.args for each in _term_by_term(norm.with_args(part)))
     elif inside.op == "scale" and inside.args[0] is not num(-1):
-        yield laws.homogeneity, norm.with_args(inside.args[1]), inside.args[0]
+        yield hypotheses.homogeneity, norm.with_args(inside.args[1]), inside.args[0]
 
 
 def _words(array: Expr, transposed: bool = False) -> list[tuple[Expr, ...]]:
@@ -177,4 +183,4 @@ def _about_inverses(part: Expr) -> Iterator[Instance]:
                     rest[-len(term) :] == term
                 )
                 for others in beside:
-                    yield laws.cancellation, inverse, reduce(lambda a, b: node("matmul", a, b), others, IDENTITY)
+                    yield hypotheses.cancellation, inverse, reduce(lambda a, b: node("matmul", a, b), others, IDENTITY)

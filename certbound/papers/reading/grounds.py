@@ -1,19 +1,39 @@
 """What a proof of a step may assume. A theorem of the kernel counts only if it assumes nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import IntEnum
+from itertools import count
 from typing import NamedTuple
 
 from certbound.errors import ProofError
 from certbound.formula import Expr, num, oo
-from certbound.papers.reading.laws import LAWS, Law
+from certbound.formula import var as symbol
+from certbound.papers.reading.hypotheses import HYPOTHESES, Schema, require
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import OPENED, REAL_OPERATORS, conjunction, domain_size, fixed_exponent, node, proposition
+from certbound.papers.terms import (
+    OPENED,
+    REAL_OPERATORS,
+    at_most,
+    body_at,
+    conjunction,
+    domain_size,
+    equal,
+    fixed_exponent,
+    is_bounded,
+    node,
+    over,
+    proposition,
+)
 from certbound.trusted.formulas.domain import domain_conditions, rational_constant
 from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.logic import rules
+from certbound.trusted.logic.definitions import All, Implies, plain
+from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.rules import Theorem
-from certbound.trusted.logic.terms import Term, abstract, make, var
+from certbound.trusted.logic.sorts import Real
+from certbound.trusted.logic.terms import Term, abstract, body_of, make, var
+
+EXISTENCE = "each expectation, sum and integral exists"
 
 
 class Kind(IntEnum):
@@ -22,11 +42,12 @@ class Kind(IntEnum):
     LAW = 0
     FACT = 1
     CONDITION = 2
+    VALUE = 3
 
 
 class Ground(NamedTuple):
     kind: Kind
-    about: str | int | Expr  # the name of a law, the place of a fact in its list, or a condition
+    about: str | int | Expr  # a hypothesis by name, a fact by its place in the list, a condition, or a term
     widened: frozenset[str] = frozenset()  # the variables of a fact that were given other values
 
 
@@ -36,14 +57,64 @@ class Known(NamedTuple):
     kind: Kind = Kind.LAW
 
 
+class Closure(NamedTuple):
+    """A formula that is said of every value of its opened variables, each within its domain."""
+
+    formula: Term
+    variables: list[tuple[Term, Term | None]]  # the outermost first, with the formula that puts it in its domain
+
+    def assumed(self) -> Theorem:
+        theorem = rules.assume(self.formula)
+        for variable, is_member in self.variables:
+            theorem = rules.specialise(theorem, variable)
+            theorem = theorem if is_member is None else rules.apply(theorem, rules.assume(is_member))
+        return theorem
+
+    def proved(self, theorem: Theorem) -> Theorem:
+        for variable, is_member in reversed(self.variables):
+            theorem = rules.generalise(variable, theorem if is_member is None else rules.discharge(is_member, theorem))
+        return theorem
+
+
 class Grounds:
     def __init__(self, meaning: Meaning, facts: Mapping[int, tuple[Expr, frozenset[str]]]) -> None:
         """Each fact comes with the variables that it holds for all values of."""
         self.meaning, self.facts = meaning, facts
         self._assumed: dict[Term, Ground] = {}
+        self._stated: dict[Term, Expr] = {}  # the instances of the facts
+        self._opened: dict[Term, Term | None] = {}
+        self._serial = count()
 
-    def law(self, law: Law, *terms: Expr) -> Known:
-        return self._assume(law(*terms), Ground(Kind.LAW, LAWS[law]))
+    def opened(self, stem: str, domain: Expr | None = None) -> Expr:
+        """A new variable for a proof to range over."""
+        point = symbol(f"{stem.partition(OPENED)[0]}{OPENED}{next(self._serial)}")
+        self._opened[var(point.label)] = None if domain is None else self.meaning.of(node("in", point, domain))
+        return point
+
+    def closure(self, formula: Term) -> Closure:
+        variables = []
+        for variable, is_member in reversed(self._opened.items()):
+            if variable in formula.free:
+                formula = make("All", abstract(variable, formula if is_member is None else Implies(is_member, formula)))
+                variables.append((variable, is_member))
+        return Closure(formula, variables[::-1])
+
+    def hypothesis(self, schema: Schema, *terms: Expr) -> Known:
+        return self._known(schema(*terms), Ground(Kind.LAW, HYPOTHESES[schema]))
+
+    def existence(self, formula: Term) -> Theorem:
+        """That some averages exist, which no law contradicts if its outcomes are finitely many."""
+        claim = plain(formula)
+        while claim.op in ("All", "implies"):
+            claim = body_of(claim.args[0]) if claim.op == "All" else claim.args[1]
+        require(claim.op == "Integrable")
+        return self._assume(formula, Ground(Kind.LAW, EXISTENCE))[0]
+
+    def value(self, term: Expr) -> Theorem:
+        """That a term has one. The result says so, unless the paper writes the term."""
+        if (formula := self._has_value(term)) is None:
+            raise ProofError("That term always has a value.")
+        return self._assume(formula, Ground(Kind.VALUE, term))[0]
 
     def fact(self, place: int, values: Mapping[str, Expr]) -> Known:
         """To state a relation is also to say that its terms have values."""
@@ -52,30 +123,54 @@ class Grounds:
             raise ProofError("The fact is not said to hold for all values.")
         claim = claim.subs(values)
         widened = frozenset(name for name, value in values.items() if value.op != "var" or value.label != name)
-        return self._assume(conjunction([claim, *needs_for_a_value(claim)]), Ground(Kind.FACT, place, widened))
+        known = self._known(conjunction([claim, *needs_for_a_value(claim)]), Ground(Kind.FACT, place, widened))
+        self._stated[self.closure(known.theorem.formula).formula] = claim
+        return known
 
     def condition(self, claim: Expr) -> Known:
         """Anything, since the result will list it."""
-        return self._assume(claim, Ground(Kind.CONDITION, claim))
+        return self._known(claim, Ground(Kind.CONDITION, claim))
 
     def of(self, theorem: Theorem, claim: Expr) -> set[Ground]:
         """What the theorem rests on, if it says `claim`."""
         if type(theorem) is not Theorem or theorem.formula is not self.meaning.of(claim) or theorem.cited:
             raise ProofError("That proves another claim.")
         if not theorem.assumptions <= self._assumed.keys():
-            raise ProofError("That proof assumes more than the paper and the laws say.")
-        return {self._assumed[assumption] for assumption in theorem.assumptions}
+            raise ProofError("That proof assumes more than the paper and the hypotheses say.")
+        values = {each for each in theorem.assumptions if self._assumed[each].kind == Kind.VALUE}
+        written = [claim, *(self._stated[each] for each in theorem.assumptions & self._stated.keys())]
+        given = {formula for term in written for formula in self._values_in(term)} if values else set()
+        return {self._assumed[each] for each in theorem.assumptions if each not in values or normal(each) not in given}
 
-    def _assume(self, claim: Expr, ground: Ground) -> Known:
-        opened = [var(name) for name in sorted(claim.free) if OPENED in name]
-        formula = self.meaning.of(claim)
-        for variable in reversed(opened):
-            formula = make("All", abstract(variable, formula))
-        known = self._assumed.setdefault(formula, ground)
-        theorem = rules.assume(formula)
-        for variable in opened:
-            theorem = rules.specialise(theorem, variable)
-        return Known(claim, theorem, known.kind)
+    def _has_value(self, term: Expr) -> Term | None:
+        match term.op, term.args:
+            case "sup" | "inf", (_, _):
+                return make("HasSup", *self.meaning.objective(term))
+            case "argmax" | "argmin", (_, _):
+                (f, where), best = self.meaning.objective(term), self.meaning.of(term)
+                return where(best) & All(lambda x=Real: Implies(where(x), f(x) <= f(best)))
+            case "total" | "totals" | "product", (_, domain) if is_bounded(domain):
+                return self.meaning.of(equal(over(term, num(1)), domain_size(domain)))
+            case "size" | "sqrt", (inside,):
+                return self.meaning.of(at_most(num(0), term if term.op == "size" else inside))
+        return None
+
+    def _values_in(self, term: Expr) -> Iterator[Term]:
+        """What it takes for the parts of `term` to have values, at each point of the binders above them."""
+        for part in term.outer_subterms():
+            if (formula := self._has_value(part)) is not None:
+                yield normal(self.closure(formula).formula)
+            if part.binds:
+                yield from self._values_in(body_at(part, self.opened(part.binds, *part.args[1:2])))
+                if part.op == "total" and (size := domain_size(part.args[1])).op == "size":
+                    yield from self._values_in(size)
+
+    def _known(self, claim: Expr, ground: Ground) -> Known:
+        return Known(claim, *self._assume(self.meaning.of(claim), ground))
+
+    def _assume(self, formula: Term, ground: Ground) -> tuple[Theorem, Kind]:
+        closure = self.closure(formula)
+        return closure.assumed(), self._assumed.setdefault(closure.formula, ground).kind
 
 
 def needs_for_a_value(term: Expr) -> list[Expr]:

@@ -1,7 +1,8 @@
 """An elaborated term as a term of the kernel.
 
-Every object has a real number as its code. A total is an average of weighted values, so the kernel knows it to be
-linear. An array is known by its inner product with every other: a sum of traces of products of the arrays in it.
+Every object has a real number as its code. Sums, products, expectations, suprema and
+"there is" are those of the logic.
+An array is known by its inner product with every other: a sum of traces of products of the arrays in it.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,17 +10,26 @@ from functools import cache, partial, reduce
 from itertools import count
 from typing import NamedTuple
 
-from certbound.formula import Expr
+from certbound.formula import Expr, oo
 from certbound.formula import var as name
+from certbound.papers.reading.measures import Density, Measure, Range
 from certbound.papers.reading.sorts import Shape, Sorts
-from certbound.papers.terms import ARRAY_OPERATORS, OPENED, REAL_OPERATORS, body_at, fixed_exponent, node
+from certbound.papers.terms import (
+    ARRAY_OPERATORS,
+    EUCLIDEAN,
+    OPENED,
+    REAL_OPERATORS,
+    body_at,
+    fixed_exponent,
+    is_bounded,
+    node,
+)
 from certbound.trusted.logic import definitions as logic
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.sorts import Bool, Fn, Law, Real, Sort
 from certbound.trusted.logic.terms import Term, abstract, make, num, var
 
-EUCLIDEAN = ("2", "F")  # the norms that come from the inner product
-_COUNTING = var("counting", Law(Real))
+_POINT = var(" member")
 _LOGIC = {"<=": "le", "<": "lt", "==": "eq", "!=": "ne", "and": "and", "or": "or", "not": "not", "implies": "implies"}
 _LARGEST_POWER = 8
 
@@ -41,7 +51,7 @@ def _function(label: str, *args: Term, result: Sort = Real) -> Term:
 class Meaning:
     def __init__(self, sorts: Sorts) -> None:
         self._sorts, self._serial = sorts, count()
-        self.of = cache(self._of)
+        self.of, self.measure = cache(self._of), cache(self._measure)
 
     def key(self, term: Expr) -> Term:
         """The same for terms that the kernel sees to be equal."""
@@ -60,7 +70,7 @@ class Meaning:
             case "same", (left, right):
                 return self.of(left).eq(self.of(right))
             case "in", (member, domain):
-                return self._member(self.of(member), domain)
+                return self.measure(domain).has(self.of(member))
             case "indicator", (event,):
                 return logic.If(self.of(event), 1, 0)
             case "trace", (array,):
@@ -92,36 +102,60 @@ class Meaning:
             return make("pow", self.of(base), num(top) / bottom)
         return (make("sqrt", self.of(base)) if bottom == 2 else self.of(base)) ** top if top else num(1)
 
-    def _lambda(self, term: Expr, value: Callable[[Expr, Term], Term]) -> Term:
-        """The function of a binder. `value` is given its body and its variable."""
+    def _lambda(self, term: Expr, value: Callable[[Expr], Term]) -> Term:
+        """The function of a binder, where `value` says what its body means."""
         bound = f"{term.binds}{OPENED} {next(self._serial)}"
-        return abstract(var(bound), value(body_at(term, name(bound)), var(bound)))
+        return abstract(var(bound), value(body_at(term, name(bound))))
 
-    def _total(self, term: Expr, value: Callable[[Expr], Term]) -> Term:
-        domain = self.of(term.args[1])
-        if term.args[1].op == "law":
-            law = _function("law", domain, result=Law(Real))
-            return make("E", law, self._lambda(term, lambda body, _: value(body)))
-        return make("E", _COUNTING, self._lambda(term, lambda body, x: _function("weight", domain, x) * value(body)))
+    def function(self, term: Expr) -> Term:
+        return self._lambda(term, self.of)
+
+    def rows(self, term: Expr) -> Term:
+        """The function of two variables of a binder whose body is a binder."""
+        return self._lambda(term, self.function)
+
+    def objective(self, extreme: Expr) -> tuple[Term, Term]:
+        """What a sup, an inf, an argmax or an argmin makes largest, and among which points."""
+        f, where = self.function(extreme), abstract(_POINT, self.measure(extreme.args[1]).has(_POINT))
+        return f if extreme.op in ("sup", "argmax") else abstract(_POINT, -f(_POINT)), where
 
     def _binder(self, term: Expr) -> Term:
-        if term.op == "total":
-            return self._total(term, self.of)
         if term.op == "all":
-            return make("All", self._lambda(term, lambda body, _: self.of(body)))
-        if term.op == "inf":
-            return -self.of(Expr("sup", (-term.args[0], term.args[1]), binds=term.binds))
-        parts = self._lambda(term, lambda body, _: self.of(body)), *map(self.of, term.args[1:])
+            return make("All", self.function(term))
+        measure = self.measure(term.args[1]) if len(term.args) > 1 else None
+        match term.op, measure:
+            case "total", Range() | Density():
+                return measure.total(self.function(term))
+            case "product", Range():
+                return measure.product(self.function(term))
+            case "sup" | "inf", Range() | Density():
+                largest = make("Sup", *self.objective(term))
+                return largest if term.op == "sup" else -largest
+            case "exists" | "example", Range() | Density():
+                wanted = abstract(_POINT, measure.has(_POINT) & self.function(term)(_POINT))
+                return make("Exists" if term.op == "exists" else "Choose", wanted)
+        parts = self.function(term), *map(self.of, term.args[1:])
         return _function(term.op, *parts, result=Bool if term.op == "exists" else Real)
+
+    def _measure(self, domain: Expr) -> Measure:
+        if domain.op == "range" and is_bounded(domain):
+            return Range(*map(self.of, domain.args))
+        code, inside = self.of(domain), self._member(_POINT, domain)
+        weight = num(1) if domain.op == "law" else logic.If(inside, abs(_function("weight", code, _POINT)), 0)
+        return Density(_function("law", code, result=Law(Real)), abstract(_POINT, weight), abstract(_POINT, inside))
 
     def _member(self, member: Term, domain: Expr) -> Term:
         if domain.op == "such":
-            return self._lambda(domain, lambda body, _: self.of(body))(member)
+            return self.function(domain)(member)
         if domain.op == "listed":
             return reduce(partial(make, "or"), (member.eq(self.of(value)) for value in domain.args))
         if domain.op == "law":
             return logic.TRUE
-        return _function("in", member, self.of(domain), result=Bool)
+        parts = [_function("in", member, self.of(domain), result=Bool)]
+        if domain.op in ("range", "interval"):
+            low, high = domain.args
+            parts += [self.of(low) <= member] * (low is not -oo) + [member <= self.of(high)] * (high is not oo)
+        return logic.And(*parts)
 
     def _array(self, array: Expr) -> Term:
         """One that only seems to be compound, as x + y - y does, has the code of its symbol."""
@@ -151,7 +185,8 @@ class Meaning:
                     first, lambda a: self._linear(second, lambda b: value(a + b), transposed), transposed
                 )
             case "totals", _:
-                return self._total(array, lambda body: self._linear(body, value, transposed))
+                terms = self._lambda(array, lambda body: self._linear(body, value, transposed))
+                return self.measure(array.args[1]).total(terms)
             case "identity", _:
                 return value(())
             case "inverse", (inside,):
