@@ -8,10 +8,10 @@ from typing import Any
 from certbound.certificates.methods.method import Effort
 from certbound.certificates.methods.search import proposed
 from certbound.certificates.metrics import Loss
-from certbound.trusted.certificates import saved
+from certbound.trusted.certificates import saved, schema
 from certbound.trusted.certificates.findings import Findings, Question
 from certbound.trusted.certificates.metrics import Side
-from certbound.trusted.certificates.saved import Document, Unconfirmed
+from certbound.trusted.certificates.schema import Document, Unconfirmed
 from certbound.trusted.certificates.training import Training
 from certbound.trusted.formulas.rounding import upper_float
 
@@ -46,7 +46,10 @@ def task(old: Document) -> Document:
 
 def summary(old: Document) -> Document:
     by_size = old["task"]["max_cluster_size"] is not None
-    histograms = {str(own["weight"]) if by_size else "": {**own, "mass": "0"} for own in old["histograms"]}
+    histograms = {
+        str(own["weight"]) if by_size else "": {key: own[key] for key in ("cells", "counts", "total")} | {"mass": "0"}
+        for own in old["histograms"]
+    }
     if len(histograms) < len(old["histograms"]) or not (by_size or old["histograms"][0]["weight"] == 1):
         raise Unconfirmed("the counts in its summary do not add up to its number of rows")
     return {**old, "task": task(old["task"]), "histograms": histograms, "excess": [], "by_row": []}
@@ -54,11 +57,11 @@ def summary(old: Document) -> Document:
 
 def _training(old: Document) -> tuple[Training, Document]:
     inputs = old["inputs"]
-    values = {name: saved.fraction(value) for name, value in inputs["values"].items()}
-    whole = {"n": saved.fraction(f"{inputs['n']}/1"), "delta": Fraction(old["delta"])}
-    every = {**whole, **values, "empirical_risk": saved.fraction(inputs["risk_upper"])}
+    values = {name: schema.fraction(value) for name, value in inputs["values"].items()}
+    whole = {"n": schema.fraction(f"{inputs['n']}/1"), "delta": Fraction(old["delta"])}
+    every = {**whole, **values, "empirical_risk": schema.fraction(inputs["risk_upper"])}
     stated = float(old["delta"]), float(inputs["empirical_risk"]), float(inputs["allowance"])
-    found = Training(saved.read_task(task(inputs["task"])), inputs["statement"], every, *stated)
+    found = Training(schema.read_task(task(inputs["task"])), inputs["statement"], every, *stated)
     _require_near("bound", old["bound"], found.overall_figures()["bound"], found.estimate)
     about = {"certifies": inputs["certifies"], "premises": inputs["premises"], "given": sorted(values)}
     return replace(found, stated=float(old["bound"])), about
@@ -71,7 +74,7 @@ def _held_out(old: Document) -> tuple[Findings, Document]:
     parts = {
         name: summary(own) for name, own in (inputs["summaries"] if kind in _PARTS else {"": inputs["summary"]}).items()
     }
-    summaries = {name: saved.read_summary(saved.read_task(own["task"]), own) for name, own in parts.items()}
+    summaries = {name: schema.read_summary(schema.read_task(own["task"]), own) for name, own in parts.items()}
     if kind == "comparison":
         question = Question(kind, old["delta"], inputs["method"], 1, True, None, True, True, (), tuple(inputs["names"]))
     else:

@@ -26,7 +26,7 @@ from certbound.errors import InputError
 from certbound.keys import key_of
 from certbound.trusted.certificates import saved
 from certbound.trusted.certificates.findings import Findings
-from certbound.trusted.certificates.saved import Document
+from certbound.trusted.certificates.schema import Document, Unconfirmed
 from certbound.trusted.certificates.summary import Summary
 from certbound.trusted.certificates.training import Training
 from certbound.trusted.documents import without_repeats
@@ -77,7 +77,7 @@ def opened(document: Document, name: str) -> Certificate:
             format_1.upgraded(document) if document["format"] == 1 else (saved.check(document), document["about"])
         )
         return _certificate(found, {**document, "about": about})
-    except saved.Unconfirmed as error:
+    except Unconfirmed as error:
         raise VerificationError(f"{name} does not verify: {error}.") from None
     except saved.MALFORMED as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")

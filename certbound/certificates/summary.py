@@ -24,7 +24,7 @@ from certbound.certificates.views.held_out import HeldOutCertificate, method_for
 from certbound.certificates.views.result import Details
 from certbound.certificates.writing import write_summary, write_task
 from certbound.errors import CertboundError, InputError
-from certbound.trusted.certificates import saved
+from certbound.trusted.certificates import saved, schema
 from certbound.trusted.certificates.findings import Kind
 from certbound.trusted.certificates.sample import quantile_values
 from certbound.trusted.certificates.summary import Summary
@@ -135,8 +135,8 @@ class LossSummary(Summary):
     def from_dict(cls, document: dict[str, Any]) -> LossSummary:
         try:
             document = format_1.summary(document) if isinstance(document.get("histograms"), list) else document
-            return cls.of(saved.read_summary(saved.read_task(document["task"]), document))
-        except saved.Unconfirmed as error:
+            return cls.of(schema.read_summary(schema.read_task(document["task"]), document))
+        except schema.Unconfirmed as error:
             raise VerificationError(f"This summary was edited: {error}.") from None
         except saved.MALFORMED as error:
             raise InputError(f"This is not what LossSummary.to_dict gives: {error!s:.200}.") from None

@@ -100,9 +100,9 @@ class Task(Quantity):
             self._refuse("NAME takes no {loss_range}. Leave it out.")
         if self.y_range and self.name == "given":
             self._refuse("There is no loss 'given'. Pass your loss function itself, or use certify_losses.")
-        if self.y_range and not self.can_be_clipped:
+        if self.y_range and "y_range" not in self.metric.limits:
             self._refuse("NAME needs no range. Leave {y_range} out.")
-        if self.loss_cap is not None and not self.can_be_capped:
+        if self.loss_cap is not None and "loss_cap" not in self.metric.limits:
             self._refuse("{loss_cap} is for the built-in regression losses and log_loss. Leave it out.")
         if fault := self.about.fault(self):
             raise OptionError(fault)

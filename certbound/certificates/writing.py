@@ -10,7 +10,8 @@ import numpy as np
 from certbound.trusted.certificates.findings import Findings
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.quantity import Quantity
-from certbound.trusted.certificates.saved import FORMAT, QUESTION, TASK, Document, Schema, figures
+from certbound.trusted.certificates.saved import FORMAT, figures
+from certbound.trusted.certificates.schema import CLAIM, QUESTION, RENAMED, TASK, Document, Schema
 from certbound.trusted.certificates.summary import Summary
 from certbound.trusted.certificates.training import Training
 
@@ -26,9 +27,7 @@ def written(found: Findings | Training) -> Document:
         return {"format": FORMAT, "kind": "training", **figures(found), "inputs": inputs}
     inputs |= _fields(found.question, QUESTION)
     inputs["claims"] = [
-        {"part": c.part, "side": c.side, "for_gate": c.for_gate, "limit": c.limit, "witness": dict(c.witness)}
-        | {"share": str(found.share(c.part, c.side, c.for_gate))}
-        for c in found.claims
+        _fields(claim, CLAIM) | {"share": str(found.share(*key))} for key, claim in sorted(found.claims.items())
     ]
     inputs["summaries"] = {name: write_summary(summary) for name, summary in found.summaries.items()}
     return {"format": FORMAT, "kind": found.question.kind, **figures(found), "inputs": inputs}
@@ -59,4 +58,4 @@ def _packed(numbers: Array) -> list[int] | str:
 
 
 def _fields(record: Any, schema: Schema) -> Document:
-    return json.loads(json.dumps({key: getattr(record, attribute) for key, (attribute, _) in schema.items()}))
+    return json.loads(json.dumps({key: getattr(record, RENAMED.get(key, key)) for key in schema}))

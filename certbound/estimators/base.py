@@ -11,7 +11,7 @@ from certbound.certificates import Certificate, Task, check_delta
 from certbound.errors import InputError
 from certbound.estimators.inputs import Provenance, bounded_task, for_columns_of, read_features, read_labels
 from certbound.estimators.leaks import LeakError
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 
 
 class CertifyingEstimator(BaseEstimator, ABC):

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from certbound.trusted.predictors.box import Floats, Integers
+from certbound.trusted.predictors.floats import Floats, Integers
 
 # Search effort is counted in passes over one row or cell, so that a class depends on the shape of X alone.
 DEFAULT_EFFORT = 10**8

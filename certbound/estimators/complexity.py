@@ -20,7 +20,7 @@ from certbound.estimators.listed import CodedPredictors
 from certbound.estimators.oracle import PENALTIES, OracleInequality
 from certbound.estimators.training_rows import TrainingRows
 from certbound.estimators.trees import select_tree
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 
 
 class ComplexityRegularizedRegressor(TrainingSetRegressor):

@@ -6,7 +6,7 @@ import numpy as np
 
 from certbound.certificates.inputs.ranges import check_not_sample_range
 from certbound.errors import InputError
-from certbound.trusted.predictors.box import Box, Floats, Integers
+from certbound.trusted.predictors.floats import Box, Floats, Integers
 
 
 def declared_box(x_range: Any, X: Floats) -> Box:

@@ -13,7 +13,7 @@ from certbound.estimators.inputs import Provenance, bounded_task, check_choice, 
 from certbound.estimators.listed import CodedPredictors
 from certbound.estimators.norm_ball import exponent
 from certbound.estimators.training_rows import TrainingRows
-from certbound.trusted.predictors.rademacher import MONTE_CARLO_SHARE, by_monte_carlo
+from certbound.trusted.predictors.balls import MONTE_CARLO_SHARE, by_monte_carlo
 from certbound.trusted.predictors.theorems import LP_LOSS
 
 

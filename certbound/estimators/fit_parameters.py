@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 from certbound.errors import InputError
 from certbound.estimators.leaks import shares_rows
 from certbound.estimators.splitters import splits_groups
-from certbound.trusted.predictors.box import Integers
+from certbound.trusted.predictors.floats import Integers
 
 
 def routed(estimator: Any, params: Mapping[str, Any]) -> dict[str, Any]:

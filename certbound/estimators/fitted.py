@@ -26,7 +26,7 @@ from certbound.estimators.kernel_choice import KernelChoice
 from certbound.estimators.leaks import WRAP_IT
 from certbound.estimators.norm_ball import STATEMENTS, certify_in_ball
 from certbound.estimators.training_rows import TrainingRows
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 
 # The bounds hold for every function in a ball, so it does not matter how a penalty was tuned.
@@ -83,11 +83,11 @@ def certify_fitted(
 def _function(model: Any, X: Floats, x_range: Any, offset: float, order: int) -> KernelFunction | LinearFunction:
     if isinstance(model, KernelRidge):
         kernel, centres = KernelChoice.of(model, X, x_range), check_array(model.X_fit_)
-        return kernel.function(centres, np.arange(len(centres)), _one_output(model.dual_coef_.T), None, offset)
+        return kernel.function(centres, _one_output(model.dual_coef_.T), None, offset)
     intercept = float(_one_output(np.reshape(model.intercept_, (-1, 1)))[0])
     if isinstance(model, SVR):
         kernel, centres = KernelChoice.of(model, X, x_range), check_array(model.support_vectors_, ensure_min_samples=0)
-        return kernel.function(centres, model.support_, model.dual_coef_[0], intercept, offset)
+        return kernel.function(centres, model.dual_coef_[0], intercept, offset)
     return LinearFunction(_one_output(model.coef_), intercept, declared_box(x_range, X), offset, order)
 
 

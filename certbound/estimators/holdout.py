@@ -28,7 +28,7 @@ from certbound.estimators.base import CertifyingEstimator
 from certbound.estimators.fit_parameters import for_rows, premises_about_parameters, routed
 from certbound.estimators.inputs import Provenance, as_input_error
 from certbound.estimators.split import training_size
-from certbound.trusted.predictors.box import Integers
+from certbound.trusted.predictors.floats import Integers
 
 
 @dataclass(frozen=True)

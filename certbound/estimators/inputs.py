@@ -18,7 +18,7 @@ from certbound.errors import InputError
 from certbound.estimators.call_stack import settings_tried
 from certbound.estimators.leaks import LeakError, premises_about
 from certbound.estimators.splitters import check_splitter, inner_splitters
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 
 Certified = TypeVar("Certified", bound=Certificate)
 

@@ -10,7 +10,7 @@ from certbound.certificates.options import check_count, check_number, check_posi
 from certbound.errors import InputError
 from certbound.estimators.feature_range import check_in_box, declared_box
 from certbound.estimators.leaks import WRAP_IT
-from certbound.trusted.predictors.box import Box, Floats, Integers
+from certbound.trusted.predictors.floats import Box, Floats
 from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 from certbound.trusted.predictors.kernels import Gaussian, Kernel, Laplacian, Polynomial
 
@@ -56,7 +56,7 @@ class KernelChoice:
         return X if self.box else X - X.mean(axis=0)
 
     def function(
-        self, centres: Floats, rows: Integers, weights: Floats, intercept: float | None, offset: float
+        self, centres: Floats, weights: Floats, intercept: float | None, offset: float
     ) -> KernelFunction | LinearFunction:
         centres, weights = np.array(centres, dtype=float), np.array(weights, dtype=float)
         kernel: Kernel
@@ -67,7 +67,7 @@ class KernelChoice:
         else:
             check_in_box(self.box, centres, "The model's training set")
             kernel = Polynomial(centres, self.gamma, self.coef0, self.degree, self.box)
-        return KernelFunction(kernel, centres, rows, weights, intercept, offset)
+        return KernelFunction(kernel, weights, intercept, offset)
 
 
 def _fixed_gamma(gamma: Any, X: Floats) -> float:

@@ -13,7 +13,7 @@ from certbound.errors import InputError
 from certbound.estimators.codes import Penalty, Selected
 from certbound.estimators.leaks import check_not_fitted_on
 from certbound.formula import add, enclose, log, num, upper_float
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 
 # Lengths such as log2(3) are rounded, which can push a Kraft sum of exactly 1 this little over.
 _ROUNDED = 1e-9

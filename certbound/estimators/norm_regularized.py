@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.svm import SVR
@@ -16,7 +15,7 @@ from certbound.estimators.inputs import OnArrays, Provenance, as_input_error, bo
 from certbound.estimators.kernel_choice import KernelChoice
 from certbound.estimators.norm_ball import STATEMENTS, certify_in_ball
 from certbound.estimators.training_rows import TrainingRows
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 
 _MOST_KERNEL_ROWS = 30_000
@@ -86,7 +85,7 @@ class CertifiedKernelRidge(_NormRegularized):
         solver = KernelRidge(self.alpha, **kernel.solver_options()).fit(kernel.for_solver(X), y - self.intercept_)
         self.dual_coef_ = solver.dual_coef_
         intercept = self.intercept_ if self.fit_intercept else None
-        return kernel.function(X, np.arange(len(X)), self.dual_coef_, intercept, offset)
+        return kernel.function(X, self.dual_coef_, intercept, offset)
 
 
 class CertifiedSVR(_NormRegularized):
@@ -131,7 +130,7 @@ class CertifiedSVR(_NormRegularized):
         solver.fit(kernel.for_solver(X), y)
         self.support_, self.dual_coef_, self.intercept_ = solver.support_, solver.dual_coef_, solver.intercept_
         self.n_iter_ = solver.n_iter_
-        return kernel.function(X[self.support_], self.support_, self.dual_coef_[0], float(self.intercept_[0]), offset)
+        return kernel.function(X[self.support_], self.dual_coef_[0], float(self.intercept_[0]), offset)
 
 
 class CertifiedLasso(_NormRegularized):

@@ -13,7 +13,7 @@ from math import ceil, inf, log2
 import numpy as np
 
 from certbound.certificates import LossSummary
-from certbound.trusted.predictors.box import Integers
+from certbound.trusted.predictors.floats import Integers
 
 # Takes pairs of units to fit on and to predict. Its result summarises those predictions on any of the latter.
 Trial = Callable[[Sequence[tuple[Integers, Integers]]], Callable[[Integers], LossSummary]]

@@ -11,7 +11,7 @@ from certbound.certificates import LossSummary, Predictor, Task, TrainingCertifi
 from certbound.certificates.digits import show, show_range
 from certbound.certificates.options import Range
 from certbound.estimators.inputs import Provenance
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 
 Notes = tuple[tuple[str, str], ...]
 

@@ -18,7 +18,7 @@ import numpy as np
 from certbound.errors import InputError
 from certbound.estimators.codes import DEFAULT_EFFORT, MAX_EFFORT, Levels, Penalty, Selected, tally
 from certbound.estimators.feature_range import bins_of
-from certbound.trusted.predictors.box import Box, Floats, Integers
+from certbound.trusted.predictors.floats import Box, Floats, Integers
 
 Grid = tuple[int, ...]
 LEAF = -1

@@ -16,7 +16,7 @@ from certbound.certificates.inputs.columns import as_keys
 from certbound.errors import InputError
 from certbound.estimators.holdout import HoldoutEstimator
 from certbound.estimators.inputs import as_input_error, one_label_each, read_labels
-from certbound.trusted.predictors.box import Floats
+from certbound.trusted.predictors.floats import Floats
 
 
 class CertifiedRegressor(RegressorMixin, HoldoutEstimator):

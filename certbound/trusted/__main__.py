@@ -20,7 +20,10 @@ def _check(path: Path, seconds: float) -> str:
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as JSON: {error}.") from None
     if not is_proof(document):
-        return certificates.stated(document, path.name)
+        try:
+            return json.dumps(certificates.stated(document), indent=2)
+        except CertboundError as error:
+            raise type(error)(f"{path.name} does not verify: {error}.") from None
     with multiprocessing.Pool(1) as pool:  # only a process can be stopped inside FLINT or z3
         try:
             return pool.apply_async(shown_by, [document]).get(seconds)

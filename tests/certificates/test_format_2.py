@@ -113,6 +113,12 @@ def test_each_has_a_report_with_its_stamp(kind):
     assert ("preprint" in page) == ("preprint" in str(certificate)) == (kind == "margin")
 
 
+@pytest.mark.parametrize("path", sorted((Path(__file__).parent / "format-2").iterdir()), ids=lambda path: path.stem)
+def test_files_that_were_saved_earlier_open_whole(path):
+    stored, again = json.loads(path.read_text()), cb.verify(path).to_dict()
+    assert again | {"versions": None} == stored | {"versions": None}
+
+
 def test_a_selection_among_hundreds_is_small_and_verifies(tmp_path):
     y = np.linspace(0, 1, 60)
     selection = cb.select(y, [y * (1 - k / 1000) for k in range(500)], y_range=(0, 1))
@@ -156,6 +162,7 @@ def test_a_witness_cannot_ask_for_endless_work(reopen, monkeypatch):
     with pytest.raises(VerificationError, match="does not follow"):
         reopen(edited)
     assert not evaluated
+    monkeypatch.undo()
     edited = document("weights")
     edited["inputs"]["claims"] *= 2
     with pytest.raises(cb.InputError, match="claim is repeated"):
@@ -175,7 +182,7 @@ def test_a_claim_of_nan_passes_no_gate(reopen):
     edited = document("quantile")
     [shown] = [claim for claim in edited["inputs"]["claims"] if not claim["for_gate"]]
     edited["inputs"]["claims"] = [shown, {**shown, "for_gate": True, "limit": math.nan, "witness": {"nodes": 0}}]
-    with pytest.raises(VerificationError, match="nan does not follow"):
+    with pytest.raises(cb.InputError, match="cannot be nan"):
         reopen(edited)
 
 

@@ -86,6 +86,19 @@ def test_no_witness_passes_below_the_exact_probability(products):
     assert passed > 20
 
 
+@pytest.mark.parametrize(("values", "most", "step"), [(300, 1, 0.1), (40, 10**6, 1e-4), (2, 3, 50.0)])
+def test_the_floats_balls_hold_arbs(values, most, step):
+    rng = np.random.default_rng(0)
+    factors, counts = rng.lognormal(0, 0.3, values), rng.integers(1, most + 1, values)
+    with precision(128):
+        wide, narrow = (
+            [*own.nodes(factors, counts, step, 20), *own.products(factors[:, None], counts)]
+            for own in (InFloats(), InBalls())
+        )
+        assert all(one.is_finite() and one.contains(other) for one, other in zip(wide, narrow, strict=True))
+        assert not any(own.is_finite() for own in InFloats().nodes(factors, counts, 1e200, 20))
+
+
 def test_weighted_bound_is_just_above_the_exact_one():
     rng = np.random.default_rng(0)
     values, sizes = rng.integers(0, 17, 20) / 16, rng.integers(1, 8, 20)
@@ -160,7 +173,9 @@ def test_ten_million_nearly_equal_losses_are_within_two_percent(loss):
     assert 1 < (summary.certify().bound - summary.empirical_risk) / (exact - summary.empirical_risk) < 1.02
 
 
-@pytest.mark.parametrize(("shape", "n", "delta"), [((2, 5), 1000, 0.05), ((1, 1), 600, 1e-7), ((1, 5), 20_000, 0.05)])
+@pytest.mark.parametrize(
+    ("shape", "n", "delta"), [((2, 5), 1000, 0.05), ((1, 30), 1000, 0.05), ((1, 1), 600, 1e-7), ((1, 5), 20_000, 0.05)]
+)
 def test_the_series_finds_the_bound_that_the_full_search_does(shape, n, delta, monkeypatch):
     losses = np.random.default_rng(0).beta(*shape, n)
     with monkeypatch.context() as patch:

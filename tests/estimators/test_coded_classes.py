@@ -11,7 +11,7 @@ from certbound import InputError
 from certbound.estimators.codes import Levels, Penalty
 from certbound.estimators.histograms import Histogram, select_histogram
 from certbound.estimators.trees import LEAF, DyadicTree, TreeCode, select_tree
-from certbound.trusted.predictors.box import Box
+from certbound.trusted.predictors.floats import Box
 
 
 def linear(price):

@@ -11,8 +11,8 @@ from sklearn.svm import SVR, LinearSVR
 
 import certbound as cb
 from certbound.estimators import certify_fitted
-from certbound.trusted.predictors import rademacher
-from certbound.trusted.predictors.balls import grid_place, grid_radius, grid_share
+from certbound.estimators.norm_ball import grid_place
+from certbound.trusted.predictors.balls import MONTE_CARLO_SHARE, by_monte_carlo, grid_radius, grid_share
 
 UNIT = {"y_range": (0, 1), "x_range": (0, 1)}
 PAIRS = [
@@ -109,7 +109,7 @@ def test_monte_carlo_estimate_covers_the_exact_complexity(symmetric):
     exact = (np.abs(sums) if symmetric else sums).max(axis=1).mean()
     found = np.array(
         [
-            float(rademacher.by_monte_carlo(values, Fraction(1, 10), np.random.RandomState(s), symmetric=symmetric))
+            float(by_monte_carlo(values, Fraction(1, 10), np.random.RandomState(s), symmetric=symmetric))
             for s in range(100)
         ]
     )
@@ -119,7 +119,7 @@ def test_monte_carlo_estimate_covers_the_exact_complexity(symmetric):
 def test_monte_carlo_error_takes_its_share_of_delta(data):
     model = Lasso(0.01).fit(*data)
     sure, estimated = (certify_fitted(model, *data, **UNIT, theorem=name) for name in ("sharp", "rademacher"))
-    assert estimated.values["delta"] == sure.values["delta"] * (1 - rademacher.MONTE_CARLO_SHARE)
+    assert estimated.values["delta"] == sure.values["delta"] * (1 - MONTE_CARLO_SHARE)
 
 
 def test_features_far_from_the_origin_give_the_same_model(data):

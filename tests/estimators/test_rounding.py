@@ -7,7 +7,7 @@ import pytest
 from flint import arb
 
 from certbound.formula import precision
-from certbound.trusted.predictors.box import Box
+from certbound.trusted.predictors.floats import Box
 from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
 from certbound.trusted.predictors.kernels import DECAY_ERROR, Gaussian, Laplacian, Polynomial, decay
 
@@ -43,19 +43,17 @@ def test_kernel_predictions_and_norm_are_enclosed(name, shift, spread, intercept
     weights = np.tile(rng.normal(0, 1e4, 10), 2) * np.repeat([1, -1], 10)
     box = Box(np.full(3, shift - 2.0 * spread), np.full(3, shift + 1.5 * spread))
     kernels = {"rbf": Gaussian(X, 0.7), "laplacian": Laplacian(X, 0.7), "poly": Polynomial(X, 0.7, 0.3, 3, box)}
-    function = KernelFunction(kernels[name], X, np.arange(20), weights, intercept, 1.0)
+    function = KernelFunction(kernels[name], weights, intercept, 1.0)
     values = [sum(w * EXACT[name](x, z) for w, z in zip(weights.tolist(), X, strict=True)) for x in X]
     constant = 0 if intercept is None else arb(intercept - 1) ** 2 / function.kernel.diagonal
     norm = (sum(w * value for w, value in zip(weights.tolist(), values, strict=True)) + constant).sqrt()
-    for order in (slice(None), slice(None, None, -1)):
-        measured = function.measure(X[order])
-        assert norm < measured.norm
-        for value, predicted in zip(values[order], measured.predictions, strict=True):
-            assert abs(value + (intercept or 0) - predicted) < function.error
+    assert norm < function.norm
+    for value, predicted in zip(values, function.predict(X), strict=True):
+        assert abs(value + (intercept or 0) - predicted) < function.error
     for corner in (box.low, box.high):
-        assert EXACT[name](corner, corner) * (1 if intercept is None else 2) < arb(measured.radius) ** 2
+        assert EXACT[name](corner, corner) * (1 if intercept is None else 2) < arb(function.radius) ** 2
     if (shift, spread) == (0, 1) or (name != "poly" and spread == 1):
-        assert norm * 1.01 > measured.norm
+        assert norm * 1.01 > function.norm
 
 
 def test_a_row_that_overflows_is_far_from_every_centre():
@@ -71,8 +69,7 @@ def test_linear_function_stays_within_norm_times_radius_of_its_offset(order, shi
     function = LinearFunction(coef, 7 - shift * coef.sum(), box, 2.0, order)
     corner = np.where(coef > 0, box.high, box.low)
     exact = sum(Fraction(a) * Fraction(b) for a, b in zip(coef, corner, strict=True)) + Fraction(function.intercept)
-    measured = function.measure(corner[None])
-    assert abs(exact - Fraction(measured.predictions[0])) <= function.error
-    assert exact - 2 <= measured.norm * measured.radius
+    assert abs(exact - Fraction(function.predict(corner[None])[0])) <= function.error
+    assert exact - 2 <= function.norm * function.radius
     if order == 1:
-        assert measured.norm == pytest.approx(float(exact - 2), rel=1e-5)
+        assert function.norm == pytest.approx(float(exact - 2), rel=1e-5)

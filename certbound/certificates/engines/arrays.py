@@ -26,11 +26,9 @@ from certbound.certificates.options import OptionError
 from certbound.certificates.task import Task
 from certbound.errors import InputError
 from certbound.keys import key_of
-from certbound.trusted.certificates.histogram import NUMPY
+from certbound.trusted.certificates.histogram import NUMPY, Columns, split
 from certbound.trusted.certificates.quantity import MOST_EXCESS
-from certbound.trusted.certificates.summary import Summary, split, summary_of
-
-Columns = Mapping[str, Array]
+from certbound.trusted.certificates.summary import Summary, summary_of
 
 
 def summarise(request: Request, repeats: Array | None = None) -> dict[str, Summary]:

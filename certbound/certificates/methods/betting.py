@@ -33,7 +33,8 @@ def propose(sample: Sample, delta: Fraction, effort: Effort) -> Proposal:
     drops, counts = shares * (1 - sample.values), sample.counts.astype(float)
     target = 1e-6 + 4e-15 * sample.n - log_of(delta) - math.log1p(-effort.margin)
     v = -math.log1p(-min(float(sample.mean), 1 - 1e-12))
-    v, bets = _solve(shares, drops, counts, (added, deepest), v, target)
+    v, bets = _start(sample, target) or (v, np.arange(len(BETS)))
+    v, bets = _solve(shares, drops, counts, (added, deepest), (v, bets), target)
     if not v < LARGEST_V:
         return NO_LIMIT
     grain = 2.0 ** (math.frexp(1e-7 * math.exp(-v) / sample.n)[1])
@@ -41,15 +42,35 @@ def propose(sample: Sample, delta: Fraction, effort: Effort) -> Proposal:
     return Proposal(Fraction(m) + sample.error, {**grid, "bets": bets.tolist()})
 
 
+def _start(sample: Sample, target: float) -> tuple[float, Array] | None:
+    """About the v, and the bets that can matter, where the best is so small that logarithms are nearly quadratic."""
+    mean, n = float(sample.mean), sample.n
+    if sample.shares is not None or mean > 0.99:
+        return None
+    gaps = (sample.values - mean) / (1 - mean)
+    variance = max(float((gaps * gaps * sample.counts).sum()) / n, 1e-12)
+    # With this gain on each row, one bet alone would reach the target.
+    gains = (target - _LOG_CAPITAL) / (n * _BETS) + _BETS * variance / 2
+    if _BETS[gains.argmin()] * float(np.abs(gaps).max()) > 0.4:
+        return None
+    shortfalls = n * _BETS * (gains - gains.min())
+    return math.log1p(gains.min()) - math.log1p(-mean), np.flatnonzero(shortfalls < 8)
+
+
 def _solve(
-    shares: Array | float, drops: Array, counts: Array, grid: tuple[float, float], v: float, target: float
+    shares: Array | float,
+    drops: Array,
+    counts: Array,
+    grid: tuple[float, float],
+    start: tuple[float, Array],
+    target: float,
 ) -> tuple[float, Array]:
     """The v = −log(1 − m) at which the capital's logarithm is `target`, and the bets that hold nearly all of it.
 
     That logarithm is nearly convex in v, so after one step Newton's method comes down to it from the safe side.
     `grid` is what rounding added to the values, and how far below 1 the lowest may be.
     """
-    bets, (added, deepest) = np.arange(len(BETS)), grid
+    (v, bets), (added, deepest) = start, grid
     for _ in range(100):
         gains = np.multiply.outer(_BETS[bets], drops * math.exp(v))
         factors = (1 - np.multiply.outer(_BETS[bets], np.atleast_1d(shares))) + gains

@@ -12,7 +12,7 @@ from certbound.trusted.certificates.findings import OPPOSITE
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.metrics import Side
 from certbound.trusted.certificates.sample import Sample, quantile_values
-from certbound.trusted.certificates.saved import MOST_ROWS
+from certbound.trusted.certificates.schema import MOST_ROWS
 from certbound.trusted.certificates.summary import Summary
 
 TRIALS = 4000

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from certbound.certificates.methods import gaffke_series, gaffke_tail
+from certbound.certificates.methods.gaffke_series import FEW_VALUES
 from certbound.certificates.methods.gaffke_tail import WORST_TOLERANCE, Batch
 from certbound.certificates.methods.method import (
     NO_LIMIT,
@@ -42,11 +43,13 @@ class _Problem:
 
 def propose(samples: Sequence[Sample], delta: Fraction, effort: Effort) -> list[Proposal]:
     problems = [_problem(sample, delta, effort) for sample in samples]
-    proposals = [NO_LIMIT] * len(samples)
+    proposals, few_values = [NO_LIMIT] * len(samples), FEW_VALUES * (len(samples) <= 2)
     for places in _batches(problems):
         shifted = bool(problems[places[0]].shift)
         log_delta = log_of(delta) + math.log1p(-effort.margin) + math.log1p(-shifted / effort.one_in)
-        found = {place: own for place in places if (own := _by_series(problems[place], log_delta, effort))}
+        # With few values, arrays pay once there are several samples.
+        quick = [at for at in places if (k := len(problems[at].sample.values)) > MANY_VALUES or k <= few_values]
+        found = {place: own for place in quick if (own := _by_series(problems[place], log_delta, effort))}
         if rest := [place for place in places if place not in found]:
             with np.errstate(all="ignore"):
                 found |= zip(rest, _Search([problems[place] for place in rest], log_delta, effort).run(), strict=True)
@@ -60,7 +63,7 @@ def propose(samples: Sequence[Sample], delta: Fraction, effort: Effort) -> list[
 
 def _by_series(problem: _Problem, log_delta: float, effort: Effort) -> tuple[float, dict[str, Any]] | None:
     sample = problem.sample
-    if len(sample.values) <= MANY_VALUES or sample.shares is not None or effort != Effort(digits=effort.digits):
+    if sample.shares is not None or effort != Effort(digits=effort.digits):
         return None
     margin = _tolerance(sample, log_delta) + 100 * ROUNDOFF * sample.n
     if (found := gaffke_series.limit(sample, log_delta, margin)) is None:
@@ -218,9 +221,9 @@ def _abridged(sample: Sample) -> tuple[Array, Array]:
 
 def _tolerance(sample: Sample, log_delta: float) -> float:
     """Digits cost little with few distinct values. Far out in the tail they move the limit less."""
-    if len(sample.values) > 4 and log_delta < -9:
+    if len(sample.values) > FEW_VALUES and log_delta < -9:
         return WORST_TOLERANCE
-    return (1e-9 if len(sample.values) <= 4 else 3e-6 if len(sample.values) <= MANY_VALUES else 2e-5) * min(
+    return (1e-9 if len(sample.values) <= FEW_VALUES else 3e-6 if len(sample.values) <= MANY_VALUES else 2e-5) * min(
         1.0, -2 * math.expm1(log_delta)
     )
 

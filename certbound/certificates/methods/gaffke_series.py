@@ -1,66 +1,96 @@
-"""A short cut to Gaffke's bound where no value stands out: log M(s) is then a quick series in the central moments.
+"""A short cut to Gaffke's bound for one sample whose log M(s) is quick to evaluate, without the set-up of a batch.
 
+That is so with a few distinct values, and where none stands out, since it is then a series in the central moments.
 Moving the limit from the mean to mean + d turns M(s) into M(s/(1 + sd))/(1 + sd)ⁿ⁺¹, so the values are read once.
 """
 
-import cmath
 import math
-from collections.abc import Callable
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
+from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.sample import Sample
 
-_TERMS, _MOST_NODES = 12, 16
-# The largest |s|·|value − mean| at which the series is used, and the largest tilt of the unseen value at the top.
-_RADIUS, _LARGEST_TILT = 1.05, 0.4
+FEW_VALUES = 4
+_TERMS, _MOST_NODES = 12, 64
+# The largest |s|·|value − mean| at which the series is used.
+_RADIUS = 1.05
+# The unseen value at the top puts a pole at a tilt of 1. Staying this far from it allows the longest step.
+_LARGEST_TILT = 0.45
+# Away from the saddle the sum's terms cancel. This is the logarithm of how much they may.
+_MOST_CANCELLING = 6
+_FURTHER = np.array([0.5, 0.75, 1.0])
+
+
+class _Tail(NamedTuple):
+    """The logarithms of the trusted sum and of its first term, the sum's share that stands for the nodes left out,
+    and the mean of s over its terms."""
+
+    log: float
+    log_peak: float
+    left_out: float
+    mean_point: float
+
+
+class _Transform:
+    def __init__(self, sample: Sample) -> None:
+        self.n, self.counts, self.top = sample.n, sample.counts, 1 - float(sample.mean)
+        self.gaps, self.is_series = sample.values - float(sample.mean), len(sample.values) > FEW_VALUES
+        terms, self.coefficients = sample.counts.astype(float), np.zeros(_TERMS if self.is_series else 2)
+        for place in range(len(self.coefficients)):
+            terms *= self.gaps
+            self.coefficients[place] = terms.sum() / (place + 1)
+
+    def log(self, s: Array, distance: float) -> Array:
+        stretch = 1 + s * distance
+        inner = s / stretch
+        if self.is_series:
+            of_values = np.repeat(inner[:, None], _TERMS, 1).cumprod(1) @ self.coefficients
+        else:
+            of_values = -np.log(1 - inner[:, None] * self.gaps) @ self.counts
+        return of_values - np.log(1 - inner * self.top) - (self.n + 1) * np.log(stretch)
+
+    def tail(self, distance: float, rate: float, step: float, nodes: int) -> _Tail:
+        points = 1 + 1j * step * np.arange(nodes + 1)
+        logs = self.log(points * rate, distance)
+        peak, (before, last) = logs[0].real, logs[-2:].real.tolist()
+        terms = np.exp(logs - peak)
+        total = (terms / points).sum().real - 0.5
+        if not (before > last and total > 0):
+            return _Tail(math.nan, peak, math.nan, math.nan)
+        rest = math.exp(last - peak) * math.log(nodes / (nodes - 1)) / (before - last) / step
+        log = peak + math.log((total + rest) * step / math.pi)
+        return _Tail(log, peak, rest / total, rate * (terms.sum().real - 0.5) / total)
 
 
 def limit(sample: Sample, log_delta: float, tolerance: float) -> tuple[float, float, float, int] | None:
     """The limit at which the trusted sum is delta less the `tolerance`, and that sum's tilt, step and nodes."""
-    mean = float(sample.mean)
-    gaps, top = sample.values - mean, 1 - mean
-    terms, coefficients = sample.counts.astype(float), []
-    for power in range(1, _TERMS + 1):
-        terms *= gaps
-        coefficients.append(float(terms.sum()) / power)
-    spread, z = math.sqrt(2 * coefficients[1] + top * top), -NormalDist().inv_cdf(math.exp(max(log_delta, -700)))
-    rate, step = (z + math.sqrt(z * z + 4)) / 2 / spread, 2 * math.pi / (math.log(2 / tolerance) - log_delta)
-    nodes = math.ceil(math.sqrt(-math.log(tolerance) / max(coefficients[1], 1e-300)) / (rate * step))
-    reach = math.hypot(1, nodes * step) * rate * float(np.abs(gaps).max())
-    if not (z > 0.5 and rate * top < _LARGEST_TILT and 2 <= nodes <= _MOST_NODES and reach < _RADIUS):
+    transform, z = _Transform(sample), -NormalDist().inv_cdf(math.exp(max(log_delta, -700)))
+    (offset, half_square), top = transform.coefficients[:2].tolist(), transform.top
+    if not (z > 0.5 and top > 0 and half_square > 0):
         return None
-
-    def log_transform(s: complex, distance: float) -> complex:
-        inner, series = s / (1 + s * distance), 0j
-        for coefficient in reversed(coefficients):
-            series = (series + coefficient) * inner
-        return series - cmath.log(1 - inner * top) - (sample.n + 1) * cmath.log(1 + s * distance)
-
-    def miss(distance: float) -> float:
-        return _log_tail(lambda s: log_transform(s * rate, distance), step, nodes) - log_delta + tolerance
-
-    distance = _root(miss, (z * spread + coefficients[0] + top) / (sample.n + 1), rate * sample.n, tolerance / 4)
-    return None if distance is None else (mean + distance, rate * (top - distance), step, nodes)
-
-
-def _log_tail(log_transform: Callable[[complex], complex], step: float, nodes: int) -> float:
-    points = [complex(1, step * node) for node in range(1, nodes + 1)]
-    peak, logs = log_transform(1).real, list(map(log_transform, points))
-    total = 0.5 + sum((cmath.exp(own - peak) / point).real for own, point in zip(logs, points, strict=True))
-    decay = (logs[-2] - logs[-1]).real / math.log(nodes / (nodes - 1))
-    integral = total * step + math.exp(logs[-1].real - peak) / decay if decay > 0 else 0.0
-    return peak + math.log(integral / math.pi) if integral > 0 else math.nan
-
-
-def _root(falling: Callable[[float], float], start: float, steepness: float, tolerance: float) -> float | None:
-    """By the secant method."""
-    at, value = start, falling(start)
-    for _ in range(8):
-        if not tolerance < abs(value) < 3:
+    spread = math.sqrt(2 * half_square + top * top)
+    rate = min((z + math.sqrt(z * z + 4)) / 2 / spread, _LARGEST_TILT / top)
+    furthest = _RADIUS / (rate * float(np.abs(transform.gaps).max())) if transform.is_series else math.inf
+    distance = (z * spread + offset + top) / (sample.n + 1)
+    # The step leaves little aliasing on the near side, and, by Chernoff's bound at a higher tilt, on the far side.
+    near, further = math.log(2 / tolerance) - log_delta, _FURTHER * min(2, 0.9 * (1 / (rate * top) - 1))
+    far = float(((transform.log(rate * (1 + further), distance) + near) / further).min())
+    step = 2 * math.pi / max(near, far)
+    nodes = max(2, math.ceil(math.sqrt(-math.log(tolerance) / half_square) / (rate * step)))
+    for _ in range(12):
+        if nodes > _MOST_NODES or math.hypot(1, nodes * step) > furthest:
             break
-        move = value / steepness
-        at, before, value = at + move, value, falling(at + move)
-        steepness = (before - value) / move or steepness
-    return at if abs(value) <= tolerance else None
+        tail = transform.tail(distance, rate, step, nodes)
+        miss = tail.log - log_delta + tolerance
+        if not (abs(miss) < 3 and tail.log_peak < tail.log + _MOST_CANCELLING and tail.mean_point > 0):
+            break
+        # Newton's method: moving the limit by Δ multiplies the term at s by (1 − Δs)ⁿ.
+        distance += miss / (sample.n * tail.mean_point)
+        if tail.left_out > tolerance:
+            nodes += 1 + nodes // 4
+        elif miss * miss < tolerance / 2:
+            return float(sample.mean) + float(distance), rate * float(top - distance), step, nodes
+    return None

@@ -88,7 +88,7 @@ class HeldOutCertificate(Certificate):
         if self.part_of is None:
             return find(self.question, dict(self.summaries), self.digits)
         (whole, name), findings = self.part_of, Findings(self.question, self.summaries)
-        for claim in whole.claims_about(name):
+        for claim in filter(None, (whole.claims.get((name, side, False)) for side in OPPOSITE)):
             if not findings.admit(replace(claim, part="")):
                 findings.admit(replace(claim, part=""), in_balls=True)
         return findings

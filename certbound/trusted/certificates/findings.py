@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Any, Literal
 
 from certbound.trusted.certificates.metrics import Side
@@ -78,11 +79,8 @@ class Findings:
             raise ValueError("its options do not go together")
 
     @property
-    def claims(self) -> list[Claim]:
-        return [self._claims[key] for key in sorted(self._claims)]
-
-    def claims_about(self, part: str) -> list[Claim]:
-        return [self._claims[key] for side in OPPOSITE if (key := (part, side, False)) in self._claims]
+    def claims(self) -> Mapping[tuple[str, Side, bool], Claim]:
+        return MappingProxyType(self._claims)
 
     def share(self, part: str, side: Side, for_gate: bool) -> Fraction:
         """The part of delta that a claim may spend."""
@@ -99,42 +97,30 @@ class Findings:
 
     def admit(self, claim: Claim, in_balls: bool = False) -> bool:
         """Keep the claim if it passes its test. Nothing else adds a claim."""
-        delta = Fraction(self.question.delta) * self.share(claim.part, claim.side, claim.for_gate)
-        summary = self.summaries[claim.part]
-        test = self._difference_holds if summary.models else self._holds
-        holds = math.isfinite(claim.limit) and test(summary, claim.side, claim.limit, claim.witness, delta, in_balls)
-        if holds:
-            self._claims[claim.part, claim.side, claim.for_gate] = claim
+        key, products = (claim.part, claim.side, claim.for_gate), InBalls() if in_balls else InFloats()
+        delta, summary = Fraction(self.question.delta) * self.share(*key), self.summaries[claim.part]
+        if holds := self._holds(summary, claim.side, claim.limit, claim.witness, delta, products):
+            self._claims[key] = claim
         return holds
 
     def _holds(
-        self, summary: Summary, side: Side, limit: float, witness: Witness, delta: Fraction, in_balls: bool
+        self, summary: Summary, side: Side, limit: float, witness: Witness, delta: Fraction, products: InBalls
     ) -> bool:
+        if not math.isfinite(limit) or side not in OPPOSITE:
+            return False
+        if summary.models:
+            # A difference follows from a limit on each model, on opposite sides and with half of delta each.
+            ends = [float(own["limit"]) for own in witness["models"]]
+            room = (Fraction(limit) - Fraction(ends[0]) + Fraction(ends[1])) * (1 if side == "upper" else -1)
+            each = zip(summary.models, (side, OPPOSITE[side]), ends, witness["models"], strict=True)
+            return room >= 0 and all(self._holds(*own, delta / 2, products) for own in each)
         sample, position = summary.facing(side, limit)
         if position >= 1 or not (sample.n and delta):
             return position >= 1
         # The witness may be for a tighter claim.
         position = min(position, Fraction(float(witness.get("position", 1))))
-
-        def passes(products: InBalls, bits: int = 128) -> bool:
-            with precision(bits):
-                return bool(self.theorem.test(sample, delta, position, witness, products))
-
-        if not in_balls:
-            return passes(InFloats())
-        # More digits are slow, and are spent only on a claim that is known to hold.
-        return passes(InBalls()) or (passes(InFloats()) and (passes(InBalls(), 512) or passes(InBalls(), 4096)))
-
-    def _difference_holds(
-        self, summary: Summary, side: Side, limit: float, witness: Witness, delta: Fraction, in_balls: bool
-    ) -> bool:
-        """From a limit on each of two models, on opposite sides and with half of delta each."""
-        ends = [float(own["limit"]) for own in witness["models"]]
-        room = Fraction(limit) - (Fraction(ends[0]) - Fraction(ends[1]))
-        each = zip(summary.models, (side, OPPOSITE[side]), ends, witness["models"], strict=True)
-        return (room >= 0 if side == "upper" else room <= 0) and all(
-            self._holds(*own, delta / 2, in_balls) for own in each
-        )
+        with precision(128):
+            return bool(self.theorem.test(sample, delta, position, witness, products))
 
     def limit(self, part: str, side: Side, for_gate: bool = False) -> float:
         """The claim's limit, or where none has passed, the end of the range."""

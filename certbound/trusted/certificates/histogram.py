@@ -1,9 +1,10 @@
 """An exact, mergeable record of values: how many fall in each cell of a grid, and their total."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,6 +15,7 @@ from certbound.trusted.certificates.metrics import Column
 from certbound.trusted.certificates.quantity import Quantity, Range
 
 Array = NDArray[Any]
+Columns = Mapping[str, Array]
 NUMPY = SimpleNamespace(abs=np.abs, sqrt=np.sqrt, floor=np.floor, ceil=np.ceil, clip=np.ndarray.clip, keep=lambda x: x)
 BLOCK = 2**14 - 64  # so that a block of floats is below the size at which allocating it asks the system
 # The grid depends on the number of values alone, so it is the same however they were split up.
@@ -52,6 +54,15 @@ def levels(task: Quantity, n: int) -> tuple[int, int]:
     if n <= FEW_ROWS:
         return FINE_LEVELS, 2**29
     return COARSE_LEVELS if task.max_weight is None else 2**14, 2**12
+
+
+def is_on_grid(task: Quantity, part: Histogram) -> bool:
+    value_levels, weight_levels = levels(task, part.n)
+    weights, values = np.divmod(part.cells, WEIGHT_PLACE)
+    inside = (values <= value_levels) & (weights <= weight_levels * bool(task.max_weight))
+    if task.metric.form == "quantile":
+        inside = part.cells <= np.float64(np.inf).view(np.int64) >> (QUANTILE_BITS * (part.n > FEW_ROWS))
+    return bool((inside & (part.cells >= 0)).all())
 
 
 def cell(value: Column, ends: Range, count: int, ops: Any) -> Column:
@@ -110,17 +121,37 @@ def histogram_of(task: Quantity, blocks: Iterable[tuple[Array, Array | None, Arr
 
 def merged(task: Quantity, parts: list[Histogram]) -> Histogram:
     n = sum(part.n for part in parts)
-    cells = [(_coarsened(task, part.cells) if part.n <= FEW_ROWS < n else part.cells, part.counts) for part in parts]
-    return Histogram(*counted(cells, True), sum(part.total for part in parts), sum(part.mass for part in parts))
+    cells = [
+        counted([(_coarsened(task, part.cells), part.counts)]) if part.n <= FEW_ROWS < n else (part.cells, part.counts)
+        for part in parts
+    ]
+    return Histogram(*reduce(_joined, cells), sum(part.total for part in parts), sum(part.mass for part in parts))
 
 
-def counted(parts: list[tuple[Array, Array]], is_in_runs: bool = False) -> tuple[Array, Array]:
-    """The distinct cells in order, and the sum of the counts of each. Parts that are sorted merge faster."""
+def counted(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """The distinct cells in order, and the sum of the counts of each."""
     cells, counts = (np.concatenate([np.zeros(0, np.int64), *(part[place] for part in parts)]) for place in (0, 1))
-    order = np.argsort(cells, kind="stable" if is_in_runs else None)
+    order = np.argsort(cells)
     cells = cells[order]
     starts = np.flatnonzero(np.append(len(cells) > 0, cells[1:] != cells[:-1]))
     return cells[starts], np.add.reduceat(counts[order], starts)
+
+
+def _joined(first: tuple[Array, Array], second: tuple[Array, Array]) -> tuple[Array, Array]:
+    """As `counted`, for two parts that are counted already. It is quick where the second is short."""
+    (cells, counts), (others, their_counts) = first, second
+    places = np.searchsorted(cells, others)
+    is_new = np.searchsorted(cells, others, "right") == places
+    cells, counts = np.insert(cells, places[is_new], others[is_new]), np.insert(counts, places[is_new], 0)
+    counts[places + np.cumsum(is_new) - is_new] += their_counts
+    return cells, counts
+
+
+def split(codes: Array, columns: Columns) -> Iterator[tuple[int, Columns]]:
+    """Each distinct code, with its rows."""
+    order = np.argsort(codes, kind="stable")
+    for members in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+        yield int(codes[members[0]]), {role: column[members] for role, column in columns.items()}
 
 
 def _coarsened(task: Quantity, cells: Array) -> Array:

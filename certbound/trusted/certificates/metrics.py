@@ -3,6 +3,7 @@
 The formulas use only +, −, ×, ÷, abs, clip and square roots, which IEEE 754 rounds the same way in every engine.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -29,24 +30,24 @@ class Metric:
     among: Callable[[Column, Column], Column] | None = None
     form: Literal["mean", "quantile", "ranks", "classes"] = "mean"
     parameters: tuple[float, float] | None = None
+    # Of y_range and loss_cap, those that it takes.
+    limits: tuple[str, ...] = ()
 
 
 def _of_error(formula: Callable[[Column, Any, Any], Column], parameters: tuple[float, float] | None = None) -> Metric:
-    return Metric("error", lambda y, p, k, ops: formula(ops.keep(y - p), k, ops), parameters=parameters)
+    limits = "y_range", "loss_cap"
+    return Metric("error", lambda y, p, k, ops: formula(ops.keep(y - p), k, ops), parameters=parameters, limits=limits)
 
 
 def _lp(error: Column, p: float, ops: Any) -> Column:
     """|error|^p by the binary digits of p, since libraries' `pow` functions differ and promise no accuracy."""
     size = ops.keep(ops.abs(error))
-    numerator, denominator = p.as_integer_ratio()
-    power = None
+    numerator, denominator = float(p).as_integer_ratio()
+    power: Column = 1.0
     while denominator > 1:
-        if numerator % 2:
-            power = size if power is None else power * size
-        power, numerator, denominator = ops.keep(ops.sqrt(power)), numerator // 2, denominator // 2
-    for _ in range(numerator):
-        power = size if power is None else power * size
-    return power
+        power = ops.keep(ops.sqrt(power * size if numerator % 2 else power))
+        numerator, denominator = numerator // 2, denominator // 2
+    return math.prod([size] * numerator, start=power)
 
 
 def _huber(error: Column, threshold: float, ops: Any) -> Column:
@@ -89,7 +90,7 @@ METRICS = {
     "epsilon_insensitive": _of_error(lambda error, eps, ops: ops.clip(ops.abs(error) - eps, 0.0, None), (0.0, 1e100)),
     "huber": _of_error(_huber, (1e-100, 1e100)),
     "pinball": _of_error(_pinball, (1e-6, 0.999999)),
-    "zero_one": Metric("binary", lambda y, p, *_: 1 - _is_right(y, p)),
+    "zero_one": Metric("binary", lambda y, p, *_: 1 - _is_right(y, p), limits=("y_range",)),
     "accuracy": Metric("binary", _is_right, "lower"),
     "balanced_accuracy": Metric("binary", _is_right, "lower", form="classes"),
     "precision": Metric("binary", _is_right, "lower", among=lambda y, p: p),
@@ -99,10 +100,10 @@ METRICS = {
     "f1": Metric("binary", _is_right, "lower", among=lambda y, p: y | p),
     "roc_auc": Metric("binary", lambda y, p, *_: p, "lower", form="ranks"),
     "brier": Metric("probability", _brier),
-    "log_loss": Metric("probability", _log_loss),
+    "log_loss": Metric("probability", _log_loss, limits=("loss_cap",)),
     "error_quantile": Metric("binary", lambda y, p, *_: np.abs(y - p), form="quantile", parameters=(1e-6, 0.999999)),
     # The user, or the user's function, has computed these.
     "given": Metric("given", lambda y, p, *_: p),
-    "custom": Metric("given", lambda y, p, *_: p),
+    "custom": Metric("given", lambda y, p, *_: p, limits=("y_range",)),
     "score": Metric("given", lambda y, p, *_: p, "lower"),
 }

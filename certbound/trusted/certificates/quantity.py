@@ -8,7 +8,10 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
+from flint import arb
+
 from certbound.trusted.certificates.metrics import METRICS, MOST_LOG_LOSS, Column, Metric
+from certbound.trusted.formulas.numbers import precision, to_fraction, to_rational
 from certbound.trusted.formulas.rounding import upper_float
 
 Range = tuple[float, float]
@@ -22,26 +25,12 @@ PROBABILITY_ERROR, MOST_CLASSES = Fraction(1, 2**39), 4000
 EXCESS_BITS, MOST_EXCESS = 24, 2**53
 
 
-class _Exact(Fraction):
-    """A fraction that takes floats exactly, so that the formulas can be evaluated without rounding."""
-
-    def __mul__(self, other: Any) -> Any:
-        return _Exact(Fraction(self) * Fraction(other))
-
-    def __sub__(self, other: Any) -> Any:
-        return _Exact(Fraction(self) - Fraction(other))
+def _clip(x: arb, low: float | None, high: float | None) -> arb:
+    return arb(low) if low is not None and x < low else arb(high) if high is not None and x > high else x
 
 
-def _root_above(x: Fraction) -> Fraction:
-    scale = Fraction(2) ** (110 - (x.numerator.bit_length() - x.denominator.bit_length()) // 2)
-    return _Exact((math.isqrt(math.ceil(x * scale * scale)) + 1) / scale if x else 0)
-
-
-def _clip(x: Fraction, low: float | None, high: float | None) -> Fraction:
-    return _Exact(low if low is not None and x < low else high if high is not None and x > high else x)
-
-
-_EXACT = SimpleNamespace(abs=lambda x: _Exact(abs(x)), sqrt=_root_above, clip=_clip, keep=lambda x: x)
+# The formulas' operations on balls. The ranges in saved files come from roots that are raised by a hair.
+_BALLS = SimpleNamespace(abs=abs, sqrt=lambda x: x.sqrt() * (1 + arb((1, -110))), clip=_clip, keep=lambda x: x)
 
 
 @dataclass(frozen=True)
@@ -70,8 +59,7 @@ class Quantity:
             and all(limit is None or 0 < limit < math.inf for limit in limits)
             and all(-math.inf < low < high < math.inf for low, high in (self.y_range or (0, 1), self.loss_range))
             and (self.declared_range is not None) == (metric.values == "given")
-            and (self.y_range is None or self.can_be_clipped)
-            and (self.loss_cap is None or self.can_be_capped)
+            and all(getattr(self, name) is None or name in metric.limits for name in ("y_range", "loss_cap"))
             and (self.max_gap is None or (self.paired and metric.values == "error" and self.y_range is not None))
             and (self.max_cluster_size is None or self.clustered)
             and (metric.form == "mean" or not (self.clustered or self.max_weight))
@@ -79,14 +67,6 @@ class Quantity:
             and (self.name != "log_loss" or self.loss_range[1] <= MOST_LOG_LOSS)
             and len(self.classes) <= (MOST_CLASSES if metric.values == "probability" else 0)
         )
-
-    @property
-    def can_be_clipped(self) -> bool:
-        return self.metric.values == "error" or self.name in ("zero_one", "custom")
-
-    @property
-    def can_be_capped(self) -> bool:
-        return self.metric.values == "error" or self.name == "log_loss"
 
     @property
     def is_apart(self) -> bool:
@@ -122,7 +102,7 @@ class Quantity:
         """The range of one model's value on a row."""
         if self.metric.values == "error" and self.y_range:
             return 0.0, min(upper_float(self._largest_loss(self._width)), self.loss_cap or math.inf)
-        if self.can_be_capped:
+        if "loss_cap" in self.metric.limits:
             return 0.0, self.loss_cap or math.inf
         return self.declared_range or (0.0, 2.0 if self.classes else 1.0)
 
@@ -185,4 +165,6 @@ class Quantity:
         return max(self._loss(error), self._loss(-error))
 
     def _loss(self, error: Fraction) -> Fraction:
-        return Fraction(self.metric.value(_Exact(error), 0, _Exact(self.parameter or 0), _EXACT))
+        """Rounded up, at a precision in which any difference of two floats is exact."""
+        with precision(4096):
+            return to_fraction(self.metric.value(arb(to_rational(error)), 0, arb(self.parameter or 0), _BALLS).upper())

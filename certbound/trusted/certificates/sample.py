@@ -67,21 +67,17 @@ class Sample:
             strata=tuple(stratum.negated for stratum in self.strata),
         )
 
+    @lru_cache(maxsize=2)  # noqa: B019  The search asks for the same grid just before.
     def coarsened(self, bits: int) -> "Sample":
-        """The sample, which must have no shares, rounded up to a grid of 2^bits levels."""
+        """The sample rounded up to a grid of 2^bits levels, if that is coarser and it has no shares."""
         levels = 2.0**bits
         if self.shares is not None or not 1 <= levels < 2**32 or levels * self.width >= 1:
             return self
-        if bits not in self._coarser:
-            cells = np.ceil(self.values * levels)
-            starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
-            counts = np.add.reduceat(self.counts, starts)
-            self._coarser[bits] = replace(self, values=cells[starts] / levels, widths=1 / levels, counts=counts)
-        return self._coarser[bits]
-
-    @cached_property
-    def _coarser(self) -> dict[int, "Sample"]:
-        return {}
+        cells = np.ceil(self.values * levels)
+        starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
+        return replace(
+            self, values=cells[starts] / levels, widths=1 / levels, counts=np.add.reduceat(self.counts, starts)
+        )
 
     def gaps(self, m: float) -> Array:
         """Upper bounds, to within four roundings, on each draw's share times its value less `m`."""
@@ -102,17 +98,15 @@ def sample_of(task: Quantity, histograms: Mapping[str, Histogram]) -> Sample:
     sizes = [part.n for part in histograms.values()]
     if task.metric.form == "ranks":
         pairs = math.prod(sizes) * (len(sizes) == 2)
-        return (
-            _dominated(min(sizes), Fraction(histograms["positive"].total, 2 * pairs)) if pairs else _dominated(0, ZERO)
-        )
+        wins = Fraction(histograms["positive"].total, 2 * pairs) if pairs else ZERO
+        return _dominated(min(sizes) if pairs else 0, wins)
     if task.metric.form != "classes":
         return _of_means(task, histograms)
     strata = tuple(_of_means(task, {"": histograms[name]}) for name in sorted(histograms))
     draws, mean = len(sizes) * min(sizes), sum((part.mean for part in strata), ZERO) / len(sizes)
     # The theorem is chosen by the classes' sizes alone, on which both are conditional, from the slack each would leave.
-    separately = (
-        (math.sqrt(2 * math.log(20 * len(sizes))) - 0.75) * math.fsum(size**-0.5 for size in sizes) / len(sizes)
-    )
+    per_class = math.sqrt(2 * math.log(20 * len(sizes))) - 0.75
+    separately = per_class * math.fsum(size**-0.5 for size in sizes) / len(sizes)
     # Two models mostly agree, and only the bound for a class on its own gains by that.
     is_tighter = separately * (0.3 if task.paired else 1) < 2.06 / math.sqrt(draws)
     return replace(_dominated(draws, mean), low=strata[0].low, strata=strata if is_tighter else ())
@@ -168,7 +162,5 @@ def _of_means(task: Quantity, histograms: Mapping[str, Histogram]) -> Sample:
     total = sum(size * part.total for size, part in zip(sizes, parts, strict=True))
     mean = (total * unit / mass - low) / (high - low) if mass else ZERO
     mean_share = mass / (task.max_cluster_size or 1) / max(sum(draws), 1)
-    values = cells * widths
-    return Sample(
-        values, counts, mean, 0.0 if task.is_exact else widths, error, low, high, shares, share_width, mean_share
-    )
+    reach = 0.0 if task.is_exact else widths
+    return Sample(cells * widths, counts, mean, reach, error, low, high, shares, share_width, mean_share)

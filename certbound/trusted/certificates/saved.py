@@ -1,50 +1,25 @@
-"""Format 2, as docs/guarantees.md sets it out. Reading rebuilds the findings and tests every claim again."""
+"""Checking a saved certificate: every claim is tested again, and every figure and premise must follow."""
 
 import hashlib
 import json
-import re
 import zlib
-from base64 import b64decode
 from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, get_args
 
-import numpy as np
-
-from certbound.errors import CertboundError, InputError
-from certbound.trusted.certificates import histogram
-from certbound.trusted.certificates.findings import Claim, Findings, Question
-from certbound.trusted.certificates.histogram import Array, Histogram
+from certbound.errors import InputError
+from certbound.trusted.certificates import schema
+from certbound.trusted.certificates.findings import Claim, Findings, Kind, Question
 from certbound.trusted.certificates.quantity import Quantity
-from certbound.trusted.certificates.summary import Summary
+from certbound.trusted.certificates.schema import Document, Unconfirmed
 from certbound.trusted.certificates.training import Training
 from certbound.trusted.formulas.rounding import upper_float
 
 FORMAT = 2
-MOST_ROWS, MOST_CELLS = 2**40, 2**28
-Document = dict[str, Any]
 Requirements = dict[str, Findings]
-Schema = Mapping[str, tuple[str, type]]
-# Each key of the file, with the attribute that it sets and the type of its value unless that is null.
-TASK = {
-    "metric": ("name", str), "parameter": ("parameter", float), "y_range": ("y_range", tuple),
-    "loss_cap": ("loss_cap", float), "loss_range": ("declared_range", tuple), "paired": ("paired", bool),
-    "max_gap": ("max_gap", float), "clustered": ("clustered", bool), "max_cluster_size": ("max_cluster_size", int),
-    "max_weight": ("max_weight", float), "positive": ("positive", str), "classes": ("classes", tuple),
-}  # fmt: skip
-QUESTION = {
-    "method": ("method", str), "shares": ("shares", int), "two_sided": ("two_sided", bool), "limit": ("limit", float),
-    "gate_on_clipped": ("clipped", bool), "gate_per_cluster": ("per_cluster", bool), "sequence": ("sequence", tuple),
-    "names": ("names", tuple),
-}  # fmt: skip
 # Every other entry is a figure, which must follow from the inputs. The last four are the producer's words.
 NO_FIGURES = ("format", "kind", "inputs", "checksum", "about", "skipped", "gate.fresh_rows", "versions")
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
-
-
-class Unconfirmed(CertboundError):
-    """Something that a saved certificate states does not follow from its inputs."""
 
 
 def check(document: Document) -> Findings | Training | Requirements:
@@ -68,17 +43,12 @@ def check(document: Document) -> Findings | Training | Requirements:
     return found
 
 
-def stated(document: Document, name: str) -> str:
+def stated(document: Document) -> Document:
     """The figures of a document that holds, with those of its parts left out."""
-    try:
-        checked = check(document)
-    except CertboundError as error:
-        raise type(error)(f"{name} does not verify: {error}.") from None
-    if isinstance(checked, dict):
-        each = {name: figures(own) for name, own in checked.items()}
-        return json.dumps(release_figures(checked) | {"requirements": each}, indent=2)
-    found = figures(checked)
-    return json.dumps({key: value for key, value in found.items() if key not in ("groups", "candidates")}, indent=2)
+    found = check(document)
+    if isinstance(found, dict):
+        return release_figures(found) | {"requirements": {name: figures(own) for name, own in found.items()}}
+    return {key: value for key, value in figures(found).items() if key not in ("groups", "candidates")}
 
 
 def release_figures(requirements: Requirements) -> Document:
@@ -119,13 +89,10 @@ def figures(found: Findings | Training) -> Document:
 
 def is_preprint(found: Findings) -> bool:
     """On values of 0 and 1, Gaffke's bound is Clopper and Pearson's."""
-    task = found.task
-    is_gaffke = found.question.method == "gaffke" or any(map(_is_by_class, found.summaries.values()))
-    return is_gaffke and ((task.paired and not task.is_apart) or not task.is_exact)
-
-
-def _is_by_class(summary: Summary) -> bool:
-    return summary.task.metric.form == "classes" and bool(summary.sample.strata)
+    task, parts = found.task, found.summaries.values()
+    is_by_class = task.metric.form == "classes" and any(part.sample.strata for part in parts)
+    is_binary = task.is_exact and (task.is_apart or not task.paired)
+    return (found.question.method == "gaffke" or is_by_class) and not is_binary
 
 
 def task_premises(task: Quantity) -> Document:
@@ -173,94 +140,31 @@ def require_same(stated: Mapping[str, Any], found: Mapping[str, Any], prefix: st
             raise Unconfirmed(f"its {prefix}{key} is {stated[key]!r:.200}, but its inputs give {found[key]!r:.200}")
 
 
-def read_task(saved: Document) -> Quantity:
-    task = Quantity(**_attributes(saved, TASK))
-    if not task.is_valid():
-        raise ValueError("its metric and ranges do not go together")
-    return task
-
-
-def read_summary(task: Quantity, saved: Document) -> Summary:
-    if task.is_apart:
-        first, second = (read_summary(replace(task, paired=False), own) for own in saved["models"])
-        return Summary(task, {}, int(saved["rows"]), models=(first, second))
-    histograms = {name: _read_histogram(task, part) for name, part in sorted(saved["histograms"].items())}
-    excess, by_row = (tuple(map(int, saved[key])) for key in ("excess", "by_row"))
-    summary = Summary(task, histograms, int(saved["rows"]), int(saved["clipped"]), excess, by_row)
-    if not (summary.adds_up and summary.n <= MOST_ROWS):
-        raise Unconfirmed("the counts in its summary do not add up to its number of rows")
-    if task.metric.form != "quantile" and not all(s.is_consistent() for s in (summary.sample, *summary.sample.strata)):
-        raise Unconfirmed("the total in its summary does not agree with its histogram")
-    return summary
-
-
-def fraction(text: str) -> Fraction:
-    # Fraction() also reads exponents, and would spend minutes on "1e999999999".
-    if not re.fullmatch(r"-?\d+/\d+", text):
-        raise ValueError(f"{text!r:.40} is not a fraction")
-    return Fraction(text)
-
-
 def _read_findings(document: Document) -> Findings:
-    inputs, task = document["inputs"], read_task(document["inputs"]["task"])
-    if document["kind"] not in ("risk", "groups", "selection", "comparison", "threshold"):
+    inputs, task = document["inputs"], schema.read_task(document["inputs"]["task"])
+    if document["kind"] not in get_args(Kind):
         raise ValueError(f"its kind {document['kind']!r:.40} is unknown")
     summaries, cells = {}, 0
     for name, part in inputs["summaries"].items():
-        summaries[name] = read_summary(task, part)
-        for summary in (summaries[name], *summaries[name].models):
-            cells += sum(len(own.cells) for own in summary.histograms.values())
-        if cells > MOST_CELLS:
-            raise ValueError(f"its summaries have more than {MOST_CELLS:,} cells")
-    asked = _attributes(inputs, QUESTION, "task", "claims", "summaries")
+        summaries[name] = summary = schema.read_summary(task, part)
+        cells += sum(len(own.cells) for model in summary.models or [summary] for own in model.histograms.values())
+        if cells > schema.MOST_CELLS:
+            raise ValueError(f"its summaries have more than {schema.MOST_CELLS:,} cells")
+    asked = schema.attributes(inputs, schema.QUESTION, "task", "claims", "summaries")
     findings = Findings(Question(document["kind"], float(document["delta"]), **asked), summaries)
-    if len({(own["part"], own["side"], own["for_gate"] is True) for own in inputs["claims"]}) < len(inputs["claims"]):
-        raise ValueError("a claim is repeated")
     for saved in inputs["claims"]:
-        claim = Claim(saved["part"], saved["side"], saved["for_gate"] is True, float(saved["limit"]), saved["witness"])
-        if claim.side not in ("upper", "lower") or not findings.admit(claim, in_balls=True):
+        claim = Claim(**schema.attributes(saved, schema.CLAIM, "share"))
+        if (key := (claim.part, claim.side, claim.for_gate)) in findings.claims:
+            raise ValueError("a claim is repeated")
+        if not findings.admit(claim, in_balls=True):
             raise Unconfirmed(f"its {claim.side!s:.9} limit {claim.limit!r} does not follow from its summary")
-        if saved["share"] != str(findings.share(claim.part, claim.side, claim.for_gate)):
+        if saved["share"] != str(findings.share(*key)):
             raise Unconfirmed(f"a claim spends {saved['share']!r:.40} of delta, which is not its share")
     return findings
 
 
 def _read_training(document: Document) -> Training:
-    inputs = document["inputs"]
-    values = {name: fraction(value) for name, value in inputs["values"].items()}
-    stated = (float(document["delta"]), float(document["estimate"]), float(inputs["allowance"]))
-    return Training(read_task(inputs["task"]), document["theorem"], values, *stated, float(document["bound"]))
-
-
-def _read_histogram(task: Quantity, saved: Document) -> Histogram:
-    cells, counts = _unpacked(saved["cells"]), _unpacked(saved["counts"])
-    if len(cells) != len(counts) or (counts < 1).any() or counts.sum(dtype=float) > MOST_ROWS:
-        raise ValueError("its summary does not have a positive count for each cell")
-    found = Histogram(cells, counts, int(str(saved["total"])), int(str(saved["mass"])))
-    value_levels, weight_levels = histogram.levels(task, found.n)
-    if task.metric.form == "quantile":
-        inside = cells <= np.float64(np.inf).view(np.int64) >> (
-            histogram.QUANTILE_BITS * (found.n > histogram.FEW_ROWS)
-        )
-    else:
-        weights, values = np.divmod(cells, histogram.WEIGHT_PLACE)
-        inside = (values <= value_levels) & (weights <= weight_levels * bool(task.max_weight))
-    if not ((cells >= 0) & inside).all() or (np.diff(cells) <= 0).any():
-        raise ValueError("its summary is not a list of increasing cells of the grid")
-    return found
-
-
-def _unpacked(saved: list[int] | str) -> Array:
-    if isinstance(saved, list):
-        return np.array([int(number) for number in saved], np.int64)
-    planes = zlib.decompressobj().decompress(b64decode(saved, validate=True), MOST_CELLS)
-    return np.frombuffer(planes, np.uint8).reshape(8, -1).T.copy().view("<i8").cumsum(dtype=np.int64)
-
-
-def _attributes(saved: Document, schema: Schema, *others: str) -> dict[str, Any]:
-    if unknown := saved.keys() - {*schema, *others}:
-        raise Unconfirmed(f"it has an unexpected entry {min(unknown)!r:.100}")
-    for key, (_, kind) in schema.items():
-        if saved[key] is not None and kind(saved[key]) != (tuple(saved[key]) if kind is tuple else saved[key]):
-            raise ValueError(f"its {key} cannot be {saved[key]!r:.40}")
-    return {name: None if saved[key] is None else kind(saved[key]) for key, (name, kind) in schema.items()}
+    inputs, task = document["inputs"], schema.read_task(document["inputs"]["task"])
+    values = {name: schema.fraction(value) for name, value in inputs["values"].items()}
+    numbers = document["delta"], document["estimate"], inputs["allowance"], document["bound"]
+    return Training(task, document["theorem"], values, *map(float, numbers))

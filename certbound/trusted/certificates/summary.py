@@ -10,12 +10,10 @@ from typing import Self
 import numpy as np
 
 from certbound.trusted.certificates import histogram
-from certbound.trusted.certificates.histogram import BLOCK, LIMB_BITS, LIMBS, NUMPY, Array, Histogram, histogram_of
+from certbound.trusted.certificates.histogram import BLOCK, NUMPY, Array, Columns, Histogram, histogram_of, split
 from certbound.trusted.certificates.metrics import Side
 from certbound.trusted.certificates.quantity import EXCESS_BITS, MOST_EXCESS, Quantity
 from certbound.trusted.certificates.sample import Sample, quantile_sample, quantile_values, sample_of
-
-Columns = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
@@ -144,7 +142,7 @@ def summary_of_clusters(task: Quantity, sizes: Array, limbs: list[Array]) -> Sum
     """From each cluster's number of rows and the sums of their values' limbs."""
     totals = np.zeros(len(sizes))
     for place, limb in enumerate(limbs):  # in place, since there may be many millions
-        totals += limb * 2.0 ** (-LIMB_BITS * place)
+        totals += limb * 2.0 ** (-histogram.LIMB_BITS * place)
     totals /= sizes
     totals /= histogram.limb_scale(task.value_range)
     means = {"prediction": np.clip(totals, *task.value_range, out=totals)}
@@ -155,34 +153,22 @@ def summary_of_clusters(task: Quantity, sizes: Array, limbs: list[Array]) -> Sum
     return Summary(task, histograms, by_row[1], by_row=by_row)
 
 
-def split(codes: Array, columns: Columns) -> Iterator[tuple[int, Columns]]:
-    """Each distinct code, with its rows."""
-    order = np.argsort(codes, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
-        yield int(codes[members[0]]), {role: column[members] for role, column in columns.items()}
-
-
 def _rows(columns: Columns) -> int:
     return int(columns["repeats"].sum()) if "repeats" in columns else len(next(iter(columns.values())))
 
 
-def _blocks(columns: Columns) -> Iterator[Columns]:
-    """A block stays in the cache, and widening a whole column could take more memory than the input."""
-    for start in range(0, len(next(iter(columns.values()))), BLOCK):
-        yield {role: column[start : start + BLOCK] for role, column in columns.items()}
-
-
-def _widened(task: Quantity, block: Columns) -> Columns:
+def _blocks(task: Quantity, columns: Columns) -> Iterator[Columns]:
+    """With numbers as doubles. A block stays in the cache, and a whole column could take more memory than the input."""
+    numbers = {"weight", "label", *task.roles}
     if task.metric.values in ("binary", "probability") and task.metric.form != "quantile" and not task.y_range:
-        numbers = ["weight", *(task.roles if task.metric.values == "probability" else ())]
-    else:
-        numbers = ["weight", "label", *task.roles]
-    return {role: part.astype(np.float64, copy=False) if role in numbers else part for role, part in block.items()}
+        numbers -= {"label", *(task.roles if task.metric.values == "binary" else ())}  # These are classes.
+    for start in range(0, len(next(iter(columns.values()))), BLOCK):
+        block = {role: column[start : start + BLOCK] for role, column in columns.items()}
+        yield block | {role: block[role].astype(np.float64, copy=False) for role in numbers if role in block}
 
 
 def _values(task: Quantity, columns: Columns) -> Iterator[tuple[Array, Array | None, Array | None]]:
-    for narrow in _blocks(columns):
-        block = _widened(task, narrow)
+    for block in _blocks(task, columns):
         with np.errstate(over="ignore", under="ignore"):  # a loss that overflows is above the cap
             value = task.value(block, NUMPY)
         yield value, block["weight"] / task.max_weight if task.max_weight else None, block.get("repeats")
@@ -193,8 +179,7 @@ def _clipping(task: Quantity, columns: Columns) -> tuple[int, tuple[int, ...]]:
     if task.y_range is None or task.metric.values == "given":
         return 0, ()
     (low, high), clipped, excess = task.y_range, 0, [0.0] * len(task.roles)
-    for narrow in _blocks(columns):
-        block = _widened(task, narrow)
+    for block in _blocks(task, columns):
         outside = np.logical_or.reduce([(block[role] < low) | (block[role] > high) for role in task.roles])
         if outside.any():
             rows = {role: column[outside] for role, column in block.items()}
@@ -208,8 +193,8 @@ def _clipping(task: Quantity, columns: Columns) -> tuple[int, tuple[int, ...]]:
 
 def _cluster_totals(task: Quantity, columns: Columns) -> tuple[Array, list[Array]]:
     clusters, members = np.unique(columns["cluster"], return_inverse=True)
-    sizes, *sums = np.zeros((1 + LIMBS, len(clusters)), np.int64)
-    for (values, _, repeats), block in zip(_values(task, columns), _blocks({"": members}), strict=True):
+    sizes, *sums = np.zeros((1 + histogram.LIMBS, len(clusters)), np.int64)
+    for (values, _, repeats), block in zip(_values(task, columns), _blocks(task, {"": members}), strict=True):
         times = 1 if repeats is None else repeats
         np.add.at(sizes, block[""], times)
         for total, limb in zip(sums, histogram.limbs(values, task.value_range, NUMPY), strict=True):

@@ -10,11 +10,12 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.products import ROUNDOFF, USUAL_NODES, InBalls
 from certbound.trusted.certificates.sample import ONE, ZERO, Sample
+from certbound.trusted.formulas.numbers import to_rational
 from certbound.trusted.formulas.rounding import lower_float
 
 Witness = Mapping[str, Any]
@@ -26,7 +27,7 @@ CAPITAL = tuple(Fraction(4**place, 5 ** (place + 1)) for place in range(len(BETS
 
 
 def ball(number: Fraction) -> arb:
-    return arb(fmpq(number.numerator, number.denominator))
+    return arb(to_rational(number))
 
 
 def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, products: InBalls) -> bool:
@@ -43,7 +44,7 @@ def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness
     if not (nodes := int(witness["nodes"])):
         # P(E₀ > −S) ≤ E exp(S), which is an equality when the sum S of the other terms is never positive.
         factors = _one_minus(gaps / top)
-        return factors.min() > 0 and products.product(factors, counts) * ball(delta) >= 1
+        return factors.min() > 0 and products.products(factors[:, None], counts)[0] * ball(delta) >= 1
     tilt, step = float(witness["tilt"]), float(witness["step"])
     factors, counts = _one_minus(np.append(gaps / top, 1) * tilt), np.append(counts, 1)
     most_nodes = min(MOST_NODES, USUAL_NODES + MOST_WORK // len(counts))
@@ -53,7 +54,7 @@ def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness
     total, before, last = products.nodes(factors, counts, step, nodes)
     decay = (last / before).log() / (arb(nodes) / (nodes - 1)).log()
     integral = ((total + 0.5) * step + 1 / (last * decay)) / arb.pi()
-    return decay > 0 and integral <= ball(delta) * products.product(factors, counts)
+    return decay > 0 and integral <= ball(delta) * products.products(factors[:, None], counts)[0]
 
 
 def rounding(sample: Sample, gaps: Array, position: Fraction) -> tuple[Fraction, Fraction]:
@@ -135,10 +136,11 @@ def betting(sample: Sample, delta: Fraction, position: Fraction, witness: Witnes
     sample = sample.coarsened(int(witness["grid"])) if "grid" in witness else sample
     losses, capital, added = sample.gaps(m) / (1 - m), arb(0), ball(added_by_grid(sample))
     lowest = arb(float(sample.values.min())) - sample.width - ball(2 * sample.error)
-    for place in set(range(len(BETS))) & set(witness["bets"]):
+    places = sorted(set(range(len(BETS))) & set(witness["bets"]))
+    factors = _one_minus(np.multiply.outer(losses, [BETS[place] for place in places]))
+    for place, rounded in zip(places, products.products(factors, sample.counts), strict=True):
         # Lowering a value raises the logarithm of its factor at no less than the rate at the lowest value.
         rate = BETS[place] / (1 - arb(m) + BETS[place] * (m - lowest))
-        rounded = products.product(_one_minus(BETS[place] * losses), sample.counts)
         capital += ball(CAPITAL[place]) * rounded * (rate * added).exp()
     return capital * ball(delta) >= 1
 

@@ -1,80 +1,55 @@
-"""The norm ball that holds a fitted function. Its radius is paid for by a union over a grid fixed in advance."""
+"""The values of a theorem for the norm ball that holds a function, paid for by a union over a grid fixed in advance."""
 
-from dataclasses import dataclass
 from fractions import Fraction
-from math import floor, log, log1p, sqrt
+from math import sqrt
 
 import numpy as np
 
 from certbound.errors import InputError
 from certbound.trusted.formulas.rounding import upper_float
-from certbound.trusted.predictors.box import Floats
-from certbound.trusted.predictors.functions import KernelFunction, LinearFunction, Measured
-from certbound.trusted.predictors.rademacher import MONTE_CARLO_SHARE, by_monte_carlo
-from certbound.trusted.predictors.roundoff import above
-from certbound.trusted.predictors.theorems import LP_LOSS
+from certbound.trusted.predictors.floats import Floats, above, rounding
+from certbound.trusted.predictors.functions import KernelFunction, LinearFunction
+from certbound.trusted.predictors.theorems import BALLS, LP_LOSS, risk_bound
 
+Function = KernelFunction | LinearFunction
 # The largest residual grows by one part in this many from ball to ball. A finer grid costs more in delta than it saves.
-_FINENESS = 16
-_LARGEST_LOSS = 1e80
-# For each theorem, the norm that its ball is in, and the power of the error that its loss grows as.
-_BALLS = {
-    **dict.fromkeys(["regression/theorem-2.1", "sharp/kernel-ridge"], (2, 2)),
-    **dict.fromkeys(["regression/theorem-2.5", "sharp/svr"], (2, 1)),
-    **dict.fromkeys(["regression/theorem-2.7", "sharp/lasso"], (1, 2)),
-}
-
-
-@dataclass(frozen=True)
-class Ball:
-    """The theorem's `values` for ball number `place`, and what rounding in the predictions can add to its bound."""
-
-    measured: Measured
-    place: int
-    values: dict[str, Fraction]
-    allowance: float
+FINENESS = 16
+# The draws of signs that estimate a Rademacher complexity, and the part of delta that pays for its error.
+DRAWS, MONTE_CARLO_SHARE = 256, Fraction(1, 10)
+_BLOCK = 1024
 
 
 def grid_radius(k: int, unit: float) -> float:
-    return unit * ((1 + 1 / _FINENESS) ** k - 1)
+    return unit * ((1 + 1 / FINENESS) ** k - 1)
 
 
 def grid_share(k: int) -> Fraction:
     """Ball k's part of delta. Over k = 1, 2, ... these telescope to 1."""
-    return Fraction(_FINENESS, (k + _FINENESS - 1) * (k + _FINENESS))
+    return Fraction(FINENESS, (k + FINENESS - 1) * (k + FINENESS))
 
 
-def grid_place(norm: float, unit: float) -> int:
-    """The first ball that holds this norm."""
-    k = max(1, floor(log1p(norm / unit) / log(1 + 1 / _FINENESS)))
-    while grid_radius(k, unit) < norm:
-        k += 1
-    return k
+def label_reach(function: Function, y_range: tuple[float, float]) -> Fraction:
+    return max(abs(Fraction(end) - Fraction(function.offset)) for end in y_range)
 
 
-def ball_around(
-    function: KernelFunction | LinearFunction,
+def ball_values(
+    function: Function,
+    place: int,
     X: Floats,
     y_range: tuple[float, float],
     theorem: str,
     p: float,
     delta: Fraction,
     random: np.random.RandomState,
-) -> Ball:
-    """For a loss of at most |error|**p. The labels are measured from the function's offset."""
-    if theorem != LP_LOSS and _BALLS[theorem] != (function.order, p):
-        raise InputError(f"{theorem} is about another norm or another loss.")
-    measured = function.measure(X)
-    B, r = max(abs(Fraction(end) - Fraction(function.offset)) for end in y_range), Fraction(measured.radius)
-    if not measured.norm * measured.radius + function.error + B < _LARGEST_LOSS ** (1 / p):
-        raise InputError(
-            "The fitted norm, or a range, is too large to certify. Regularise more, change the units, "
-            "or use CertifiedRegressor."
-        )
-    place = grid_place(measured.norm, float(B / r))
+) -> tuple[dict[str, Fraction], float]:
+    """For ball number `place` and a loss of at most |error|**p, with what rounding can add to the theorem's bound."""
+    B, r = label_reach(function, y_range), Fraction(function.radius)
     Lambda = Fraction(grid_radius(place, float(B / r)))
-    values = {"Lambda": Lambda, "r": r, "B": B, "M": Lambda * r + B, "delta": delta * grid_share(place)}
-
+    if not (place >= 1 and function.norm <= Lambda and (theorem == LP_LOSS or BALLS[theorem] == (function.order, p))):
+        raise InputError(f"The function is not in this ball, or {theorem} is about another norm or another loss.")
+    # The intercept is the weight of a constant feature, so none stands apart as b_0.
+    values = {"Lambda": Lambda, "r": r, "B": B, "M": Lambda * r + B, "p": Fraction(p), "b_0": Fraction(0)}
+    values["delta"] = delta * grid_share(place)
     if isinstance(function, LinearFunction) and function.order == 1:
         values["N"] = Fraction(function.dimension)
         if theorem == "regression/theorem-2.7":  # its ball must reach every label
@@ -85,9 +60,24 @@ def ball_around(
     elif theorem == LP_LOSS:
         # regression/hilbert-rademacher, which holds surely.
         values["rademacher"] = Lambda * Fraction(above(sqrt(function.trace(X)) / len(X), 2))
-
     # Rounding moves each prediction, once on the sample and once in use, by no more than the function's error.
     steepest = p * upper_float(values["M"] + 2 * Fraction(function.error)) ** (p - 1)
-    # The intercept is the weight of a constant feature, so none stands apart.
-    values |= {"p": Fraction(p), "b_0": Fraction(0)}
-    return Ball(measured, place, values, above(4 * steepest * function.error, 4))
+    return values, above(4 * steepest * function.error, 4)
+
+
+def by_monte_carlo(values: Floats, delta: Fraction, random: np.random.RandomState, *, symmetric: bool) -> Fraction:
+    """At least the empirical Rademacher complexity of the columns, and of their negatives if `symmetric`.
+
+    It fails with probability at most `delta`. Each value may be a few roundings away from the true one.
+    """
+    n, sums = len(values), np.zeros((DRAWS, values.shape[1]))
+    for start in range(0, n, _BLOCK):
+        block = values[start : start + _BLOCK]
+        bits = np.unpackbits(random.randint(256, size=DRAWS // 8 * len(block), dtype=np.uint8))
+        sums += (2.0 * bits.reshape(DRAWS, -1) - 1) @ block
+    reach = above(np.abs(values).max(), 4)
+    estimate = (np.abs(sums) if symmetric else sums).max(axis=1).mean() / n + reach * rounding(n + DRAWS + 8)
+    # One of the n * DRAWS signs moves the estimate by at most 2 * reach / (n * DRAWS), so McDiarmid's inequality gives
+    # the formula of Hoeffding's for that many rows.
+    inputs = {"empirical_risk": Fraction(max(estimate, 0)), "M": Fraction(2 * reach), "n": Fraction(n * DRAWS)}
+    return Fraction(risk_bound("concentration/hoeffding", {**inputs, "delta": delta}))

@@ -29,6 +29,12 @@ SLACKS: dict[str, Expr] = {
     "sharp/lasso": 2 * _a * (B + Max(_a, B)) * sqrt(log(N * (2 * N + 1)) / (2 * n)) + (_a + B) ** 2 * _deviation,
     "sharp/svr": 2 * (_a + b_0) / sqrt(n) + Max(0, M - eps) * _deviation,
 }
+# For each theorem about a ball, the norm that the ball is in, and the power of the error that its loss grows as.
+BALLS = {
+    **dict.fromkeys(["regression/theorem-2.1", "sharp/kernel-ridge"], (2, 2)),
+    **dict.fromkeys(["regression/theorem-2.5", "sharp/svr"], (2, 1)),
+    **dict.fromkeys(["regression/theorem-2.7", "sharp/lasso"], (1, 2)),
+}
 _KL_BUDGET = (code_length * log(2) + log(1 / delta)) / n
 _CONDITIONS = (M > 0, K >= 1, N >= 1, n >= 1, p >= 1, delta > 0, delta < 1)
 _BITS = 128
