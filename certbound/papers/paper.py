@@ -13,8 +13,9 @@ from certbound.formula import Expr, parse
 from certbound.papers.cache import Cache
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.printing import plain, pretty
+from certbound.papers.proved import Proved
 from certbound.papers.reading.claims import read_paper
-from certbound.papers.reading.context import Fact, Standing
+from certbound.papers.reading.context import EUCLIDEAN, Fact
 from certbound.papers.reading.document import SUFFIXES
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
@@ -27,6 +28,7 @@ from certbound.trusted.status import Status
 _DEFAULT_SECONDS, _STEPS_A_SECOND = 10, 1_000
 _SHARE_IF_UNMARKED = 0.15  # a paper has hundreds of steps, and most cannot be proved
 _MOST_ROUNDS = 4
+_ONLY_READ = " What is cited by line was read there, but is neither proved nor plainly assumed here."
 
 
 def check_paper(
@@ -42,13 +44,13 @@ def check_paper(
     work = _STEPS_A_SECOND * workers.check_timeout(timeout)
     claims, unchecked = read_paper(Path(path), every_display)
     claims, findings = _settled(claims, work, Cache(Path(path) if cache else None), str(path))
-    proved: set[tuple[Place, Expr]] = set()
-    results = []
+    proved, results = Proved(), []
     for claim, finding in zip(claims, findings, strict=True):
         results.append(_result(claim, finding, proved))
-        # A definition has the standing that its sentence gave it.
-        if results[-1].status in SETTLED and not claim.is_definition and claim.fact is not None:
-            proved.add((claim.place, claim.fact))
+        if results[-1].status == Status.PROVED and finding is not None:
+            proved.add(claim, _used(claim, finding))
+        elif results[-1].status == Status.ACCEPTED:
+            proved.add(claim, claim.setting.facts)
     return PaperCheck(tuple(results), unchecked, str(path))
 
 
@@ -79,7 +81,9 @@ def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tupl
         findings = decide_all([task_for(claim, work) for claim in claims], cache, label)
         for _ in range(_MOST_ROUNDS):
             flagged = {
-                (x.place, x.fact) for x, found in zip(claims, findings, strict=True) if found and found.status in FLAGS
+                (x.place, x.fact.claim)
+                for x, found in zip(claims, findings, strict=True)
+                if x.fact and found and found.status in FLAGS
             }
             again = [at for at, found in enumerate(findings) if found and _turns_on(claims[at], found, flagged)]
             for at in again:
@@ -95,11 +99,11 @@ def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tupl
     return claims, findings
 
 
-def _turns_on(claim: Claim, finding: Finding, flagged: set[tuple[Place, Expr | None]]) -> bool:
+def _turns_on(claim: Claim, finding: Finding, flagged: set[tuple[Place, Expr]]) -> bool:
     return any(((fact := claim.setting.facts[at]).place, fact.claim) in flagged for at in finding.facts)
 
 
-def _result(claim: Claim, finding: Finding | None, proved: set[tuple[Place, Expr]]) -> StepResult:
+def _result(claim: Claim, finding: Finding | None, proved: Proved) -> StepResult:
     result = StepResult(
         claim.place, Status.UNREADABLE, f"{claim.doubt}.", is_marked=claim.is_marked, display=claim.display
     )
@@ -118,19 +122,24 @@ def _result(claim: Claim, finding: Finding | None, proved: set[tuple[Place, Expr
     return result
 
 
-def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: set[tuple[Place, Expr]]) -> StepResult:
-    used = finding.facts if finding.status != Status.OPEN else []
-    uses = [_use(claim.setting.facts[at], at in finding.widened, claim.setting.sorts, proved) for at in used]
-    if finding.is_euclidean and claim.setting.euclidean:
-        uses.append(Use(claim.setting.euclidean, "norms are Euclidean", True))
-    uses = sorted(dict.fromkeys(uses))
-    conditions = (
-        *finding.conditions,
-        *(use.said_from(claim.place) for use in uses if finding.is_proof and not use.is_given),
-    )
-    status, reason = finding.status, finding.reason
+def _used(claim: Claim, finding: Finding) -> list[Fact]:
+    setting = claim.setting
+    if claim.is_marked or finding.status == Status.OPEN:
+        return list(setting.facts) if claim.is_marked else []
+    norms = [replace(EUCLIDEAN, place=setting.euclidean)] if finding.is_euclidean and setting.euclidean else []
+    return [*(setting.facts[at] for at in finding.facts), *norms, *(setting.tacit if finding.is_proof else ())]
+
+
+def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Proved) -> StepResult:
+    widened = {claim.setting.facts[at] for at in finding.widened}
+    used = [] if claim.is_marked else _used(claim, finding)
+    uses = sorted({_use(fact, fact in widened, claim, proved) for fact in used})
+    unsure = [use.said_from(claim.place) for use in uses if finding.is_proof and not use.is_given]
+    status, reason, conditions = finding.status, finding.reason, (*finding.conditions, *unsure)
     if conditions:
-        status, reason = Status.CONDITIONAL, f"It holds if {'; '.join(conditions)}."
+        status, reason = Status.CONDITIONAL, f"It holds if {'; '.join(conditions)}." + _ONLY_READ * bool(unsure)
+    elif finding.is_proof and (steps := [fact.place for fact in used if proved.holds(fact, claim)]):
+        reason = f"It follows from what was proved at {', '.join(dict.fromkeys(map(str, steps)))}."
     stated = _assumptions(claim) if claim.is_marked else [use.said_from(claim.place) for use in uses]
     derived = [law for law in finding.laws if law not in finding.hypotheses]
     return replace(
@@ -144,15 +153,15 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: se
         conditions=conditions,
         needs=finding.needs or None,
         suggestion=finding.suggestion or None,
-        uses=() if claim.is_marked else tuple(uses),
+        uses=tuple(uses),
     )
 
 
-def _use(fact: Fact, is_widened: bool, sorts: Sorts, proved: set[tuple[Place, Expr]]) -> Use:
-    text = pretty(_typed(fact.claim, sorts))
+def _use(fact: Fact, is_widened: bool, claim: Claim, proved: Proved) -> Use:
+    text = pretty(_typed(fact.claim, claim.setting.sorts))
     if is_widened:
         return Use(fact.place, f"{text} throughout", False)
-    return Use(fact.place, text, fact.standing == Standing.ASSUMED or (fact.place, fact.claim) in proved)
+    return Use(fact.place, text, fact.content in claim.setting.certain or proved.holds(fact, claim))
 
 
 def _typed(term: Expr, sorts: Sorts) -> Expr:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from certbound.errors import InputError
 from certbound.formula import Relation
+from certbound.papers.reading.certainty import Certainty
 from certbound.papers.reading.conditions import read_conditions
 from certbound.papers.reading.context import Context
 from certbound.papers.reading.customs import read_conventions
@@ -48,7 +49,7 @@ class _Reader:
         self.claims: list[Claim] = []
         self.unchecked = 0
         self._directives, self._lexed, self._reads_all = directives, lexed, reads_all
-        self._context = Context()
+        self._context, self._certainty = Context(), Certainty()
         self._lasting: list[Clause] = []
         self._local: list[Clause] = []  # for the next display
         self._lost: list[Clause] = []  # unreadable or astray: they may have been meant to bear on what follows
@@ -61,6 +62,7 @@ class _Reader:
         if sentence.ends_a_case:
             context.end_case()
         said = read_sentence(sentence, context)
+        self._certainty.read(sentence, said.mentions)
         references = [item.name for item in sentence.items if isinstance(item, Label) and item.is_reference]
         leads = {id(item): lead for item, _, lead in sentence.with_roles()}
         for item in sentence.items:
@@ -68,10 +70,10 @@ class _Reader:
             if isinstance(item, Directive):
                 self._add_directive(item)
             elif isinstance(item, Display):
-                around = Surroundings(
-                    context, sentence, said, leads[id(item)], references + item.references, item.labels
+                lead, cited = leads[id(item)], references + item.references
+                self._add_display(
+                    item, Surroundings(context, self._certainty, sentence, said, lead, cited, item.labels)
                 )
-                self._add_display(item, around)
             elif isinstance(item, MissingFile):
                 self.claims.append(Claim(item.place, doubt=f"{item.name} was not found, so it was not checked"))
             else:
@@ -105,10 +107,10 @@ class _Reader:
             self._local = []
         elif isinstance(item, Heading):
             self._strand()
-            self._context.heading(item.level)
+            self._context.heading(item.level, self._certainty.held)
         elif isinstance(item, Environment):
             self._context.environment(item.name, item.begins)
-            if not item.begins:
+            if not item.begins and item.name != "item":
                 self._strand()
 
     def _add_display(self, display: Display, around: Surroundings) -> None:
@@ -130,7 +132,9 @@ class _Reader:
             replace(self._with_lost_clauses(claim, lexemes), is_marked=is_marked, hints=hints, display=display)
             for claim in display_claims(display, scope, lexemes, problem, is_marked)
         ]
-        self.claims += [replace(claim, accepted=_acceptance(claim, local, found)) for claim in around.placed(found)]
+        placed = around.placed(found)
+        self._certainty.add_display(display, placed)
+        self.claims += [replace(claim, accepted=_acceptance(claim, local, found)) for claim in placed]
 
     def finish(self) -> None:
         self._scope([], [], Notation())

@@ -1,26 +1,43 @@
-"""What a paper has said so far, each thing in the scope of its theorem, proof or section."""
+"""What a paper seems to have said so far, each thing in the scope of its theorem, proof or section."""
 
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
 
-from certbound.formula import Expr
+from certbound.formula import Expr, var
+from certbound.papers.reading.definitions import definition
 from certbound.papers.reading.notation import Notation
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place
-from certbound.papers.terms import is_name, key_of, keys_in, named_parts
+from certbound.papers.terms import COUNTS, is_name, key_of, keys_in, named_parts, node
 
 MOST_FACTS = 30  # for one step
 _THEOREM = re.compile(r"theo|thm|lem|prop|cor|claim|fact", re.IGNORECASE)
 _ASIDE = re.compile(r"proof|pf|example|remark|exercise|xca|solution|problem|figure|table|algorithm", re.IGNORECASE)
-_LIST = re.compile(r"item|enum|description|list")
 _HYPOTHESIS = re.compile(r"assum|asm|hypoth|condition|def", re.IGNORECASE)
 
 
 class Standing(StrEnum):
-    ASSUMED = "assumed"  # the author offers it as an assumption or a definition, here
-    CLAIMED = "claimed"  # it was only read: it is a claim, or an assumption from another section
+    """A guess, which decides how long a fact is kept at hand. Whether it is given, only `certainty` says."""
+
+    ASSUMED = "assumed"
+    CLAIMED = "claimed"
+
+
+class Content(NamedTuple):
+    """What a fact says, wherever and however it was said."""
+
+    claim: Expr
+    general: frozenset[str]
+    defines: bool
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        """The letters of a definition that may take any value."""
+        return definition(*self.claim.args).parameters if self.defines else frozenset()
 
 
 @dataclass(frozen=True)
@@ -31,9 +48,25 @@ class Fact:
     defines: bool = False  # it is an equation whose left side may be replaced by its right side
     place: Place = field(default=Place("", 0), compare=False)
 
-    @property
+    @cached_property
     def keys(self) -> frozenset[str]:
         return keys_in(self.claim) - self.general
+
+    @property
+    def content(self) -> Content:
+        return Content(self.claim, self.general, self.defines)
+
+
+NORM = "‖·‖"  # as a letter that a sentence may speak of
+EUCLIDEAN = Fact(node("opaque", var(NORM), label="norms are Euclidean"), Standing.ASSUMED)
+
+
+def integer(name: str, place: Place) -> Fact:
+    return Fact(node("in", var(name), var("Z_bb")), Standing.ASSUMED, place=place)
+
+
+def is_theorem(environment: str) -> bool:
+    return bool(_THEOREM.match(environment))
 
 
 @dataclass(frozen=True)
@@ -64,13 +97,12 @@ class Context:
 
     def _begin_chapter(self) -> None:
         self._scopes = [_Scope("section")]
-        self._before_item: list[frozenset[Fact] | None] = []  # the facts at the last \item of each open list
         self._hypotheses: list[Fact] = []  # of the theorem that ended last
         self.declared, self.observed = Sorts(), Sorts()
         self.random: set[str] = set()  # symbols
-        self.integers: set[str] = set()
+        self.integers: dict[str, Place] = {}
         self.seen: set[str] = set()  # by `key_of`
-        self.unread: dict[str, Place] = {}  # the symbols of an equation that was not taken as a fact
+        self.unread: set[str] = set()  # the symbols of which something was said that is not among the facts
         self.functions: set[str] = set()
         self.letters: set[str] = set()
         self.variables: set[str] = set()
@@ -89,24 +121,25 @@ class Context:
 
     @property
     def states_a_theorem(self) -> bool:
-        return bool(_THEOREM.match(self._scopes[-1].name))
+        return is_theorem(self._scopes[-1].name)
 
-    def heading(self, level: int) -> None:
-        """A new section keeps the definitions and assumptions before it, but no longer as certain."""
+    def heading(self, level: int, certain: Collection[Content]) -> None:
+        """Definitions, the ranges of counts and what is certain are kept, and other assumptions for one section."""
         if level == 0:
+            kept = [fact for fact in self.facts if fact.content in certain]
             self._begin_chapter()
+            self._scopes[0].facts = kept
             return
         kept = [fact for fact in self._scopes[0].facts if fact.standing == Standing.ASSUMED or fact.defines]
         if level == 1:
-            kept = [replace(fact, standing=Standing.CLAIMED) for fact in kept]
+            lasting = {fact for fact in kept if fact.claim.free <= COUNTS or fact.content in certain}
+            kept = [fact if fact in lasting else replace(fact, standing=Standing.CLAIMED) for fact in kept]
             self.observed, self.declared, self.signless, self.has_other_norm = self.sorts, Sorts(), set(), False
             self.asymptotics = replace(self.asymptotics, growing=frozenset(), vanishing=frozenset())
-        self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], {}
+        self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], set()
 
     def environment(self, name: str, begins: bool) -> None:
-        if name == "item" or _LIST.search(name):
-            self._list(name, begins)
-        elif _HYPOTHESIS.match(name) or not (_THEOREM.match(name) or _ASIDE.match(name)):
+        if _HYPOTHESIS.match(name) or not (_THEOREM.match(name) or _ASIDE.match(name)):
             self.in_hypothesis = begins if _HYPOTHESIS.match(name) else self.in_hypothesis
         elif begins:
             self._scopes.append(_Scope(name, self._hypotheses if name in ("proof", "pf") else []))
@@ -117,16 +150,6 @@ class Context:
             # A proof may use the hypotheses of its theorem, but not the conclusion.
             if _THEOREM.match(name):
                 self._hypotheses = [fact for fact in ended.facts if fact.standing == Standing.ASSUMED]
-
-    def _list(self, name: str, begins: bool) -> None:
-        """What one item supposes may be its own case, so after it that is no longer certain."""
-        is_next = name == "item"
-        before = self._before_item.pop() if self._before_item and (is_next or not begins) else None
-        if before is not None and not self.in_hypothesis:
-            facts = self._scopes[-1].facts
-            facts[:] = [fact if fact in before else replace(fact, standing=Standing.CLAIMED) for fact in facts]
-        if begins:
-            self._before_item.append(frozenset(self._scopes[-1].facts) if is_next else None)
 
     def add(self, fact: Fact, labels: Iterable[str] = ()) -> None:
         facts = self._scopes[-1].facts

@@ -72,6 +72,7 @@ class Heading:
 class Environment:
     name: str
     begins: bool
+    is_titled: bool = False
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ class _Scanner:
         elif text == r"\endinput":
             self._end_file()
         elif not self._conditional(token):
-            yield " " * token.spaced + text
+            yield " " * token.spaced + text + " " * (text[0] == "\\") + queue.words()
 
     def _inline(self, place: Place, closing: str) -> Inline:
         """A stray $ must not hide the directive or the display that follows it."""
@@ -242,7 +243,12 @@ class _Scanner:
         else:
             self._group(begins)
             if not self._expand_structure(token._replace(text=f"{token.text}{{{name}}}")):
-                yield Environment(name.rstrip("*"), begins)
+                yield Environment(name.rstrip("*"), begins, begins and self._skip_title())
+
+    def _skip_title(self) -> bool:
+        with suppress(Unreadable):
+            return self._queue.option() is not None
+        return True
 
     def _skip_layout(self, name: str) -> None:
         if name in ("empheq", "dmath") or (name in _INNER and self._queue.peek(3) in ("[t]", "[b]", "[c]")):

@@ -1,25 +1,37 @@
 """What the inline formulas of a sentence say: ranges, definitions, sorts, and which symbols are random."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, num, var
 from certbound.papers.reading.conditions import Conditions, read_conditions, subjects
-from certbound.papers.reading.context import Context, Fact, Standing
+from certbound.papers.reading.context import NORM, Context, Fact, Standing, integer
 from certbound.papers.reading.cursor import stem_of
-from certbound.papers.reading.definitions import definition, is_circular
+from certbound.papers.reading.definitions import is_circular
 from certbound.papers.reading.document import Inline
-from certbound.papers.reading.lexemes import SYMBOLS, Lexemes, joined, kind_at, split
+from certbound.papers.reading.grammar import PLAIN_DESCRIPTION
+from certbound.papers.reading.lexemes import (
+    SYMBOLS,
+    Lexeme,
+    Lexemes,
+    is_named,
+    joined,
+    kind_at,
+    split,
+    variable_name,
+    with_depth,
+)
 from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import Notation, Reading, applied_symbols, lone_letters
 from certbound.papers.reading.parser import Parser
-from certbound.papers.reading.prose import Role, Sentence, supposes
+from certbound.papers.reading.prose import Role, Sentence
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place
 from certbound.papers.terms import is_name, key_of, named_parts, node, operators, proposition, symbol_of
+from certbound.trusted.formulas.expr import COMPARISONS
 
 _NOUN = (
     r"(?:(?P<MATRIX>matri(?:x|ces)|linear operators?)|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)"
@@ -39,7 +51,23 @@ _ALL = re.compile(
 )
 _ANY_AFTER = re.compile(r"\s*be (any|an arbitrary|arbitrary|a real|real)\b")
 _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
+_REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
+_BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
+_LOGIC = {"PROSE", "BAD", r"\forall", r"\exists", r"\implies", r"\Rightarrow", r"\iff", r"\vee", r"\neg"}
+_PREDICATE = re.compile(rf"\s*(?:be|is|are|has|have) (?!(?:{PLAIN_DESCRIPTION}|and )+(?:$|[,:;] |with |such |we |so ))")
+_CLAIMING = (Role.CLAIM, Role.REASON)
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
+
+
+@dataclass
+class Mention:
+    """An inline formula, whatever part it plays."""
+
+    letter: str  # as `grammar` spells it
+    letters: frozenset[str]
+    subjects: frozenset[str]  # the letters that stand alone in it, which it may be introducing
+    is_named: bool  # its sign is :=
+    facts: list[Fact] = field(default_factory=list)  # none if it has two readings
 
 
 @dataclass
@@ -52,17 +80,17 @@ class Said:
     lasting: list[Fact] = field(default_factory=list)  # for the sentences that follow
     hidden: set[Fact] = field(default_factory=set)  # about a letter that it uses for any value
     signless: set[str] = field(default_factory=set)  # "for any real t"
+    mentions: dict[int, Mention] = field(default_factory=dict)  # by the `id` of their formula
+    unread: set[str] = field(default_factory=set)  # the letters of which it says more than its facts do
 
 
 def read_sentence(sentence: Sentence, context: Context) -> Said:
     said = Said()
     for item, role, lead in sentence.with_roles():
         if isinstance(item, Inline) and (lexemes := _without_full_stop(lex(item.tokens))):
+            said.mentions[id(item)] = _mention(lexemes)
             _Formula(lexemes, item.place, context).read(sentence, said, item, role, lead)
-    premises = [fact.claim for fact in said.facts]
-    said.facts, said.lasting = ([within_its_range(x, premises) for x in facts] for facts in (said.facts, said.lasting))
-    if sentence.is_an_example:
-        said.lasting = [replace(fact, standing=Standing.CLAIMED) for fact in said.lasting]
+    context.unread |= said.unread
     return said
 
 
@@ -71,12 +99,6 @@ def fact_from(relation: Relation, standing: Standing, place: Place, sorts: Sorts
     is_replaceable = is_name(left) or sorts.is_iterate(left) or sorts.shape(left) in (Shape.VECTOR, Shape.MATRIX)
     defines = relation.op == "==" and is_replaceable and bool(left.free) and not is_circular(left, right)
     return Fact(proposition(relation), standing, defines=defines, place=place)
-
-
-def as_supposed(fact: Fact, lead: str) -> Fact:
-    """An equation that may be about one point is not given for all, so a step that uses it lists it as a condition."""
-    is_unsure = fact.defines and supposes(lead) and definition(*fact.claim.args).parameters
-    return replace(fact, standing=Standing.CLAIMED) if is_unsure else fact
 
 
 def is_usable(relation: Relation) -> bool:
@@ -97,12 +119,25 @@ def observe(term: Expr, context: Context, known: Sorts) -> Sorts:
     return whole
 
 
-def within_its_range(fact: Fact, premises: Iterable[Expr]) -> Fact:
-    """f(x) = x "for x ≥ 0" does not define f everywhere, so a step that uses it lists it as a condition."""
-    is_function = fact.defines and fact.claim.args[0].label == "()"
-    parameters = definition(*fact.claim.args).parameters if is_function else frozenset()
-    is_partial = any(premise.op in ("<", "<=", "!=") and premise.free & parameters for premise in premises)
-    return replace(fact, standing=Standing.CLAIMED) if is_partial else fact
+def _mention(lexemes: Lexemes) -> Mention:
+    """Until its relations are read, they are of no particular kind."""
+    alone, signs = list[Lexeme](), list[str]()
+    for item in split([lexeme for lexeme in lexemes if lexeme.kind != r"\forall"], ",")[0]:
+        sides, between = split(item, "RELATION", ":")
+        signs += [sign.text for sign in between]
+        is_ordered = all(sign.text in ("<", "<=", ">", ">=") for sign in between)
+        alone += [side[0] for side in sides[: None if is_ordered else 1] if is_named(side)]
+    is_real = signs == [r"\in"] and _REALS.fullmatch(joined(split(lexemes, "RELATION")[0][-1]))
+    letter = "N" if not signs or is_real else "R" if set(signs) <= {*COMPARISONS, ":="} else "B"
+    if any(lexeme.kind in _LOGIC for lexeme, depth in with_depth(lexemes) if not depth):
+        letter = "?"
+    norm = {NORM} if _BARE_NORM.search(joined(lexemes)) else set()
+    symbols = [lexeme for lexeme in lexemes if lexeme.kind in SYMBOLS]
+    return Mention(letter, _letters(symbols), _letters(alone) | norm, signs == [":="])
+
+
+def _letters(symbols: Lexemes) -> frozenset[str]:
+    return frozenset(name for symbol in symbols for name in (stem_of(symbol), variable_name(symbol.text)))
 
 
 def _is_for_all(lead: str, after: str) -> bool:
@@ -124,7 +159,7 @@ class _Formula:
     def read(self, sentence: Sentence, said: Said, item: Inline, role: Role, lead: str) -> None:
         role = Role.EACH if self._is_quantified else role
         sides, signs = split(self._lexemes, "RELATION")
-        role = Role.SET if joined(signs) == ":=" and role in (Role.CLAIM, Role.REASON) else role
+        role = Role.SET if joined(signs) == ":=" and role in _CLAIMING else role
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         noun = _NOUN_BEFORE.search(lead) or _NOUN_AFTER.match(sentence.words_after(item))
         nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
@@ -138,9 +173,10 @@ class _Formula:
         elif noun and is_listed:
             self._name_sort(names, str(noun.lastgroup))
         if is_listed and not signs and role != Role.CASE and sentence.is_settled(item):
-            self._name_sign(
-                names, _SIGN_BEFORE.search(lead) or _SIGN_AFTER.match(sentence.words_after(item)), said, role
-            )
+            sign = _SIGN_BEFORE.search(lead) or _SIGN_AFTER.match(sentence.words_after(item))
+            said.mentions[id(item)].facts += self._name_sign(names, sign, said, role) if sign else []
+        if _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", sentence.words_after(item))) + " "):
+            said.unread |= said.mentions[id(item)].subjects
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))
@@ -181,14 +217,14 @@ class _Formula:
             known = replace(known, growing=known.growing - letters, vanishing=known.vanishing | letters)
         self._context.asymptotics = known
 
-    def _name_sign(self, names: Lexemes, words: re.Match[str] | None, said: Said, role: Role) -> None:
+    def _name_sign(self, names: Lexemes, words: re.Match[str], said: Said, role: Role) -> list[Fact]:
         """As in "a non-negative random variable X"."""
-        for name in names if words else ():
-            term, op = Parser((), Reading(Notation())).name(name), "<" if words and words["strict"] else "<="
-            standing = Standing.CLAIMED if role in (Role.CLAIM, Role.REASON) else Standing.ASSUMED
-            said.facts.append(Fact(node(op, num(0), term), standing, place=self._place))
-            is_lasting = role == Role.SET or self._context.states_a_theorem
-            said.lasting += said.facts[-1:] if is_lasting else []
+        op, standing = "<" if words["strict"] else "<=", Standing.CLAIMED if role in _CLAIMING else Standing.ASSUMED
+        terms = [Parser((), Reading(Notation())).name(name) for name in names]
+        facts = [Fact(node(op, num(0), term), standing, place=self._place) for term in terms]
+        said.facts += facts
+        said.lasting += facts if role == Role.SET or self._context.states_a_theorem else []
+        return facts
 
     def _name_sort(self, names: Lexemes, noun: str) -> None:
         for name in names:
@@ -200,7 +236,7 @@ class _Formula:
                 self._context.declared.shapes[stem_of(name) + "_" * bool(name.subscript)] = Shape[noun]
 
     def _state(self, sentence: Sentence, said: Said, item: Inline, role: Role, lead: str) -> None:
-        context = self._context
+        context, mention = self._context, said.mentions[id(item)]
         context.variables |= {symbol.text for symbol, alone in subjects(self._lexemes) if alone and symbol.text == "pi"}
         scope, choices = Scope((), self._lexemes, context.notation), list[str]()
 
@@ -213,23 +249,26 @@ class _Formula:
             stated = read_conditions(self._lexemes, likeliest)
         except InputError:
             if any(sign.text == "==" for sign in split(self._lexemes, "RELATION")[1]):
-                context.unread |= {stem_of(x): self._place for x in self._lexemes if x.kind in SYMBOLS}
+                said.unread |= mention.letters
             return
         self._learn_sorts(stated)
         is_given = role in (Role.SET, Role.CASE, Role.EACH)
         facts = [fact_from(x, Standing.ASSUMED, self._place, context.sorts) for x in stated.sure if is_usable(x)]
         is_range, is_definition = all(map(_is_limit, facts)), all(fact.defines for fact in facts)
+        if not choices:
+            mention.facts += [*facts, *(integer(name, self._place) for name in stated.integers)]
+        if mention.letter == "R" and facts:
+            mention.letter = "B" if is_range else "E" if is_definition else "R"
         is_explicit = self._is_quantified or any(lexeme.text == ":=" for lexeme in self._lexemes)
         is_offered = is_given and (is_explicit or not sentence.may_conclude(item, is_range, is_definition))
         is_assumed = (is_offered or context.in_hypothesis) and not choices
-        facts = [as_supposed(fact, lead) if is_assumed else replace(fact, standing=Standing.CLAIMED) for fact in facts]
+        facts = [fact if is_assumed else replace(fact, standing=Standing.CLAIMED) for fact in facts]
         if is_offered and role != Role.CASE:
             self._hide(_widened(facts, context.facts), said, role)
-        if sentence.withholds(item):
-            context.unread |= {name: self._place for x in facts if x.claim.op == "==" for name in x.claim.free}
-            return
-        if not sentence.is_settled(item):
-            context.unread |= {name: self._place for x in facts if x.claim.op == "==" for name in x.claim.free}
+        if (is_withheld := sentence.withholds(item)) or not sentence.is_settled(item):
+            said.unread.update(*(fact.claim.free for fact in facts if fact.claim.op == "=="))
+            if is_withheld:
+                return
             facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]
         if role == Role.CLAIM:
             said.claims[id(item)] = facts
@@ -242,7 +281,7 @@ class _Formula:
 
     def _learn_sorts(self, stated: Conditions) -> None:
         context = self._context
-        context.integers |= stated.integers
+        context.integers |= dict.fromkeys(stated.integers, self._place)
         for subject in stated.shapes:
             context.declared.observe(subject)
         context.declared.shapes |= {context.sorts.key(x) or "": shape for x, shape in stated.shapes.items()}

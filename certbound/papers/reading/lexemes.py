@@ -75,6 +75,12 @@ def group_end(lexemes: Lexemes, start: int) -> int:
     return len(lexemes)
 
 
+def is_named(side: Lexemes) -> bool:
+    """Whether it is one symbol, perhaps with its arguments or a superscript."""
+    is_applied = kind_at(side, 1) in ("(", "^") and group_end(side, 1 + (kind_at(side, 1) == "^")) == len(side)
+    return kind_at(side, 0) in SYMBOLS and (len(side) == 1 or is_applied)
+
+
 @lru_cache(maxsize=4096)
 def name_parts(name: str) -> tuple[str, str, str]:
     """The letter with its accents, the subscript, and the stars and primes, in whichever order they were typed."""

@@ -5,7 +5,8 @@ import re
 from certbound.papers.reading.tokens import DIRECTIVE
 
 _PART = re.compile(
-    rf"""^[ \t>]*(?P<fence>```+|~~~+)[ \t]*(?P<language>.*)(?P<code>(?s:.*?))(?:^[ \t>]*(?P=fence)|\Z)
+    rf"""(?P<item>^[ \t>]*(?:[-*+]|[0-9]+[.)])[ \t]+) | (?P<paragraph>(?<=\n\n)(?=\S))
+      | ^[ \t>]*(?P<fence>```+|~~~+)[ \t]*(?P<language>.*)(?P<code>(?s:.*?))(?:^[ \t>]*(?P=fence)|\Z)
       | (?<!`)(?P<ticks>`+)[^`\n].*?(?P=ticks)
       | <!--\s*%*{DIRECTIVE}(?P<comment>(?s:.*?))(?:-->|\Z)
       | <!--(?:(?!<!--)(?s:.))*?-->
@@ -16,14 +17,24 @@ _PART = re.compile(
       | (?:^[ \t]*|\$)(?P<definitions>\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^$\n]*)\$?
       | (?P<inline>\$(?![\s$])[^$\n%]+(?<![\s\\])\$(?![0-9$]) | \\\([^\n%]*?\\\))
       | ^(?P<heading>\#+[ ])
-      | (?P<prose>[\w\s.,;:'?!-])
+      | (?P<layout>[*_] | ^[ \t]*>)
+      | (?P<prose>[\w\s.,;:'?!()-])
       | \\. | .""",
     re.VERBOSE | re.MULTILINE,
 )
 
 
 def markdown_to_tex(source: str) -> str:
-    return _PART.sub(_convert, source)
+    in_list = False
+
+    def convert(part: re.Match[str]) -> str:
+        nonlocal in_list
+        if part["item"] is None and part["paragraph"] is None:
+            return _convert(part)
+        ending, in_list = r"\end{item}" * in_list, part["item"] is not None
+        return r"\item " if in_list else ending
+
+    return _PART.sub(convert, source)
 
 
 def _convert(part: re.Match[str]) -> str:
@@ -37,7 +48,9 @@ def _convert(part: re.Match[str]) -> str:
         return "% certbound:" + "; ".join(part["comment"].split("\n")) + "\f" + breaks
     if part["heading"]:
         return r"\section " if len(part["heading"]) <= 3 else r"\subsection "
-    return part["directive"] or part["definitions"] or part["inline"] or part["prose"] or "~" + breaks
+    if part["layout"] or part[0].startswith("<!--"):
+        return " " + breaks
+    return part["directive"] or part["definitions"] or part["inline"] or part["prose"] or r"\unread " + breaks
 
 
 def _unquoted(text: str) -> str:

@@ -1,4 +1,7 @@
-"""A paper's sentences, and the part that each formula plays in its sentence."""
+"""A paper's sentences, and a guess at the part that each formula plays in its sentence.
+
+Lists of cue words are never complete, so they only choose the facts that a proof may try. `certainty` gives them.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,7 +23,7 @@ class Role(Enum):
 _CUES = {
     Role.SET: r"(?:updated|defined|denoted) (?:by|as)|put|updates?|let(?:ting)?|suppos\w+|assum\w+|fix"
     r"|set(?:ting)?|defin\w+|write|denot\w+|tak(?:e|ing)|choos\w+|pick\w*"
-    r"|consider|here|where|with|from now on|there (?:is|exists?)|for some",
+    r"|consider|here|where|with|from now on|throughout|in what follows|there (?:is|exists?)|for some",
     Role.EACH: r"for(?: (?:all|any|every|each))?|every|(?:and )?(?:all|any)",
     Role.CASE: r"if|when(?:ever)?|provided|given|as long as|case",
     Role.REASON: r"since|because|us(?:e[sd]?|ing)|by|fact|recall\w*|from",
@@ -50,7 +53,6 @@ _DENIED = re.compile(
     re.IGNORECASE,
 )
 _RELATES = re.compile(r"\b(commut\w+|orthogonal\w*|by symmetry)\b", re.IGNORECASE)  # as no formula says
-_SUPPOSED = re.compile(r"\b(such that|s\.t|suppos\w+|assum\w+|satisf\w+|with|if|when\w*)\b[^,;]*$", re.IGNORECASE)
 _ASSUMES = re.compile(r"(suppose|assume)\b([^,]*|.*\b(that|for (all|any|every|some))\b.*)$|let\s*$", re.IGNORECASE)
 _APPLIES = re.compile(r"\b(tak|sett|choos)ing \w+|\b(can|may) write", re.IGNORECASE)  # a consequence follows
 _SUPPOSES_A_LIST = re.compile(r"let|suppose|assume|fix|define|set|put|denote|write|where|here|with", re.IGNORECASE)
@@ -61,13 +63,13 @@ _DROPS = re.compile(
     re.IGNORECASE,
 )
 _LIMITS = re.compile(r"(, say,|,)?\s*(or|fails|on)\s*$|\s*fails\b")
-_IS_AN_EXAMPLE = re.compile(r"\bfor (example|instance)\b|\be\.g\b", re.IGNORECASE)
 _BEGINS_A_CASE = re.compile(r"\b(suppos\w+|assum\w+|first|for now|for the moment|case)\b", re.IGNORECASE)
 _ENDS_A_CASE = re.compile(
     r"\b(otherwise|if not|in general|conversely|instead|inducti\w+ step|case (2|3|ii+)"
     r"|(general|other|opposite|second|third|remaining|last) case)\b",
     re.IGNORECASE,
 )
+_BEGINS = re.compile(r"\s*[A-Z][a-z]")
 # Another case, as in "; if x < 0", begins a sentence of its own.
 _END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)"
@@ -86,10 +88,6 @@ class Sentence:
     @property
     def may_begin_a_case(self) -> bool:
         return bool(_BEGINS_A_CASE.search(self.words))
-
-    @property
-    def is_an_example(self) -> bool:
-        return bool(_IS_AN_EXAMPLE.search(self.words))
 
     @property
     def ends_a_case(self) -> bool:
@@ -162,11 +160,6 @@ def assumes(lead: str) -> bool:
     return bool(cues) and bool(_ASSUMES.match(lead, cues[-1].start()))
 
 
-def supposes(lead: str) -> bool:
-    """Whether f(x) = x after these words may be a condition on x, and no definition of f."""
-    return bool(_SUPPOSED.search(lead))
-
-
 def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
     """A heading, and each end of an environment, is a sentence of its own."""
     current = Sentence()
@@ -175,6 +168,9 @@ def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
             yield from (current, Sentence([item]))
             current = Sentence()
             continue
+        if isinstance(item, str) and current.items and isinstance(current.items[-1], Display) and _BEGINS.match(item):
+            yield current
+            current = Sentence()
         *finished, last = _END.split(item) if isinstance(item, str) else [item]
         for words in finished:
             yield Sentence([*current.items, words])

@@ -11,9 +11,9 @@ from certbound.formula import Expr, Relation
 from certbound.papers.printing import plain
 from certbound.papers.reading.chains import Chain, Condition, Layout, Step, lay_out
 from certbound.papers.reading.conditions import Conditions, read_conditions
-from certbound.papers.reading.context import Asymptotics, Fact
+from certbound.papers.reading.context import Asymptotics, Content, Fact
 from certbound.papers.reading.document import Display
-from certbound.papers.reading.lexemes import SYMBOLS, Lexemes, group_end, kind_at, split
+from certbound.papers.reading.lexemes import Lexemes, is_named, split
 from certbound.papers.reading.notation import Note
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Sorts
@@ -51,6 +51,8 @@ class Setting:
     has_other_norm: bool = False
     signless: frozenset[str] = frozenset()
     asymptotics: Asymptotics = field(default_factory=Asymptotics)
+    certain: frozenset[Content] = frozenset()  # all that is given here
+    tacit: tuple[Fact, ...] = ()  # what a proof may use without saying so
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,11 @@ class Claim:
     is_marked: bool = True
     is_first: bool = True  # in its chain
     is_definition: bool = False
+    is_named: bool = False  # its sign is := or the like
+    has_remark: bool = False  # words beside it do more than cite a source
     is_qualified: bool = False  # by words or an arrow in the display, so that it may not be claimed as it stands
     is_cited: bool = False  # it refers to another place for its reason
-    fact: Expr | None = None  # what later steps may take from it
+    fact: Fact | None = None  # what later steps may take from it
     general: frozenset[str] = frozenset()  # "for all x"
     setting: Setting = field(default_factory=Setting)
     hints: tuple[tuple[str, Relation], ...] = ()
@@ -180,16 +184,15 @@ class _ChainReader:
         # A suspicion has signs of its own, so a plain reason such as "(union bound)" does not stand in its way.
         qualifying = [words for words in unknown if self._is_marked or _QUALIFIES.search(words)]
         doubt = claim.doubt or (f"the words '{qualifying[0]}' may qualify it" if qualifying else "")
-        return replace(
-            claim, doubt=doubt, is_cited=bool(unknown) or any(_POINTS_ELSEWHERE.search(x.words) for x in own)
-        )
+        is_cited = bool(unknown) or any(_POINTS_ELSEWHERE.search(remark.words) for remark in own)
+        return replace(claim, doubt=doubt, is_cited=is_cited, has_remark=bool(unknown))
 
     def _step(self, step: Step, stated: Conditions, is_first: bool) -> Iterator[Claim]:
         if self._problem:
             raise Unreadable(self._problem)
         if id(step.relation) in self._definitions:
             return
-        is_naming = step.relation.text == r"\equiv" and is_first and not self._is_marked and _is_named(step.left)
+        is_naming = step.relation.text == r"\equiv" and is_first and not self._is_marked and is_named(step.left)
         defines = step.relation.text in _DEFINING or is_naming
         op = "==" if defines else step.relation.text
         if op not in (*COMPARISONS, *ORDERS) and self._is_marked:
@@ -205,7 +208,9 @@ class _ChainReader:
             known = [relation.right, *(other.gap for other in given.sure)]
             self._introduced |= set(atoms(relation.left)).difference(*map(atoms, known))
         is_definition = defines and not self._is_marked
-        yield Claim(step.relation.place, versions, given, is_first=is_first, is_definition=is_definition)
+        yield Claim(
+            step.relation.place, versions, given, is_first=is_first, is_definition=is_definition, is_named=defines
+        )
 
     def doubt(self, claim: Claim) -> str:
         """Why a counterexample to `claim` would mean nothing, once the whole display has been read."""
@@ -234,13 +239,8 @@ class _ChainReader:
 
 def _named_and_meaning(step: Step) -> tuple[Lexemes, Lexemes]:
     """A name may also stand after := and its likes, as in b/n ≜ ε."""
-    is_reversed = step.relation.text == "=:" or (_is_named(step.right) and not _is_named(step.left))
+    is_reversed = step.relation.text == "=:" or (is_named(step.right) and not is_named(step.left))
     return (step.right, step.left) if is_reversed else (step.left, step.right)
-
-
-def _is_named(side: Lexemes) -> bool:
-    is_applied = kind_at(side, 1) in ("(", "^") and group_end(side, 1 + (kind_at(side, 1) == "^")) == len(side)
-    return kind_at(side, 0) in SYMBOLS and (len(side) == 1 or is_applied)
 
 
 def _quantified(conditions: list[Condition]) -> frozenset[str]:

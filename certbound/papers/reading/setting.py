@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
-from certbound.papers.reading.context import Context, Fact, Standing
+from certbound.papers.reading.certainty import Certainty
+from certbound.papers.reading.context import Context, Fact, Standing, integer
 from certbound.papers.reading.elaboration import elaborated
-from certbound.papers.reading.inline import Said, as_supposed, fact_from, is_usable, observe, within_its_range
+from certbound.papers.reading.inline import Said, fact_from, is_usable, observe
 from certbound.papers.reading.prose import Sentence, assumes, introduces
-from certbound.papers.reading.relations import Claim, Setting
+from certbound.papers.reading.relations import Claim, Setting, counts
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import (
     conjunction,
@@ -24,10 +25,13 @@ from certbound.papers.terms import (
 )
 from certbound.trusted.formulas.expr import COMPARISONS
 
+_COUNTING = {"total", "factorial", "binomial"}  # only with these does a proof use that a letter is an integer
+
 
 @dataclass
 class Surroundings:
     context: Context
+    certainty: Certainty
     sentence: Sentence
     said: Said
     lead: str  # the words just before the display
@@ -74,9 +78,12 @@ class Surroundings:
             claim = replace(claim, is_definition=is_definition, doubt=claim.doubt or self._doubt(claim, relation))
         keys = keys_in(whole).union(*(keys_in(fact.claim) for fact in facts))
         names = whole.free.union(*(fact.claim.free for fact in facts))
-        integers = claim.given.integers | (set() if claim.is_marked else context.integers & names)
+        integers = claim.given.integers | (set() if claim.is_marked else context.integers.keys() & names)
         known = Setting(_among(sorts, keys), tuple(facts), frozenset(context.random & names), frozenset(integers))
-        known = replace(known, unread=frozenset(context.unread.keys() & whole.free))
+        known = replace(known, unread=frozenset(context.unread & whole.free), certain=self.certainty.at(claim, own))
+        if operators(whole) & _COUNTING:
+            tacit = sorted((integers & whole.free) - claim.given.integers - counts(whole))
+            known = replace(known, tacit=tuple(integer(name, context.integers[name]) for name in tacit))
         if relation.op not in COMPARISONS or "Order" in operators(whole):
             known = replace(known, asymptotics=context.asymptotics)
         fact = self._record(claim, relation, own, sorts)
@@ -104,27 +111,27 @@ class Surroundings:
             return "the text offers it as an assumption"
         if self.sentence.may_deny(claim.display, claim.is_first and relation.op == "=="):
             return "its sentence may qualify it"
+        if self.said.unread & relation.free:
+            return "its sentence says more of its letters than was understood"
         return ""
 
-    def _record(self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts) -> Expr | None:
+    def _record(self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts) -> Fact | None:
         """Later steps may use it, under the conditions that it was stated with."""
         is_clear = relation.op in COMPARISONS and is_usable(relation)
         if not is_clear or not (self.sentence.is_settled(claim.display) or claim.is_definition) or claim.is_qualified:
-            self.context.unread |= dict.fromkeys(
-                relation.left.free if claim.is_first and relation.op == "==" else (), claim.place
-            )
+            self.context.unread |= relation.left.free if claim.is_first and relation.op == "==" else set()
             return None
         is_given = claim.is_definition or (claim.is_first and self._is_offered and not claim.is_marked)
         is_sure = is_given and len(claim.versions) == 1
         fact = fact_from(relation, Standing.ASSUMED if is_sure else Standing.CLAIMED, claim.place, sorts)
-        fact = within_its_range(as_supposed(fact, self.lead), (each.claim for each in (*self.said.facts, *own)))
         general = (claim.general | self.said.general) & fact.claim.free
         passing = [each for each in self.said.facts if each not in self.said.lasting or each.claim.free & general]
         premises = [each.claim for each in (*passing, *own) if each.claim.free & fact.claim.free]
         if premises and not (fact.defines and all(premise.op == "in" or is_given for premise in premises)):
             fact = replace(fact, claim=implies(conjunction(premises), fact.claim), defines=False)
-        self.context.add(replace(fact, general=frozenset(general)), self.labels)
-        return fact.claim
+        fact = replace(fact, general=frozenset(general))
+        self.context.add(fact, self.labels)
+        return fact
 
 
 def _comparable(relation: Relation) -> Expr:

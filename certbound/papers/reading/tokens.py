@@ -1,6 +1,7 @@
 """TeX source as tokens that remember their file and line."""
 
 import re
+import string
 from typing import NamedTuple
 
 from certbound.errors import InputError
@@ -9,6 +10,7 @@ MOST_TOKENS = 20_000  # in one argument or display
 MOST_UNCLOSED = 1_000_000  # tokens passed in vain searches for a closing brace
 END_OF_FILE = "end of file"
 DIRECTIVE = r"[ \t]*(?i:certbound)(?:[ \t]*:|(?=[ \t]*$|[ \t]+(?:assume|check)\b))"
+_PLAIN = frozenset(string.ascii_letters + string.digits + ".,;:()'-")
 _VERBATIM = r"[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?"
 _TOKEN = re.compile(
     rf"""(?P<skipped>\\begin\s*\{{(?P<name>{_VERBATIM})\}}(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z)
@@ -71,7 +73,9 @@ class Tokens:
 
     def peek(self, count: int = 1) -> str:
         """The text of the next `count` tokens."""
-        return "".join(token.text for token in self._stack[: -count - 1 : -1])
+        if count == 1:
+            return self._stack[-1].text if self._stack else ""
+        return "".join([token.text for token in self._stack[: -count - 1 : -1]])
 
     def ahead(self, count: int) -> str:
         """The same, with the spaces before them."""
@@ -87,6 +91,15 @@ class Tokens:
 
     def push(self, tokens: list[Token]) -> None:
         self._stack += reversed(tokens)
+
+    def words(self) -> str:
+        """The letters and punctuation that come next. Most of a paper is such, so they are taken in one go."""
+        stack, end = self._stack, len(self._stack)
+        while end and stack[end - 1].text in _PLAIN:
+            end -= 1
+        taken = [" " + token.text if token.spaced else token.text for token in reversed(stack[end:])]
+        del stack[end:]
+        return "".join(taken)
 
     def skip(self, text: str) -> bool:
         return self.peek() == text and bool(self.pop())

@@ -1,0 +1,223 @@
+"""What is certain to be assumed where a step stands. A proof that uses any other fact is conditional on it.
+
+The rest of the reader guesses which formulas may help. Only this file makes one an assumption, and only if `grammar`
+understands its whole sentence. It stays one as follows:
+
+- A supposition lasts while every sentence is understood, up to the next item, environment, heading or case.
+- A definition, a hypothesis at the head of a theorem and what holds "throughout" last to the end of their
+  environment or section. A theorem hands them to an untitled proof that follows it directly.
+- Either ends where its letter is bound again, or stands alone in a sentence that is not understood.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from certbound.formula import Expr
+from certbound.papers.reading.context import EUCLIDEAN, Content, Fact, is_theorem
+from certbound.papers.reading.document import Display, Environment, Heading, Inline, Label
+from certbound.papers.reading.grammar import Mood, Phrase, Understood, understand
+from certbound.papers.reading.inline import Mention
+from certbound.papers.reading.prose import Sentence
+from certbound.papers.reading.relations import Claim
+from certbound.papers.terms import is_name, symbol_of
+
+_SUPPOSING = (Mood.DEFINE, Mood.LET, Mood.SUPPOSE, Mood.WHERE)
+_RESTRICTING = (Mood.IF, Mood.EACH)
+_ONLY_LAYOUT = {"document", "subequations", "center", "small", "footnotesize", "sloppypar"}
+_HYPOTHESES = ("Let", "Suppose", "Assume", "Fix", "Consider")
+
+
+class _Hold(NamedTuple):
+    letters: frozenset[str]  # it ends if one of them takes another meaning
+    depth: int  # the number of environments around it; -1 if it outlasts sections
+    is_lasting: bool
+    is_a_case: bool = False
+
+
+@dataclass
+class _Reading:
+    """Of the sentence at hand."""
+
+    understood: Understood | None = None
+    local: dict[int, set[Content]] = field(default_factory=dict)  # what it supposes for each display, by `id`
+    suppositions: dict[int, Mood] = field(default_factory=dict)  # the displays that it supposes or defines
+    general: frozenset[str] = frozenset()  # "for all x"
+    introduced: frozenset[str] = frozenset()  # "let x"
+
+
+class Certainty:
+    def __init__(self) -> None:
+        self._held: dict[Content, _Hold] = {}
+        self._open: list[str] = []  # environments
+        self._for_the_proof: dict[Content, _Hold] = {}
+        self._is_at_head = False  # of a theorem: it has claimed nothing yet
+        self._has_claimed = False  # since the last supposition
+        self._mentioned: set[str] = set()
+        self._now = _Reading()
+
+    def read(self, sentence: Sentence, mentions: Mapping[int, Mention]) -> None:
+        """Before the displays of the sentence are."""
+        first = next((x for x in sentence.items if not isinstance(x, str) or x.strip()), None)
+        if isinstance(first, Heading):
+            self._heading(first.level)
+        elif isinstance(first, Environment):
+            self._environment(first)
+        else:
+            understood = understand(sentence, {key: each.letter for key, each in mentions.items()})
+            self._now = _Reading(understood)
+            if understood is None:
+                self._pass_over(sentence, mentions)
+            elif understood.phrases:
+                self._follow(understood, mentions)
+            else:
+                return
+            self._for_the_proof = {}
+            self._mentioned.update(*(each.letters for each in mentions.values()))
+
+    @property
+    def held(self) -> Collection[Content]:
+        return self._held.keys()
+
+    def at(self, claim: Claim, own: Iterable[Fact]) -> frozenset[Content]:
+        """`own` are the conditions that the display itself states."""
+        held = (content for content, hold in self._held.items() if not hold.letters & claim.general)
+        local = (x for x in self._now.local.get(id(claim.display), ()) if not x.claim.free & claim.general)
+        return frozenset([*held, *local, *(fact.content for fact in own)])
+
+    def add_display(self, display: Display, claims: Sequence[Claim]) -> None:
+        mood = self._now.suppositions.get(id(display))
+        for claim in claims:
+            may_define = claim.is_definition or (claim.is_first and (mood is not None or self._now.understood is None))
+            if may_define and claim.relation is not None and claim.relation.op == "==":
+                self._rebind(_name_of(claim.relation.left))
+        for claim in claims if mood is not None else ():
+            is_plain = len(claim.versions) == 1 and not (claim.is_qualified or claim.has_remark or claim.is_marked)
+            is_plain &= not (claim.given.sure or claim.given.perhaps)
+            fact = claim.fact
+            if mood and fact and claim.is_first and is_plain and fact.general <= self._now.general | claim.general:
+                self._hold(fact, mood, claim.is_named)
+        self._mentioned.update(*(claim.relation.free for claim in claims if claim.relation is not None))
+
+    def _pass_over(self, sentence: Sentence, mentions: Mapping[int, Mention]) -> None:
+        """It may have said anything of the letters that it names, and may have ended any case."""
+        self._end_suppositions()
+        self._rebind(frozenset().union(*(each.subjects for each in mentions.values())))
+        words = sentence.words.split()
+        may_claim = any(isinstance(item, Display) for item in sentence.items) or "then" in words
+        self._is_at_head &= bool(words) and words[0] in _HYPOTHESES and not may_claim
+        cites = any(isinstance(x, Label) and x.is_reference for x in sentence.items) or any(map(str.isdigit, words))
+        if cites and self._open[-1:] == ["proof"]:  # it may be the "of Theorem 2" of a proof that was put off
+            self._keep(content for content in self._held if content not in self._for_the_proof)
+
+    def _follow(self, understood: Understood, mentions: Mapping[int, Mention]) -> None:
+        phrases, now = understood.phrases, self._now
+        stated = [(phrase, mentions[id(x)]) for phrase in phrases for x in phrase.formulas if isinstance(x, Inline)]
+        now.general = frozenset().union(*(each.subjects for phrase, each in stated if phrase.mood == Mood.EVERY))
+        now.introduced = frozenset().union(*(each.subjects for phrase, each in stated if phrase.mood in _SUPPOSING))
+        for phrase in phrases:
+            self._begin(phrase, [each for of, each in stated if of is phrase])
+        # A condition may be a part of what is supposed, as in "suppose that y < 1 if x > 0".
+        is_restricted = any(phrase.mood in _RESTRICTING for phrase in phrases)
+        for at, phrase in enumerate(phrases):
+            facts = [(fact, each) for of, each in stated if of is phrase for fact in each.facts]
+            if phrase.mood in _SUPPOSING and not is_restricted:
+                now.suppositions |= {id(x): phrase.mood for x in phrase.formulas if isinstance(x, Display)}
+                for fact, mention in facts:
+                    self._hold(fact, phrase.mood, mention.is_named)
+            elif phrase.mood == Mood.NORMS:
+                self._hold(EUCLIDEAN, Mood.DEFINE, is_named=True)
+            elif phrase.mood != Mood.CLAIM:
+                for display in _covered(phrases, at):
+                    now.local.setdefault(id(display), set()).update(
+                        x.content for x, _ in facts if not x.content.parameters
+                    )
+        if any(phrase.mood == Mood.CLAIM for phrase in phrases):
+            self._is_at_head, self._has_claimed = False, True
+
+    def _begin(self, phrase: Phrase, mentions: list[Mention]) -> None:
+        """A new case ends the last, and a letter that is introduced again is a new one."""
+        subjects = frozenset().union(*(each.subjects for each in mentions))
+        if phrase.mood in (Mood.SUPPOSE, Mood.IF):
+            letters = frozenset().union(*(each.letters for each in mentions))
+            if self._has_claimed:
+                self._keep(x for x, hold in self._held.items() if not hold.is_a_case)
+                self._keep(x for x, hold in self._held.items() if hold.is_lasting or not hold.letters & letters)
+            self._rebind(frozenset().union(*(each.subjects for each in mentions if each.letter == "E")))
+        elif phrase.mood != Mood.CLAIM:
+            self._rebind(subjects)
+        self._has_claimed &= phrase.mood != Mood.SUPPOSE
+
+    def _hold(self, fact: Fact, mood: Mood, is_named: bool) -> None:
+        """`is_named` if its sign is := or the like."""
+        assert self._now.understood is not None
+        letters, extent, is_definition = fact.claim.free - fact.general, self._now.understood.extent, False
+        if fact.defines:
+            head, body = fact.claim.args
+            name = _name_of(head)
+            is_new = not name & self._mentioned and bool(body.free) and mood != Mood.SUPPOSE
+            is_definition = bool(name) and (is_named or mood == Mood.DEFINE or is_new)
+            parameters = fact.content.parameters
+            if parameters and (not is_definition or parameters & (self._bounded() | self._now.introduced)):
+                return  # f(x) = x may be said of one x, or only of those in a range
+            letters = name if is_definition else letters
+        depth = len(self._open) - (is_definition and bool(self._open) and self._open[-1].startswith("def"))
+        is_lasting = is_definition or self._is_at_head or bool(extent)
+        depth = -1 if extent == "paper" and not self._open else depth
+        self._held[fact.content] = _Hold(letters, depth, is_lasting, mood == Mood.SUPPOSE and not is_lasting)
+
+    def _bounded(self) -> frozenset[str]:
+        """The letters that a supposition in force confines."""
+        return frozenset().union(*(hold.letters for x, hold in self._held.items() if not x.defines))
+
+    def _keep(self, contents: Iterable[Content]) -> None:
+        self._held = {content: self._held[content] for content in contents}
+
+    def _rebind(self, letters: Iterable[str]) -> None:
+        if letters := frozenset(letters):
+            self._keep(content for content, hold in self._held.items() if not hold.letters & letters)
+
+    def _end_suppositions(self) -> None:
+        self._keep(content for content, hold in self._held.items() if hold.is_lasting)
+
+    def _heading(self, level: int) -> None:
+        self._end_suppositions()
+        self._keep(x for x, hold in self._held.items() if hold.depth < 0 or (hold.depth == 0 and level > 1))
+        self._open, self._for_the_proof, self._is_at_head = [], {}, False
+
+    def _environment(self, environment: Environment) -> None:
+        name, handed = environment.name, self._for_the_proof
+        if name in _ONLY_LAYOUT:
+            return
+        self._end_suppositions()
+        self._for_the_proof, self._is_at_head = {}, environment.begins and is_theorem(name)
+        if name in self._open if not environment.begins else self._open[-1:] == [name] == ["item"]:
+            depth = len(self._open) - 1 - self._open[::-1].index(name)
+            if is_theorem(name):
+                self._for_the_proof = {x: hold for x, hold in self._held.items() if hold.depth == depth + 1}
+            del self._open[depth:]
+            self._keep(content for content, hold in self._held.items() if hold.depth <= depth)
+        if environment.begins:
+            self._open.append(name)
+            if name == "proof" and not environment.is_titled:
+                self._for_the_proof = handed
+                self._held |= handed
+
+
+def _name_of(side: Expr) -> frozenset[str]:
+    """The x of x, x_i, x^t or x(t), and none if the side is any other formula."""
+    side = side.args[0] if side.op == "pow" and side.args[1].free else side
+    return symbol_of(side).free if is_name(side) else frozenset()
+
+
+def _covered(phrases: Sequence[Phrase], at: int) -> list[Display]:
+    """A condition covers what the sentence goes on to claim, or else the display just before it."""
+    before, after = (
+        [x for phrase in part if phrase.mood == Mood.CLAIM for x in phrase.formulas if isinstance(x, Display)]
+        for part in (phrases[:at], phrases[at:])
+    )
+    if before:
+        return before[-1:]
+    supposed = [index for index, phrase in enumerate(phrases) if phrase.mood in _SUPPOSING]
+    restricts_one = supposed and any(phrase.mood in _RESTRICTING for phrase in phrases[supposed[0] :])
+    return [] if restricts_one else after
