@@ -28,7 +28,7 @@ from certbound.trusted.status import Status
 _DEFAULT_SECONDS, _STEPS_A_SECOND = 10, 1_000
 _SHARE_IF_UNMARKED = 0.15  # a paper has hundreds of steps, and most cannot be proved
 _MOST_ROUNDS = 4
-_ONLY_READ = " What is cited by line was read there, but is neither proved nor plainly assumed here."
+_ONLY_READ = " The lines cited say so, but not as a proved step or a plain assumption that is still in force."
 
 
 def check_paper(

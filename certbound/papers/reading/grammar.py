@@ -54,11 +54,12 @@ def _any(words: str) -> str:
 
 # These say what kind of thing a letter is, and could mend no slip in a calculation.
 PLAIN_DESCRIPTION = _any(
-    """a, an, the, any, some, two, three, arbitrary, fixed, given, real, real-valued, positive, strictly, non-?negative,
-    finite, convex, strongly, concave, smooth, twice, differentiable, continuous, bounded, measurable, integrable,
-    random, universal, absolute, numerical, natural, numbers?, reals, integers?, constants?, scalars?, vectors?, matrix,
-    matrices, functions?, sets?, class, variables?, parameters?, points?, sequences?, step, sizes?, sample, learning,
-    rate, dimension, horizon, confidence, level, radius, loss, losses, risk, empirical, iterates?, weights?"""
+    """a, an, the, any, some, two, three, arbitrary, fixed, given, (?:un)?known, real, real-valued, positive, strictly,
+    non-?negative, finite, convex, strongly, concave, smooth, twice, differentiable, continuous, bounded, measurable,
+    integrable, random, universal, absolute, numerical, natural, numbers?, reals, integers?, constants?, scalars?,
+    vectors?, matrix, matrices, functions?, sets?, class, variables?, parameters?, points?, sequences?, step, sizes?,
+    sample, learning, rate, dimension, horizon, confidence, level, radius, loss, losses, risk, empirical, iterates?,
+    weights?"""
 )
 _QUALITY = _any("independent, i.i.d, iid, symmetric, definite, semi-?definite, invertible, unit, deterministic")
 _DESCRIPTION = rf"(?:{PLAIN_DESCRIPTION}|{_QUALITY})"

@@ -55,7 +55,10 @@ _DENIED = re.compile(
 _RELATES = re.compile(r"\b(commut\w+|orthogonal\w*|by symmetry)\b", re.IGNORECASE)  # as no formula says
 _ASSUMES = re.compile(r"(suppose|assume)\b([^,]*|.*\b(that|for (all|any|every|some))\b.*)$|let\s*$", re.IGNORECASE)
 _APPLIES = re.compile(r"\b(tak|sett|choos)ing \w+|\b(can|may) write", re.IGNORECASE)  # a consequence follows
-_SUPPOSES_A_LIST = re.compile(r"let|suppose|assume|fix|define|set|put|denote|write|where|here|with", re.IGNORECASE)
+_SUPPOSES_A_LIST = re.compile(
+    r"let|suppose|assume|fix|define|set|put|denote|write|where|here|with|throughout|in what follows|from now on",
+    re.IGNORECASE,
+)
 _ONLY_DESCRIBES = re.compile(r"where|here|with|write|there \w+|for some", re.IGNORECASE)
 _IS_DERIVED = re.compile(r"\s*\(?(follows|by|because|since|due to|thanks to|was shown|is shown)\b")
 _DROPS = re.compile(
