@@ -6,11 +6,12 @@ from typing import Any
 
 from certbound.errors import InputError
 from certbound.formula import Relation, as_relations
+from certbound.prover.search.derived import Assume
 from certbound.prover.search.goal_features import Move
 from certbound.prover.search.rewriting import substitution, tidy
 from certbound.prover.search.solving import roots
 from certbound.trusted.inequalities.goals import Goal
-from certbound.trusted.inequalities.rules import Assume, Cases
+from certbound.trusted.inequalities.rules import Cases
 
 
 @dataclass(frozen=True, init=False)

@@ -4,35 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from certbound.formula import FUNCTIONS, ONE, Expr, Relation, add, num, var
+from certbound.prover.search.derived import FACTOR, LARGER, SMALLER, WHOLE
 from certbound.trusted.formulas.propositions import relations_in
+from certbound.trusted.inequalities.boxes import Boxes
 from certbound.trusted.inequalities.calculus_rules import Along, Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.classical import Classical, Taylor
 from certbound.trusted.inequalities.goals import CONVERGES, Sequent
 from certbound.trusted.inequalities.question import Question
-from certbound.trusted.inequalities.rules import (
-    Addition,
-    Apply,
-    Arithmetic,
-    Assume,
-    Boxes,
-    Cases,
-    Compare,
-    Evident,
-    Generalize,
-    Numeric,
-    Powers,
-    Product,
-    Substitute,
-    Symmetry,
-)
+from certbound.trusted.inequalities.rules import Addition, Arithmetic, Cases, Instance, Numeric, Powers, Substitute
 from certbound.trusted.inequalities.sum_rules import (
     ChangeVariable,
     Converges,
     Divide,
     Dominated,
     Estimate,
-    Extend,
     IntegralTest,
     Telescope,
     Termwise,
@@ -122,10 +108,10 @@ def _estimate(rule: Estimate) -> list[Part]:
     verb = {"==": "equals", "<=": "is at most", ">=": "is at least", "<": "is below", ">": "exceeds"}[rule.op]
     subject = "The integrand" if rule.total.op == "Integral" else "Each term"
     match rule:
-        case Divide():
+        case Divide(side=0):
             return ["Cut the range of ", rule.total, " at ", rule.at, "."]
-        case Extend():
-            return ["Extend the range of ", rule.total, " to ", rule.end, ", and subtract what it gains."]
+        case Divide():
+            return ["Extend the range of ", rule.total, " to ", rule.at, ", and subtract what it gains."]
         case Termwise():
             other = add(*(part.args[0] if weight is ONE else weight * part.args[0] for weight, part in rule.parts))
             return [f"{subject} of ", rule.total, f" {verb} ", other, "."]
@@ -137,8 +123,7 @@ def _estimate(rule: Estimate) -> list[Part]:
         case Telescope() if rule.total.op == "Integral":
             return [f"The integrand {verb} the derivative of ", rule.primitive, "."]
         case Telescope():
-            scope = f"Each term after the first {rule.kept}" if rule.kept else "Each term"
-            return [f"{scope} {verb} one step's rise in ", rule.primitive, ", and those telescope."]
+            return [f"Each term {verb} one step's rise in ", rule.primitive, ", and those telescope."]
         case Taylor():
             share = var(rule.share)
             return ["Evaluate ", rule.total, " by Taylor's theorem, for some ", share, " between 0 and 1."]
@@ -147,43 +132,48 @@ def _estimate(rule: Estimate) -> list[Part]:
     return ["Evaluate " if rule.op == "==" else "Bound ", rule.total, f" by {title}."]
 
 
-def _restatement(proof: Inference) -> list[Part]:
-    """Nothing, unless the rule is one that restates the goal."""
+def _is_by_law(rule: Instance) -> bool:
+    return any(name in (FACTOR.label, SMALLER.label) for name, _ in rule.values)
+
+
+def _is_by_symmetry(rule: Instance, goal: Sequent) -> bool:
+    return bool(rule.values) and rule.expr is goal.expr and all(name in goal.expr.free for name, _ in rule.values)
+
+
+def _law(rule: Instance, goal: Sequent) -> list[Part]:
+    values = dict(rule.values)
+    if FACTOR.label in values:
+        sign = {"!=": "not zero", ">": "positive", ">=": "not negative"}.get(goal.op)
+        return ["Take out the factor ", values[FACTOR.label], f", which is {sign}." if sign else "."]
+    if WHOLE.label in values:
+        return ["The difference of the sides is at least ", values[SMALLER.label], "."]
+    function = rule.assumptions[-1].left.op
+    action = {"log": "Take logarithms of", "exp": "Exponentiate", "pow": "Square"}.get(function, f"Apply {function} to")
+    return [f"{action} both sides of ", Relation(LARGER, goal.op, SMALLER).subs(values), "."]
+
+
+def _instance(rule: Instance, goal: Sequent) -> list[Part]:
+    if _is_by_law(rule):
+        return _law(rule, goal)
+    if _is_by_symmetry(rule, goal):
+        return ["Replacing ", *listed(f"{name} by {value}" for name, value in rule.values), " gives the other case."]
+    lemmas = [met for one in rule.assumptions if (met := one.subs(dict(rule.values))) not in goal.assumptions]
+    if not rule.values:
+        return ["First show ", *listed(lemmas), "."] if lemmas else ["Fewer assumptions suffice."]
+    names = listed(var(name).eq(term) for name, term in rule.values)
+    return ["Put ", *names, *([", and keep that ", *listed(lemmas)] if lemmas else []), "."]
+
+
+def _reason(proof: Inference) -> list[Part]:
     match rule := proof.rule:
         case Cases():
             return ["Take the cases ", rule.relation, " and ", rule.relation.negated(), "."]
-        case Symmetry():
-            changes = listed(f"{name} by {value}" for name, value in rule.values)
-            return ["Replacing ", *changes, " changes nothing, so assume ", rule.relation, "."]
-        case Assume():
-            new = [relation for relation in rule.assumptions if relation not in proof.goal.assumptions]
-            return ["First show ", *listed(new), "."] if new else ["Fewer assumptions suffice."]
+        case Instance():
+            return _instance(rule, proof.goal)
         case Substitute() if rule.new:
             return ["Put ", var(str(rule.new)).eq(rule.meaning), ", so that ", var(rule.name).eq(rule.value), "."]
         case Substitute():
             return ["Here ", var(rule.name).eq(rule.value), "."]
-        case Product():
-            sign = {"!=": "not zero", ">": "positive", ">=": "not negative"}.get(proof.goal.op)
-            return ["Take out the factor ", rule.factor, f", which is {sign}." if sign else "."]
-        case Compare():
-            return ["The difference of the sides is at least ", rule.smaller, "."]
-        case Apply():
-            action = {"log": "Take logarithms of", "exp": "Exponentiate", "square": "Square"}.get(rule.function)
-            return [
-                f"{action or f'Apply {rule.function} to'} both sides of ",
-                Relation(rule.larger, proof.goal.op, rule.smaller),
-                ".",
-            ]
-        case Generalize():
-            names = listed(var(name).eq(term) for term, name in rule.names)
-            return ["Put ", *names, *([", and keep that ", *listed(rule.lemmas)] if rule.lemmas else []), "."]
-    return []
-
-
-def _reason(proof: Inference) -> list[Part]:
-    if words := _restatement(proof):
-        return words
-    match rule := proof.rule:
         case Numeric():
             return ["Interval arithmetic shows this."]
         case Arithmetic():
@@ -228,8 +218,22 @@ def _labels(proof: Inference) -> list[list[Part]]:
     return []
 
 
+def _in_normal_form(proof: Inference) -> Inference:
+    """A step that only tidies its formula is told as the step after it."""
+    rule = proof.rule
+    only_tidies = isinstance(rule, Instance) and not rule.values and rule.assumptions == proof.goal.assumptions
+    return proof.children[-1] if only_tidies and proof.children else proof
+
+
+def _support(proof: Inference) -> list[Inference]:
+    """The children, but for a law that everyone knows, or a case that has been told."""
+    rule = proof.rule
+    is_known = isinstance(rule, Instance) and (_is_by_law(rule) or _is_by_symmetry(rule, proof.goal))
+    return [_in_normal_form(child) for child in (proof.children[:-1] if is_known else proof.children)]
+
+
 def _goes_without_saying(proof: Inference, last: bool) -> bool:
-    return isinstance(proof.rule, Evident) and (not last or proof.goal.expr.size < _SMALL)
+    return proof.rule is None and (not last or proof.goal.expr.size < _SMALL)
 
 
 def is_for_a_negative_power(proof: Inference) -> bool:
@@ -251,4 +255,4 @@ def narrate(
         if label or not depth or not _goes_without_saying(proof, proof is proofs[-1]):
             claim = wording.get(proof.goal) or stated(proof.goal)
             yield Step(depth, (*label, *claim, ". ", *_reason(proof)))
-            yield from narrate(proof.children, wording, depth + 1, _labels(proof))
+            yield from narrate(_support(proof), wording, depth + 1, _labels(proof))

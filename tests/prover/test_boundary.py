@@ -9,6 +9,7 @@ from certbound import prover
 from certbound.formula import num
 from certbound.prover import Verdict, read_question, schedule
 from certbound.prover.search import budget, engine
+from certbound.prover.search.outlines import Outline
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.goals import Session
@@ -32,7 +33,7 @@ FAULTS = {
         (budget.Budget, "sign", lambda self, *key: self._signs.setdefault(key, POSITIVE)),
     ],
     "every goal is evident": [*BLIND, (engine, "_is_evident", lambda _: True)],
-    "premises are dropped": [*BLIND, (engine, "premises_of", lambda *_: ())],
+    "premises are dropped": [*BLIND, (engine, "outline_of", lambda rule, goal: Outline(goal, rule))],
     "the domain is overlooked": [*BLIND, (schedule, "one_holds", lambda where, order: [where.goal(order[-1])])],
     "every point is a counterexample": [
         (

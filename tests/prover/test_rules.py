@@ -7,30 +7,32 @@ import pytest
 from certbound import prove
 from certbound.formula import Integral, exp, num, oo, parse, parse_relations, var
 from certbound.prover.search.budget import Budget
+from certbound.prover.search.derived import Apply, Assume, Compare, Generalize, Product, Symmetry, Tangents
+from certbound.prover.search.outlines import outline_of
 from certbound.trusted.inequalities.algebra import Algebra
 from certbound.trusted.inequalities.asymptotics import is_integrable, limit
+from certbound.trusted.inequalities.boxes import Boxes
 from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.checker import Checker, Inference, premises
 from certbound.trusted.inequalities.classical import IDENTITIES, Classical
 from certbound.trusted.inequalities.goals import CONVERGES, region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Apply, Arithmetic, Assume, Boxes, Powers, Product, Substitute, Symmetry
+from certbound.trusted.inequalities.rules import Arithmetic, Cases, Instance, Powers, Substitute
 from certbound.trusted.inequalities.sum_rules import Converges, Divide, Telescope
 from certbound.trusted.inequalities.z3_problem import Effort
 
-Z3 = Arithmetic(Effort(100_000, tangents=True))
+Z3 = Tangents(100_000)
 
 
 def where(assumptions):
     return region([link for text in assumptions.split(";") if text for link in parse_relations(text)], "n")
 
 
-def closed(goal):
-    rule = Converges() if goal.op == CONVERGES else Z3
-    if goal.is_evident():
-        return []
-    premises(rule, goal)  # finds the signs that the step needs
-    return [Inference(goal.sequent, rule)]
+def closed(goal, rule=None):
+    if rule is None and goal.is_evident():
+        return Inference(goal.sequent)
+    outline = outline_of(rule or (Converges() if goal.op == CONVERGES else Z3), goal)
+    return outline.closed({need: closed(need) for need in outline.open_goals})
 
 
 def accepted(claim, assumptions, rule):
@@ -38,15 +40,16 @@ def accepted(claim, assumptions, rule):
     try:
         with (budget := Budget()).in_use():
             *domain, goal = where(assumptions).establishes(*parse_relations(claim))
-            step = Inference(
-                goal.sequent, rule, tuple(proof for need in premises(rule, goal) for proof in closed(need))
-            )
-            steps = [*(proof for need in domain for proof in closed(need)), step]
+            steps = [*map(closed, domain), closed(goal, rule)]
         with (checker := Checker(budget.signs)).in_use():
             checker.check(where(assumptions).establishes(*parse_relations(claim)), steps)
     except Unproved:
         return False
     return True
+
+
+def instance(assumptions, expr, **values):
+    return Instance(where(assumptions).assumptions, parse(expr), tuple((name, parse(values[name])) for name in values))
 
 
 def ends(lower, upper, by_limit=False):
@@ -71,15 +74,20 @@ POWER, GAMMA = "Integral(t**(a - 1), (t, 0, 1))", "Integral(exp(-c*t), (t, 0, oo
         ("x*y > 0", Product(var("x"), var("y")), "x > 0; y > 0", "x >= 0; y > 0"),
         ("x >= y", Apply("square", var("x"), var("y")), "x**2 >= y**2; x >= 0", "x**2 >= y**2"),
         ("x**2 >= Abs(x)", Symmetry(var("x") >= 0, (("x", -var("x")),)), "x**2 >= 1", "x**2 >= 1; x < 5"),
-        ("x**3 >= 1", Symmetry(var("x") >= 0, (("x", -var("x")),)), "x >= 1", "x**2 >= 1"),
         ("y**31 > x**31", Powers(var("x"), num(31), var("y"), num(31)), "x < y", "x**2 < y**2"),
         ("y**30 > x**30", Powers(var("x"), num(30), var("y"), num(30)), "x**2 < y**2", "x < y"),
         ("x > x**2", Concave("x", *ends("0", "1"), strict_bend=True), "0 < x < 1", "0 <= x < 1"),
         ("c*x > c*x**2", Concave("x", *ends("0", "1"), strict_bend=True), "0 < x < 1; c > 0", "0 < x < 1; c >= 0"),
         ("y >= x", Z3, "digamma(y) >= digamma(x); x > 0; y > 0", "digamma(y) >= digamma(x); x > 0"),
         ("x >= 0", Assume(parse_relations("x > 1")), "x > 2", "x > -2"),
+        ("x > 0", Compare(var("y")), "x >= y; y > 0", "x >= y; y >= 0"),
+        ("x > y", Apply("log", var("x"), var("y")), "log(x) > log(y)", "log(x) >= log(y)"),
+        ("exp(x) > 1", Generalize(((exp(var("x")), "u"),), parse_relations("exp(x) > 1")), "x > 0", "x >= 0"),
+        ("x > 0", instance("u > 0", "u", u="x"), "x > 0", "x >= 0"),
+        ("x >= 0", instance("sqrt(u) >= 0", "u", u="x"), "x > 1", "x > -1"),
+        ("x*y >= 0", instance("u >= 0", "u**2", u="sqrt(x*y)"), "x > 0; y > 0", "x > 0"),
         ("x >= 0", Substitute("x", parse("sqrt(u)"), "u", parse("x**2")), "x > 1", "x > -1"),
-        ("exp(x) > 2", Boxes((("x", Fraction(1), Fraction(2)),), 10), "1 <= x <= 2", "0 <= x <= 2"),
+        ("exp(x) > 2", Boxes((("x", Fraction(1), Fraction(2)),), ("x", None, None)), "1 <= x <= 2", "0 <= x <= 2"),
         ("x > log(1 + x)", Monotone("x", *ends("0", "oo"), 1, True), "x > 0", "x >= 0"),
         ("1/(a - x) >= 1/a", Monotone("x", *ends("0", "2")), "0 <= x <= 2; a > 2", "0 <= x <= 2; a > 1; x != a"),
         ("x >= x**2", Concave("x", *ends("0", "b")), "0 <= x <= b; b <= 1", "0 <= x <= b; b <= 2"),
@@ -129,18 +137,39 @@ def test_no_limit_is_given_that_a_special_value_breaks(formula, assumptions):
         limit(where(assumptions), parse(formula), "k", oo, -1)
 
 
-def test_a_rule_from_elsewhere_is_none():
-    class Anything(Product):
-        def premises(self, goal):
-            return []
-
+@pytest.mark.parametrize("rule", [type("Anything", (Cases,), {"premises": lambda *_: []})(var("x") > 0), Assume(())])
+def test_a_rule_from_elsewhere_is_none(rule):
     with pytest.raises(Unproved):
-        premises(Anything(num(1), num(1)), where("").goal(var("x") > 0))
+        premises(rule, where("").goal(var("x") > 0))
 
 
-def test_a_symmetry_keeps_integers_whole():
-    with pytest.raises(Unproved):
-        premises(Symmetry(var("n") >= 0, (("n", var("n") / 2),)), where("").goal(var("n") ** 2 >= 0))
+@pytest.mark.parametrize(
+    ("claim", "assumptions", "rule"),
+    [
+        ("x**2 - x >= 0", "", instance("", "n**2 - n", n="x")),  # n is an integer, and x is not
+        ("n**2/4 - n/2 >= 0", "", instance("", "n**2 - n", n="n/2")),
+        ("x >= 0", "", instance("", "u**2", u="x")),
+        ("x**3 >= 1", "x**2 >= 1", Symmetry(var("x") >= 0, (("x", -var("x")),))),
+        ("x >= 0", "", instance("", "u**2", u="sqrt(x)")),
+        ("x >= 0", "", instance("", "sqrt(u)**2", u="x")),
+        ("x >= 0", "", instance("u >= 0", "x", u="x**2")),
+        ("x >= 0", "y >= 0", instance("x >= 0; y >= 0", "x", x="y", y="x")),
+        ("x > 0", "", instance("log(u) == log(u)", "u", u="x")),
+        ("x > 0", "", instance("1/u > 1/u", "x", u="0")),
+        ("x > 0", "", Instance(parse_relations("u > u"), var("x"), (("u", oo),))),
+        ("x > 0", "", Arithmetic(Effort(10_000), ((parse("log(x)"), parse("log(1)")),))),
+        ("x*y >= 0", "x > 0", Arithmetic(Effort(10_000), ((exp(parse("sqrt(y)")), exp(0)),))),
+        ("sin(x) >= sin(y)", "x >= y", Arithmetic(Effort(10_000), ((parse("sin(x)"), parse("sin(y)")),))),
+        ("log(x) >= exp(y)", "x >= y; x > 0", Arithmetic(Effort(10_000), ((parse("log(x)"), parse("exp(y)")),))),
+        ("exp(x) < 5", "0 <= x <= 2", Boxes((("x", Fraction(0), Fraction(2)),), ("x", None))),
+        ("exp(x) < 5", "0 <= x <= 2", Boxes((("x", Fraction(0), Fraction(2)),), ())),
+        ("exp(x) < 5", "0 <= x <= 2", Boxes((("x", Fraction(0), Fraction(2)),), ("x", None, None))),
+        ("exp(x) < 5", "0 <= x <= 2", Boxes((("x", Fraction(0), Fraction(1)),), (None,))),
+        ("Sum(1/k, (k, 1, n)) >= 1", "n >= 0", Divide(parse("Sum(1/k, (k, 1, n))"), "==", num(1), -1)),
+    ],
+)
+def test_a_forged_step_proves_nothing_false(claim, assumptions, rule):
+    assert not accepted(claim, assumptions, rule)
 
 
 def test_a_range_cannot_start_at_infinity():

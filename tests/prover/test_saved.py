@@ -99,7 +99,7 @@ def forged(document, random):
 def test_the_proofs_use_every_rule():
     used = {row[0] for claim in CLAIMS for row in saved_proof(claim)["objects"]}
     own = {rule.__name__ for rule in rules.Rule.__subclasses__() if rule.__module__ == rules.__name__}
-    assert own | {"Monotone", "Induction", "Concave"} <= used
+    assert own | {"Boxes", "Monotone", "Induction", "Concave"} <= used
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.text)

@@ -17,7 +17,7 @@ from certbound.trusted.inequalities.checker import premises
 from certbound.trusted.inequalities.classical import IDENTITIES, Classical, Taylor
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.sum_rules import ChangeVariable, Dominated, Extend, IntegralTest, Termwise
+from certbound.trusted.inequalities.sum_rules import ChangeVariable, Divide, Dominated, IntegralTest, Termwise
 from tests.prover.generator import Claim, mutant
 from tests.prover.test_soundness import objection
 
@@ -29,7 +29,7 @@ KNOWN = [
     ("Integral(sqrt(d*log(1 + 2*R/e)), (e, 0, R)) <= 2*R*sqrt(d)", "d >= 1; R > 0", "ChangeVariable"),
     ("Integral(exp(-t**2/(2*v + 2*b*t)), (t, 0, oo)) <= sqrt(pi*v) + 4*b", "v > 0; b > 0", "Termwise"),
     ("Integral(sin(x)**n, (x, 0, pi)) > 0", "n >= 0", "Termwise"),
-    ("Sum(2**(-k)*sqrt(k*d), (k, 1, n)) <= 2*sqrt(d)", "n >= 1; d > 0", "Extend"),
+    ("Sum(2**(-k)*sqrt(k*d), (k, 1, n)) <= 2*sqrt(d)", "n >= 1; d > 0", "Divide"),
     ("Sum(exp(-2**k*t), (k, 1, oo)) <= 2*exp(-2*t)", "t >= 1", "Dominated"),
     ("Sum(1/(1 + k**3), (k, 1, n)) <= Integral(1/(1 + x**3), (x, 0, n))", "n >= 1", "IntegralTest"),
     ("Abs(log(1 + x) - Sum((-1)**(k + 1)*x**k/k, (k, 1, n))) <= x**(n + 1)/(n + 1)", "x > 0; n >= 1", "Taylor"),
@@ -100,11 +100,11 @@ def random_rule(kind, random):
     if kind in (Classical, Taylor):
         name = random.choice([name for name, known in IDENTITIES.items() if known.remainder or kind is Classical])
         known, values = IDENTITIES[name], ["1/2", "-1/2", "2", "-3", "1", "45"]
-        parameters = tuple(pick(random, values) for _ in range(known.body.__code__.co_argcount - 1))
+        parameters = tuple(pick(random, values) for _ in known.total.free)
         weights = tuple(pick(random, values[:4]) for _ in range(random.choice([1, 1, 1, 2])))
         body = Classical(ZERO, op, name, weights, parameters).term(var("k"))
-        upper = known.upper(*parameters) if kind is Classical and random.random() < 0.6 else var("n")
-        total = Expr(known.op, (body, random.choice([known.lower, known.lower, num(2)]), upper), binds="k")
+        upper = known.ends(*parameters)[1] if kind is Classical and random.random() < 0.6 else var("n")
+        total = Expr(known.total.op, (body, random.choice([*2 * known.total.args[1:2], num(2)]), upper), binds="k")
         return kind(total, random.choice(["==", op]), name, weights, parameters, *["s"] * (kind is Taylor))
     total = total_of(random, "Sum" if kind is IntegralTest else random.choice(["Sum", "Integral"]), body)
     if kind is Termwise:
@@ -114,8 +114,8 @@ def random_rule(kind, random):
         )
     if kind is IntegralTest:
         return IntegralTest(total, random.choice(["<=", ">=", op]), body, random.random() < 0.5)
-    if kind is Extend:
-        return Extend(total, random.choice(["==", op]), pick(random, LIMITS), random.choice([1, -1]))
+    if kind is Divide:
+        return Divide(total, random.choice(["==", op]), pick(random, LIMITS), random.choice([1, 0, -1]))
     return change_of(random, total)
 
 
@@ -135,7 +135,7 @@ def accepted_value(rule):
     return None
 
 
-@pytest.mark.parametrize("kind", [Termwise, Extend, ChangeVariable, IntegralTest, Classical, Taylor])
+@pytest.mark.parametrize("kind", [Termwise, Divide, ChangeVariable, IntegralTest, Classical, Taylor])
 def test_no_value_of_a_random_rule_is_contradicted(kind):
     checked = 0
     for seed in range(40 * SCALE):
@@ -168,10 +168,10 @@ def test_nothing_that_diverges_is_dominated(seed):
 @pytest.mark.parametrize("name", ["exp", "log", "cosh", "sinh", "cos", "sin", "atan"])
 def test_each_series_is_that_of_its_function(name):
     x = parse("-2/5")
-    terms = [IDENTITIES[name].body(num(k), x) for k in range(int(IDENTITIES[name].lower.label), 45)]
+    terms = [IDENTITIES[name].body(num(k), x) for k in range(int(IDENTITIES[name].total.args[1].label), 45)]
     expected = -mp.log(1.4) if name == "log" else getattr(mp, name)(-0.4)
     assert sum(float(enclose(term)) for term in terms) == pytest.approx(float(expected))
-    assert float(enclose(IDENTITIES[name].value(x))) == pytest.approx(float(expected))
+    assert float(enclose(IDENTITIES[name].value, {"x": x})) == pytest.approx(float(expected))
 
 
 @pytest.mark.parametrize(

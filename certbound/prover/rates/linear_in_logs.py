@@ -15,8 +15,7 @@ from certbound.prover.search.asking_sympy import simplest, solutions
 from certbound.trusted.constants.replay import Link
 from certbound.trusted.constants.sign_at_infinity import Far
 from certbound.trusted.inequalities.goals import Region
-from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import Unproved, require
 
 LOGARITHMS = ("log", "log2", "log10")
 _POWERS = [Fraction(1), *(Fraction(1, root) for root in (2, 3, 4)), Fraction(2, 3), Fraction(2), Fraction(3, 2)]

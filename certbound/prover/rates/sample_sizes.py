@@ -29,8 +29,7 @@ from certbound.prover.search.sampling import samples, value_at
 from certbound.trusted.constants.replay import Link
 from certbound.trusted.constants.sign_at_infinity import Far
 from certbound.trusted.inequalities.goals import Region
-from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import Unproved, require
 
 _DEEPEST = 4
 _SHARE_OF_A_POWER = 9

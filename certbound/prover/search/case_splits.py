@@ -8,13 +8,14 @@ from itertools import pairwise
 from flint import arb
 
 from certbound.formula import Expr, enclose, num, oo, to_decimal, var
+from certbound.prover.search.bisection import Bisect
 from certbound.prover.search.goal_features import Move, difficulty, interval
 from certbound.prover.search.monotonicity import Form, anchors, forms
 from certbound.prover.search.sampling import Numbers, has_totals, samples, sign_of, signs, value_at
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.rounding import Direction
 from certbound.trusted.inequalities.goals import Goal
-from certbound.trusted.inequalities.rules import Boxes, Cases
+from certbound.trusted.inequalities.rules import Cases
 
 _MOST_ENUMERATED = 200
 _MOST_BOX_SIDES = 3
@@ -49,8 +50,8 @@ def boxes(goal: Goal) -> Iterator[Move]:
         return
     if all(sign_of(value_at(goal.simple, point)) > 0 for point in samples(goal.region, goal.expr)):
         ranges = tuple((name, _outward(span.lower, "down"), _outward(span.upper, "up")) for name, span in spans.items())
-        yield Move(Boxes(ranges, _FEW_BOXES))
-        yield Move(Boxes(ranges, _MANY_BOXES), cost=2)
+        yield Move(Bisect(ranges, _FEW_BOXES))
+        yield Move(Bisect(ranges, _MANY_BOXES), cost=2)
 
 
 def touching_points(goal: Goal) -> Iterator[Move]:

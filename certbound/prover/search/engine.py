@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from certbound.formula import NotDifferentiable, Undecided, Undefined
@@ -15,7 +16,9 @@ from certbound.prover.search import (
     transforming,
 )
 from certbound.prover.search.budget import Exhausted, spend
-from certbound.prover.search.goal_features import Move, high_powers_in, is_plausible, premises_of
+from certbound.prover.search.derived import Tangents
+from certbound.prover.search.goal_features import Move, high_powers_in, is_plausible
+from certbound.prover.search.outlines import Outline, outline_of
 from certbound.prover.search.sampling import has_totals, samples
 from certbound.prover.search.symmetry import halved
 from certbound.prover.search.totals import classical
@@ -24,14 +27,14 @@ from certbound.prover.search.totals.moves import estimates, known_totals, slow_p
 from certbound.trusted.inequalities.checker import Inference
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Sequent, is_algebraic
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Arithmetic, Evident, Numeric, Rule
+from certbound.trusted.inequalities.rules import Arithmetic, Numeric, Rule
 from certbound.trusted.inequalities.sum_rules import Converges
 from certbound.trusted.inequalities.z3_problem import Effort
 
 Proposer = Callable[[Goal], Iterator[Move]]
 
 _DEEPEST = 40
-_LARGEST = 3000
+_SMALL, _LARGEST = 12, 3000
 
 
 def _decisions(goal: Goal) -> Iterator[Move]:
@@ -45,15 +48,17 @@ def _decisions(goal: Goal) -> Iterator[Move]:
 
 def _tangent_decisions(goal: Goal) -> Iterator[Move]:
     if not all(is_algebraic(expr) for expr in (goal.simple, *(relation.gap for relation in goal.region.assumptions))):
-        yield Move(Arithmetic(Effort(30_000, tangents=True)))
+        yield Move(Tangents(30_000))
         if len(goal.free) > 3:
-            yield Move(Arithmetic(Effort(30_000, tangents=True, linearize=True)))
+            yield Move(Tangents(30_000, linearize=True))
 
 
 def _long_decisions(goal: Goal) -> Iterator[Move]:
-    algebraic = is_algebraic(goal.simple)
-    for cost, steps in ((1, 1_000_000), (3, 20_000_000)) if algebraic else ((2, 300_000),):
-        yield from (Move(Arithmetic(Effort(steps, not algebraic, linearize)), cost) for linearize in (False, True))
+    if not is_algebraic(goal.simple):
+        yield from (Move(Tangents(300_000, linearize), 2) for linearize in (False, True))
+        return
+    for cost, steps in ((1, 1_000_000), (3, 20_000_000)):
+        yield from (Move(Arithmetic(Effort(steps, linearize=linearize)), cost) for linearize in (False, True))
 
 
 def _convergence(goal: Goal) -> Iterator[Move]:
@@ -129,8 +134,8 @@ class Search:
         self._limit = 0
         self._allowed: dict[Goal, int] = {}
         self._moves: dict[tuple[Goal, Proposer], _Memo] = {}
-        self._premises: dict[tuple[Goal, Rule], tuple[Goal, ...] | None] = {}
-        self._seconds: dict[tuple[Sequent, Rule], float] = {}
+        self._outlines: dict[tuple[Goal, Rule], Outline | None] = {}
+        self._seconds: dict[tuple[Sequent, Rule | None], float] = {}
 
     def seconds_to_check(self, inferences: Iterable[Inference]) -> float:
         """About how long a replay takes: as long as each of its rules took here."""
@@ -154,7 +159,7 @@ class Search:
         if goal in self._proofs or self._allowed.get(goal, -1) >= allowance or depth > _DEEPEST:
             return self._proofs.get(goal)
         if _is_evident(goal):
-            return Inference(goal.sequent, Evident())
+            return Inference(goal.sequent)
         if goal not in self._seen and self._burnt >= self._limit:
             return None
         self._allowed[goal] = allowance
@@ -184,27 +189,25 @@ class Search:
         finally:
             self._limit = limit
 
-    def _open_premises(self, goal: Goal, rule: Rule) -> tuple[Goal, ...] | None:
-        """The premises, or None if the rule does not apply or one of them is false at a sample."""
-        if (goal, rule) not in self._premises:
+    def _outline(self, goal: Goal, rule: Rule) -> Outline | None:
+        """None if the rule does not apply, or one of the goals that it leaves is false at a sample."""
+        if (goal, rule) not in self._outlines:
             spend(0.5 + goal.expr.size / 20)
-            try:
+            self._outlines[goal, rule] = None
+            with suppress(Unproved, Undefined):
                 started = time.monotonic()
-                found = premises_of(rule, goal)
-                self._seconds[goal.sequent, rule] = time.monotonic() - started
-                hopeful = all(
-                    need.expr.size < _LARGEST and (_is_minor(need) or is_plausible(need)) for need in reversed(found)
-                )
-            except Unproved:
-                found, hopeful = (), False
-            self._premises[goal, rule] = found if hopeful else None
-        return self._premises[goal, rule]
+                outline = outline_of(rule, goal)
+                self._seconds[goal.sequent, outline.rule] = time.monotonic() - started
+                if all(map(_is_hopeful, reversed(outline.open_goals))):
+                    self._outlines[goal, rule] = outline
+        return self._outlines[goal, rule]
 
     def attempt(self, goal: Goal, move: Move, allowance: int, depth: int = 0) -> Inference | None:
-        if (needs := self._open_premises(goal, move.rule)) is None:
+        if (outline := self._outline(goal, move.rule)) is None:
             return None
-        children = []
-        for need, step in zip(needs, [*[None] * (len(needs) - len(move.then)), *move.then], strict=True):
+        proofs, planned = {}, dict(zip(reversed(outline.open_goals), reversed(move.then), strict=False))
+        for need in outline.open_goals:
+            step = planned.get(need)
             follow_up = step(need) if callable(step) else step or dict(move.known).get(need)
             if follow_up is None or _is_evident(need):
                 child = self.solve(need, allowance, depth + 1)
@@ -214,8 +217,8 @@ class Search:
                 )
             if child is None:
                 return None
-            children.append(child)
-        return Inference(goal.sequent, move.rule, tuple(children))
+            proofs[need] = child
+        return outline.closed(proofs)
 
 
 def _is_evident(goal: Goal) -> bool:
@@ -226,5 +229,5 @@ def _is_evident(goal: Goal) -> bool:
     return all(power.args[0].size <= 3 for power in powers) and goal.is_evident()
 
 
-def _is_minor(goal: Goal) -> bool:
-    return goal.expr.size < 12 and _is_evident(goal)
+def _is_hopeful(goal: Goal) -> bool:
+    return goal.expr.size < _LARGEST and ((goal.expr.size < _SMALL and _is_evident(goal)) or is_plausible(goal))

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Max, Relation, fresh_name, num
+from certbound.prover.search.derived import Apply, Assume, Generalize
 from certbound.prover.search.goal_features import Move, high_powers_in, holds_on_samples, written_sides
 from certbound.prover.search.sampling import samples, signs
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic
-from certbound.trusted.inequalities.rules import Apply, Assume, Cases, Generalize, Powers
+from certbound.trusted.inequalities.rules import Cases, Powers
 
 _MOST_POWERS = 5
 _LARGEST_PLAIN_NUMBER = 10

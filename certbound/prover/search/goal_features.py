@@ -24,7 +24,6 @@ from certbound.prover.search.solving import generators_in, roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE
-from certbound.trusted.inequalities.checker import premises
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region, region
 from certbound.trusted.inequalities.ring import Generator, is_arithmetic
 from certbound.trusted.inequalities.rules import Rule
@@ -42,8 +41,6 @@ class Move:
 
 _HIGH_DEGREE = 12
 _TINY = 1e-6
-
-premises_of = lru_cache(maxsize=4096)(premises)
 
 
 def functions_in(expr: Expr) -> list[Expr]:

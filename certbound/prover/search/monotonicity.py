@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import combinations, pairwise, permutations
 
-from certbound.formula import ONE, Expr, NotDifferentiable, derivative, mul, num, var
+from certbound.formula import ONE, Expr, NotDifferentiable, add, derivative, mul, num, oo, var
+from certbound.prover.search.derived import Product
 from certbound.prover.search.goal_features import (
     Move,
     difficulty,
@@ -23,15 +24,17 @@ from certbound.prover.search.sampling import Numbers, samples, sign_of, signs, v
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.inequalities.algebra import POSITIVE
-from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone, successor
+from certbound.trusted.inequalities.calculus_rules import Concave, End, Induction, Monotone
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Cases, Product
+from certbound.trusted.inequalities.rules import Cases
+from certbound.trusted.inequalities.sum_rules import Divide
 
 _MOST_FORMS = 5
 _MOST_VARIABLES = 5
 _PLAIN_ANCHOR = 30
 _LARGEST_SLOPE = 300
+_LONGEST_STRIDE = 8
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,35 @@ def divisors(where: Region, expr: Expr, name: str) -> list[Expr]:
     return list(dict.fromkeys(found))
 
 
+def _growing_sums(where: Region, expr: Expr, name: str) -> dict[Expr, int]:
+    """The sums that only gain terms as `name` goes up by 1, and how many."""
+    found = {}
+    for node in expr.outer_subterms():
+        if node.op == "Sum" and name not in node.with_args(*node.args[:2], ONE).free and node.args[2] is not oo:
+            stride = where.simplify(node.args[2].subs({name: var(name) + 1}) - node.args[2])
+            if stride.op == "num" and stride.label in range(1, _LONGEST_STRIDE):
+                found[node] = int(stride.label)
+    return found
+
+
+def _successor(where: Region, expr: Expr, name: str) -> Expr:
+    """`expr` at name + 1, with each growing sum written as the old sum plus its new terms."""
+    step, longer = {name: var(name) + 1}, {}
+    for total, stride in _growing_sums(where, expr, name).items():
+        body, _, upper = total.args
+        longer[total.subs(step)] = add(total, *(body.subs({str(total.binds): upper + i + 1}) for i in range(stride)))
+    return expr.subs(step).replace(longer)
+
+
+def _new_terms_apart(sums: list[Expr], name: str, step: Goal) -> Move | None:
+    """The same for the step of an induction, by cutting each sum where it ended before."""
+    for place, total in enumerate(sums):
+        longer = step.region.simplify(total.subs({name: var(name) + 1}))
+        if longer in step.simple.outer_subterms():
+            return Move(Divide(longer, "==", total.args[2]), then=(partial(_new_terms_apart, sums[place + 1 :], name),))
+    return None
+
+
 def _rate(where: Region, expr: Expr, name: str) -> tuple[Expr, bool] | None:
     """The derivative, or for an integer in a factorial or a sum the difference; and whether it is that."""
     whole = name in where.integers
@@ -63,7 +95,7 @@ def _rate(where: Region, expr: Expr, name: str) -> tuple[Expr, bool] | None:
     if not (whole and factorials and all(is_integer(argument, where.integers) for argument in factorials)):
         with suppress(NotDifferentiable):
             return derivative(expr, name), False
-    return (successor(where, expr, name) - expr, True) if whole else None
+    return (_successor(where, expr, name) - expr, True) if whole else None
 
 
 @lru_cache(maxsize=1024)
@@ -111,7 +143,8 @@ def _monotone(goal: Goal, form: Form, lower: Expr, upper: Expr, side: int) -> Mo
         with suppress(Unproved):
             start = rule.at_end(rule.frame(goal)[1], form.expr, side, ">")[-1]
             rule = replace(rule, strict_slope=not is_plausible(start))
-    return Move(rule)
+    sums = list(_growing_sums(goal.region, form.expr, form.name)) if form.stepwise else []
+    return Move(rule, then=(partial(_new_terms_apart, sums, form.name),) if sums else ())
 
 
 def anchors(goal: Goal, form: Form) -> list[Expr]:

@@ -9,12 +9,11 @@ from functools import partial
 from itertools import islice
 
 from certbound.formula import ONE, ZERO, Expr, Relation, derivative, log, mul
+from certbound.prover.search.derived import Assume, Compare, Generalize, Tangents
 from certbound.prover.search.generalizing import named
 from certbound.prover.search.goal_features import Move, functions_in, holds_on_samples
 from certbound.prover.search.sampling import samples, signs
 from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic
-from certbound.trusted.inequalities.rules import Arithmetic, Assume, Compare, Generalize
-from certbound.trusted.inequalities.z3_problem import Effort
 
 _MOST_TERMS = 3
 
@@ -117,11 +116,8 @@ def _traded(goal: Goal, terms: dict[Expr, Expr], choice: int) -> Move | None:
     move = Move(Assume(where.assumptions))
     for smaller in reversed(chain[1:]):
         move = Move(Compare(where.simplify(smaller)), then=(move,))
-    known, proofs = where, []
-    for lemma, proof in lemmas.items():
-        proofs.append((known.goal(lemma), proof))
-        known = known.given(lemma)
-    return Move(Assume(known.assumptions), then=(move,), known=tuple(proofs))
+    proofs = tuple((where.goal(lemma), proof) for lemma, proof in lemmas.items())
+    return Move(Assume((*where.assumptions, *lemmas)), then=(move,), known=proofs)
 
 
 def rational_bounds(goal: Goal) -> Iterator[Move]:
@@ -155,5 +151,5 @@ def tangents_to_logarithms(goal: Goal) -> Iterator[Move]:
     for x, c in (found for formula in [goal.simple, *hard] if hard for found in _balance_points(where, formula)):
         lemmas = [log(x / at) <= x / at - 1 for at in (c, 2 * c)]
         if lemmas[0] not in where.assumptions and holds_on_samples(where, c > 0):
-            yield Move(Assume((*where.assumptions, *lemmas)), then=(Move(Arithmetic(Effort(60_000, tangents=True))),))
+            yield Move(Assume((*where.assumptions, *lemmas)), then=(Move(Tangents(60_000)),))
             return

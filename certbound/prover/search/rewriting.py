@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import combinations, islice
 
 from certbound.formula import FUNCTIONS, ONE, ZERO, Expr, Relation, add, fresh_name, mul, num, pi, var
+from certbound.prover.search.derived import Apply, Assume, Compare, Product
 from certbound.prover.search.goal_features import (
     Move,
     difficulty,
@@ -21,7 +22,7 @@ from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Goal, Region, region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Addition, Apply, Assume, Cases, Compare, Product, Substitute
+from certbound.trusted.inequalities.rules import Addition, Cases, Substitute
 
 _MOST_SUBSTITUTIONS = 10
 _MOST_TURNS = 12

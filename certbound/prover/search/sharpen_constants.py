@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from certbound.formula import ZERO, Expr, num
+from certbound.prover.search.derived import Assume, Compare
 from certbound.prover.search.goal_features import Move, holds_on_samples, is_plausible, written_sides
 from certbound.trusted.formulas.domain import is_infinite, rational_constant
 from certbound.trusted.inequalities.goals import Goal, region
-from certbound.trusted.inequalities.rules import Assume, Compare
 
 _PLAIN_DENOMINATOR = 9
 _MOST_TRIED = 4

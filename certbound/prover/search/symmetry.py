@@ -6,10 +6,11 @@ from functools import lru_cache
 from itertools import combinations, islice
 
 from certbound.formula import Expr, Relation, oo, var
+from certbound.prover.search.derived import Symmetry
 from certbound.prover.search.goal_features import Move, high_powers_in, holds_on_samples, interval
 from certbound.prover.search.sampling import allows, has_totals, samples, signs, value_at
 from certbound.trusted.inequalities.goals import Goal, is_algebraic
-from certbound.trusted.inequalities.rules import Cases, Symmetry
+from certbound.trusted.inequalities.rules import Cases
 
 Change = dict[str, Expr]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from certbound.formula import Expr, add, log
+from certbound.prover.search.derived import Apply, Assume
 from certbound.prover.search.goal_features import (
     Move,
     difficulty,
     functions_in,
     holds_on_samples,
-    premises_of,
     terms,
     written_sides,
 )
@@ -20,7 +20,7 @@ from certbound.prover.search.solving import coefficients, generators_in
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Goal, Region, is_algebraic
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Apply, Assume, Cases
+from certbound.trusted.inequalities.rules import Cases
 
 
 def _is_steep(expr: Expr) -> bool:
@@ -75,7 +75,7 @@ def logarithms(goal: Goal) -> Iterator[Move]:
             if holds_on_samples(where, smaller > 0):
                 rule = Apply("log", larger, smaller)
                 is_plain = all(where.sign(side) == POSITIVE for side in (larger, smaller))
-                found.append((not is_plain, _prospect(premises_of(rule, goal)[-1]), rule))
+                found.append((not is_plain, _prospect(rule.premises(goal)[-1]), rule))
             elif not functions_in(smaller) and (split := settle_sign(where, smaller)):
                 yield Move(split, cost=int(len(functions_in(goal.simple)) > 1 and difficulty(where, goal.simple) < 30))
     for rank, (_, prospect, rule) in enumerate(sorted(found, key=lambda option: option[:2])):

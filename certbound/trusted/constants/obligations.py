@@ -10,7 +10,7 @@ from certbound.trusted.formulas.domain import is_infinite, is_integer, necessiti
 from certbound.trusted.formulas.expr import ZERO, Expr, Relation
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.question import Question
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import require
 
 
 @dataclass(frozen=True)

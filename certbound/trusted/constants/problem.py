@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from certbound.trusted.formulas.expr import Expr, Relation, fresh_name, var
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import require
 
 # Values for the quantified variables. One that mentions `Problem.far` is a path, followed as that variable grows.
 Locus = Mapping[str, Expr]

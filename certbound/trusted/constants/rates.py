@@ -15,7 +15,7 @@ from certbound.trusted.formulas.propositions import Compound, Proposition, relat
 from certbound.trusted.inequalities.goals import Session, region
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import FALSE, Question
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import require
 from certbound.trusted.status import Status
 
 

@@ -9,8 +9,7 @@ from certbound.trusted.formulas.propositions import Proposition
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import Question
-from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import Unproved, require
 
 Plan = list[tuple[str, Question]]  # each question after its purpose, which is only shown
 Proofs = tuple[tuple[Question, Proof], ...]

@@ -12,8 +12,7 @@ from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.asymptotics import is_bounded, leading_coefficient, limit
 from certbound.trusted.inequalities.goals import Region
-from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import Unproved, require
 
 
 @dataclass(frozen=True)

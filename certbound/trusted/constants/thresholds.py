@@ -13,8 +13,7 @@ from certbound.trusted.constants.replay import Link, Plan, Replay, chain, define
 from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.formulas.expr import Expr, Relation, num, oo, var
 from certbound.trusted.formulas.functions import Max, Min, call
-from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import Unproved, require
 
 Ends = tuple[Decimal, Decimal]
 

@@ -1,64 +1,74 @@
-"""Positivity on a bounded box, by bisection and the mean value theorem in ball arithmetic."""
+"""Positivity on a bounded box, piece by piece, in ball arithmetic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
 
 from flint import arb, fmpq
 
-from certbound.trusted.formulas.balls import Undecided, Undefined, compare, compute, precision
+from certbound.trusted.formulas.balls import Undecided, Undefined, compare, compute, precision, to_rational
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative, is_continuous
-from certbound.trusted.formulas.expr import Expr, Relation
+from certbound.trusted.formulas.expr import Expr, num, var
 from certbound.trusted.formulas.functions import Number
-from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.goals import Goal
+from certbound.trusted.inequalities.ring import require
+from certbound.trusted.inequalities.rules import Rule
 
 Box = Mapping[str, tuple[fmpq, fmpq]]
 
-_BITS = 128
-_MOST_HALVINGS = 40
+BITS = 128
 
 
-def _mean_value_bound(expr: Expr, slopes: Mapping[str, Expr], box: Box, balls: Mapping[str, arb]) -> tuple[Number, str]:
-    """A number that `expr` is at least on the box, and the variable whose width costs the most."""
+def halves(box: Box, name: str) -> list[Box]:
+    low, high = box[name]
+    return [{**box, name: half} for half in (((low + high) / 2, high), (low, (low + high) / 2))]
+
+
+def _mean_value_bound(expr: Expr, box: Box, balls: Mapping[str, arb]) -> Number:
+    """A number that `expr` is at least on the box, given that it is defined and continuous there."""
     centre: dict[str, Number] = {}
-    losses = dict.fromkeys(box, arb(0))
+    loss = arb(0)
     for name, (low, high) in box.items():
-        slope = compute(slopes[name], balls)
+        slope = compute(derivative(expr, name), balls)
         centre[name] = low if slope >= 0 else high if slope <= 0 else (low + high) / 2
-        if not (slope >= 0 or slope <= 0):
-            losses[name] = arb(slope).abs_upper() * (high - low) / 2
-    return compute(expr, centre) - sum(losses.values()), max(box, key=lambda name: losses[name].mid())
+        loss += 0 if slope >= 0 or slope <= 0 else arb(slope).abs_upper() * (high - low) / 2
+    return compute(expr, centre) - loss
 
 
-def _is_excluded(assumptions: Sequence[Relation], balls: Mapping[str, arb]) -> bool:
+def is_positive_on(box: Box, goal: Goal) -> bool:
+    """Whether balls show the formula positive on the box, or an assumption false there."""
+    balls = {name: arb(low).union(arb(high)) for name, (low, high) in box.items()}
+    with suppress(Undecided, Undefined, NotDifferentiable):
+        if compute(goal.simple, balls) > 0:  # raises unless it is defined on the whole box
+            return True
+        if all(is_continuous(goal.simple, name) for name in box) and _mean_value_bound(goal.simple, box, balls) > 0:
+            return True
     with suppress(Undefined):
-        return any(compare(relation, balls) is False for relation in assumptions)
+        cuts = (one for one in goal.region.assumptions if len(one.free) > 1 and one.free <= box.keys())
+        return any(compare(relation, balls) is False for relation in cuts)
     return False
 
 
-def count_boxes(expr: Expr, assumptions: Sequence[Relation], whole: Box, most: int) -> int:
-    """How many pieces of `whole` show `expr > 0` wherever the assumptions hold; raises if `most` do not."""
-    try:
-        slopes = {name: derivative(expr, name) for name in whole} if all(is_continuous(expr, n) for n in whole) else {}
-    except NotDifferentiable:
-        slopes = {}
-    pending, pieces = [(whole, 0)], 0
-    with precision(_BITS):
-        while pending:
-            box, halvings = pending.pop()
-            balls = {name: arb(low).union(arb(high)) for name, (low, high) in box.items()}
-            widest = max(box, key=lambda name: (box[name][1] - box[name][0]) / (whole[name][1] - whole[name][0]))
-            done = False
-            with suppress(Undecided, Undefined):
-                done = compute(expr, balls) > 0
-                if slopes and not done:  # a finite ball has just shown that expr is defined on the whole box
-                    bound, costliest = _mean_value_bound(expr, slopes, box, balls)
-                    done, widest = bound > 0, costliest if halvings % 4 else widest
-            if done or _is_excluded(assumptions, balls):
-                pieces += 1
-                continue
-            if pieces >= most or halvings >= _MOST_HALVINGS + 10 * len(box):
-                raise Unproved("bisection did not separate the formula from 0")
-            low, high = box[widest]
-            middle = (low + high) / 2
-            pending += [({**box, widest: half}, halvings + 1) for half in ((middle, high), (low, middle))]
-    return pieces
+@dataclass(frozen=True)
+class Boxes(Rule):
+    """The region lies in a box, on pieces of which the formula is positive."""
+
+    ranges: tuple[tuple[str, Fraction, Fraction], ...]
+    cuts: tuple[str | None, ...]  # for each piece, depth first: the variable in which it is halved, if it is
+    applies_to = (">=", ">")
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        pending: list[Box] = [{name: (to_rational(low), to_rational(high)) for name, low, high in self.ranges}]
+        require(goal.simple.free <= pending[0].keys() and all(low < high for _, low, high in self.ranges), "no box")
+        with precision(BITS):
+            for name in self.cuts:
+                box = pending.pop()
+                require(name or is_positive_on(box, goal), "balls do not separate the formula from 0")
+                pending += halves(box, name) if name else []
+        require(not pending, "the pieces do not cover the box")
+        return self.sides(goal)
+
+    def sides(self, goal: Goal) -> list[Goal]:
+        sides = [side for name, low, high in self.ranges for side in (var(name) >= num(low), var(name) <= num(high))]
+        return [goal.region.goal(side) for side in sides]

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative, is_continuous, smoothness_conditions
 from certbound.trusted.formulas.domain import is_infinite, is_integer
-from certbound.trusted.formulas.expr import ONE, Expr, Relation, add, num, oo, var
+from certbound.trusted.formulas.expr import ONE, Expr, Relation, num, oo, var
 from certbound.trusted.inequalities.asymptotics import limit
 from certbound.trusted.inequalities.goals import Goal, Region, region
-from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Rule, require, simplified
-
-_LONGEST_STRIDE = 8
+from certbound.trusted.inequalities.ring import Unproved, require
+from certbound.trusted.inequalities.rules import Rule, simplified
 
 
 @dataclass(frozen=True)
@@ -38,20 +36,6 @@ def slope(where: Region, expr: Expr, name: str) -> tuple[list[Goal], Expr]:
         raise Unproved(str(error)) from None
     smooth = [where.goal(need) for need in smoothness_conditions(expr, name)]
     return [*where.defines(expr), *smooth], where.simplify(result)
-
-
-def successor(where: Region, expr: Expr, name: str) -> Expr:
-    """`expr` at name + 1, with a sum that only gains terms written as the old sum plus those terms."""
-    step = {name: var(name) + 1}
-    longer = {}
-    for node in expr.outer_subterms():
-        if node.op == "Sum" and name not in node.with_args(*node.args[:2], ONE).free and node.args[2] is not oo:
-            body, _, upper = node.args
-            stride = where.simplify(upper.subs(step) - upper)
-            if stride.op == "num" and stride.label in range(1, _LONGEST_STRIDE):
-                gained = (body.subs({str(node.binds): upper + i + 1}) for i in range(int(stride.label)))
-                longer[node.subs(step)] = add(node, *gained)
-    return expr.subs(step).replace(longer)
 
 
 @dataclass(frozen=True)
@@ -125,7 +109,7 @@ class Induction(Monotone):
     def change(self, others: Region, expr: Expr) -> tuple[list[Goal], Region, Expr]:
         every = region((*others.assumptions, *self.between("=")), others.integers | {self.name})
         inside = every if self.upper.at is oo else every.given(var(self.name) <= self.upper.at - 1)
-        return every.defines(expr), inside, successor(inside, expr, self.name) - expr
+        return every.defines(expr), inside, expr.subs({self.name: var(self.name) + 1}) - expr
 
 
 @dataclass(frozen=True)

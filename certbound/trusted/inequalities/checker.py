@@ -10,19 +10,20 @@ from inspect import isabstract
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.formulas.propositions import Group
-from certbound.trusted.inequalities import calculus_rules, classical, rules, sum_rules
+from certbound.trusted.inequalities import boxes, calculus_rules, classical, rules, sum_rules
 from certbound.trusted.inequalities.algebra import UNKNOWN
 from certbound.trusted.inequalities.goals import GLANCE, SIGNS, Goal, Sequent, Session
-from certbound.trusted.inequalities.rules import Rule, require
+from certbound.trusted.inequalities.ring import require
+from certbound.trusted.inequalities.rules import Rule
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
 from certbound.trusted.status import Status
 
 _PATIENCE = 20  # z3's count of steps varies with what it did before
 _MOST_STEPS = 20_000_000
-# The rules are those that these four files define. A subclass made anywhere else is none.
+# The rules are those that these five files define. A subclass made anywhere else is none.
 RULES = frozenset(
     kind
-    for module in (rules, calculus_rules, sum_rules, classical)
+    for module in (rules, boxes, calculus_rules, sum_rules, classical)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Rule) and not isabstract(kind)
 )
@@ -33,7 +34,7 @@ class Inference:
     """`rule` reduces `goal` to premises, each of which is evident or is the goal of one of `children`."""
 
     goal: Sequent
-    rule: Rule
+    rule: Rule | None = None  # None if the goal is evident
     children: tuple[Inference, ...] = ()
 
 
@@ -98,7 +99,7 @@ class Checker(Session):
         for goal in goals:
             if goal in self._proved:
                 continue
-            if (inference := offered.get(goal.sequent)) is None:
+            if (inference := offered.get(goal.sequent)) is None or inference.rule is None:
                 require(goal.is_evident(), f"{goal.relation} has no proof")
             else:
                 _check_data(inference.rule)

@@ -11,7 +11,7 @@ from certbound.trusted.formulas.propositions import Group
 from certbound.trusted.inequalities.checker import Checker, Proof
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.question import FALSE, Question, one_holds
-from certbound.trusted.inequalities.rules import require
+from certbound.trusted.inequalities.ring import require
 from certbound.trusted.inequalities.witness import Point, truth
 from certbound.trusted.status import Status
 

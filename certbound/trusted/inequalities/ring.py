@@ -32,6 +32,11 @@ class Unproved(CertboundError):
     """A step does not apply, or its check did not succeed."""
 
 
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise Unproved(reason)
+
+
 def is_arithmetic(node: Expr) -> bool:
     return node.op in ("num", "add", "mul", "neg", "div", "sqrt") or (node.op == "pow" and node.args[1].op == "num")
 

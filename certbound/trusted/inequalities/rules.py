@@ -2,23 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from fractions import Fraction
 
-from certbound.trusted.formulas.balls import Undefined, holds, to_rational
+from certbound.trusted.formulas.balls import holds
 from certbound.trusted.formulas.domain import is_integer
-from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, add, num, var
-from certbound.trusted.formulas.functions import FUNCTIONS, call
-from certbound.trusted.inequalities.boxes import count_boxes
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, var
+from certbound.trusted.formulas.functions import FUNCTIONS
 from certbound.trusted.inequalities.goals import Goal, Region, region
-from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.ring import Unproved, require
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
-
-_MOST_BOXES = 20_000
-
-
-def require(condition: object, reason: str) -> None:
-    if not condition:
-        raise Unproved(reason)
 
 
 def simplified(where: Region, expr: Expr, op: str) -> list[Goal]:
@@ -35,23 +26,11 @@ class Rule(ABC):
 
 
 @dataclass(frozen=True)
-class Evident(Rule):
-    def premises(self, goal: Goal) -> list[Goal]:
-        require(goal.is_evident(), "the sign is not evident")
-        return []
-
-
-@dataclass(frozen=True)
 class Numeric(Rule):
     """A relation between constants, decided in ball arithmetic."""
 
     def premises(self, goal: Goal) -> list[Goal]:
-        try:
-            require(
-                not goal.simple.free and holds(Relation(goal.simple, goal.op, ZERO)), "the enclosure does not show it"
-            )
-        except Undefined as error:
-            raise Unproved(str(error)) from None
+        require(not goal.simple.free and holds(Relation(goal.simple, goal.op, ZERO)), "the enclosure does not show it")
         return []
 
 
@@ -60,31 +39,13 @@ class Arithmetic(Rule):
     """z3 finds no point of the region at which the goal fails."""
 
     effort: Effort
+    compared: tuple[tuple[Expr, Expr], ...] = ()  # values of a monotone function, whose order z3 is told of
 
     def premises(self, goal: Goal) -> list[Goal]:
         relations = [*goal.region.assumptions, goal.relation.negated()]
-        problem = Problem(goal.region, relations, self.effort.tangents)
+        problem = Problem(goal.region, relations, self.effort.tangents, self.compared)
         require(goal.region.session.excludes(problem, relations, self.effort), "z3 did not show it")
         return []
-
-
-@dataclass(frozen=True)
-class Boxes(Rule):
-    """The region lies in a box, on pieces of which the formula is positive."""
-
-    ranges: tuple[tuple[str, Fraction, Fraction], ...]
-    most: int
-    applies_to = (">=", ">")
-
-    def premises(self, goal: Goal) -> list[Goal]:
-        box = {name: (to_rational(low), to_rational(high)) for name, low, high in self.ranges}
-        require(box and goal.simple.free <= box.keys() and all(low < high for low, high in box.values()), "no box")
-        cuts = [
-            relation for relation in goal.region.assumptions if len(relation.free) > 1 and relation.free <= box.keys()
-        ]
-        count_boxes(goal.simple, cuts, box, min(self.most, _MOST_BOXES))
-        sides = [side for name, low, high in self.ranges for side in (var(name) >= num(low), var(name) <= num(high))]
-        return [goal.region.goal(side) for side in sides]
 
 
 @dataclass(frozen=True)
@@ -99,40 +60,30 @@ class Cases(Rule):
 
 
 @dataclass(frozen=True)
-class Symmetry(Rule):
-    """The relation may be assumed: a change of variables takes every other point to one with the same value."""
+class Instance(Rule):
+    """The goal is a general one at these values of its variables, which meet its assumptions.
 
-    relation: Relation
-    values: tuple[tuple[str, Expr], ...]
-
-    def premises(self, goal: Goal) -> list[Goal]:
-        where, change = goal.region, dict(self.values)
-        require(all(is_integer(change[name], where.integers) for name in where.integers & change.keys()), "not whole")
-        inside, outside = where.given(self.relation), where.given(self.relation.negated())
-        images = [*(relation.subs(change) for relation in inside.assumptions), goal.expr.subs(change).eq(goal.expr)]
-        return [
-            *where.defines(self.relation.gap),
-            *outside.defines(*change.values()),
-            *(need for image in images for need in outside.establishes(image)),
-            Goal(inside, goal.expr, goal.op),
-        ]
-
-
-@dataclass(frozen=True)
-class Assume(Rule):
-    """Go on under these assumptions, each of which is an old one or is proved first."""
+    A variable with no value stands for itself. So with no values at all, this proves lemmas and drops assumptions.
+    """
 
     assumptions: tuple[Relation, ...]
+    expr: Expr
+    values: tuple[tuple[str, Expr], ...] = ()
 
     def premises(self, goal: Goal) -> list[Goal]:
-        lemmas, known = [], goal.region
-        for relation in self.assumptions:
-            if relation not in known.assumptions:
-                lemmas += known.establishes(relation)
-                known = known.given(relation)
-        wider = region(self.assumptions, goal.region.integers)
-        domain = [] if set(goal.region.assumptions) <= set(self.assumptions) else wider.defines(goal.expr)
-        return [*lemmas, *domain, Goal(wider, goal.expr, goal.op)]
+        where, values = goal.region, dict(self.values)
+        # A goal speaks only of points at which its formula, and so its normal form, is defined.
+        needs = where.defines(*(value for value in values.values() if value is not goal.expr))
+        if (image := self.expr.subs(values)) is not goal.expr and image is not goal.simple:
+            require(where.simplify(goal.expr - image) is ZERO, "the instance is another formula")
+            needs += where.defines(image)
+        whole = {name for name, value in values.items() if is_integer(value, where.integers)}
+        general = region(self.assumptions, where.integers - values.keys() | whole)
+        for assumption in self.assumptions:
+            if (met := assumption.subs(values)) not in where.assumptions:
+                is_defined_everywhere = not general.defines(assumption.gap)
+                needs += [where.goal(met)] if is_defined_everywhere else where.establishes(met)
+        return [*dict.fromkeys(needs), Goal(general, self.expr, goal.op)]
 
 
 @dataclass(frozen=True)
@@ -154,85 +105,8 @@ class Substitute(Rule):
         equation = var(self.name).eq(self.value.subs({self.new: self.meaning}) if self.new else self.value)
         change = {self.name: self.value}
         after = region((relation.subs(change) for relation in where.assumptions), where.integers - {self.name})
-        return [
-            *domain,
-            *goal.region.establishes(equation),
-            Goal(after, after.simplify(goal.simple.subs(change)), goal.op),
-        ]
-
-
-@dataclass(frozen=True)
-class Product(Rule):
-    """The formula is `factor * rest`."""
-
-    factor: Expr
-    rest: Expr
-
-    def premises(self, goal: Goal) -> list[Goal]:
-        where = goal.region
-        require(where.simplify(goal.expr - self.factor * self.rest) is ZERO, "the product is another formula")
-        sign = [] if goal.op == "==" else [Goal(where, self.factor, goal.op)]
-        return [*where.defines(self.factor, self.rest), *sign, Goal(where, self.rest, goal.op)]
-
-
-@dataclass(frozen=True)
-class Compare(Rule):
-    """The formula is at least `smaller`. For a strict goal, `strict_first` says which of the two steps is strict."""
-
-    smaller: Expr
-    strict_first: bool = False
-    applies_to = (">=", ">")
-
-    def premises(self, goal: Goal) -> list[Goal]:
-        where = goal.region
-        first, second = (goal.op, ">=") if self.strict_first else (">=", goal.op)
-        return [
-            *where.defines(self.smaller),
-            Goal(where, goal.expr - self.smaller, first),
-            Goal(where, self.smaller, second),
-        ]
-
-
-@dataclass(frozen=True)
-class Apply(Rule):
-    """The formula is `larger - smaller`; compare their images under an increasing function, or their squares."""
-
-    function: str
-    larger: Expr
-    smaller: Expr
-
-    def premises(self, goal: Goal) -> list[Goal]:
-        where = goal.region
-        require(where.simplify(goal.expr - (self.larger - self.smaller)) is ZERO, "the difference is another formula")
-        if self.function == "square":
-            signs = [self.larger, self.smaller] if goal.op == "==" else [self.larger]
-            sides = [premise for side in signs for premise in where.establishes(side >= 0)]
-            return [*sides, *simplified(where, self.larger**2 - self.smaller**2, goal.op)]
-        require(self.function in FUNCTIONS and FUNCTIONS[self.function].trend > 0, "the function is not increasing")
-        return simplified(where, call(self.function, self.larger) - call(self.function, self.smaller), goal.op)
-
-
-@dataclass(frozen=True)
-class Generalize(Rule):
-    """Replace terms by new variables, of which only the lemmas and what determines each term are kept."""
-
-    names: tuple[tuple[Expr, str], ...]
-    lemmas: tuple[Relation, ...] = ()
-
-    def premises(self, goal: Goal) -> list[Goal]:
-        where, new = goal.region, {term: var(name) for term, name in self.names}
-        taken = goal.free.union(where.integers, add(*new).free, *(lemma.free for lemma in self.lemmas))
-        require(len({name for _, name in self.names} - taken) == len(self.names), "a name is in use")
-        needs, known = where.defines(*new), [*where.assumptions, *self.lemmas]
-        needs += [need for lemma in self.lemmas for need in where.establishes(lemma)]
-        for term in new:
-            if term.op in FUNCTIONS and (facts := FUNCTIONS[term.op].implicit(term, *term.args)):
-                needs += map(where.goal, FUNCTIONS[term.op].smooth(*term.args))
-                known += facts
-        whole = {name for term, name in self.names if is_integer(term, where.integers)}
-        wider = region((relation.map(lambda side: side.replace(new)) for relation in known), where.integers | whole)
-        general = goal.expr.replace(new)
-        return [*needs, *wider.defines(general), Goal(wider, general, goal.op)]
+        changed = Goal(after, after.simplify(goal.simple.subs(change)), goal.op)
+        return [*domain, *goal.region.establishes(equation), changed]
 
 
 @dataclass(frozen=True)

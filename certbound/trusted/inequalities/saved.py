@@ -25,7 +25,7 @@ from certbound.trusted.status import Status
 J = TypeVar("J", bound=Judgement)
 K = TypeVar("K", bound=Judgement)
 
-FORMAT = "certbound proof 1"
+FORMAT = "certbound proof 2"
 SECONDS_TO_CHECK = 60  # a file can ask for any amount of work, so whoever reads one sets a limit
 _MOST_NODES, _MOST_RELATIONS = 10**6, 10**4
 _RESERVED = ("pi", "π", "oo", "not", "and", "or", "implies", "iff")

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose
@@ -11,9 +12,13 @@ from certbound.trusted.formulas.expr import Expr, Relation, add, oo, var
 from certbound.trusted.inequalities.asymptotics import is_integrable
 from certbound.trusted.inequalities.calculus_rules import End, slope
 from certbound.trusted.inequalities.goals import CONVERGES, Goal, Region
-from certbound.trusted.inequalities.rules import Rule, require, simplified
+from certbound.trusted.inequalities.ring import require
+from certbound.trusted.inequalities.rules import Rule, simplified
 
-_MOST_KEPT = 1000
+
+def _apart(where: Region, lower: Expr, upper: Expr, op: str = "<") -> list[Goal]:
+    """That a range is not empty, as a strict comparison or a one-sided limit needs."""
+    return [] if is_infinite(lower) or is_infinite(upper) else where.establishes(Relation(lower, op, upper))
 
 
 @dataclass(frozen=True)
@@ -98,30 +103,23 @@ class Estimate(Rule):
 
 @dataclass(frozen=True)
 class Divide(Estimate):
-    """Cut the range in two. That both parts are defined includes that the cut lies within the range."""
+    """Cut the range in two. With `at` above it (side 1) or below it (-1), extend it and subtract what is gained.
+
+    That both parts are defined includes that `at` lies where it is said to.
+    """
 
     at: Expr
+    side: int = 0
 
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
-        body, lower, upper = self.total.args
-        require(not is_infinite(self.at), "the cut is not finite")
-        second = self.at + 1 if self.total.op == "Sum" else self.at
-        return [], self.total.with_args(body, lower, self.at) + self.total.with_args(body, second, upper)
-
-
-@dataclass(frozen=True)
-class Extend(Estimate):
-    """The total over a range that goes up (side 1) or down to `end`, less what is gained. Both must be defined."""
-
-    end: Expr
-    side: int
-
-    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
-        (body, lower, upper), step = self.total.args, int(self.total.op == "Sum")
-        wider, gained = [(lower, self.end), (upper + step, self.end)]
+        (body, lower, upper), at = self.total.args, self.at
+        over = partial(self.total.with_args, body)
+        is_sum = self.total.op == "Sum"
+        if self.side > 0:
+            return [], over(lower, at) - over(upper + int(is_sum), at)
         if self.side < 0:
-            wider, gained = [(self.end, upper), (self.end, lower - step)]
-        return [], self.total.with_args(body, *wider) - self.total.with_args(body, *gained)
+            return [], over(at, upper) - over(at, lower - int(is_sum))
+        return [], over(lower, at) + over(at + 1 if is_sum else at, upper)
 
 
 @dataclass(frozen=True)
@@ -138,8 +136,8 @@ class Termwise(Estimate):
         require(alike, "the ranges differ")
         other = add(*(weight * part.args[0].subs({str(part.binds): var(name)}) for weight, part in self.parts))
         needs, (_, lower, upper) = self.termwise(inside, body, other), self.total.args
-        if "=" not in self.op and not is_infinite(lower) and not is_infinite(upper):
-            needs.insert(0, goal.region.goal(lower <= upper if self.total.op == "Sum" else lower < upper))
+        if "=" not in self.op:
+            needs = [*_apart(goal.region, lower, upper, "<=" if self.total.op == "Sum" else "<"), *needs]
         return needs, value
 
 
@@ -167,9 +165,7 @@ class ChangeVariable(Estimate):
 
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
         where, (needs, total) = goal.region, self.changed(goal)
-        if self.lower.by_limit or self.upper.by_limit:
-            finite = not is_infinite(self.lower.at) and not is_infinite(self.upper.at)
-            needs += where.establishes(self.lower.at < self.upper.at) if finite else []
+        needs += _apart(where, self.lower.at, self.upper.at) if self.lower.by_limit or self.upper.by_limit else []
         for end, side, wanted in zip((self.lower, self.upper), (1, -1), self.total.args[1:][:: self.side], strict=True):
             reached = end.value(where, self.old, str(total.binds), side)
             if is_infinite(reached) or is_infinite(wanted):
@@ -208,27 +204,19 @@ class Telescope(Estimate):
 
     primitive: Expr  # in the variable that `Region.inside` names
     by_limit: tuple[bool, bool] = (False, False)
-    kept: int = 0  # leading terms of a sum that are added as they are
 
     def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
-        where, (body, lower, upper) = goal.region, self.total.args
-        finite = not is_infinite(lower) and not is_infinite(upper)
-        needs, head = [], []
-        if self.kept:
-            require(self.total.op == "Sum" and not is_infinite(lower), "there are no leading terms")
-            require(0 < self.kept <= _MOST_KEPT, "that many terms are not written out")
-            head = [body.subs({str(self.total.binds): lower + i}) for i in range(self.kept)]
-            lower = where.simplify(lower + self.kept)
-            needs += [where.goal(upper >= lower - 1)] if finite else []
-        name, body, inside = where.inside(self.total.with_args(body, lower, upper), goal.free)
+        where, (_, lower, upper) = goal.region, self.total.args
+        name, body, inside = where.inside(self.total, goal.free)
+        needs: list[Goal] = []
         if self.total.op == "Sum":
             require(not any(self.by_limit), "a sum ends at integers")
             rate = self.primitive.subs({name: var(name) + 1}) - self.primitive
             upper = upper if upper is oo else upper + 1
         else:
-            smooth, rate = slope(inside, self.primitive, name)
-            needs += [*smooth, *([where.goal(lower < upper)] if finite and any(self.by_limit) else [])]
+            needs, rate = slope(inside, self.primitive, name)
+            needs += _apart(where, lower, upper) if any(self.by_limit) else []
         first = End(lower, self.by_limit[0]).value(where, self.primitive, name, 1)
         last = End(upper, self.by_limit[1]).value(where, self.primitive, name, -1)
         require(not is_infinite(first) and not is_infinite(last), "the primitive has no finite limit")
-        return [*needs, *self.termwise(inside, body, rate)], add(*head, last, -first)
+        return [*needs, *self.termwise(inside, body, rate)], add(last, -first)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
-from itertools import combinations
+from functools import cache, reduce
 
 import z3
 from flint import fmpq
@@ -12,16 +11,15 @@ from flint import fmpq
 from certbound.trusted.formulas.balls import Undecided, Undefined, enclose, to_rational
 from certbound.trusted.formulas.connectives import clauses_of
 from certbound.trusted.formulas.domain import is_integer, necessities, rational_constant
-from certbound.trusted.formulas.expr import Expr, Relation, num
+from certbound.trusted.formulas.expr import ZERO, Expr, Relation, num
 from certbound.trusted.formulas.functions import FUNCTIONS, exp
 from certbound.trusted.formulas.rounding import to_decimal
 from certbound.trusted.inequalities.algebra import Algebra
-from certbound.trusted.inequalities.ring import Generator, Poly, Ring
+from certbound.trusted.inequalities.ring import Generator, Poly, Ring, require
 
 Clause = Sequence[Relation]  # at least one of them holds
+Pairs = Sequence[tuple[Expr, Expr]]
 
-_MOST_PAIRS = 6
-_HIGHEST_PRODUCT_DEGREE = 12
 _CONSTANT_DIGITS = 12
 
 
@@ -46,6 +44,7 @@ def _outside(node: Expr) -> Clause:
 
 
 def _term_facts(node: Expr, tangents: bool) -> Iterator[Clause]:
+    """Clauses that are true wherever the term is defined."""
     if node.op == "Abs":
         yield from ([node >= 0], [node.eq(node.args[0]), node.eq(-node.args[0])])
     elif node.op == "pow" and rational_constant(node.args[1]) is None:
@@ -58,37 +57,16 @@ def _term_facts(node: Expr, tangents: bool) -> Iterator[Clause]:
     elif function := FUNCTIONS.get(node.op):
         facts = [*function.facts(node, *node.args), *(function.tangents(node, *node.args) if tangents else ())]
         yield from ([*_outside(node), *clause] for clause in clauses_of(facts))
+        for fact in function.implicit(node, *node.args) if tangents else ():
+            yield [*(need.negated() for need in function.smooth(*node.args)), fact]
         if function.trend and node.free:
             yield from _trend_facts(node, node.with_args(function.plain_point))
 
 
 def _trend_facts(a: Expr, b: Expr) -> list[Clause]:
+    """Two values of a strictly monotone function are ordered by their arguments."""
     clauses = _same_order(a.args[0] - b.args[0], FUNCTIONS[a.op].trend * (a - b))
     return [[*_outside(a), *_outside(b), *clause] for clause in clauses]
-
-
-def _facts(formulas: Iterable[Expr], tangents: bool) -> Iterator[Clause]:
-    """Clauses that are true wherever all the formulas are defined."""
-    nodes = list(dict.fromkeys(node for formula in formulas for node in formula.outer_subterms()))
-    for node in nodes:
-        yield from _term_facts(node, tangents and bool(node.free))
-    if tangents:
-        monotone = [node for node in nodes if node.op in FUNCTIONS and FUNCTIONS[node.op].trend]
-        pairs = [(a, b) for a, b in combinations(monotone, 2) if a.op == b.op and (a.free or b.free)]
-        for a, b in pairs[:_MOST_PAIRS]:
-            yield from _trend_facts(a, b)
-
-
-def _exponentiated(algebra: Algebra, side: Expr) -> list[Clause]:
-    """A combination of logarithms has the sign of a product minus 1."""
-    if not any(node.op == "log" and node.free for node in side.outer_subterms()):
-        return []
-    ring = algebra.ring(exp(side))
-    if any(generator.atom.op == "exp" and generator.atom.depth > 2 for generator in ring.generators):
-        return []
-    if max(poly.total_degree() for poly in ring.quotient(exp(side))) > _HIGHEST_PRODUCT_DEGREE:
-        return []
-    return _same_order(side, exp(side) - 1)
 
 
 def _number(value: fmpq) -> str:
@@ -99,15 +77,20 @@ def _number(value: fmpq) -> str:
 class Problem:
     """Relations among formulas that are all defined at the points in question, translated for z3."""
 
-    def __init__(self, algebra: Algebra, relations: Sequence[Relation], tangents: bool = False) -> None:
+    def __init__(
+        self, algebra: Algebra, relations: Sequence[Relation], tangents: bool = False, compared: Pairs = ()
+    ) -> None:
         self._integers = algebra.integers
         sides = [relation.gap for relation in relations]
-        simple = [algebra.simplify(side) for side in sides]
+        formulas = [*map(algebra.simplify, sides), *(sides if tangents else ())]
+        nodes = dict.fromkeys(node for formula in formulas for node in formula.outer_subterms())
         clauses: list[Clause] = [[need] for need in necessities(*sides)]
-        clauses += _facts([*simple, *(sides if tangents else ())], tangents)
-        if tangents:
-            clauses += [clause for side in simple for clause in _exponentiated(algebra, side)]
-        self._translated: dict[Relation, str] = {}
+        clauses += [clause for node in nodes for clause in _term_facts(node, tangents and bool(node.free))]
+        defined = {*nodes, *map(exp, [ZERO, *formulas])}
+        for a, b in compared:
+            require({a, b} <= defined and a.op == b.op and FUNCTIONS[a.op].trend, "these terms have no known order")
+            clauses += _trend_facts(a, b)
+        self.translate = cache(self._translate)
         self.ring: Ring = algebra.ring(*sides, *(relation.gap for clause in clauses for relation in clause))
         facts = [f"(or {' '.join(map(self.translate, clause))})" for clause in clauses]
         facts += [f"(= {self._polynomial(relation)} 0.0)" for relation in self.ring.relations.values()]
@@ -154,11 +137,6 @@ class Problem:
         unit = abs(reduce(fmpq.gcd, (poly - constant).coeffs()))
         least = (-constant / unit).floor() + 1 if op == ">" else (-constant / unit).ceil()
         return (poly - constant) / unit - least, ">="
-
-    def translate(self, relation: Relation) -> str:
-        if relation not in self._translated:
-            self._translated[relation] = self._translate(relation)
-        return self._translated[relation]
 
     def _translate(self, relation: Relation) -> str:
         top, bottom = self.ring.quotient(relation.gap)

@@ -20,6 +20,7 @@ from certbound.formula import (
     oo,
     var,
 )
+from certbound.prover.search.derived import Compare, Generalize, Product
 from certbound.prover.search.goal_features import Move, holds_on_samples
 from certbound.prover.search.totals.site import Site, coefficients, in_turn, only_term, polynomial_part
 from certbound.trusted.formulas.domain import is_infinite, is_integer
@@ -30,8 +31,8 @@ from certbound.trusted.inequalities.calculus_rules import End
 from certbound.trusted.inequalities.classical import IDENTITIES, Classical, Taylor
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Cases, Compare, Generalize, Product
-from certbound.trusted.inequalities.sum_rules import ChangeVariable, Extend
+from certbound.trusted.inequalities.rules import Cases
+from certbound.trusted.inequalities.sum_rules import ChangeVariable, Divide
 
 _SHIFTS = (0, 1, -1, 2, -2)
 _IN_SQUARES = ("cosh", "sinh", "cos", "sin", "atan")
@@ -103,7 +104,7 @@ def _series_match(site: Site) -> _Match | None:
     for shift, ratio, identity in ((s, r, i) for s in _SHIFTS for r in ratios for i in IDENTITIES):
         known, moved = IDENTITIES[identity], {name: k - shift}
         with suppress(Unproved, NotDifferentiable):
-            found = _series_parameters(identity, where, ratio.subs(moved), k) if known.op == "Sum" else None
+            found = _series_parameters(identity, where, ratio.subs(moved), k) if known.total.op == "Sum" else None
             if found is None or (shift and not known.has_moments and not known.remainder):
                 continue
             parameters = tuple(map(where.simplify, found))
@@ -122,7 +123,7 @@ def _is_irrational(ratio: Expr, name: str) -> bool:
 
 def _integral_match(site: Site) -> _Match | None:
     for identity, known in IDENTITIES.items():
-        if known.op == "Sum" or site.lower is -oo or (site.upper is oo and identity != "gamma"):
+        if known.total.op == "Sum" or site.lower is -oo or (site.upper is oo and identity != "gamma"):
             continue
         with suppress(Unproved, NotDifferentiable):
             parameters = tuple(map(site.inside.simplify, _integral_parameters(identity, site)))
@@ -141,7 +142,7 @@ def _match(site: Site) -> _Match | None:
 
 
 def _starts_early(site: Site, rule: Classical) -> bool:
-    return site.lower.op == "num" and (site.is_sum or site.lower is IDENTITIES[rule.identity].lower)
+    return site.lower.op == "num" and (site.is_sum or site.lower is rule.known.total.args[1])
 
 
 def values(site: Site) -> Iterator[Move]:
@@ -150,9 +151,7 @@ def values(site: Site) -> Iterator[Move]:
     if match.shift:
         lower, upper = (End(end if is_infinite(end) else end + match.shift) for end in (site.lower, site.upper))
         yield Move(ChangeVariable(site.total, "==", site.variable - match.shift, lower, upper))
-    elif _starts_early(site, match.rule) and site.upper is IDENTITIES[match.rule.identity].upper(
-        *match.rule.parameters
-    ):
+    elif _starts_early(site, match.rule) and site.upper is match.rule.known.ends(*match.rule.parameters)[1]:
         yield Move(match.rule)
 
 
@@ -160,32 +159,28 @@ def parts(site: Site) -> Iterator[Move]:
     """For a total over a part of the classical range."""
     if (match := _match(site)) is None or match.shift or next(values(site), None):
         return
-    rule, known = match.rule, IDENTITIES[match.rule.identity]
+    rule, known = match.rule, match.rule.known
     if site.op == "<=":
         yield Move(replace(rule, op="<="))
         if known.has_moments and len(rule.weights) == 1 and rule.identity != "log":
             yield from _by_moments(site, rule)
             yield from _tilted(site, rule)
-    if site.is_sum and _starts_early(site, rule) and known.upper(*rule.parameters) is oo and site.op != "==":
+    if site.is_sum and _starts_early(site, rule) and known.total.args[2] is oo and site.op != "==":
         whole = site.between(site.lower, oo)
-        yield in_turn(Extend(site.total, "==", oo, 1), replace(rule, total=whole), cost=int(site.op == "<="))
+        yield in_turn(Divide(site.total, "==", oo, 1), replace(rule, total=whole), cost=int(site.op == "<="))
 
 
 def remainders(site: Site) -> Iterator[Move]:
     if (match := _match(site)) is None or match.shift or next(values(site), None) or site.goal.op == "==":
         return
     rule = match.rule
-    if (
-        IDENTITIES[rule.identity].remainder
-        and len(rule.weights) == 1
-        and (site.upper is oo or _starts_early(site, rule))
-    ):
+    if rule.known.remainder and len(rule.weights) == 1 and (site.upper is oo or _starts_early(site, rule)):
         yield _by_taylor(site, rule)
 
 
 def _by_taylor(site: Site, rule: Classical) -> Move:
     taken = site.goal.free | site.where.integers
-    share, first = fresh_name("theta", taken) if "theta" in taken else "theta", IDENTITIES[rule.identity].lower
+    share, first = fresh_name("theta", taken) if "theta" in taken else "theta", rule.known.total.args[1]
     start = site.total if site.upper is not oo else site.between(first, site.lower - 1)
     taylor = Taylor(start, "==", rule.identity, rule.weights, rule.parameters, share)
     if start.binds and not site.where.goal(start.args[2] >= first).is_evident():
@@ -193,12 +188,12 @@ def _by_taylor(site: Site, rule: Classical) -> Move:
     if site.upper is not oo:
         return Move(taylor)
     whole = replace(rule, total=site.between(first, oo))
-    return in_turn(Extend(site.total, "==", first, -1), whole, taylor)
+    return in_turn(Divide(site.total, "==", first, -1), whole, taylor)
 
 
 def _by_moments(site: Site, rule: Classical) -> Iterator[Move]:
     """Markov's and Chebyshev's devices: multiply by a polynomial that is at least 1 on the range."""
-    known, simplify, (weight,) = IDENTITIES[rule.identity], site.where.simplify, rule.weights
+    known, simplify, (weight,) = rule.known, site.where.simplify, rule.weights
     edge = site.upper if _starts_early(site, rule) else site.lower
     mean = simplify(known.moment(1, rule.parameters) / known.moment(0, rule.parameters))
     for factor in (site.variable / edge, ((site.variable - mean) / (edge - mean)) ** 2):

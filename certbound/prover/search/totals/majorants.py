@@ -19,6 +19,7 @@ from certbound.formula import (
     sqrt,
 )
 from certbound.formula.display import factors, quotient
+from certbound.prover.search.derived import Compare
 from certbound.prover.search.goal_features import Move, holds_on_samples, interval
 from certbound.prover.search.sampling import samples, value_at
 from certbound.prover.search.totals.classical import mass
@@ -26,7 +27,7 @@ from certbound.prover.search.totals.site import Site
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.goals import Goal
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Cases, Compare
+from certbound.trusted.inequalities.rules import Cases
 from certbound.trusted.inequalities.sum_rules import Dominated, Termwise
 
 

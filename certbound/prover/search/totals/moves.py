@@ -7,6 +7,7 @@ from itertools import chain, islice, permutations
 
 from certbound.formula import ZERO, Expr, NotDifferentiable, Relation
 from certbound.prover.search.budget import spend
+from certbound.prover.search.derived import Assume
 from certbound.prover.search.goal_features import Move, holds_on_samples, is_plausible
 from certbound.prover.search.sampling import has_totals
 from certbound.prover.search.totals import classical, majorants, primitives, ranges
@@ -14,7 +15,6 @@ from certbound.prover.search.totals.site import Site, sites
 from certbound.trusted.inequalities.classical import Taylor
 from certbound.trusted.inequalities.goals import Goal, Region
 from certbound.trusted.inequalities.ring import Unproved
-from certbound.trusted.inequalities.rules import Assume
 from certbound.trusted.inequalities.sum_rules import Estimate, Termwise
 
 _MOST_STEPS, _MOST_MOVES = 3, 14

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
@@ -22,6 +22,7 @@ from certbound.formula import (
 )
 from certbound.prover.search.budget import spend
 from certbound.prover.search.goal_features import Move, functions_in
+from certbound.prover.search.outlines import Derived, Outline, outline_of
 from certbound.prover.search.rewriting import settle_sign
 from certbound.prover.search.sampling import samples, value_at
 from certbound.prover.search.solving import roots
@@ -30,13 +31,44 @@ from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.expr import pi
 from certbound.trusted.formulas.functions import erfc
 from certbound.trusted.inequalities.algebra import POSITIVE
-from certbound.trusted.inequalities.goals import Region
-from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.goals import Goal, Region
+from certbound.trusted.inequalities.ring import Unproved, require
 from certbound.trusted.inequalities.rules import Cases
-from certbound.trusted.inequalities.sum_rules import Telescope
+from certbound.trusted.inequalities.sum_rules import Divide, Estimate, Telescope
 
 _SYMPY_CPU_SECONDS = 1.0
 _MANY_TERMS = 8
+
+
+@dataclass(frozen=True)
+class _TelescopeTail(Derived, Estimate):
+    """Add the first `kept` terms of a sum as they are, and telescope the others."""
+
+    primitive: Expr
+    kept: int
+
+    def _steps(self, where: Region) -> tuple[Divide, Telescope]:
+        body, lower, upper = self.total.args
+        require(not is_infinite(lower), "there are no first terms")
+        tail = where.simplify(self.total.with_args(body, lower + self.kept, upper))
+        require(tail.binds, "the other terms are few")
+        return Divide(self.total, "==", lower + self.kept - 1), Telescope(tail, self.op, self.primitive)
+
+    def value(self, goal: Goal) -> tuple[list[Goal], Expr]:
+        cut, telescope = self._steps(goal.region)
+        needs, tail = telescope.value(goal)
+        _, lower, upper = telescope.total.args
+        enough = [] if upper is oo else [goal.region.goal(upper >= lower - 1)]
+        return [*enough, *needs], self.total.with_args(*self.total.args[:2], cut.at) + tail
+
+    def outline(self, goal: Goal) -> Outline:
+        cut, telescope = self._steps(goal.region)
+        outline = outline_of(cut, goal)
+        return outline.continued(outline_of(telescope, outline.open_goals[-1]))
+
+
+def _keeping(kept: int, rule: Telescope) -> Estimate:
+    return _TelescopeTail(rule.total, rule.op, rule.primitive, kept) if kept else rule
 
 
 @lru_cache(maxsize=64)
@@ -142,7 +174,7 @@ def from_the_claim(site: Site) -> Iterator[Move]:
             for value in roots(site.where, limit + past - site.variable, moving)[:1]:
                 assert site.bound is not None
                 rule = _telescope(site, site.op, side * site.bound.subs({moving: value}))
-                yield from (Move(replace(rule, kept=kept)) for kept in range(1 + past))
+                yield from (Move(_keeping(kept, rule)) for kept in range(1 + past))
 
 
 def _special_parameters(site: Site, primitive: Expr) -> Iterator[Move]:
@@ -155,7 +187,7 @@ def _special_parameters(site: Site, primitive: Expr) -> Iterator[Move]:
 
 def _for_sum(site: Site, patient: bool) -> Iterator[Move]:
     if not patient and (primitive := _antidifference(site)) is not None:
-        yield from (Move(Telescope(site.total, "==", primitive, kept=kept)) for kept in (0, 1))
+        yield from (Move(_keeping(kept, Telescope(site.total, "==", primitive))) for kept in (0, 1))
         yield from _special_parameters(site, primitive)
     smooth = not any(node.op in ("factorial", "binomial") or node.binds for node in site.body.subterms())
     if site.op != "==" and smooth and (primitive := _antiderivative(site, site.body, patient)) is not None:
@@ -164,7 +196,7 @@ def _for_sum(site: Site, patient: bool) -> Iterator[Move]:
         for kept in (0, 1, 2, _MANY_TERMS):
             for shift in (Fraction(1, 2), 1, 0):
                 shifted = primitive.subs({site.name: site.variable - shift})
-                yield Move(Telescope(site.total, site.op, shifted, kept=kept), cost=int(kept == _MANY_TERMS))
+                yield Move(_keeping(kept, Telescope(site.total, site.op, shifted)), cost=int(kept == _MANY_TERMS))
         if site.upper is not oo and site.lower is not -oo:
             yield Move(Cases(site.upper >= site.lower + _MANY_TERMS), cost=1)
 

@@ -11,7 +11,7 @@ from certbound.trusted.formulas.domain import is_infinite, is_integer
 from certbound.trusted.inequalities.calculus_rules import End
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Cases
-from certbound.trusted.inequalities.sum_rules import ChangeVariable, Divide, Extend, IntegralTest, Termwise
+from certbound.trusted.inequalities.sum_rules import ChangeVariable, Divide, IntegralTest, Termwise
 
 _MOST_KEPT = 3
 
@@ -145,8 +145,8 @@ def wider(site: Site) -> Iterator[Move]:
     if site.upper.free:
         gained, op = site.between(site.upper + step, oo), ">=" if site.op == "<=" else "<="
         for sign in (op[0], op) if site.goal.op == ">" else (op,):  # the whole total may just reach a strict bound
-            yield in_turn(Extend(site.total, "==", oo, 1), Termwise(gained, sign))
+            yield in_turn(Divide(site.total, "==", oo, 1), Termwise(gained, sign))
     for end in (ZERO, ONE, -oo) if site.lower.free and site.op == "<=" else ():
         if end is -oo or holds_on_samples(site.where, site.lower >= end):
             gained = site.between(end, site.lower - step)
-            yield in_turn(Extend(site.total, "==", end, -1), Termwise(gained, ">="), cost=int(end is -oo))
+            yield in_turn(Divide(site.total, "==", end, -1), Termwise(gained, ">="), cost=int(end is -oo))
