@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
@@ -113,7 +113,7 @@ class Result(Outcome):
             details.append(f"assumes {', '.join(self._assumptions)}")
         if verbose:
             details += [f"where {meaning}" for meaning in self._meanings]
-            details += [f"{Path(s.location).name}: {s.statement}  [{s.reason}]" for s in self.steps]
+            details += _listed(self.steps)
         headline = f"{self.status:<12} {self.id}" + (f"  ({', '.join(notes)})" if notes else "")
         return "\n".join([headline, *(indent(line, " " * 15) for line in (*details, self.reason) if line)])
 
@@ -131,6 +131,13 @@ class Result(Outcome):
             "reason": self.reason,
             "location": self.location,
         }
+
+
+def _listed(steps: Sequence[Step]) -> Iterator[str]:
+    """Each step, with those that prove it indented below. One that was tried twice is listed once."""
+    for line, step in {f"{Path(s.location).name}: {s.statement}  [{s.reason}]": s for s in steps}.items():
+        yield line
+        yield from (f"  {inner}" for inner in _listed(step.steps))
 
 
 class Results(list[Result]):

@@ -112,6 +112,8 @@ def _text(term: Term) -> tuple[str, int]:
             ranged = _binder(values, with_sorts=True) if values.op == "lambda" else values
             limit = "" if where.op == "lambda" and where.args[0] is TRUE else f", {where}"
             return f"{term.op}({ranged}{limit})", _ATOM
+        case "Sum" | "Mean" | "Product", (size, terms) if terms.op == "lambda":
+            return f"{term.op}({size}, {_binder(terms, with_sorts=False, taken=size.free)})", _ATOM
         case "All", _ if is_adaptedness(term):
             return _call("adapted", [adapted_process(term)])
         case "lambda" | "All" | "Exists" | "Below", _:
@@ -119,12 +121,12 @@ def _text(term: Term) -> tuple[str, int]:
     return _call({"Abs": "abs", "Min": "min", "Max": "max"}.get(term.op, term.op), term.args)
 
 
-def _binder(term: Term, with_sorts: bool) -> str:
+def _binder(term: Term, with_sorts: bool, taken: frozenset[Term] = frozenset()) -> str:
     """A natural number is marked as one, since it could be taken for a real."""
     bound: list[Term] = []
     body = term
     while body.op == term.op and not (bound and term.op == "Below"):
-        variable, body = opened(body if term.op == "lambda" else body.args[-1], frozenset(bound))
+        variable, body = opened(body if term.op == "lambda" else body.args[-1], taken.union(bound))
         bound.append(variable)
     names = ", ".join(name_of(each) + " in Nat" * (with_sorts and each.sort == Nat) for each in bound)
     if term.op == "Below":

@@ -10,9 +10,10 @@ from certbound.kernel.reasoning.averaging import BINDERS, function_in
 from certbound.kernel.reasoning.basics import axiom, conjuncts, event_of, given, instance, new_variable, sides, together
 from certbound.kernel.reasoning.events import Events
 from certbound.kernel.reasoning.functions import atoms
-from certbound.kernel.reasoning.matching import replaced, subterms
+from certbound.kernel.reasoning.matching import clauses, replaced, subterms
 from certbound.kernel.reasoning.refusals import Unknown
 from certbound.kernel.reasoning.rewriting import evaluated
+from certbound.kernel.reasoning.scope import arity
 from certbound.logic import TRUE, HasSup, Integrable, Nat, Sort, Summable, Term, lift, num
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import plain
@@ -138,9 +139,31 @@ class Automatic(Events):
                 return self._under(goal, binder, scripts, bound, quickly or not scripts, fixed)
             except (ProofError, InputError) as error:
                 errors.append(error)
+        is_last = max(map(arity, scripts), default=0) == len(bound) + 1
+        for binder in (each for each in binders[:3] if each.op in ("E", "Sum") and is_last):
+            with suppress(ProofError, InputError):
+                return self._by_carrying(goal, binder, scripts, bound, quickly)
         if scripts or quickly:
             raise errors[0] if scripts else Unknown(goal)
         return super().atomic(goal, scripts, bound, quickly)
+
+    def _by_carrying(
+        self, goal: Term, binder: Term, scripts: list[Any], bound: tuple[Term, ...], quickly: bool
+    ) -> Theorem:
+        """Averages or sums the reasons themselves. A goal may fail at each point, as where a centred term drops out."""
+        values = (*bound, x := new_variable(function_in(binder)))
+        with self.local():
+            if (guard := self.guard(binder, x)) is not None:
+                self.assume(guard)
+            told, later = self.theorems([script(*values[: arity(script)]) for script in scripts])
+            facts = (fact for theorem in told for fact in clauses(theorem) if not fact.variables)
+            relations = [self.meet(fact.theorem) for fact in facts if fact.conclusion.op in ("le", "lt", "eq")]
+        if later or not relations:
+            raise Unknown(goal)
+        with self.local():
+            carried = (self.carried(binder, x, each) if x in each.formula.free else each for each in relations)
+            self.know(*carried, as_reasons=True)
+            return self.arithmetic(goal, quickly)
 
     def _binders(self, goal: Term) -> list[Term]:
         """One average, sum or supremum of each kind in the goal, in the order in which they were written."""

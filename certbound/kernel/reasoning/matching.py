@@ -51,12 +51,18 @@ def match(pattern: Term, term: Term, holes: frozenset[Term], found: Values) -> b
         return False
     if pattern.op != term.op:
         return False
+    if pattern.op == "Sum" and _splits(pattern.args[1]) and pattern.args[1].free.isdisjoint(holes):
+        return match(pattern.args[0], term.args[0], holes, found)  # by linearity it speaks of the sums of its parts
     for args in (term.args, term.args[::-1])[: 1 + (term.op in ("eq", "add", "mul"))]:
         more = dict(found)
         if all(match(wanted, part, holes, more) for wanted, part in zip(pattern.args, args, strict=True)):
             found.update(more)
             return True
     return False
+
+
+def _splits(terms: Term) -> bool:
+    return terms.op == "lambda" and terms.args[0].op in ("add", "mul", "neg", "div")
 
 
 def head(term: Term) -> object:

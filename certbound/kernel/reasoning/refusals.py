@@ -9,7 +9,7 @@ from certbound.logic import Real, Term
 from certbound.trusted.logic.definitions import plain
 from certbound.trusted.logic.normal import normal
 
-_MOST_VALUES, _LONGEST_UNWRITTEN = 12, 100
+_MOST_VALUES, _LONGEST_ASIDE = 12, 100
 _SPLIT = " Split it, or give the facts it follows from. A real_fact or a lemma gets more work than a step."
 
 
@@ -50,7 +50,8 @@ def explained(
     if not isinstance(error, Refusal):
         return UndecidedStep(f"{step} could not be decided.{missing or _SPLIT}")
     spoken_of = dict.fromkeys(atom for formula in (goal, *reasons) for atom in atoms(normal(formula)))
-    readable = (atom for atom in spoken_of if atom in written or names or len(str(atom)) <= _LONGEST_UNWRITTEN)
+    needed = spoken_of if names else _as_written([goal])
+    readable = (atom for atom in spoken_of if atom in needed or len(str(written.get(atom, atom))) <= _LONGEST_ASIDE)
     ordered = [atom for atom in readable if atom in error.values][:_MOST_VALUES]
     values = ", ".join(f"{written.get(atom, atom)} = {error.values[atom]}" for atom in ordered)
     if not values:

@@ -200,7 +200,7 @@ class Argument:
         for reason in _reasons(step, self._lines, self._is_aside):
             ref = reason.ref
             if not isinstance(ref, Step):
-                if (name := self._name(reason)) and not (beyond and reason.kind == "rule"):
+                if (name := self._name(reason, step.kind != "link")) and not (beyond and reason.kind == "rule"):
                     found.add(name)
             elif ref in beyond:
                 continue
@@ -212,7 +212,7 @@ class Argument:
                 found.add([self._reference(self._lines[ref])])
         return found
 
-    def _name(self, reason: Reason) -> Words:
+    def _name(self, reason: Reason, may_display: bool) -> Words:
         if reason.kind == "hypothesis":
             return [self._wording.hypothesis(reason.ref)]
         if isinstance(reason.ref, Statement):
@@ -221,7 +221,10 @@ class Argument:
         phrase = _RULES.get(phrase, "" if phrase.isidentifier() and phrase.islower() else phrase)
         quoted = [self._wording.formula(term) for term in reason.terms]
         if not all(self._page.fits_inline(part) for words in quoted for part in words):
-            return ["an elementary fact"] if phrase == Reason.QUOTATION else []
+            if phrase != Reason.QUOTATION:
+                return []
+            is_relation = len(quoted[0]) == 1 and isinstance(quoted[0][0], Relation)
+            return [tidied(quoted[0][0])] if may_display and is_relation else ["an elementary fact"]
         terms = [self._page.words(words) for words in quoted]
         return [with_symbols(phrase, terms)] if phrase else []
 

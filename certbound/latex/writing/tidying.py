@@ -28,7 +28,7 @@ def tidy(node: Expr, cancel: bool = False) -> Expr:
         case "div", (top, bottom) if top.op == "big" and bottom.size <= _SMALL:
             return ONE / bottom * top
         case "pow", (base, power):
-            return _power(base, power)
+            return _power(base, power, cancel)
         case "Abs", (inside,) if (positive := without_sign(inside)) is not None:
             return tidy(abs(positive))
     return ONE if node.op == "exp" and node.args[0] is ZERO else node
@@ -57,6 +57,10 @@ def _cancelled(node: Expr) -> Expr:
             return ZERO
         case "pow", (base, power) if power is num(2) and base.op == "sqrt":
             return base.args[0]
+        case "exp", (power,) if power.op == "log":
+            return power.args[0]
+        case "exp", (power,) if (positive := without_sign(power)) is not None and positive.op == "log":
+            return tidy(quotient([(part, not is_above) for part, is_above in factors(positive.args[0])]))
     return node
 
 
@@ -70,13 +74,13 @@ def _summands(term: Expr) -> list[Expr]:
     return list(term.args) if term.op == "add" else [term]
 
 
-def _power(base: Expr, power: Expr) -> Expr:
+def _power(base: Expr, power: Expr, cancel: bool) -> Expr:
     if base.op == power.op == "num" and power.label in (1, 2, 3):
         return num(base.label**power.label)
     if power is num(2) and (positive := without_sign(base)) is not None:
-        return tidy(positive**2)
+        return tidy(positive**2, cancel)
     if power is num(2) and base.op in ("mul", "div"):
-        return tidy(base.with_args(*(factor**2 for factor in base.args)))
+        return tidy(base.with_args(*(factor**2 for factor in base.args)), cancel)
     return base if power is ONE else base**power
 
 

@@ -36,7 +36,7 @@ def typeset(
     digits: int = 4,
     width: float | None = None,
 ) -> str:
-    """LaTeX for bundled results (by id or prefix), proof scripts (.py) and certificates, saved (.json) or not.
+    """LaTeX for bundled results (by id or prefix), theorems or their scripts (.py), and certificates (or .json).
 
     With no `sources`, for all the bundled proofs. With no `parts` (see `PARTS`): everything if `standalone`; else the
     macros, or the theorems and proofs of results that have no constants. `width` is that of a line, in points.
@@ -49,9 +49,11 @@ def typeset(
         raise InputError(f"Choose 1 to {MOST_DIGITS} digits, and a width of 150 to 600 points.")
     given = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     names = [os.fspath(source) for source in given if _names_proofs(source)]
-    certificates = [source for source in given if not _names_proofs(source)]
+    declared = [source for source in given if isinstance(source, Entry)]
+    certificates = [source for source in given if not (_names_proofs(source) or isinstance(source, Entry))]
     only_constants = not given and not standalone and set(parts) <= {"macros", "table"}
-    entries = _bundled_constants() if only_constants else _entries(names) if names or not certificates else []
+    entries = _bundled_constants() if only_constants else _entries(names) if names or not given else []
+    entries = [*entries, *declared]
     deriving = [entry for entry in entries if entry.constants]
     wanted = set(parts) or ({"macros", "table", "proofs"} if standalone else {"macros" if deriving else "proofs"})
     stated = bool(wanted & {"theorems", "proofs"})
@@ -110,7 +112,9 @@ def _certificates(sources: list[Any], as_rows: bool, standalone: bool) -> list[s
         elif isinstance(source, str | os.PathLike):
             named.append((Path(source).stem, verify(source)))
         else:
-            raise InputError(f"A {type(source).__name__} cannot be typeset. Give an id, a path or a certificate.")
+            raise InputError(
+                f"A {type(source).__name__} cannot be typeset. Give an id, a path, a proof or a certificate."
+            )
     if not as_rows:
         return [paragraph(certificate) for _, certificate in named]
     parts = (own.certificates.items() if isinstance(own, Release) else [(name, own)] for name, own in named)
