@@ -100,7 +100,7 @@ def test_two_events_cost_two_deltas():
 
 def test_a_bet_may_not_see_its_draw():
     known = supermartingale(K, M), All(lambda t=Nat, s=Past: Between(0, M(t, s), 9)), All(lambda s=Past: M(0, s) <= 1)
-    with pytest.raises(ProofError, match=r"Using Ville's inequality needs .*put"):
+    with pytest.raises(ProofError, match=r"Using Ville's inequality needs adapted\(M\)"):
         GeneralProof([*known, delta > 0]).use(bundled("martingales/ville"), K=K, M=M, n=n, delta=delta)
 
 

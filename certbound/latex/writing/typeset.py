@@ -112,9 +112,7 @@ def _certificates(sources: list[Any], as_rows: bool, standalone: bool) -> list[s
         elif isinstance(source, str | os.PathLike):
             named.append((Path(source).stem, verify(source)))
         else:
-            raise InputError(
-                f"A {type(source).__name__} cannot be typeset. Give an id, a path, a proof or a certificate."
-            )
+            raise InputError(f"A {type(source).__name__} cannot be typeset. Give an id, path, proof or certificate.")
     if not as_rows:
         return [paragraph(certificate) for _, certificate in named]
     parts = (own.certificates.items() if isinstance(own, Release) else [(name, own)] for name, own in named)
