@@ -74,10 +74,18 @@ class ForComparison(Measuring, ForComparedValues, total=False):
     max_gap: float | None
 
 
+# What scikit-learn, SciPy and statsmodels call our options.
+_OURS = {"pos_label": "positive", "sample_weight": "weights", "scoring": "metric", "groups": "cluster"}
+_OURS |= dict.fromkeys(("alpha", "confidence", "confidence_level"), "delta")
+
+
 def check_known(options: Mapping[str, Any], known: Collection[str] | None) -> None:
     if known is not None and (unknown := options.keys() - set(known)):
-        suggestions = "".join(f". Did you mean {name!r}?" for name in get_close_matches(min(unknown), known, 1))
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}{suggestions}")
+        name = min(unknown)
+        close = [_OURS[name]] if _OURS.get(name) in known else get_close_matches(name, known, 1)
+        suggestions = "".join(f". Did you mean {own!r}?" for own in close)
+        meaning = " It is the chance of failure, such as 0.05." * (close == ["delta"])
+        raise TypeError(f"unexpected keyword argument {name!r}{suggestions}{meaning}")
 
 
 def task_for(options: Mapping[str, Any], known: Collection[str] | None = None, paired: bool = False) -> Task:

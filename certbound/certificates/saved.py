@@ -59,7 +59,7 @@ def read_json(path: str | os.PathLike[str]) -> Document:
     try:
         document = json.loads(content, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a certificate, since it is not valid JSON: {error!s:.200}.") from None
+        raise InputError(f"{path} is not a saved certificate or proof: it is not valid JSON: {error!s:.200}.") from None
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"{path} is not a certificate. Give a file written by `certbound certify -o` or by .save().")
     return document
@@ -67,11 +67,11 @@ def read_json(path: str | os.PathLike[str]) -> Document:
 
 def opened(document: Document, name: str) -> Certificate:
     """The certificate in a parsed file, which messages call `name`."""
+    if isinstance(document["format"], str):
+        raise InputError(f"{name} is not a certificate. If it is a proof, check it with certbound.prover.load_proof.")
     if document["format"] not in (1, saved.FORMAT):
         known = f"and this certbound reads certificates of formats 1 and {saved.FORMAT}"
-        raise InputError(
-            f"{name} has format {document['format']!r:.40}, {known}. Upgrade it, or use `certbound verify`."
-        )
+        raise InputError(f"{name} has format {document['format']!r:.40}, {known}. Upgrade certbound.")
     try:
         found, about = (
             format_1.upgraded(document) if document["format"] == 1 else (saved.check(document), document["about"])

@@ -121,10 +121,15 @@ def _from_module(module: str, name: str) -> Any:
         raise InputError(
             f"Cannot load {module}:{name}: {type(error).__name__}: {error}. Check the name, and that it is installed."
         ) from error
-    found = getattr(found, "statement", found)
+    found = _stated(found)
     if not (callable(found) or isinstance(found, Statement)):
         raise InputError(f"{module}:{name} is no function or Statement. Name one.")
     return found
+
+
+def _stated(entry: Any) -> Any:
+    statement = getattr(entry, "statement", None)
+    return statement if isinstance(statement, Statement) else entry
 
 
 def _from_file(path: Path, name: str | None) -> Any:
@@ -140,16 +145,16 @@ def _from_file(path: Path, name: str | None) -> Any:
         raise InputError(
             f"Running {path} raised {type(error).__name__}: {error}. Make the file run by itself."
         ) from error
-    # A declared result, such as a function under @theorem, stands for its statement.
-    if isinstance(statement := getattr(vars(module).get(name or ""), "statement", None), Statement):
-        return statement
-    found = {key: entry for key, entry in vars(module).items() if callable(entry) or isinstance(entry, Statement)}
-    if name not in found:
+    # A declared result, such as a function under @theorem, stands for its statement, and so does an id.
+    found = {key: _stated(entry) for key, entry in vars(module).items()}
+    statements = {entry.id: entry for entry in found.values() if isinstance(entry, Statement)}
+    bound = found.get(name or "", statements.get(name or ""))
+    if not (callable(bound) or isinstance(bound, Statement)):
         own = [
             key
             for key, entry in found.items()
-            if isinstance(entry, Statement) or getattr(entry, "__module__", "") == module.__name__
+            if isinstance(entry, Statement) or (callable(entry) and getattr(entry, "__module__", "") == module.__name__)
         ]
         problem = f"{path} has no function or Statement named {name}." if name else f"Name the bound as {path}:NAME."
         raise InputError(f"{problem} The file defines {', '.join(own) or 'none'}.")
-    return found[name]
+    return bound

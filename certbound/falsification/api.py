@@ -55,6 +55,8 @@ def falsify(
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"seed={seed!r} cannot seed a search. Give a whole number from 0 up.")
     options = Options(kind, side, range, n, delta, atoms, support, assume, target, q, mean, fixed, arguments)
+    if isinstance(statement := getattr(bound, "statement", None), Statement):  # of a proof, or of its result
+        bound = statement
     if not isinstance(bound, Statement):
         return falsify_function(bound, reference, options, allowance, int(seed))
     if idle := [name for name in options.given() if name not in ("n", "delta")] + ["reference"] * bool(reference):

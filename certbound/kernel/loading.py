@@ -14,7 +14,7 @@ from certbound.kernel.results import Constant, Result, Results
 from certbound.prover import one_search_process
 from certbound.scripts import run_script
 
-Paths = Sequence[str | PathLike[str]]
+Paths = Sequence[str | PathLike[str] | Entry]
 
 
 def _bundled(only: Container[str] | None = None) -> list[Entry]:
@@ -32,8 +32,8 @@ def _declared_in(name: str) -> list[Entry]:
     return DECLARED[str(import_module(f"certbound.proofs.{name}").__file__)]
 
 
-def _run_file(path: Path) -> list[Entry]:
-    name = str(path)
+def _run_file(source: str | PathLike[str]) -> list[Entry]:
+    name = str(path := Path(source))
     if path.suffix.lower() != ".py" or not path.is_file():
         problem = "is not a proof script" if path.exists() else "does not exist"
         raise InputError(f"{path} {problem}. Give the path of a .py file that declares results.")
@@ -49,11 +49,12 @@ def _run_file(path: Path) -> list[Entry]:
 
 def load(paths: Paths = ()) -> list[Entry]:
     """The declared results in source order: those of the files at `paths`, which are run, or the bundled ones."""
-    if isinstance(paths, str | PathLike):
+    if isinstance(paths, str | PathLike | Entry):
         paths = [paths]
     # What a script prints must not mix with a command's results.
     with redirect_stdout(sys.stderr):
-        entries = [entry for path in paths for entry in _run_file(Path(path))] if paths else _bundled()
+        found = ([path] if isinstance(path, Entry) else _run_file(path) for path in paths)
+        entries = [entry for part in found for entry in part] if paths else _bundled()
     if repeated := [id for id, count in Counter(entry.id for entry in entries).items() if count > 1]:
         raise InputError(f"Two results have the id {repeated[0]!r}. Give each its own.")
     return entries
@@ -91,7 +92,7 @@ def bundled(id: str) -> Entry:
 
 @one_search_process()
 def check(paths: Paths = (), ids: Sequence[str] = ()) -> list[Result]:
-    """Check the bundled proofs, or those in the files at `paths`."""
+    """Check the bundled proofs, or those at `paths`: files, or the functions under @theorem themselves."""
     return Results(entry.check() for entry in chosen(paths, ids))
 
 

@@ -41,7 +41,8 @@ def latex(thing: Expr | Relation | Term | Statement | Fact | Entry | Result | Ve
             return f"{_plain(thing.id)}, which check() decides. {latex(thing.statement)}"
         case Result():
             cited = f" It rests on {_plain('; '.join(thing.rests_on))}." if thing.rests_on else ""
-            return f"{thing.status}: {_plain(thing.id)}.{cited} {latex(thing.statement)} {_plain(thing.reason)}".strip()
+            reason = _plain(thing.reason.partition("\n")[0])  # a model that may follow it is laid out in columns
+            return f"{thing.status}: {_plain(thing.id)}.{cited} {latex(thing.statement)} {reason}".strip()
     return _verdict(thing)
 
 

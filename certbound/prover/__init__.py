@@ -121,6 +121,18 @@ def prove(
     hints: Iterable[Hint] = (),
     *,
     work: float | None = None,
+    large: str,
+    uniform: Any = (),
+) -> RateVerdict: ...
+@overload
+def prove(
+    claim: Any,
+    assume: Any = (),
+    integers: Any = (),
+    timeout: float | None = None,
+    hints: Iterable[Hint] = (),
+    *,
+    work: float | None = None,
     large: Any = (),
     uniform: Any = (),
 ) -> Verdict | RateVerdict: ...

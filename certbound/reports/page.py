@@ -6,14 +6,16 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from certbound import bounds
-from certbound.certificates import Certificate, Release
+from certbound.certificates import Certificate, Monitor, Release
 from certbound.errors import InputError
 from certbound.reports.charts import charts_of
 from certbound.textfiles import write_atomically
 
 
-def html_report(certificate: Certificate) -> str:
+def html_report(certificate: Certificate | Monitor) -> str:
     """A page that needs no network and runs no script. Like the certificate, it holds no labels or predictions."""
+    if isinstance(certificate, Monitor):
+        certificate = certificate.certificate
     if not isinstance(certificate, Certificate):
         raise InputError(f"A report is made from a certificate, not from a {type(certificate).__name__}.")
     templates = Environment(
@@ -41,5 +43,5 @@ def _section(certificate: Certificate) -> dict[str, Any]:
     }
 
 
-def save_report(certificate: Certificate, path: str | os.PathLike[str]) -> None:
+def save_report(certificate: Certificate | Monitor, path: str | os.PathLike[str]) -> None:
     write_atomically(path, html_report(certificate))

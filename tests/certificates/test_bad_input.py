@@ -120,3 +120,22 @@ def test_paths_and_objects_in_each_others_place_get_the_remedy():
         cb.plan(0.1, pilot="certificate.json")
     with pytest.raises(cb.InputError, match="Save the certificate"):
         cb.verify(cb.certify_losses([0, 1], loss_range=(0, 1)))
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [("pos_label", "'positive'"), ("confidence", "'delta'. It is the chance")])
+def test_another_librarys_name_for_an_option_is_answered_with_ours(theirs, ours):
+    with pytest.raises(TypeError, match=f"Did you mean {ours}"):
+        cb.certify_predictions([0, 1], [0, 1], metric="recall", **{theirs: 1})
+
+
+def test_a_classifier_is_led_to_its_metrics():
+    with pytest.raises(cb.InputError, match="For a classifier, name a metric"):
+        cb.certify_predictions(["ok", "fraud"], ["ok", "ok"])
+    with pytest.raises(cb.InputError, match="roc_auc, or tune"):
+        cb.certify_predictions(["ok", "fraud"], [0.2, 0.9], metric="accuracy")
+
+
+def test_a_saved_proof_is_led_to_its_reader(tmp_path):
+    (tmp_path / "proof.json").write_text('{"format": "certbound proof 1"}')
+    with pytest.raises(cb.InputError, match="load_proof"):
+        cb.verify(tmp_path / "proof.json")

@@ -120,3 +120,9 @@ def test_a_monitor_with_too_few_rows_for_its_quantile_can_be_shown():
     monitor = cb.Monitor(metric="error_quantile:0.9", max_risk=3).update([1, 2], [2, 2])
     assert not monitor.gate
     assert "too few rows" in repr(monitor)
+
+
+def test_a_monitor_is_reported_as_its_certificate(tmp_path):
+    monitor = cb.Monitor(loss_range=(0, 1)).update([0, 1, 0])
+    cb.save_report(monitor, tmp_path / "report.html")
+    assert monitor.certificate.headline() in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -6,6 +6,7 @@ cb.certify_losses([0.1], loss_range=(0, 1)).bond
 cb.certify_predictions([1], [1], y_rnage=(0, 1))
 cb.compare([1], [1], [0], metric="accuracy", margin=0.1).lower_bound + 1
 cb.certify_scores([1], score_range=(0, 1), by=["a"]).groups["a"].bound + 1
+cb.prove("1 == O(n)", large="n").constant
 """
 
 

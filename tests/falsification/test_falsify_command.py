@@ -11,7 +11,7 @@ def sample_mean(x, delta):
     return x.mean()
 def trivial(x, delta):
     return 1
-claim = Statement("claim", E(Y**2) <= E(Y) ** 2)
+claim = Statement("by-id", E(Y**2) <= E(Y) ** 2)
 """
 
 
@@ -22,7 +22,7 @@ def script(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("name", ["sample_mean", "claim"])
+@pytest.mark.parametrize("name", ["sample_mean", "claim", "by-id"])
 def test_refuted_exits_1_with_clean_json(script, name, capsys):
     assert main(["falsify", f"{script}:{name}", "--json", "--budget", "100"]) == 1
     witness = json.loads(capsys.readouterr().out)["witness"]

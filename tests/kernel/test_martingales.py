@@ -2,12 +2,13 @@
 
 import pytest
 
-from certbound.errors import ProofError
-from certbound.kernel import GeneralProof, real_fact, theorem
+from certbound.errors import InputError, ProofError
+from certbound.kernel import GeneralProof, check, real_fact, theorem
 from certbound.latex import typeset
 from certbound.logic import All, E, Fn, Law, Nat, Real, Run, Set, Sum, Whp, adapted, exp, log, var, variables
 from certbound.proofs.martingales.products import never_reaches
 from certbound.statements import Statement
+from certbound.testing import falsify
 
 Z = Set("Z")
 Past = Fn(Nat, Z)
@@ -30,7 +31,7 @@ def test_a_pointwise_reason_is_averaged_and_a_bound_at_all_times_holds_at_the_la
         ville = never_reaches(K, lambda t, s, z: lam * D(t, s, z) - (lam * D(t, s, z)) ** 2, log(1 / delta), n)
         return p.use(ville, by=lambda t, s, z: parabola(lam * D(t, s, z)))
 
-    assert observed.check().status == "proved"
+    assert check([observed])[0].status == "proved"
     text = typeset(observed)
     assert r"\le 1 + \lambda D_t(s, z)" in text and "elementary" not in text and r"e^{-\log" not in text
 
@@ -44,3 +45,10 @@ def test_only_a_centred_term_drops_out():
 
 def test_an_index_is_not_named_after_its_limit():
     assert str(All(lambda t=Nat: Sum(t, lambda t: t / 77) >= 0)) == "for all t in Nat: Sum(t, t' -> t'/77) >= 0"
+
+
+def test_a_proof_stands_for_its_statement_but_not_the_other_way_round():
+    false = Statement("false", lam <= 1, [lam > 0])
+    assert falsify(theorem(false)(lambda p: ()), clock="work").status == "refuted"
+    with pytest.raises(InputError, match="function under its @theorem"):
+        typeset(false)

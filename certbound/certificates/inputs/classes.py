@@ -88,7 +88,10 @@ def check_shared(label: Keys, predicted: Keys) -> None:
 def _check_comparable(columns: Iterable[Keys]) -> None:
     columns = list(columns)
     if len({column.is_text for column in columns}) > 1:
-        raise InputError("The labels and predictions are partly text and partly numbers. Give them the same type.")
+        raise InputError(
+            "The labels and predictions are partly text and partly numbers. Give them the same type. "
+            "If the predictions are scores, certify their roc_auc, or tune a threshold."
+        )
     if any(column.values.dtype.kind == "f" for column in columns):  # which may have rounded large classes together
         for column in columns:
             if column.values.dtype.kind in "iu":

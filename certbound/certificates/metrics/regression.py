@@ -10,7 +10,8 @@ def _fault(task: Quantity) -> str | None:
     if task.y_range is None and task.loss_cap is None:
         return (
             f"{{y_range:pair}}, the range of the labels, is required. {FUTURE} If the labels have no bound, give "
-            "{loss_cap} to certify the capped loss, or the {metric} error_quantile:0.9, which needs no range."
+            "{loss_cap} to certify the capped loss, or the {metric} error_quantile:0.9, which needs no range. "
+            "For a classifier, name a {metric}, such as accuracy."
         )
     if task.loss_range[1] == 0:
         return f"The loss {task.name} is always 0 on this {{y_range}}. Choose a smaller epsilon."

@@ -14,6 +14,7 @@ from certbound.latex.writing import constants, document
 from certbound.latex.writing.prose import comment, table_row, tabular
 from certbound.progress import progress
 from certbound.prover import one_search_process
+from certbound.statements import Statement
 
 PARTS = ("macros", "table", "theorems", "proofs", "row")
 MOST_DIGITS = 1000
@@ -111,6 +112,8 @@ def _certificates(sources: list[Any], as_rows: bool, standalone: bool) -> list[s
             named.append((f"Model {position}", source))
         elif isinstance(source, str | os.PathLike):
             named.append((Path(source).stem, verify(source)))
+        elif isinstance(source, Statement):
+            raise InputError(f"{source.id} has no proof here. Give the function under its @theorem, or cited() of it.")
         else:
             raise InputError(f"A {type(source).__name__} cannot be typeset. Give an id, path, proof or certificate.")
     if not as_rows:
