@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import TypeVar
@@ -29,6 +29,7 @@ class Attempt:
     def __init__(self, timeout: float) -> None:
         self.deadline = time.monotonic() + _SHARE_FOR_SEARCH * check_timeout(timeout)
         self.setback: Question | None = None  # the last one that was not proved
+        self.purposes: dict[Question, str] = {}  # of those that are worth showing
         self._answers: dict[Question, Proof | None] = {}
 
     def seconds(self, share: float) -> float:
@@ -62,17 +63,20 @@ class Attempt:
         """The points at which obligations were false or undefined, the latest first."""
         return [dict(proof.point) for _, proof in self.proofs[::-1] if proof.status != Status.PROVED and proof.point]
 
-    def establish(self, plans: Callable[[], Iterable[Plan]], share: float) -> bool:
+    def establish(self, plans: Callable[[], Iterable[Plan]], share: float, purposes: Sequence[str] = ()) -> bool:
         """Whether some plan is proved. Making the plans may take long too."""
         part = self.part(share)
-        return self.prove(part.run(lambda: _listed(plans), 1) or [], part.seconds(1))
+        return self.prove(part.run(lambda: _listed(plans), 1) or [], part.seconds(1), purposes)
 
-    def prove(self, plans: Iterable[Plan], seconds: float) -> bool:
+    def prove(self, plans: Iterable[Plan], seconds: float, purposes: Sequence[str] = ()) -> bool:
+        """The same for plans that are ready. The purposes are those of a plan's last questions."""
         end = time.monotonic() + seconds
-        return any(
-            all(self._prove(step[1], (end - time.monotonic()) * (1 if step is plan[-1] else 0.4)) for step in plan)
-            for plan in plans
-        )
+        for plan in plans:
+            last = next((question for question in plan[::-1] if question not in self._answers), None)
+            if all(self._prove(one, (end - time.monotonic()) * (1 if one is last else 0.4)) for one in plan):
+                self.purposes.update(zip(plan[::-1], purposes[::-1], strict=False))
+                return True
+        return False
 
     def _prove(self, question: Question, seconds: float) -> bool:
         if question not in self._answers and seconds >= _LEAST_SECONDS:  # or a later plan with more time would not try

@@ -229,7 +229,8 @@ class _Search:
             yield from zeros(self.standing, _evaluated(self.standing, measure), unknown, self.thorough)
 
     def _measures(self, relation: Relation) -> list[Expr]:
-        far = self.problem.far
+        if (far := self.problem.far) not in relation.free:
+            return [relation.gap]
         where = region(self.problem.standing, self.problem.integers | {far})
         for primitives in primitive_choices(where, relation.gap, far):
             with suppress(Unproved):

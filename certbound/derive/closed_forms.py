@@ -40,7 +40,9 @@ class ValueSearch:
         return narrowest(estimate, lambda ends, share: ends if self._confirms(ends, share) else None, False)
 
     def _confirms(self, answer: Expr | Ends, share: float) -> bool:
-        return self.attempt.prove(equalling(self.expr, answer, self.given, self.integers), self.attempt.seconds(share))
+        question = equalling(self.expr, answer, self.given, self.integers)
+        purpose = "The two are equal" if isinstance(answer, Expr) else "It lies between the ends"
+        return self.attempt.prove([[question]], self.attempt.seconds(share), [purpose])
 
     def _candidates(self) -> Iterator[Expr]:
         seen, where = set(), region(self.given, self.integers)

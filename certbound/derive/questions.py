@@ -12,10 +12,9 @@ from certbound.derive.thresholds import EdgeSearch
 from certbound.errors import CertboundError, InputError
 from certbound.formula import ZERO, Expr, Relation, as_expr, as_names, as_relations, declarations, var
 from certbound.prover import Question, Verdict, settle
-from certbound.trusted.constants.obligations import meaningful
 from certbound.trusted.constants.problem import Problem, names_in, unused_name
 from certbound.trusted.constants.replay import Replay
-from certbound.trusted.constants.thresholds import Finding, confirm_edge, confirm_value
+from certbound.trusted.constants.thresholds import Finding, confirm_edge, confirm_value, meaningful
 from certbound.trusted.inequalities.goals import Session
 from certbound.trusted.status import Status
 
@@ -80,7 +79,8 @@ def confirmed(result: R, confirm: Callable[[Replay], Finding], attempt: Attempt)
             finding = confirm(replay)
     except CertboundError as error:
         return replace(result, setting=Verdict(result.setting.question, None, f"The checker did not agree: {error}."))
-    return replace(result, finding=finding, judgements=tuple(replay.evidence))
+    grounds = tuple((attempt.purposes.get(question, ""), question, proof) for question, proof in replay.used.items())
+    return replace(result, finding=finding, grounds=grounds)
 
 
 def given_up(result: R, defined: Question | None, reason: str, attempt: Attempt) -> R:
@@ -107,7 +107,7 @@ def _edge(kind: Kind, subject: str, problem: Problem, attempt: Attempt) -> Resul
     result = Result(subject, kind, start, conditions=problem.standing, implied=implied)
     if not start:
         return result
-    defined = next((question for _, question in next(meaningful(problem))), None)
+    defined = next(iter(meaningful(problem)), None)
     if defined is not None and problem.unknown not in names_in(*problem.assumptions):
         glance = settle(defined, _STEPS_FOR_A_GLANCE, max(attempt.seconds(0.1), 0.01))
         if glance.status is Status.UNDEFINED:  # no value of the unknown can help

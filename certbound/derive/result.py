@@ -18,10 +18,10 @@ from certbound import results
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, Relation, as_expr, call, evaluate, num, oo, to_decimal, var
 from certbound.formula.symbolic import to_sympy
-from certbound.prover import Verdict
+from certbound.prover import Question, Verdict
 from certbound.trusted.constants.thresholds import Ends, Finding
 from certbound.trusted.formulas.domain import is_infinite
-from certbound.trusted.inequalities.judgement import Judgement
+from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.witness import truth
 from certbound.trusted.status import Status
 
@@ -46,7 +46,7 @@ class Result(results.Result):
     kind: Kind
     setting: Verdict  # that the assumptions can be met, or else why there is no value
     finding: Finding | None = None  # the checker's
-    judgements: tuple[tuple[str, Judgement], ...] = ()  # what it rests on, each after its purpose
+    grounds: tuple[tuple[str, Question, Proof], ...] = ()  # the proofs that it rests on, each after its purpose
     guess: Expr | None = None
     conditions: tuple[Relation, ...] = ()  # the assumptions about the value's own variables
     implied: tuple[Relation, ...] = ()  # those of them without which the value would mislead
@@ -86,7 +86,7 @@ class Result(results.Result):
 
     @cached_property
     def evidence(self) -> tuple[tuple[str, Verdict], ...]:
-        return tuple((purpose, Verdict(one.question, one.proof)) for purpose, one in self.judgements if purpose)
+        return tuple((purpose, Verdict(question, proof)) for purpose, question, proof in self.grounds if purpose)
 
     @property
     def proofs(self) -> tuple[Verdict, ...]:

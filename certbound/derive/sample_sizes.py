@@ -13,6 +13,7 @@ from typing import Any
 from certbound import results
 from certbound.derive.attempt import Attempt
 from certbound.derive.questions import confirmed, given_up, read_problem
+from certbound.derive.reasons import purpose_of
 from certbound.derive.result import Kind, Result
 from certbound.derive.thresholds import EdgeSearch
 from certbound.errors import InputError
@@ -37,6 +38,7 @@ from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.formulas.propositions import Compound
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.judgement import BITS
+from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.witness import Point, truth
 
 Start = tuple[Expr, tuple[Link, ...]]
@@ -114,9 +116,9 @@ def sufficient(claim: Any, unknown: Any, assume: Any = (), integers: Any = (), t
     if not start:
         return result
     for value, links in _starts(problem, attempt):
-        if attempt.establish(partial(sufficing, problem, value, links), 0.7):
+        if _suffices(problem, (value, links), attempt, 0.7):
             size = _raised(problem, (value, links), filter(None, floors.values()), attempt)
-            if attempt.establish(partial(sufficing, problem, *size), 0.9):
+            if _suffices(problem, size, attempt, 0.9):
                 return confirmed(result, partial(confirm_sufficient, problem, *size), attempt)
         result = replace(result, guess=result.guess or value)
     reason = (
@@ -128,6 +130,13 @@ def sufficient(claim: Any, unknown: Any, assume: Any = (), integers: Any = (), t
     return given_up(result, None, reason, attempt)
 
 
+def _suffices(problem: Problem, start: Start, attempt: Attempt, share: float) -> bool:
+    with suppress(Unproved):
+        purposes = [purpose_of(link) for link in start[1] if link.claims]
+        return attempt.prove([sufficing(problem, *start)], attempt.seconds(share), purposes)
+    return False
+
+
 def _raised(problem: Problem, start: Start, floors: Iterable[Expr], attempt: Attempt) -> Start:
     """The claim is proved only where the unknown meets its assumptions, such as n >= d, so a size must meet them."""
     value, links = start
@@ -136,7 +145,7 @@ def _raised(problem: Problem, start: Start, floors: Iterable[Expr], attempt: Att
     def is_met(floor: Expr) -> bool:
         if is_understood(floor):
             return True
-        return attempt.prove([plan("", [value >= floor], given, problem.integers)], min(1, attempt.seconds(0.3)))
+        return attempt.prove([plan([value >= floor], given, problem.integers)], min(1, attempt.seconds(0.3)))
 
     if not (unmet := [floor for floor in floors if not is_met(floor)]):
         return start

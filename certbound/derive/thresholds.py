@@ -10,12 +10,23 @@ from functools import partial
 from certbound.derive.attempt import Attempt
 from certbound.derive.candidates import Candidate, Findings, NoEdge, endless, search
 from certbound.derive.enclosures import narrowest
+from certbound.derive.reasons import purposes_of_failing, ways_to_hold
 from certbound.formula import Expr, Relation, holds, num
 from certbound.prover.search.asking_sympy import simplest
 from certbound.prover.search.primitives_at_infinity import primitive_choices
-from certbound.trusted.constants.obligations import Barrier, blocking, excluding, holding, meaningful
 from certbound.trusted.constants.problem import Problem
-from certbound.trusted.constants.thresholds import Edge, Ends, Split, agreeing, two_sided
+from certbound.trusted.constants.replay import Link, plan
+from certbound.trusted.constants.thresholds import (
+    Barrier,
+    Edge,
+    Ends,
+    Split,
+    blocking,
+    excluding,
+    holding,
+    meaningful,
+    possible,
+)
 from certbound.trusted.formulas.domain import is_infinite
 from certbound.trusted.inequalities.goals import region
 
@@ -24,8 +35,9 @@ _MOST_PIECES = 3
 
 
 class EdgeSearch:
-    def __init__(self, problem: Problem, attempt: Attempt) -> None:
+    def __init__(self, problem: Problem, attempt: Attempt, wanted: Expr | None = None) -> None:
         self.problem, self.attempt = problem, attempt
+        self.wanted = wanted  # the formula for the edge, if only its proofs are sought
         self.guess: Expr | None = None  # the first candidate that was neither proved nor disproved
         self.reason = ""  # why there is no answer
         self._barriers: list[Barrier] = []  # those that were not the edge for all parameters
@@ -66,20 +78,36 @@ class EdgeSearch:
         return None
 
     def _simplified(self, candidate: Candidate) -> Candidate:
+        if self.wanted is not None:
+            return replace(candidate, value=self.wanted)
         return self.attempt.run(partial(_simplified, self.problem, candidate), 0.25) or candidate
 
     def _barrier(self, side: int, candidate: Candidate) -> Barrier | None:
         problem, attempt = self.problem, self.attempt
+        beyond = "" if is_infinite(candidate.value) else str(problem.edge(side, candidate.value).negated())
         for locus in candidate.loci:
             plain = Barrier(candidate.value, locus)
             sums = problem.is_path(locus) and any(node.binds for c in problem.claims for node in c.gap.subterms())
             for barrier in (attempt.run(partial(_with_primitives, problem, plain), 0.2) or []) if sums else [plain]:
-                if attempt.establish(partial(blocking, problem, side, barrier), 0.3):
+                if attempt.establish(
+                    partial(blocking, problem, side, barrier), 0.3, purposes_of_failing(problem, locus, beyond)
+                ):
                     return barrier
         return None
 
     def _allows(self, *sides: Relation) -> bool:
-        return self.attempt.prove(two_sided(self.problem, *sides), self.attempt.seconds(0.4))
+        return self.attempt.prove([possible(self.problem, *sides)], self.attempt.seconds(0.4))
+
+    def _holding(self, edge: Relation, share: float) -> tuple[Link, ...] | None:
+        """Links by which the claim is proved to hold on that side of the edge."""
+        problem, attempt, part = self.problem, self.attempt, self.attempt.part(share)
+        for steps in ways_to_hold(problem, edge):
+            purposes, links = zip(*steps, strict=True)
+            lemmas = [one for link in links if link.values for one in plan(link.claims, link.given, frozenset())]
+            attempt.prove([lemmas], part.seconds(0.2))  # they come last, and would be saved most of the time
+            if attempt.prove([holding(problem, edge, links)], part.seconds(1), purposes):
+                return links
+        return None
 
     def _exact(self, candidate: Candidate, side: int) -> Edge | None:
         if is_infinite(candidate.value):
@@ -94,30 +122,30 @@ class EdgeSearch:
         return edge
 
     def _endless(self, side: int, candidate: Candidate) -> Edge | None:
-        defined = self.attempt.prove(meaningful(self.problem), self.attempt.seconds(0.5))
+        defined = self.attempt.prove([meaningful(self.problem)], self.attempt.seconds(0.5))
         barrier = self._barrier(side, candidate) if defined else None
         return Edge(side, (barrier,)) if barrier else None
 
     def _reached(self, side: int, barriers: Sequence[Barrier]) -> Edge | None:
         """The edge, if the claim holds right up to the tightest of the barriers."""
         problem, attempt, edge = self.problem, self.attempt, Edge(side, tuple(barriers))
-        is_excluded = partial(attempt.establish, partial(excluding, problem, edge.value, barriers[0]), 0.2)
+        never = ["It is never reached"] if problem.is_optimum else purposes_of_failing(problem, barriers[0].locus)
+        is_excluded = partial(attempt.establish, partial(excluding, problem, edge.value, barriers[0]), 0.2, never)
 
-        def works(strict: bool) -> bool:
+        def working(strict: bool) -> Edge | None:
             bound = problem.edge(side, edge.value, strict)
-            return attempt.establish(partial(holding, problem, bound), 0.75) and self._allows(bound, bound.negated())
+            links = self._holding(bound, 0.75)
+            return replace(edge, links=links, strict=strict) if links and self._allows(bound, bound.negated()) else None
 
         if problem.is_optimum:
             path = any(problem.is_path(barrier.locus) for barrier in barriers)
-            return replace(edge, excluded=path and is_excluded()) if works(False) else None
+            return (found := working(False)) and replace(found, excluded=path and is_excluded())
         doubtful = any(part.strict for part in (*problem.claims, *problem.ranges) if problem.unknown in part.free)
         if doubtful and is_excluded():
-            return replace(edge, strict=True, excluded=True) if works(True) else None
-        if works(False):
-            return edge
-        if attempt.objection is not None and works(True):
-            return replace(edge, strict=True, excluded=is_excluded())
-        return None
+            return (found := working(True)) and replace(found, excluded=True)
+        if (found := working(False)) or attempt.objection is None:
+            return found
+        return (found := working(True)) and replace(found, excluded=is_excluded())
 
     def _enclosed(self, findings: Findings, ends: Ends, share: float) -> Edge | None:
         problem, side = self.problem, findings.side
@@ -125,8 +153,8 @@ class EdgeSearch:
         if not self._allows(problem.edge(side, inner), problem.edge(side, outer).negated()):
             return None
         barrier = self._barrier(side, Candidate(outer, list(findings.worst)))
-        if barrier and self.attempt.establish(partial(holding, problem, problem.edge(side, inner)), share):
-            return Edge(side, (barrier,), ends=ends)
+        if barrier and (links := self._holding(problem.edge(side, inner), share)):
+            return Edge(side, (barrier,), links, ends=ends)
         return None
 
     def _piecewise(self, side: int) -> Edge | Split | None:
@@ -157,12 +185,13 @@ class EdgeSearch:
         if (place := next(self._troublesome_ends(), None)) is None:
             return None
         closed, name, end = place
-        inside = EdgeSearch(problem.opened(closed), attempt.part(0.7)).run()
-        boundary = inside and EdgeSearch(problem.fixed_at(name, end), attempt.part(0.8)).run()
-        if inside is None or boundary is None:
+        inside = EdgeSearch(problem.opened(closed), attempt.part(0.7), self.wanted).run()
+        if inside is None:
             return None
-        split, values = Split(closed, name, end, inside, boundary), (_value(inside), _value(boundary))
-        return split if attempt.establish(partial(agreeing, problem, split, *values), 0.5) else None
+        boundary = EdgeSearch(problem.fixed_at(name, end), attempt.part(0.9), _value(inside).subs({name: end})).run()
+        if boundary is None or _value(boundary) is not _value(inside).subs({name: end}):
+            return None
+        return Split(closed, name, end, inside, boundary)
 
     def _troublesome_ends(self) -> Iterator[tuple[Relation, str, Expr]]:
         """Assumptions that bound a parameter, with its name and that end, if a counterexample was found there."""

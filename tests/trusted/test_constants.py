@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
 
 import pytest
 
@@ -14,11 +13,10 @@ from certbound.formula import as_relations, oo, parse
 from certbound.prover import find_proof, read_question, settle
 from certbound.prover.rates.reading import read_rate
 from certbound.prover.search.primitives_at_infinity import primitive_choices
-from certbound.trusted.constants.obligations import Barrier, _failing
 from certbound.trusted.constants.problem import Problem
 from certbound.trusted.constants.rates import RateJudgement
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
-from certbound.trusted.constants.thresholds import Split, sufficing
+from certbound.trusted.constants.thresholds import Barrier, Split, _failing, sufficing
 from certbound.trusted.inequalities.goals import region
 from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.status import Status
@@ -32,7 +30,7 @@ def shown_to_fail(claim, beyond, place, assume=(), integers=""):
     for primitives in primitive_choices(region((), ["u"]), problem.claims[0].gap.subs(locus), "u"):
         with suppress(Unproved):
             plans = _failing(problem, as_relations(beyond), Barrier(parse("0"), locus, primitives))
-            if any(all(settle(question, work=5000) for _, question in plan) for plan in plans):
+            if any(all(settle(question, work=5000) for question in plan) for plan in plans):
                 return True
     return False
 
@@ -90,6 +88,9 @@ def _moved(edge, by):
         lambda edge: _moved(edge, 1),
         lambda edge: _moved(edge, -1),
         lambda edge: replace(edge, side=-1),
+        lambda edge: replace(edge, links=()),
+        lambda edge: replace(edge, links=edge.links[:-1]),
+        lambda edge: replace(edge, links=edge.links[1:]),
         lambda edge: replace(edge, barriers=(Barrier(oo, edge.barriers[0].locus),)),
         lambda edge: replace(edge, strict=False, excluded=False),
         lambda edge: replace(edge, ends=(Decimal(2), Decimal(3))),
@@ -100,6 +101,40 @@ def test_an_answer_that_is_changed_after_its_proofs_is_not_believed(monkeypatch,
     honest = thresholds.EdgeSearch.run
     monkeypatch.setattr(questions.EdgeSearch, "run", lambda self: fault(honest(self)))
     assert derive.threshold("x < c", "c", for_all="x", assume="0 < x <= 1", **PATIENT).status == "unknown"
+
+
+def test_both_cases_of_a_split_must_have_the_one_formula(monkeypatch):
+    def each_its_own(search):
+        problem, closed = search.problem, parse("a") >= 0
+        inside, boundary = (
+            honest(thresholds.EdgeSearch(case, search.attempt))
+            for case in (problem.opened(closed), problem.fixed_at("a", parse("0")))
+        )
+        assert inside and boundary
+        return Split(closed, "a", parse("0"), inside, boundary)
+
+    honest = thresholds.EdgeSearch.run
+    monkeypatch.setattr(questions.EdgeSearch, "run", each_its_own)
+    result = derive.maximum("a*t/(1 + a*t)", "t", assume=["a >= 0", "t > 0"], **PATIENT)
+    assert result.status == "unknown" and "do not fit" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("Abs(a*n + 1)/n", "Abs(a)"),
+        ("Abs(sin(n))/n", "0"),
+        ("Abs(1 - n) - n", "-1"),
+        ("Abs(a*n + 1) - Abs(a)*n", None),
+        ("Abs(sin(n))", None),
+        ("Abs(a/n + 1/n**2)*n**2", None),
+    ],
+)
+def test_a_size_of_unknown_sign_keeps_only_its_leading_term(formula, expected):
+    found = None
+    with suppress(Unproved):
+        found = Far(region(()), "n").limit(parse(formula))
+    assert found is (expected and region(()).simplify(parse(expected)))
 
 
 def test_the_proof_of_another_question_is_not_believed(monkeypatch):
@@ -121,7 +156,7 @@ def test_a_size_that_is_too_small_is_not_believed(monkeypatch):
 
     def halved(problem, clock):
         value, links = next(honest(problem, clock))
-        clock.establish(partial(sufficing, problem, value, links), 1)
+        clock.prove([sufficing(problem, value, links)], 60)
         return [(value / 2, links), (value, links[:-1]), (value, links[1:])]
 
     monkeypatch.setattr(sample_sizes, "_starts", halved)

@@ -8,7 +8,7 @@ from certbound.trusted.inequalities.goals import region
 
 def floor_of(assumption: Relation, unknown: str) -> Expr | None:
     """A value from which on the assumption holds, if it only bounds the unknown from below."""
-    small, large = (assumption.left, assumption.right)[:: 1 if "<" in assumption.op else -1]
+    small, large = assumption.ascending
     if assumption.op[0] not in "<>" or large is not var(unknown) or unknown in small.free:
         return None
     return region(()).simplify(small + 1) if assumption.strict else small

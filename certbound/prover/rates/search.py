@@ -9,16 +9,25 @@ from certbound.errors import CertboundError
 from certbound.formula import ONE, ZERO, Expr, Relation, add, num, precision
 from certbound.prover.hints import Hint
 from certbound.prover.rates.paths import paths, points
-from certbound.prover.rates.starts import EARLY_STARTS, explicit_arguments, limiting_constant, past
+from certbound.prover.rates.starts import EARLY_STARTS, any_constant, explicit_arguments, limiting_constant, past
 from certbound.prover.schedule import search
 from certbound.prover.search.budget import Budget, Exhausted
 from certbound.prover.search.primitives_at_infinity import primitive_choices
 from certbound.prover.search.sampling import has_totals, samples, signs
 from certbound.prover.search.totals.moves import lower_bounds
 from certbound.trusted.constants.problem import Locus
-from certbound.trusted.constants.rates import Argument, Claim, Growth, Rate, RateProof, allowing, arguing, with_bound
+from certbound.trusted.constants.rates import (
+    Argument,
+    Claim,
+    Growth,
+    Rate,
+    RateProof,
+    allowing,
+    arguing,
+    relations_of,
+    with_bound,
+)
 from certbound.trusted.constants.replay import Link, Plan
-from certbound.trusted.formulas.propositions import relations_in
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.judgement import BITS
@@ -75,7 +84,7 @@ class _Search:
         if (example := example if example is not None else next(self._paths(movable), None)) is None:
             return self._vacuous()
         arguments = [self.by_expansion(rate, claim) for claim in rate.claims]
-        is_slow = any(has_totals(relation.gap) for claim in rate.claims for relation in _relations(claim))
+        is_slow = any(has_totals(relation.gap) for relation in relations_of(*rate.claims))
         first = _FIRST_PATHS if is_slow else _MOST_PATHS
         if not all(arguments) and (refutation := self._refutation(movable, arguments, self.by_expansion, first)):
             return Findings(refutation)
@@ -117,13 +126,13 @@ class _Search:
     def _meets(self, requirements: Iterable[Iterable[Plan]], work: int = _QUICK) -> bool:
         self.budget.spend(_STEPS_AN_EXPANSION)
         try:
-            return all(any(all(self._ask(q, work) for _, q in plan) for plan in plans) for plans in requirements)
+            return all(any(all(self._ask(q, work) for q in plan) for plan in plans) for plans in requirements)
         except CertboundError:
             return False
 
     def _paths(self, movable: frozenset[str], first: Sequence[Point] = ()) -> Iterator[Locus]:
         for point in islice(points(self.rate, first), 3 if movable else None):
-            yield from (path for path in paths(self.rate, point, movable) if self._meets([allowing(self.rate, path)]))
+            yield from (path for path in paths(self.rate, point, movable) if self._meets(_allowing(self.rate, path)))
 
     def _vacuous(self) -> Findings:
         rate = replace(self.rate, claims=(FALSE,), uniform=self.rate.names)
@@ -136,12 +145,15 @@ class _Search:
     def by_expansion(self, rate: Rate, claim: Claim) -> Argument | None:
         if not _has_one_mover(rate, claim):
             return None
-        whole, where = add(*(relation.gap for relation in _relations(claim))), region(rate.standing, rate.integers)
+        whole, where = add(*(relation.gap for relation in relations_of(claim))), region(rate.standing, rate.integers)
         for primitives in primitive_choices(where, whole, rate.large[0]):
-            for start in _starts_for_totals(rate, whole):
-                argument = Argument(None, start, (), primitives)
+            argument = Argument(None, _start_for_totals(rate, whole), (), primitives)
+            if self._meets(arguing(rate, claim, argument)):
+                return self._with_a_constant(rate, claim, argument)
+            if isinstance(claim, Growth):  # a negative side, or a ratio that only its logarithm tells
+                argument = replace(argument, constant=any_constant(rate) if claim.every else ONE)
                 if self._meets(arguing(rate, claim, argument)):
-                    return self._with_a_constant(rate, claim, argument)
+                    return argument
         return None
 
     def by_bounds(self, rate: Rate, claim: Claim) -> Argument | None:
@@ -149,7 +161,7 @@ class _Search:
         relation = claim.relation if isinstance(claim, Growth) else claim
         if not _has_one_mover(rate, claim) or not isinstance(relation, Relation) or relation.op[0] not in "<>":
             return None
-        [start] = _starts_for_totals(rate, relation.gap)
+        start = _start_for_totals(rate, relation.gap)
         with suppress(CertboundError):
             for bound in islice(_bounds(past(rate, start), relation, rate.large[0]), _MOST_GUESSES):
                 if argument := self.by_expansion(rate, with_bound(claim, bound)[1]):
@@ -193,8 +205,9 @@ class _Search:
         return None
 
 
-def _relations(claim: Claim) -> Sequence[Relation]:
-    return [claim.relation] if isinstance(claim, Growth) else relations_in(claim)
+def _allowing(rate: Rate, path: Locus) -> Iterator[list[Plan]]:
+    """Lazily, since making the plan raises for a path that will not do."""
+    yield [allowing(rate, path)]
 
 
 def _has_one_mover(rate: Rate, claim: Claim) -> bool:
@@ -211,16 +224,14 @@ def _bounds(where: Region, relation: Relation, name: str) -> Iterator[Expr]:
     yield from (where.simplify(side * low) for low in lower_bounds(where, side * left, name))
 
 
-def _starts_for_totals(rate: Rate, expr: Expr) -> list[Expr]:
+def _start_for_totals(rate: Rate, expr: Expr) -> Expr:
     """From where the limits of the sums and integrals may be in order."""
     ends = [end for node in expr.outer_subterms() if node.binds for end in node.args[1:] if end.op != "oo"]
     fixed = [abs(end) for end in ends if end.free <= rate.fixed and end.op != "neg"]
     numbers = [int(end.args[0].label) + 1 for end in fixed if end.args[0].op == "num"]
-    return (
-        [add(max([*EARLY_STARTS[:3], *numbers]), *(end for end in fixed if end.args[0].op != "num"))]
-        if ends
-        else [ZERO]
-    )
+    if not ends:
+        return ZERO
+    return add(max([*EARLY_STARTS[:3], *numbers]), *(end for end in fixed if end.args[0].op != "num"))
 
 
 def _two_readings(rate: Rate, tied: frozenset[str]) -> str:

@@ -11,7 +11,7 @@ from certbound.prover.hints import Hint
 from certbound.prover.rates.search import Findings, decide, with_starts
 from certbound.prover.rates.verdict import RateVerdict
 from certbound.prover.search.budget import Budget
-from certbound.trusted.constants.rates import Claim, Growth, Rate, RateProof
+from certbound.trusted.constants.rates import Claim, Rate, RateProof, relations_of
 from certbound.trusted.formulas.domain import necessities
 from certbound.trusted.formulas.propositions import Proposition, relations_in
 from certbound.trusted.status import Status
@@ -25,7 +25,7 @@ def settle_rate(
     rate: Rate, written: tuple[Proposition, ...], work: float | None, seconds: float | None, hints: Sequence[Hint]
 ) -> RateVerdict:
     """First whether it holds, and then, with what is left, from where."""
-    relations = relations_in(*(claim.relation if isinstance(claim, Growth) else claim for claim in rate.claims))
+    relations = relations_of(*rate.claims)
     if workers.can_fork() and any(node.binds for relation in relations for node in relation.gap.subterms()):
         import_module("certbound.prover.search.asking_sympy")  # loaded here once, and not again by each fork
     steps, allowed, began = work or math.inf, seconds or math.inf, time.monotonic()

@@ -34,6 +34,11 @@ def past(rate: Rate, start: Expr) -> Region:
     return region((*rate.assumptions, *(var(name) >= start for name in rate.large)), rate.integers)
 
 
+def any_constant(rate: Rate) -> Expr:
+    """A new variable, for a claim about every constant."""
+    return var(unused_name("C", rate.names | rate.integers))
+
+
 def limiting_constant(rate: Rate, claim: Growth, primitives: tuple[Primitive, ...]) -> Expr | None:
     """A constant that works from some point on, if the ratio of the sides has a limit."""
     with suppress(Unproved):
@@ -56,7 +61,7 @@ def explicit_arguments(rate: Rate, claim: Claim, limiting: Expr | None) -> Itera
     if not isinstance(claim, Growth):
         yield from _from_a_start(rate, claim, None)
     elif claim.every:
-        constant = var(unused_name("C", rate.names | rate.integers))
+        constant = any_constant(rate)
         wider = Rate(rate.claims, (*rate.assumptions, constant > 0), rate.integers, rate.large, rate.uniform)
         yield from _from_a_start(wider, claim.times(constant), constant)
     else:

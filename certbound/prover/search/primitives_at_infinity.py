@@ -7,7 +7,7 @@ from dataclasses import replace
 from certbound.formula import ONE, ZERO, Expr, NotDifferentiable, derivative, exp, log, mul, num, oo, var
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
 from certbound.trusted.formulas.domain import is_infinite
-from certbound.trusted.inequalities.asymptotics import LENGTHS, Cancelled, Expander, Order
+from certbound.trusted.inequalities.asymptotics import Expander
 from certbound.trusted.inequalities.goals import Region
 from certbound.trusted.inequalities.ring import Unproved
 
@@ -29,26 +29,16 @@ def primitive_choices(where: Region, expr: Expr, name: str) -> Iterator[tuple[Pr
         yield from [tuple(rough)] if totals else []
 
 
-def _leading_term(far: Far, expr: Expr) -> tuple[Order, Expr]:
-    """An order of which `expr` is at most a multiple, and its coefficient where that is known."""
-    for length in LENGTHS:
-        with suppress(Cancelled):
-            whole = Expander(far.where, far.name, oo, -1, length).expand(expr)
-            if whole.terms or length == LENGTHS[-1]:
-                return whole.terms[0] if whole.terms else (whole.remainder or (), ONE)
-    raise Unproved("a limit cancels beyond the terms computed")
-
-
 def dominant_term(far: Far, expr: Expr) -> Expr:
     """The leading term of an expansion, or else a formula of the size of its remainder."""
     t = var(far.name)
     levels = [t, log(t), log(log(t)), log(log(log(t)))]
-    order, coefficient = _leading_term(far, expr)
+    order, coefficient = Expander(far.where, far.name).leading(expr)
     exponents = (
         scale * mul(*(level ** num(power) for level, power in zip(levels, growth, strict=True) if power))
         for growth, scale in order
     )
-    return far.tail.simplify(mul(coefficient, *map(exp, exponents)))
+    return far.tail.simplify(mul(coefficient or ONE, *map(exp, exponents)))
 
 
 def _primitive(far: Far, total: Expr, terms: int) -> Primitive:

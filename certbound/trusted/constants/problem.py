@@ -34,6 +34,7 @@ class Problem:
 
     def __post_init__(self) -> None:
         require(self.claims and all(claim.op[0] in "<>" for claim in self.claims), "an edge is that of inequalities")
+        require(not (self.is_optimum and self.unknown in names_in(*self.assumptions)), "an optimum is restricted")
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:

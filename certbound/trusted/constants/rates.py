@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from certbound.trusted.constants.problem import Locus, names_in, unused_name
 from certbound.trusted.constants.replay import Link, Plan, Proofs, Replay, chain, defined, plan
 from certbound.trusted.constants.sign_at_infinity import Far, Primitive
 from certbound.trusted.formulas.connectives import clauses_of
-from certbound.trusted.formulas.domain import is_integer, necessities
+from certbound.trusted.formulas.domain import necessities
 from certbound.trusted.formulas.expr import ONE, ZERO, Expr, Relation, mul, oo, var
-from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
+from certbound.trusted.formulas.propositions import Compound, Group, Proposition, relations_in
 from certbound.trusted.inequalities.goals import Session, region
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import FALSE, Question
-from certbound.trusted.inequalities.ring import require
+from certbound.trusted.inequalities.ring import Unproved, require
 from certbound.trusted.status import Status
 
 
@@ -42,6 +43,10 @@ class Growth:
 
 
 Claim = Proposition | Growth
+
+
+def relations_of(*claims: Claim) -> list[Relation]:
+    return relations_in(*(claim.relation if isinstance(claim, Growth) else claim for claim in claims))
 
 
 @dataclass(frozen=True)
@@ -126,60 +131,57 @@ class RateProof:
     objection: Claim | None = None  # what holds along the path, if that is against the claim
 
 
-def allowing(rate: Rate, path: Locus) -> Iterator[Plan]:
+def allowing(rate: Rate, path: Locus) -> Plan:
+    """The assumptions hold on the path, and the large variables grow on it."""
     far = Far(region((), [rate.far]), rate.far)
     require(path.keys() == rate.names and names_in(*path.values()) <= {rate.far}, "that is no path")
     require(not any(path[name].free for name in rate.fixed), "a fixed variable moves")
-    require(all(is_integer(path[name], far.where.integers) for name in rate.integers & rate.names), "it is not whole")
     require(all(far.limit(path[name]) is oo for name in rate.large), "a large variable does not grow")
-    inside = (*defined(*path.values()), *(relation.subs(path) for relation in rate.assumptions))
-    yield plan("", (need for relation in inside for need in far.establishes(relation)), (), frozenset())
+    return plan(far.admits(path, rate.assumptions, rate.integers), (), frozenset())
 
 
-def arguing(rate: Rate, claim: Claim, argument: Argument) -> Iterator[Iterator[Plan]]:
+def arguing(rate: Rate, claim: Claim, argument: Argument) -> Iterator[Iterable[Plan]]:
     """The requirements for the claim, each as its alternative plans."""
     constant, start, standing, fixed = argument.constant, argument.start, rate.standing, rate.fixed
-    chosen: list[Relation] = []
+    positive: list[Relation] = []
     if isinstance(claim, Growth) and constant is not None:
         if claim.every:
-            require(
-                constant.op == "var" and constant.label not in rate.names | rate.integers, "the constant is special"
-            )
+            require(constant.op == "var" and constant.label not in rate.names | rate.integers, "it is not arbitrary")
             standing, fixed = (*standing, constant > 0), fixed | constant.free
         require(constant.free <= fixed, "the constant moves")
-        claim, chosen = claim.times(constant), [] if constant.op == "num" and constant.label > 0 else [constant > 0]
+        claim, positive = claim.times(constant), [] if constant.op == "num" and constant.label > 0 else [constant > 0]
     require(start.free <= fixed, "the start moves")
-    yield iter([plan("", [*chosen, *defined(start)], standing, rate.integers)])
+    yield [plan([*positive, *defined(start)], standing, rate.integers)]
     given = (*standing, *(var(name) >= start for name in rate.large))
     if argument.bound is not None:
         step, claim = with_bound(claim, argument.bound)
-        yield iter([plan("", [step], (*given, *rate.assumptions), rate.integers)])
+        yield [plan([step], (*given, *rate.assumptions), rate.integers)]
     if argument.links and not isinstance(claim, Growth):
-        yield chain(argument.links, [claim], (*given, *rate.assumptions), rate.integers)
+        yield [chain(argument.links, [claim], (*given, *rate.assumptions), rate.integers)]
         return
     require(not argument.links and rate.large and claim.free <= fixed | {rate.large[0]}, "several variables move")
     far = Far(region(standing, rate.integers), rate.large[0], argument.primitives)
-    relations = [claim.relation] if isinstance(claim, Growth) else relations_in(claim)
-    totals = (node for relation in relations for node in relation.gap.outer_subterms() if node.binds)
-    yield iter([plan("", defined(*totals), given, rate.integers)])
-    if isinstance(claim, Growth):
-        yield (plan("", [*far.needs, *needs], standing, rate.integers) for needs in _growing(far, claim))
-        return
-    for clause in clauses_of([claim]):
-        yield (plan("", [*far.needs, *needs], standing, rate.integers) for needs in far.any_of(clause))
+    for ways in _eventually(far, claim):
+        yield (plan([*far.needs, *needs], standing, rate.integers) for needs in ways)
+    totals = (node for relation in relations_of(claim) for node in relation.gap.outer_subterms() if node.binds)
+    yield [plan(defined(*totals), given, rate.integers)]
 
 
-def _growing(far: Far, claim: Growth) -> Iterator[list[Relation]]:
-    """Ways for a Growth to hold strictly: its large side is positive, and the ratio to it is small enough."""
-    small, large = claim.relation.left, claim.relation.right
-    require(claim.relation.op[0] in "<>", "an order is an inequality")
-    small, large = (small, large) if "<" in claim.relation.op else (large, small)
-    sizes = [side.args[0] if side.op == "Abs" else side for side in (small, large)]
-    needs = far.defines(small, large)
-    if (far.vanishes if claim.every else far.is_bounded)(sizes[0] / sizes[1]):
-        yield from (needs + sign for sign in far.any_of([sizes[1].ne(0) if large.op == "Abs" else large > 0]))
-    for negative in far.any_of([small < 0]) if small.op != "Abs" else ():
-        yield from (needs + negative + sign for sign in far.any_of([large >= 0]))
+def _eventually(far: Far, claim: Claim) -> Iterator[Iterable[list[Relation]]]:
+    """For each part of the claim, alternative conditions under which it holds from some point on."""
+
+    def one_holds(clause: Group) -> Iterator[list[Relation]]:
+        for relation in clause:
+            with suppress(Unproved):
+                yield far.establishes(relation)
+
+    if isinstance(claim, Growth):  # it holds strictly if its large side is positive, and the ratio to that is small
+        small, large = claim.relation.ascending
+        is_small = far.vanishes if claim.every else far.is_bounded
+        require(claim.relation.op[0] in "<>" and is_small(small / large), "the ratio is not shown to be small")
+        yield [far.defines(small) + far.establishes(large > 0)]
+    else:
+        yield from map(one_holds, clauses_of([claim]))
 
 
 class RateJudgement(Judgement):
@@ -191,13 +193,13 @@ class RateJudgement(Judgement):
     @staticmethod
     def _replay(rate: Rate, proof: RateProof) -> tuple[RateProof, str]:  # type: ignore[override]
         require(type(rate) is Rate and type(proof) is RateProof and type(proof.status) is Status, "not a proof")
-        Question(tuple(c.relation if isinstance(c, Growth) else c for c in rate.claims), rate.assumptions)  # are real
+        Question(tuple(relations_of(*rate.claims)), rate.assumptions)  # refuses what is not a real formula
         replay, path = Replay(proof.proofs), dict(proof.point)
         with Session().in_use():
             if proof.status is Status.VACUOUS:
                 rate = replace(rate, claims=(FALSE,), uniform=rate.names)
             else:
-                replay.one_of(allowing(rate, path))
+                replay.one_of([allowing(rate, path)])
             if proof.status not in (Status.PROVED, Status.VACUOUS):
                 if proof.objection is None or rate.objections().get(proof.objection) is not proof.status:
                     raise ValueError("the objection is not one")
@@ -205,7 +207,7 @@ class RateJudgement(Judgement):
             for claim, argument in zip(rate.claims, proof.arguments, strict=True):
                 for plans in arguing(rate, claim, argument):
                     replay.one_of(plans)
-        return replace(proof, proofs=tuple({j.question: j.proof for _, j in replay.evidence if j.proof}.items())), ""
+        return replace(proof, proofs=tuple(replay.used.items())), ""
 
     @property
     def failed(self) -> tuple[Claim, ...]:  # type: ignore[override]

@@ -1,6 +1,6 @@
 """A statement is reduced to questions for the inequality checker, and holds once their proofs are replayed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from certbound.trusted.formulas.domain import is_infinite
@@ -11,13 +11,13 @@ from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import Question
 from certbound.trusted.inequalities.ring import Unproved, require
 
-Plan = list[tuple[str, Question]]  # each question after its purpose, which is only shown
+Plan = list[Question]  # which together show a statement
 Proofs = tuple[tuple[Question, Proof], ...]
 
 
-def plan(purpose: str, claims: Iterable[Proposition], given: Iterable[Relation], integers: frozenset[str]) -> Plan:
+def plan(claims: Iterable[Proposition], given: Iterable[Relation], integers: frozenset[str]) -> Plan:
     wanted = tuple(dict.fromkeys(claims))
-    return [(purpose, Question(wanted, tuple(given), integers, needs_example=False))] if wanted else []
+    return [Question(wanted, tuple(given), integers, needs_example=False)] if wanted else []
 
 
 def defined(*formulas: Expr) -> list[Relation]:
@@ -30,16 +30,15 @@ class Replay:
 
     def __init__(self, proofs: Proofs) -> None:
         self._proofs = dict(proofs)
-        self.evidence: list[tuple[str, Judgement]] = []
+        self.used: dict[Question, Proof] = {}
 
     def one_of(self, plans: Iterable[Plan]) -> None:
         """Raises Unproved unless every question of some plan is proved."""
-        for steps in plans:
-            if all(question in self._proofs for _, question in steps):
-                judged = [(purpose, Judgement(question, self._proofs[question])) for purpose, question in steps]
-                if all(judgement for _, judgement in judged):
-                    self.evidence += judged
-                    return
+        for questions in plans:
+            new = [question for question in questions if question not in self.used]
+            if self._proofs.keys() >= set(new) and all(judged := [Judgement(one, self._proofs[one]) for one in new]):
+                self.used |= {one.question: one.proof for one in judged if one.proof}
+                return
         raise Unproved("a part of the statement has no proof")
 
 
@@ -53,21 +52,20 @@ class Link:
 
 
 def chain(
-    links: Iterable[Link], claims: Iterable[Proposition], given: Iterable[Relation], integers: frozenset[str]
-) -> Iterator[Plan]:
+    links: Iterable[Link], claims: Iterable[Proposition], given: Iterable[Relation], whole: frozenset[str]
+) -> Plan:
     """The claims follow from what is given, by the links in turn."""
-    known, steps = list[Proposition](given), Plan()
+    known, questions = list[Proposition](given), Plan()
     for link in links:
         values = dict(link.values)
         sides = (side for fact in known if isinstance(fact, Relation) for side in (fact.left, fact.right))
         real = {part for side in sides for part in side.outer_subterms() if not is_infinite(part)}
         require(all(part.left in real for part in defined(*values.values())), "a value may be undefined")
         require(_are_among((relation.subs(values) for relation in link.given), known), "a lemma assumes too much")
-        use = ", ".join(f"{name} = {value}" for name, value in link.values)
-        steps += plan(f"A lemma, for {use}" if use else "A step", link.claims, link.given, integers.difference(values))
+        questions += plan(link.claims, link.given, whole.difference(values))
         known += [claim.subs(values) for claim in link.claims]
     require(_are_among(claims, known), "the lemmas do not reach the claim")
-    yield steps
+    return questions
 
 
 def _are_among(wanted: Iterable[Proposition], known: Iterable[Proposition]) -> bool:

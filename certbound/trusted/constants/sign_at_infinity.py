@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from certbound.trusted.constants.problem import Locus, names_in
+from certbound.trusted.constants.replay import defined
 from certbound.trusted.formulas.calculus import derivative
-from certbound.trusted.formulas.domain import domain_conditions
+from certbound.trusted.formulas.domain import domain_conditions, is_integer
 from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation, oo, var
 from certbound.trusted.formulas.functions import log
 from certbound.trusted.formulas.grammar import check_real
 from certbound.trusted.inequalities.algebra import POSITIVE
-from certbound.trusted.inequalities.asymptotics import is_bounded, leading_coefficient, limit
+from certbound.trusted.inequalities.asymptotics import Expander, is_bounded, limit
 from certbound.trusted.inequalities.goals import Region
 from certbound.trusted.inequalities.ring import Unproved, require
 
@@ -38,65 +40,39 @@ class Far:
         self._estimates: dict[Expr, Expr] = {}
         self._estimates = {primitive.total: self._estimate(primitive) for primitive in primitives}
 
-    def limit(self, expr: Expr) -> Expr:
-        return limit(self.where, expr.replace(self._estimates), self.name, oo, -1)
-
     def _forms(self, expr: Expr) -> Iterator[Expr]:
         yield expr.replace(self._estimates)
         with suppress(Unproved):  # a normal form has no binomials, and cancels what cannot be expanded
             yield self.tail.simplify(expr).replace(self._estimates)
+
+    def limit(self, expr: Expr) -> Expr:
+        return limit(self.where, expr.replace(self._estimates), self.name, oo, -1)
+
+    def vanishes(self, expr: Expr) -> bool:
+        for form in self._forms(expr):
+            with suppress(Unproved):
+                return self.limit(form) is ZERO
+        return False
+
+    def is_bounded(self, expr: Expr) -> bool:
+        return any(is_bounded(self.where, form, self.name) for form in self._forms(expr)) or self.vanishes(expr)
 
     def measures(self, relation: Relation) -> Iterator[Expr]:
         """Fixed formulas. Where one is not 0, the gap has its sign from some point on, if it is defined there.
 
         ZERO itself comes only if the gap is exactly 0.
         """
-        if self.name not in relation.free:
-            yield relation.gap
-            return
-        small, large = (relation.left, relation.right)[:: 1 if "<" in relation.op else -1]
+        (small, large), forms = relation.ascending, [*self._forms(relation.gap)]
         # Expanding a logarithm checks that its argument is positive, but a normal form takes that for granted.
-        forms = [*self._forms(relation.gap)]
         if self.tail.sign(small) == self.tail.sign(large) == POSITIVE:
             forms += self._forms(log(large) - log(small))
         elif all(self.name in side.free or self.where.sign(side) == POSITIVE for side in (small, large)):
             forms.append(next(self._forms(log(large) - log(small))))
         for form in dict.fromkeys(forms):
             with suppress(Unproved):
-                yield leading_coefficient(self.where, form, self.name)
+                yield from filter(None, [Expander(self.where, self.name).leading(form)[1]])
 
-    def vanishes(self, expr: Expr) -> bool:
-        for form in self._forms(expr):
-            with suppress(Unproved):
-                return self.limit(form) is ZERO
-        with suppress(Unproved):
-            return self.tail.sign(expr) == POSITIVE and self.limit(self.tail.simplify(log(expr))) is -oo
-        return False
-
-    def is_bounded(self, expr: Expr) -> bool:
-        return any(is_bounded(self.where, form, self.name) for form in self._forms(expr)) or self.vanishes(expr)
-
-    def defines(self, *formulas: Expr) -> list[Relation]:
-        """Fixed relations that make the formulas defined from some point on, if their sums and integrals are."""
-        plain = {node for formula in formulas for node in formula.outer_subterms() if not node.binds}
-        needs = (need for formula in formulas for need in domain_conditions(formula, self.where.integers))
-        doubts = (n for n in needs if n.term in plain and not self.tail.given(*n.given).goal(n.relation).is_evident())
-        return [condition for need in doubts for condition in self.conditions(need.relation)]
-
-    def establishes(self, relation: Relation) -> list[Relation]:
-        """Fixed relations that make this one defined and true from some point on."""
-        if self.name not in relation.free:
-            return [relation]
-        require(not any(node.binds for node in relation.gap.subterms()), "a total is not shown to be defined")
-        return self.defines(relation.gap) + self.conditions(relation)
-
-    def any_of(self, relations: Iterable[Relation]) -> Iterator[list[Relation]]:
-        """The same for each that it can be done for, but the caller shows that sums and integrals are defined."""
-        for relation in relations:
-            with suppress(Unproved):
-                yield self.defines(relation.gap) + self.conditions(relation)
-
-    def conditions(self, relation: Relation) -> list[Relation]:
+    def _conditions(self, relation: Relation) -> list[Relation]:
         """Fixed relations that make this one true from some point on, if it is defined there."""
         if self.name not in relation.free:
             return [relation]
@@ -106,6 +82,26 @@ class Far:
         op = relation.op.replace("<", ">")
         need = Relation(measure, op if measure is ZERO else op.replace(">=", ">"), ZERO)
         return [] if measure.op == "num" and COMPARISONS[need.op](measure.label, 0) else [need]
+
+    def defines(self, *formulas: Expr) -> list[Relation]:
+        """Fixed relations that make the formulas defined from some point on, if their sums and integrals are."""
+        plain = {node for formula in formulas for node in formula.outer_subterms() if not node.binds}
+        needs = (need for formula in formulas for need in domain_conditions(formula, self.where.integers))
+        doubts = (n for n in needs if n.term in plain and not self.tail.given(*n.given).goal(n.relation).is_evident())
+        return [condition for need in doubts for condition in self._conditions(need.relation)]
+
+    def establishes(self, relation: Relation) -> list[Relation]:
+        """Fixed relations that make this one defined and true from some point on, if its sums and integrals are."""
+        return self.defines(relation.gap) + self._conditions(relation) if self.name in relation.free else [relation]
+
+    def admits(self, path: Locus, assumptions: Iterable[Relation], integers: frozenset[str]) -> list[Relation]:
+        """Fixed relations that make the path real, whole where it must be and allowed, from some point on."""
+        require(names_in(*path.values()).isdisjoint(path), "a path depends on itself")
+        require(all(is_integer(path[name], self.where.integers) for name in integers & path.keys()), "it is not whole")
+        inside = [*defined(*path.values()), *(relation.subs(path) for relation in assumptions)]
+        moving = (node for relation in inside if self.name in relation.free for node in relation.gap.subterms())
+        require(not any(node.binds for node in moving), "a total is not shown to be defined")
+        return [need for relation in inside for need in self.establishes(relation)]
 
     def _estimate(self, primitive: Primitive) -> Expr:
         """The total up to O(...), by the theorem of Stolz and Cesàro for a sum and l'Hôpital's for an integral."""
@@ -127,7 +123,7 @@ class Far:
             require(total.op == "Integral", "only an integral is inverted")
             body, ends = body.subs({self.name: 1 / t}) / t**2, [(oo if e is ZERO else 1 / e, -s) for e, s in ends]
         require(is_bounded(self.where, (body - rise) / slack, self.name), "the primitive is too rough")
-        self.needs += [*self.defines(body, main, error, 1 / factor), *self.conditions(slack.ne(0))]
+        self.needs += [*self.defines(body, main, error, 1 / factor), *self._conditions(slack.ne(0))]
         converges = self.vanishes(main) and self.vanishes(error)
         estimate = ZERO
         for end, side in ends:

@@ -210,9 +210,13 @@ class Relation:
         return self.op in ("<", ">")
 
     @property
+    def ascending(self) -> tuple[Expr, Expr]:
+        """The side claimed smaller, and the other; right and left for `==` and `!=`."""
+        return (self.left, self.right) if self.op in ("<", "<=") else (self.right, self.left)
+
+    @property
     def gap(self) -> Expr:
-        """The side claimed larger minus the other; left minus right for `==` and `!=`."""
-        small, large = (self.left, self.right) if self.op in ("<", "<=") else (self.right, self.left)
+        small, large = self.ascending
         return large if small is ZERO else large - small
 
     def negated(self) -> Relation:

@@ -4,44 +4,35 @@ The variable is written through t -> oo. An `Order` is exp(sum of c * t**a * log
 ((a, b, ...), c) with the fastest first; so t**c is (((0, 1, 0, 0), c),). Other variables are held fixed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key, reduce
 from math import factorial
-from typing import TypeVar
 
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative, smoothness_conditions
 from certbound.trusted.formulas.domain import is_infinite
-from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, num, oo, var
+from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, mul, num, oo, var
 from certbound.trusted.formulas.functions import FUNCTIONS, call, exp, log
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Region
 from certbound.trusted.inequalities.ring import Unproved
 
-T = TypeVar("T")
 Growth = tuple[Fraction | int, ...]
 Order = tuple[tuple[Growth, Expr], ...]
 
 _LOGS: list[Growth] = [(0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]  # log t, log log t, log log log t
 _CONSTANT: Order = ()
-LENGTHS = (1, 3, 7)
+_LENGTHS = (1, 3, 7)
 
 
-class Cancelled(Exception):
+class _Cancelled(Exception):
     """Every term that was computed has cancelled."""
 
 
 def _t_to_the(power: int) -> Order:
     return ((_LOGS[0], num(power)),)
-
-
-def _chosen(region: Region, binomial: Expr) -> tuple[Expr, Expr]:
-    n, k = binomial.args
-    return k, region.simplify(n - k)
 
 
 @dataclass(frozen=True)
@@ -57,12 +48,29 @@ class _Series:
 
 
 class Expander:
-    def __init__(self, region: Region, name: str, point: Expr, side: int, length: int) -> None:
-        self.region, self.name, self.length = region, name, length
-        approach = (
-            [(_t_to_the(1), num(-side))] if is_infinite(point) else [(_CONSTANT, point), (_t_to_the(-1), num(side))]
-        )
-        self.known = {var(name): self.series(approach)}
+    """Expands as `name` tends to `point` from above (side 1) or below. `region` says nothing of that variable."""
+
+    def __init__(self, region: Region, name: str, point: Expr = oo, side: int = -1) -> None:
+        self.region, self.name, self.length = region, name, _LENGTHS[0]
+        near = [(_CONSTANT, point), (_t_to_the(-1), num(side))]
+        self.variable = self.series([(_t_to_the(1), num(-side))] if is_infinite(point) else near)
+
+    def leading(
+        self, expr: Expr, is_negligible: Callable[[Order], bool] = lambda _: False
+    ) -> tuple[Order, Expr | None]:
+        """(order, K) such that `expr` is (K + o(1)) * order, or O(order) if K is None. K is ZERO only if `expr` is.
+
+        More terms are computed for as long as all of them cancel, unless the remainder is negligible.
+        """
+        for length in _LENGTHS:
+            self.length, self.known = length, {var(self.name): self.variable}
+            with suppress(_Cancelled):
+                whole = self.expand(expr)
+                if whole.terms or whole.remainder is None:
+                    return whole.terms[0] if whole.terms else (_CONSTANT, ZERO)
+                if is_negligible(whole.remainder) or self.length == _LENGTHS[-1]:
+                    return whole.remainder, None
+        raise Unproved("a limit cancels beyond the terms computed")
 
     def strict_sign(self, expr: Expr) -> int:
         known = self.region.sign(expr)
@@ -122,7 +130,7 @@ class Expander:
     def lead(self, whole: _Series) -> tuple[Order, Expr, _Series]:
         """(order, scale, small) with whole = scale * order * (1 + small), where scale != 0 and small -> 0."""
         if not whole.terms:
-            raise Cancelled
+            raise _Cancelled
         order, scale = whole.terms[0]
         self.strict_sign(scale)
         inverse = self.term(1 / scale, self.combine(_CONSTANT, order, num(-1)))
@@ -131,13 +139,10 @@ class Expander:
     def parts(self, whole: _Series) -> tuple[list[tuple[Order, Expr]], Expr, _Series]:
         """The terms that grow, the constant term, and the rest, which tends to 0."""
         if whole.remainder is not None and self.compare(whole.remainder) >= 0:
-            raise Cancelled
+            raise _Cancelled
         small = _Series(tuple(term for term in whole.terms if self.compare(term[0]) < 0), whole.remainder)
-        return (
-            [term for term in whole.terms if self.compare(term[0]) > 0],
-            dict(whole.terms).get(_CONSTANT, ZERO),
-            small,
-        )
+        growing = [term for term in whole.terms if self.compare(term[0]) > 0]
+        return growing, dict(whole.terms).get(_CONSTANT, ZERO), small
 
     def power(self, base: _Series, exponent: Expr) -> _Series:
         whole = exponent.op == "num" and exponent.label.denominator == 1
@@ -181,6 +186,15 @@ class Expander:
             raise Unproved(f"a limit depends on whether {base} is 0")
         return _Series((), self.expand(exp(exponent * rate)).largest)
 
+    def size(self, whole: _Series) -> _Series:
+        """The absolute value. Where the sign is not known, |a + b| differs from |a| by at most |b|."""
+        if not whole.terms:
+            return whole
+        (order, scale), rest = whole.terms[0], _Series(whole.terms[1:], whole.remainder)
+        if abs(sign := self.region.sign(scale)) == POSITIVE:
+            return self.times(self.term(num(sign // POSITIVE)), whole)
+        return self.series([(order, abs(scale))], [rest.largest])
+
     def function(self, node: Expr) -> _Series:
         entry, argument = FUNCTIONS[node.op], self.expand(node.args[0])
         if argument.terms and self.compare(argument.terms[0][0]) > 0:
@@ -222,15 +236,12 @@ class Expander:
                 return self.exponential(*args)
             case "pow":
                 return self.power(self.expand(args[0]), self.region.simplify(args[1]))
-            case "exp" | "log":
-                return (self.exp if node.op == "exp" else self.log)(self.expand(args[0]))
-            case "binomial" if all(
-                self.name in k.free or self.region.shows(k > -1) for k in _chosen(self.region, node)
-            ):
-                top, (k, rest) = args[0], _chosen(self.region, node)
-                return self.expand(call("factorial", top) / (call("factorial", k) * call("factorial", rest)))
-            case "Abs":
-                return self.expand(self.strict_sign(self.lead(self.expand(args[0]))[1]) * args[0])
+            case "exp" | "log" | "Abs":
+                return {"exp": self.exp, "log": self.log, "Abs": self.size}[node.op](self.expand(args[0]))
+            case "binomial":
+                top, parts = args[0], (args[1], self.region.simplify(args[0] - args[1]))
+                if all(self.name in part.free or self.region.shows(part > -1) for part in parts):
+                    return self.expand(call("factorial", top) / mul(*(call("factorial", part) for part in parts)))
         if node.op in FUNCTIONS and (definition := FUNCTIONS[node.op].definition):
             return self.expand(definition(*args))
         if node.op in FUNCTIONS and len(args) == 1:
@@ -238,30 +249,16 @@ class Expander:
         raise Unproved(f"the limit of {node} is not known")
 
 
-def _expanded(
-    region: Region, expr: Expr, name: str, point: Expr, side: int, read: Callable[[Expander, _Series], T]
-) -> T:
-    """What `read` makes of the expansion, with more terms for as long as too many cancel."""
-    for length in LENGTHS:
-        expander = Expander(region, name, point, side, length)
-        with suppress(Cancelled):
-            return read(expander, expander.expand(expr))
-    raise Unproved("a limit cancels beyond the terms computed")
-
-
 def limit(region: Region, expr: Expr, name: str, point: Expr, side: int) -> Expr:
-    """The limit, which may be oo or -oo, as `name` tends to `point` from above (side 1) or below (side -1).
-
-    `region` says nothing of `name`, and at each of its points `expr` is defined arbitrarily near to `point`.
-    """
-
-    def read(expander: Expander, whole: _Series) -> Expr:
-        if whole.terms and expander.compare(whole.terms[0][0]) > 0:
-            return oo if expander.strict_sign(whole.terms[0][1]) > 0 else -oo
-        return expander.parts(whole)[1]
-
+    """The limit, which may be oo or -oo. At each point of the region, `expr` is defined arbitrarily near to `point`."""
     try:
-        return _expanded(region, expr, name, point, side, read)
+        at = Expander(region, name, point, side)
+        order, scale = at.leading(expr, lambda remainder: at.compare(remainder) < 0)
+        if (growth := at.compare(order)) < 0:
+            return ZERO
+        if scale is None:
+            raise Unproved("a limit cancels beyond the terms computed")
+        return scale if growth == 0 else oo if at.strict_sign(scale) > 0 else -oo
     except Unproved:
         # Orders such as t**-p and 1/t may not compare, yet each part can still have a finite limit.
         if expr.op not in ("add", "mul", "neg", "log"):
@@ -272,48 +269,26 @@ def limit(region: Region, expr: Expr, name: str, point: Expr, side: int) -> Expr
         return region.simplify(expr.with_args(*parts))
 
 
-def leading_coefficient(region: Region, expr: Expr, name: str) -> Expr:
-    """K such that `expr` is (K + o(1)) times something positive as `name` tends to oo."""
-
-    def read(_: Expander, whole: _Series) -> Expr:
-        if not whole.terms and whole.remainder is not None:
-            raise Cancelled
-        return whole.terms[0][1] if whole.terms else ZERO
-
-    return _expanded(region, expr, name, oo, -1, read)
-
-
 def is_bounded(region: Region, expr: Expr, name: str) -> bool:
     """Whether the expansion shows that `expr` stays bounded as `name` tends to oo."""
-
-    def read(expander: Expander, whole: _Series) -> bool:
-        small = whole.largest is None or expander.compare(whole.largest) <= 0
-        if not (small or whole.terms):
-            raise Cancelled
-        return small
-
+    at = Expander(region, name)
     with suppress(Unproved):
-        return _expanded(region, expr, name, oo, -1, read)
+        return at.compare(at.leading(expr, lambda remainder: at.compare(remainder) <= 0)[0]) <= 0
     return False
 
 
 def is_integrable(region: Region, expr: Expr, name: str, point: Expr, side: int) -> bool:
     """Whether `expr` is of an order whose integral, or sum, converges absolutely near `point`."""
 
-    def read(expander: Expander, whole: _Series) -> bool:
-        if whole.largest is None:
-            return True
-        # Against dt/t, or dt/(t log t) where that is a tie.
-        order = expander.combine(whole.largest, _t_to_the(1 if is_infinite(point) else -1))
+    def converges(order: Order) -> bool:
+        """Against dt/t, or dt/(t log t) where that is a tie."""
+        order = at.combine(order, _t_to_the(1 if is_infinite(point) else -1))
         if order and order[0][0] < _LOGS[0]:
-            order = expander.combine(order, ((_LOGS[1], ONE),))
-        if order and order[0][0] >= _LOGS[1] and expander.compare(order) < 0:
-            return True
-        if not whole.terms:
-            raise Cancelled
-        return False
+            order = at.combine(order, ((_LOGS[1], ONE),))
+        return bool(order) and order[0][0] >= _LOGS[1] and at.compare(order) < 0
 
-    try:
-        return _expanded(region, expr, name, point, side, read)
-    except Unproved:
-        return False
+    with suppress(Unproved):
+        at = Expander(region, name, point, side)
+        order, scale = at.leading(expr, converges)
+        return scale is ZERO or converges(order)
+    return False
