@@ -44,7 +44,6 @@ DEFAULT_SECONDS, DEFAULT_WORK = 10, 10_000
 _SHARE_FOR_SEARCH = 0.93
 # For a library call that counts no steps: CPU seconds, far more than counted work ever takes.
 _SECONDS_A_STEP, _SPARE_SECONDS = 0.005, 3
-_FOR_TOTALS = ("certbound.trusted.formulas.quadrature.sums", "certbound.prover.search.asking_sympy")
 _in_a_block = ContextVar("in one_search_process", default=False)
 
 
@@ -71,8 +70,7 @@ def _findings(question: Question, work: float | None, timeout: float | None, hin
     seconds = _checked_limits(work, timeout)
     relations = relations_in(*question.claims, *question.assumptions)
     if workers.can_fork() and any(node.binds for relation in relations for node in relation.gap.subterms()):
-        for module in _FOR_TOTALS:  # loaded here once, and not again by each fork
-            import_module(module)
+        import_module("certbound.prover.search.asking_sympy")  # loaded here once, and not again by each fork
     steps, allowed, started = work or math.inf, seconds or math.inf, time.monotonic()
     arguments = (question, steps, started + _SHARE_FOR_SEARCH * allowed, hints)
     try:

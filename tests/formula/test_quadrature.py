@@ -10,8 +10,8 @@ from certbound.formula import FUNCTIONS, Undecided, Undefined, enclose, parse, p
 from certbound.trusted.formulas.balls import compute
 from certbound.trusted.formulas.numbers import to_rational
 from certbound.trusted.formulas.quadrature.asymptotics import expand
+from certbound.trusted.formulas.quadrature.body import Body
 from certbound.trusted.formulas.quadrature.powers import Tail
-from certbound.trusted.formulas.quadrature.scope import Scope
 
 
 def total(text, bits=64, **values):
@@ -159,6 +159,17 @@ def test_a_number_too_long_to_write_out_does_not_abort_python(shape, huge):
         assert total(shape, H=enclose(parse(huge))).is_finite()
 
 
+def test_a_vague_limit_does_not_make_an_integral_undefined():
+    for radius in (1e-30, 1e-3, 0.4):
+        with suppress(Undecided):
+            assert total("Integral(sqrt(t), (t, a, 1))", a=arb(0, radius)).overlaps(arb(2) / 3)
+
+
+def test_a_binomial_is_not_undefined_where_its_factorials_are():
+    with suppress(Undecided):
+        assert total("Integral(binomial(t, -1), (t, 0, oo))").contains(0)
+
+
 def test_a_ball_of_parameters_gives_a_ball_of_all_values():
     ball = total("Integral(exp(-a*t), (t, 0, oo))", a=arb(2, 0.01))
     assert ball.contains(1 / 1.995) and ball.contains(1 / 2.005) and ball.rad() < 0.1
@@ -195,7 +206,7 @@ def test_expansions_of_random_formulas_hold_their_values():
             body = parse(random_formula(rng, 3))
             tail = Tail(rng.choice([3, 16, 256]), rng.choice([2, 5]))
             try:
-                form = expand(body, Scope("u", {}, compute), tail.term(1, (1, 0)))
+                form = expand(Body(body, "u", {}, compute), tail.term(1, (1, 0)))
             except (Undecided, Undefined):
                 continue
             expanded += 1

@@ -9,7 +9,14 @@ from certbound.errors import CertboundError
 from certbound.formula import ONE, ZERO, Expr, Relation, add, num, precision
 from certbound.prover.hints import Hint
 from certbound.prover.rates.paths import paths, points
-from certbound.prover.rates.starts import EARLY_STARTS, any_constant, explicit_arguments, limiting_constant, past
+from certbound.prover.rates.starts import (
+    EARLY_STARTS,
+    any_constant,
+    explicit_arguments,
+    is_told_by_ratio,
+    limiting_constant,
+    past,
+)
 from certbound.prover.schedule import search
 from certbound.prover.search.budget import Budget, Exhausted
 from certbound.prover.search.primitives_at_infinity import primitive_choices
@@ -150,7 +157,7 @@ class _Search:
             argument = Argument(None, _start_for_totals(rate, whole), (), primitives)
             if self._meets(arguing(rate, claim, argument)):
                 return self._with_a_constant(rate, claim, argument)
-            if isinstance(claim, Growth):  # a negative side, or a ratio that only its logarithm tells
+            if isinstance(claim, Growth) and not is_told_by_ratio(rate, claim, primitives):
                 argument = replace(argument, constant=any_constant(rate) if claim.every else ONE)
                 if self._meets(arguing(rate, claim, argument)):
                     return argument

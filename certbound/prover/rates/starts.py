@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from flint import arb, fmpq
 
-from certbound.formula import ONE, ZERO, Expr, Max, Relation, Undecided, Undefined, add, num, to_decimal, var
+from certbound.formula import ONE, ZERO, Expr, Max, Relation, Undecided, Undefined, add, num, oo, to_decimal, var
 from certbound.prover.rates.lemmas import Lemmas
 from certbound.prover.search.goal_features import holds_on_samples
 from certbound.prover.search.sampling import Numbers, allows, estimate, has_totals, samples, signs, value_at
@@ -37,6 +37,15 @@ def past(rate: Rate, start: Expr) -> Region:
 def any_constant(rate: Rate) -> Expr:
     """A new variable, for a claim about every constant."""
     return var(unused_name("C", rate.names | rate.integers))
+
+
+def is_told_by_ratio(rate: Rate, claim: Growth, primitives: tuple[Primitive, ...]) -> bool:
+    """False if the claim may hold although the ratio of its sides is not seen to be small: if it is negative, say."""
+    (small, large), where = claim.relation.ascending, region(rate.standing, rate.integers)
+    with suppress(Unproved):
+        limit = Far(where, rate.large[0], primitives).limit(small / large)
+        return limit is oo or (limit is not -oo and where.sign(limit) >= 0)
+    return False
 
 
 def limiting_constant(rate: Rate, claim: Growth, primitives: tuple[Primitive, ...]) -> Expr | None:

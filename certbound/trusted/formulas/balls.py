@@ -13,6 +13,9 @@ from certbound.errors import CertboundError, InputError
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS, Expr, Relation, oo
 from certbound.trusted.formulas.functions import FUNCTIONS, Number
 from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
+from certbound.trusted.formulas.quadrature.body import Body
+from certbound.trusted.formulas.quadrature.integrals import enclose_integral
+from certbound.trusted.formulas.quadrature.sums import enclose_sum
 from certbound.trusted.formulas.special import is_whole
 
 Value = Number | Expr | Fraction | int | float
@@ -102,31 +105,26 @@ def _failure(node: Expr, args: Sequence[Number]) -> CertboundError:
 
 def _total(node: Expr, point: Mapping[str, Number]) -> Number:
     """The value of a Sum or an Integral."""
-    body, lower, upper = node.args
-    if node.op == "Sum" and not {oo, -oo} & {lower, upper}:
-        first, last = compute(lower, point), compute(upper, point)
-        # Conventions differ on reversed or fractional limits, so such a sum has no value either way.
-        if not (is_whole(first) and is_whole(last) and last >= first - 1):
-            raise Undecided(f"the limits of {node} are not integers in order")
-        if last - first <= _MOST_TERMS_ADDED:
-            total: Number = fmpq(0)
-            inner = dict(point)
-            for index in range(int(first.p), int(last.p) + 1):
-                inner[str(node.binds)] = fmpq(index)
-                total += compute(body, inner)
-                if isinstance(total, fmpq) and total.height_bits() > _MOST_EXACT_SUM_BITS:
-                    total = arb(total)
-            return total
-    from certbound.trusted.formulas.quadrature import integrals, scope, sums  # most formulas never need them
+    body, (_, lower, upper) = Body(node.args[0], str(node.binds), point, compute), node.args
+    if node.op == "Integral":
+        return enclose_integral(body, lower, upper)
+    first, last = None if lower is -oo else _index(lower, point), None if upper is oo else _index(upper, point)
+    if first is None or last is None or last - first > _MOST_TERMS_ADDED:
+        return enclose_sum(body, first, last)
+    if last < first - 1:  # conventions differ on reversed or fractional limits, so such a sum has no value either way
+        raise Undecided(f"the limits of {node} are not in order")
+    total: Number = fmpq(0)
+    for index in range(first, last + 1):
+        total += body.at(fmpq(index))
+        if isinstance(total, fmpq) and total.height_bits() > _MOST_EXACT_SUM_BITS:
+            total = arb(total)
+    return total
 
-    enclosure = sums.enclose_sum if node.op == "Sum" else integrals.enclose_integral
-    try:
-        return enclosure(node, scope.Scope(str(node.binds), point, compute))
-    except Undefined as error:
-        # An enclosure rewrites the body, and factorials have no value at some points where binomials have one.
-        if error.term.op == "factorial" and error.term not in node.subterms():
-            raise Undecided(f"{node} could not be enclosed") from None
-        raise
+
+def _index(limit: Expr, point: Mapping[str, Number]) -> int:
+    if not is_whole(value := compute(limit, point)):
+        raise Undecided(f"the limit {limit} of a sum is not known to be an integer")
+    return int(value.p)
 
 
 def _root(node: Expr, point: Mapping[str, Number]) -> arb:

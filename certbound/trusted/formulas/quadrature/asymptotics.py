@@ -15,19 +15,12 @@ from flint import arb, arb_series, fmpq
 from certbound.trusted.formulas.expr import Expr, fresh_name, var
 from certbound.trusted.formulas.functions import FUNCTIONS, Number
 from certbound.trusted.formulas.numbers import Undecided, to_rational
-from certbound.trusted.formulas.quadrature.continuation import unfolded
-from certbound.trusted.formulas.quadrature.powers import (
-    CONSTANT,
-    LOGARITHM,
-    UNIT,
-    Exponent,
-    Monomial,
-    Powers,
-    exponent_of,
-)
-from certbound.trusted.formulas.quadrature.scope import Scope
+from certbound.trusted.formulas.quadrature.body import Body, unfolded
+from certbound.trusted.formulas.quadrature.powers import CONSTANT, UNIT, Exponent, Monomial, Powers, exponent_of
 
-_TAYLOR_SERIES = {"atan": arb_series.atan, "erfc": arb_series.erfc, "factorial": lambda x: (x + 1).gamma()}
+_LOGARITHM: Monomial = (0, 1)
+_TAYLOR_SERIES = {name: getattr(arb_series, name) for name in ("sin", "cos", "atan", "erfc")}
+_TAYLOR_SERIES["factorial"] = lambda x: (x + 1).gamma()
 
 
 @dataclass(frozen=True)
@@ -94,18 +87,15 @@ class Expansion:
             bound = (self.power(-1) * Expansion.of(tail.term(1, (1, 0)))).powers().values().abs_upper()
             return Expansion(tail.term(-1 / bound, (1, 0)), tail.term(UNIT))
         argument = self.powers()
-        degree = argument.terms.get(LOGARITHM)
+        degree = argument.terms.get(_LOGARITHM)
         monomial = (exponent_of(degree), 0) if isinstance(degree, fmpq) else CONSTANT
-        large = argument.select(lambda m: m > CONSTANT and (m != LOGARITHM or monomial == CONSTANT))
+        large = argument.select(lambda m: m > CONSTANT and (m != _LOGARITHM or monomial == CONSTANT))
         bounded = argument.select(lambda m: m <= CONSTANT)
         return Expansion(large, tail.term(1, monomial) * bounded.compose(arb_series.exp))
 
     @property
     def bounded(self) -> bool:
         return _degree(self.exponent) is not None and self.powers().top <= CONSTANT
-
-    def compose(self, function: Callable[[arb_series], arb_series]) -> Expansion:
-        return Expansion.of(self.powers().compose(function))
 
 
 def _degree(exponent: Powers) -> Exponent | None:
@@ -116,15 +106,15 @@ def _degree(exponent: Powers) -> Exponent | None:
     return exponent_of((bound.max(-(2**40)) * 2**20).upper().ceil().fmpq() / 2**20)
 
 
-def expand(body: Expr, scope: Scope, substitute: Powers) -> Expansion:
+def expand(body: Body, substitute: Powers) -> Expansion:
     """`body` with the running variable equal to `substitute`."""
-    share = var(fresh_name("share", {scope.name, *scope.point}))  # some number in [0, 1]
-    variable, scope = Expansion.of(substitute), replace(scope, point={**scope.point, share.label: UNIT})
+    share = var(fresh_name("share", {body.name, *body.point}))  # some number in [0, 1]
+    variable, body = Expansion.of(substitute), replace(body, point={**body.point, share.label: UNIT})
 
     @cache
     def walk(node: Expr) -> Expansion:
-        if scope.name not in node.free:
-            return variable.constant(scope.value(node))
+        if body.name not in node.free:
+            return variable.constant(body.constant(node))
         if node.op == "var":
             return variable
         node = unfolded(node, _RULES)
@@ -133,14 +123,14 @@ def expand(body: Expr, scope: Scope, substitute: Powers) -> Expansion:
         if node.op in _TAYLOR_SERIES:
             entry, argument = FUNCTIONS[node.op], walk(node.args[0])
             if argument.bounded:
-                return argument.compose(_TAYLOR_SERIES[node.op])
+                return Expansion.of(argument.powers().compose(_TAYLOR_SERIES[node.op]))
             if argument.sign() > 0 and entry.at_infinity:
                 return walk(entry.at_infinity(node.args[0], share.__mul__))
             if argument.sign() < 0 and entry.reflection:
                 return walk(entry.reflection(node.with_args(-node.args[0])))
         raise Undecided(f"no expansion is known for {node}")
 
-    return walk(body)
+    return walk(body.expr)
 
 
 def _power(base: Expansion, exponent: Expansion) -> Expansion:
@@ -162,10 +152,6 @@ def _max(*options: Expansion) -> Expansion:
     return reduce(lambda a, b: a if (a + -b).sign() > 0 else b, options)
 
 
-def _wave(function: Callable[[arb_series], arb_series]) -> Callable[[Expansion], Expansion]:
-    return lambda x: x.compose(function) if x.bounded else x.constant(arb(0, 1))
-
-
 def _floor(x: Expansion) -> Expansion:
     return x.constant(x.powers().values().floor()) if x.bounded else x + x.constant(-UNIT)
 
@@ -178,8 +164,6 @@ _RULES: dict[str, Callable[..., Expansion]] = {
     "pow": _power,
     "exp": Expansion.exp,
     "log": Expansion.log,
-    "sin": _wave(arb_series.sin),
-    "cos": _wave(arb_series.cos),
     "floor": _floor,
     "Abs": lambda x: x * x.constant(1 if x.factor.leading > 0 else -1 if x.factor.leading < 0 else arb(0, 1)),
     "Max": _max,

@@ -1,8 +1,7 @@
 """Improper Riemann integrals: Arb's quadrature where the integrand is bounded, expansions next to the other points."""
 
-from __future__ import annotations
-
 from contextlib import suppress
+from dataclasses import replace
 from math import floor
 
 from flint import acb, arb, ctx, fmpq
@@ -11,46 +10,29 @@ from certbound.trusted.formulas.expr import Expr, fresh_name, oo, var
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
 from certbound.trusted.formulas.quadrature.asymptotics import Expansion, expand
-from certbound.trusted.formulas.quadrature.continuation import continuation, unfolded
-from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Exponent, Powers, Tail
-from certbound.trusted.formulas.quadrature.scope import Scope
+from certbound.trusted.formulas.quadrature.body import Body, unfolded
+from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Powers, Tail
 
 CUTS = (2**4, 2**8, 2**12, 2**16, 2**24, 2**32, 2**64)
 GUARD_BITS = 48
 MOST_BOXES = 4000
 MOST_SPLITS = 8
-_FAR = Tail(CUTS[-1], 4)
+_INFINITIES = {oo: arb.pos_inf(), -oo: arb.neg_inf()}
 
 
-def enclose_integral(expr: Expr, scope: Scope) -> arb:
-    """A ball that holds the value of an Integral node. Raises Undefined if it certainly has no real value."""
-    body, *limits = expr.args
-    if any(node.op == "Integral" and expr.binds in node.free for node in body.subterms()):
+def enclose_integral(body: Body, *limits: Expr) -> arb:
+    """Raises Undefined if the integral certainly has no real value."""
+    if any(node.op == "Integral" and body.name in node.free for node in body.expr.subterms()):
         raise Undecided("integrals inside integrals are not enclosed")
     with precision(ctx.prec + GUARD_BITS):
-        lower, upper = (_limit(limit, scope) for limit in limits)
+        lower, upper = (_INFINITIES[end] if end in _INFINITIES else body.compute(end, body.point) for end in limits)
         if lower == upper and arb(lower).is_finite():
             return arb(0)
         if lower < upper or upper < lower:
-            integrand = _Integrand(body, scope)
-            return integrand.over(lower, upper) if lower < upper else -integrand.over(upper, lower)
+            return _Integrand(body).over(lower, upper) if lower < upper else -_Integrand(body).over(upper, lower)
         with suppress(Undefined):  # the range may be empty, and then the body needs no value
-            return (upper - lower) * arb(scope.value(body, arb(lower).union(arb(upper))))
+            return (upper - lower) * arb(body.at(arb(lower).union(arb(upper))))
         raise Undecided("the order of an integral's limits is not known")
-
-
-def tail_integral(p: Exponent, q: Exponent, tail: Tail) -> arb:
-    """The integral of u^p log(u)^q over the tail."""
-    if (p, q) >= DIVERGENT:
-        raise Undecided("the bound on the integrand is not integrable")
-    rate, order = arb(to_rational(-p - 1)), arb(to_rational(q + 1))
-    if p == -1:
-        return -(tail.log_start**order) / order
-    return (rate * tail.log_start).gamma_upper(order) / rate**order
-
-
-def _limit(limit: Expr, scope: Scope) -> Number:
-    return arb.pos_inf() if limit is oo else arb.neg_inf() if limit is -oo else scope.value(limit)
 
 
 def _simple_between(lower: Number, upper: Number) -> fmpq:
@@ -70,19 +52,16 @@ class _Obstacle(Undecided):
 
 
 class _Integrand:
-    def __init__(self, body: Expr, scope: Scope) -> None:
-        self.body, self.scope = body, scope
-        self.analytic = continuation(body, scope)
+    def __init__(self, body: Body) -> None:
+        self.body, self.analytic, self.splits = body, body.continuation(body.expr), 0
         self.tolerance = arb(2) ** (GUARD_BITS - ctx.prec)
-        self.splits = 0
 
     def bound(self, ball: arb) -> arb:
         """Holds all values on a real ball; not finite unless the integrand is known to be defined on all of it."""
-        value = self.analytic(acb(ball))
-        if value.is_finite():
+        if (value := self.analytic(acb(ball))).is_finite():
             return value.real
         with suppress(Undecided, Undefined):
-            return arb(self.scope.value(self.body, ball))
+            return arb(self.body.at(ball))
         return arb.nan()
 
     def over(self, lower: Number, upper: Number) -> arb:
@@ -102,17 +81,12 @@ class _Integrand:
         return bool(arb(end).is_finite() and self.analytic(acb(end + arb(0, self.tolerance))).is_finite())
 
     def _around(self, obstacle: _Obstacle, lower: Number, upper: Number) -> arb:
-        """Show that the obstacle is fatal, or split the range at it if it is a simple rational."""
-        width = obstacle.upper - obstacle.lower
-        for shift in (0, 2**10, -(2**10)):
-            ball = obstacle.lower.union(obstacle.upper) + shift * width
-            if lower < ball < upper:
-                with suppress(Undecided):
-                    self.scope.value(self.body, ball)  # raises Undefined if it is nowhere real
-        left, right = obstacle.lower - 2**10 * width, obstacle.upper + 2**10 * width
+        """Show that the obstacle is a pole, or split the range at it if it is a simple rational."""
+        margin = 2**10 * (obstacle.upper - obstacle.lower)
+        left, right = obstacle.lower - margin, obstacle.upper + margin
         split = to_rational(to_fraction(obstacle.lower).limit_denominator(10**6))
         if lower < left and right < upper and self._has_pole(left, right):
-            raise Undefined(self.body, f"has a pole near {float(split):.6g}, so its integral diverges")
+            raise Undefined(self.body.expr, f"has a pole near {float(split):.6g}, so its integral diverges")
         self.splits += 1
         if not (lower < split < upper and left < split < right) or self.splits > MOST_SPLITS:
             raise Undecided(str(obstacle))
@@ -120,15 +94,17 @@ class _Integrand:
 
     def _has_pole(self, left: arb, right: arb) -> bool:
         """Whether an analytic part g changes sign, so that |g| <= C |t - t0|, and |body| >= c/g as g falls to 0."""
-        scope, whole = self.scope, left.union(right)
-        body = self.body.replace({node: unfolded(node, {}) for node in self.body.outer_subterms() if node.op == "tan"})
-        size = fresh_name("size", {scope.name, *scope.point})
-        around = Scope(size, {**scope.point, scope.name: whole}, scope.compute)
-        for part in body.outer_subterms():
-            everywhere, *ends = (continuation(part, scope)(acb(ball)) for ball in (whole, left, right))
+        body, whole, small = self.body, left.union(right), Tail(CUTS[-1], 4).term(1, (-1, 0))
+        expr = body.expr.replace({node: unfolded(node, ()) for node in body.expr.outer_subterms() if node.op == "tan"})
+        size = fresh_name("size", {body.name, *body.point})
+        for part in expr.outer_subterms():
+            everywhere, *ends = map(body.continuation(part), map(acb, (whole, left, right)))
             if everywhere.is_finite() and ends[0].real * ends[1].real < 0:
+                near = replace(
+                    body, expr=expr.replace({part: var(size)}), name=size, point={**body.point, body.name: whole}
+                )
                 with suppress(Undecided, Undefined):
-                    if expand(body.replace({part: var(size)}), around, _FAR.term(1, (-1, 0))).outgrows((1, 0)):
+                    if expand(near, small).outgrows((1, 0)):
                         return True
         return False
 
@@ -167,15 +143,14 @@ class _Integrand:
                 if rest.rad() <= self.tolerance * abs(best).upper() + bulk.rad():
                     break
         if best is None:
-            raise Undecided(f"found no bound on {self.body} towards {arb(end).str(6, radius=False)}")
+            raise Undecided(f"found no bound on {self.body.expr} towards {arb(end).str(6, radius=False)}")
         return best
 
     def _beyond(self, place: Powers, slope: Powers) -> arb:
-        function = expand(self.body, self.scope, place) * Expansion.of(slope)
+        function = expand(self.body, place) * Expansion.of(slope)
         if function.outgrows(DIVERGENT):
-            raise Undefined(self.body, "has a divergent integral")
-        # Monomials are positive, so a ball coefficient can be taken outside its integral.
-        return sum((c * tail_integral(p, q, place.tail) for (p, q), c in function.powers().terms.items()), arb(0))
+            raise Undefined(self.body.expr, "has a divergent integral")
+        return function.powers().total(place.tail.integral)
 
     def _proper(self, lower: arb, upper: arb, scale: arb) -> arb:
         """The integral of a bounded integrand, with an error that is small beside itself or `scale`."""
@@ -202,18 +177,20 @@ class _Integrand:
         if raised:
             raise raised[0]
         if not value.is_finite():
-            raise Undecided(f"the quadrature of {self.body} did not converge")
+            raise Undecided(f"the quadrature of {self.body.expr} did not converge")
         return value
 
     def _check_bounded(self, lower: arb, upper: arb) -> None:
-        pending = [(lower, upper)]
-        for _ in range(MOST_BOXES):
-            if not pending:
-                return
-            left, right = pending.pop()
+        """By halving, the widest pieces first."""
+        pieces = [(lower, upper)]
+        for left, right in pieces:
             if not self.bound(left.union(right)).is_finite():
+                if left < right:
+                    with suppress(Undecided):
+                        self.body.at(left.union(right))  # raises Undefined if it is nowhere real
                 if not right - left > 2.0**-80 * (abs(left) + (upper - lower).min(1)):
                     raise _Obstacle(left, right)
+                if len(pieces) > MOST_BOXES:
+                    raise Undecided(f"{self.body.expr} could not be bounded on the range of integration")
                 middle = ((left + right) / 2).mid()
-                pending += [(middle, right), (left, middle)]
-        raise Undecided(f"{self.body} could not be bounded on the range of integration")
+                pieces += [(left, middle), (middle, right)]

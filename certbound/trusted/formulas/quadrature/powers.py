@@ -20,7 +20,6 @@ Exponent = int | Fraction
 Monomial = tuple[Exponent, Exponent]  # (p, q), so that tuples compare as the monomials grow
 
 CONSTANT: Monomial = (0, 0)
-LOGARITHM: Monomial = (0, 1)
 DIVERGENT: Monomial = (-1, -1)  # the smallest monomial whose integral diverges
 UNIT = arb(0.5, 0.5)  # holds [0, 1]
 
@@ -45,6 +44,13 @@ class Tail:
         """The largest value of a monomial that tends to 0."""
         where = self.log_start.max(-to_rational(q) / to_rational(p)) if q > 0 else self.log_start
         return (where * to_rational(p)).exp() * where ** to_rational(q)
+
+    def integral(self, p: Exponent, q: Exponent) -> arb:
+        """Of a monomial, from the start on."""
+        if (p, q) >= DIVERGENT:
+            raise Undecided("the bound on the tail has no finite total")
+        rate, order = arb(to_rational(-p - 1)), arb(to_rational(q + 1))
+        return -(self.log_start**order) / order if p == -1 else (rate * self.log_start).gamma_upper(order) / rate**order
 
     def term(self, coefficient: Number | int, monomial: Monomial = CONSTANT) -> Powers:
         return Powers(self, [(monomial, fmpq(1) * coefficient)])
@@ -93,6 +99,10 @@ class Powers:
             raise Undecided("the function is not bounded")
         return _in_units_of(CONSTANT, self.terms.items(), self.tail)
 
+    def total(self, of_monomial: Callable[[Exponent, Exponent], arb]) -> arb:
+        """A sum or an integral. Monomials are positive, so a ball coefficient can be taken outside."""
+        return sum((c * of_monomial(p, q) for (p, q), c in self.terms.items()), arb(0))
+
     def supremum(self) -> arb | None:
         """An upper bound, if the top term shows that there is one."""
         p, q = self.top
@@ -128,7 +138,7 @@ class Powers:
     def log(self) -> Powers:
         (p, q), scale, unit = self._factored()
         log_log = self.tail.term(UNIT * 1.5 * to_rational(q), (0, Fraction(1, 4)))  # 0 <= log(L) <= 1.5 L^(1/4)
-        outer = self.tail.term(to_rational(p), LOGARITHM) + log_log + self.tail.term(arb(scale).log())
+        outer = self.tail.term(to_rational(p), (0, 1)) + log_log + self.tail.term(arb(scale).log())
         return outer + unit.compose(arb_series.log)
 
     def _factored(self) -> tuple[Monomial, Number, Powers]:
