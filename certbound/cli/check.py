@@ -115,13 +115,23 @@ def _print(reports: list[_Report], args: Namespace) -> None:
         return
     results = [result.to_dict() for report in reports for result in report.results]
     data = {"results": results, "unchecked_displays": sum(paper.unchecked for paper in papers)}
-    emit(args, "\n\n".join(report.describe(args.verbose) for report in reports), data)
+    titles = (f"In {report.paper.path}:\n" if report.paper and len(reports) > 1 else "" for report in reports)
+    texts = (title + report.describe(args.verbose) for title, report in zip(titles, reports, strict=True))
+    emit(args, "\n\n".join(texts), data)
+
+
+def _wholes(paths: list[Path]) -> list[Path]:
+    if sum(path.suffix.lower() != ".py" and path.is_file() for path in paths) < 2:
+        return paths
+    from certbound.papers.parts import without_parts
+
+    return without_parts(paths)
 
 
 def run(args: Namespace) -> int:
     if args.format or args.report is not None:
         _check_outputs(args)
-    reports = [_check(path, args) for path in args.paths] or [_check_scripts([], args.only)]
+    reports = [_check(path, args) for path in _wholes(args.paths)] or [_check_scripts([], args.only)]
     _print(reports, args)
     surprises = set().union(*(report.surprises for report in reports))
     return HOLDS if not surprises else INCONCLUSIVE if surprises <= {"unknown", "unreadable"} else FAILS

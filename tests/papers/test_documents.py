@@ -16,6 +16,8 @@ CHECK = "% certbound: check\n"
         (r"\newcommand*{\p}[2][2]{#2^{#1}}", r"\p{x} + \p[3]{y}", "x**2 + y**3"),
         (r"\def\s{a+b}", r"2\s + \frac\s2", "2*a + b + (a + b)/2"),
         (r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}", r"\abs*{x} + \abs[\big]{y}", "Abs(x) + Abs(y)"),
+        (r"\DeclarePairedDelimiterX\d[2]{|}{|}{#2 - #1}", r"\d*{x}{y} + \d[\big]{1}{z}", "Abs(y - x) + Abs(z - 1)"),
+        (r"\DeclarePairedDelimiterXPP\e[1]{\exp}{(}{)}{^2}{3#1}", r"\e{x}", "exp(3*x)**2"),
         (r"\DeclareMathOperator{\erfc}{erfc}", r"\erfc(x)", "erfc(x)"),
         (r"\let\a\phi \let\phi\varphi \let\varphi\a", r"\phi - \varphi", "varphi - phi"),
         (r"\def\c{1} {\def\c{2}} \begin{proof}\renewcommand\c{3}\end{proof}", r"\c", "1"),
@@ -38,7 +40,7 @@ CHECK = "% certbound: check\n"
         ("", "x," * 5000 + "x", None),
         ("", "x<" * 11000 + "x", None),
     ],
-    ids=range(26),
+    ids=range(28),
 )
 def test_macros_and_what_follows_them(read, preamble, display, expected):
     found = read(f"{preamble}\n{CHECK}\\[ {display} = 0 \\]\n{CHECK}\\[ 1 < 2 \\]")

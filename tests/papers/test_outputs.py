@@ -94,3 +94,13 @@ def test_a_damaged_paper_without_directives_is_read_or_refused(write):
             assert all(claim.doubt for claim in claims if claim.relation is None)
             read += 1
     assert read > 30
+
+
+def test_a_part_that_is_named_beside_its_paper_is_checked_once(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "main.tex").write_text(r"\def\sq#1{#1^2} \input{part}")
+    (tmp_path / "part.tex").write_text(r"\[ \sq{x} \ge 0 \]")
+    (tmp_path / "other.tex").write_text(r"\[ 1 \ge 0 \]")
+    assert main(["check", "part.tex", "main.tex", "other.tex"]) == 0
+    titles = [line for line in capsys.readouterr().out.splitlines() if line.startswith("In ")]
+    assert titles == ["In main.tex:", "In other.tex:"]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 from certbound.errors import InputError
@@ -119,6 +120,19 @@ def _paired_delimiter(queue: Expander, name: str) -> Macros:
     return {name: Macro(body, 2, [], starred=True)}
 
 
+def _paired_with_body(queue: Expander, name: str, has_ends: bool = False) -> Macros:
+    """The size is the first argument, so the author's are numbered one higher."""
+    arity = spell(queue.option() or []) or "0"
+    parts = [queue.argument() for _ in range(5 if has_ends else 3)]
+    before, left, right, after, inside = parts if has_ends else [[], *parts[:2], [], parts[2]]
+    inside = [token for token in inside if token.text != r"\delimsize"]
+    body = [*before, *_source(r"\left"), *left, *inside, *_source(r"\right"), *right, *after]
+    for at, (sign, number) in enumerate(pairwise(body[:]), 1):
+        if sign.text == "#" and number.text.isdecimal():
+            body[at] = number._replace(text=str(int(number.text) + 1))
+    return {name: Macro(body, int(arity) + 1, [], starred=True) if re.fullmatch("[0-9]", arity) else Macro(None)}
+
+
 def _document_command(queue: Expander, name: str) -> Macros:
     signature, body = spell(queue.argument()).replace(" ", ""), queue.argument()
     return {name: Macro(None) if signature.strip("m") else Macro(body, len(signature))}
@@ -137,6 +151,8 @@ DEFINERS: dict[str, Callable[[Expander, str], Macros]] = {
     r"\let": _let,
     r"\DeclareMathOperator": _operator,
     r"\DeclarePairedDelimiter": _paired_delimiter,
+    r"\DeclarePairedDelimiterX": _paired_with_body,
+    r"\DeclarePairedDelimiterXPP": partial(_paired_with_body, has_ends=True),
 }
 
 
