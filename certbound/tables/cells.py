@@ -12,7 +12,7 @@ from certbound.errors import InputError
 from certbound.keys import MISSING, PLAIN, TRUTH, WHOLE_NUMBER
 from certbound.tables.header import name_key
 from certbound.tables.request import Column
-from certbound.tables.source import Source, literal, select_each
+from certbound.tables.source import Source, Term, literal, select_each
 
 _GROUPING = ".,'’ \u00a0\u202f"
 _FRACTIONS = {mark: rf"[+−-]?[\d{_GROUPING.replace(mark, '')}]*[{mark}]\d+([eE][+-]?\d+)?" for mark in ".,"}
@@ -21,6 +21,8 @@ _AMBIGUOUS = r"\D*[1-9]\d{0,2}[.,]\d{3}\D*"
 _INITIALS = "".join(word[0] for word in re.findall(r"\w+", TRUTH + MISSING)).lower()
 # In a wide table, this many columns are enough to tell a summary, or a repeated header, from a row.
 _TELLING_COLUMNS, _FIRST_FEW = 16, 4
+# In a long table, a short list of names is searched sooner than a pattern is matched.
+_MANY_ROWS, _FEW_KEYS = 500_000, 16
 
 
 class Cells:
@@ -39,6 +41,10 @@ class Cells:
         self.truth_values = self._start_with_truth_values()
         self.decimal_declared = decimal is not None
         self.decimal = decimal or self._evident_decimal()
+        self._common_keys: dict[str, list[str]] = {}
+        if source.count > _MANY_ROWS:
+            keyed = [about for about in self.columns if about[0].kind != "number" and about[2] == "VARCHAR"]
+            self._common_keys = {about[1]: self._own_keys(*about[:2]) for about in keyed[:_FIRST_FEW]}
 
     def query(self) -> str:
         values = [(partial(self._value, *about), *about[1:]) for about in self.columns]
@@ -50,13 +56,18 @@ class Cells:
         """The meaning of each cell, unchecked."""
         return [self._value(*about) for about in self.columns]
 
-    def as_numbers(self) -> dict[str, str]:
-        """The first cells of numbers or classes, each with its value if it is a number."""
+    def as_numbers(self) -> list[Term]:
+        """The first cells of numbers or classes, each with the formula for its value, which is NaN if it has none."""
+
+        def number(sql_type: str, cell: str) -> str:
+            return f"coalesce({self._number(cell, sql_type)}, {_truth(cell)}, 'nan')"
+
         measured = [(cell, sql_type) for column, cell, sql_type in self.columns if column.kind != "name"]
-        return {
-            cell: f"coalesce({self._number(cell, sql_type)}, {_truth(cell)})"
-            for cell, sql_type in measured[:_TELLING_COLUMNS]
-        }
+        return [(partial(number, sql_type), cell, sql_type) for cell, sql_type in measured[:_TELLING_COLUMNS]]
+
+    def labels(self) -> list[str]:
+        """The cells that may say what a row is: some that are not wanted, and then those of groups and clusters."""
+        return [*self.source.others, *(cell for column, cell, _ in self.columns if column.kind == "name")]
 
     def first_fault(self) -> InputError | None:
         """The first bad cell. This takes a scan in file order, so it is looked for only once a query has failed."""
@@ -77,15 +88,25 @@ class Cells:
 
     def _start_with_truth_values(self) -> set[str]:
         """A column of TRUE and FALSE counts as 1 and 0, but a stray TRUE among numbers does not."""
-        cells = [cell for column, cell, sql_type in self.columns if (column.kind, sql_type) == ("number", "VARCHAR")]
-        if not cells:
-            return set()
-        terms = [(_truth, cell, "VARCHAR") for cell in cells]
-        first = self.engine.sql(select_each(terms, f"(FROM {self.source.scan} LIMIT 1)")).fetchall()
-        return {cell for row in first for cell, value in zip(cells, row, strict=True) if value is not None}
+        return {cell for cell, text in self._first_texts("number") if text.lower() in ("true", "false")}
+
+    def _first_texts(self, *kinds: str) -> list[tuple[str, str]]:
+        first = self.source.first_row
+        cells = (cell for column, cell, _ in self.columns if column.kind in kinds and cell in first)
+        return [(cell, first[cell].strip(" \t\r\n\u00a0")) for cell in cells]
+
+    def _own_keys(self, column: Column, cell: str) -> list[str]:
+        """The texts in the first rows that are their own keys whatever else their row holds, if they are few."""
+        rows = f"(FROM {self.source.scan} LIMIT 2000)"
+        query = f"SELECT DISTINCT {cell} FROM {rows} WHERE {self._is_own_key(column, cell)} LIMIT {_FEW_KEYS + 1}"
+        keys = [key for (key,) in self.engine.sql(query).fetchall()]
+        return keys if len(keys) <= _FEW_KEYS else []
 
     def _evident_decimal(self) -> str | None:
         """The mark in the first number that could not be a whole one with its thousands set off, as 1,234 could."""
+        for _, text in self._first_texts("number", "class")[:_FIRST_FEW]:
+            if (mark := re.fullmatch(r"-?[0-9]+([.,])[0-9]+", text)) and not re.fullmatch(_AMBIGUOUS, text):
+                return mark[1]
         first = self._first_mark()
         if first is None:
             return "."
@@ -128,7 +149,15 @@ class Cells:
         whole = f"coalesce({_truth(cell)}::HUGEINT, CASE WHEN {is_whole} THEN TRY_CAST({number} AS HUGEINT) END)"
         guards_header = column.kind == "name" or column in self._first_classes
         missing = f"regexp_full_match({text}, '{MISSING}')" + (f" OR {self._repeats_header()}" if guards_header else "")
-        # The usual cases need no work.
+        common = self._common_keys.get(cell)
+        quick = f"WHEN {cell} IN ({', '.join(map(literal, common))}) THEN {cell} " if common else ""
+        return (
+            f"CASE {quick}WHEN {self._is_own_key(column, cell)} THEN {cell}::VARCHAR "
+            f"WHEN NOT ({missing}) THEN coalesce({whole}::VARCHAR, {text}) END"
+        )
+
+    def _is_own_key(self, column: Column, cell: str) -> str:
+        """The usual case, which needs no work."""
         usual = (
             f"regexp_full_match({cell}::VARCHAR, '{PLAIN}') "
             f"AND if(contains('{_INITIALS}', lower({cell}::VARCHAR)[1]), "
@@ -136,9 +165,7 @@ class Cells:
         )
         if column in self._first_classes:
             usual += f" AND lower({cell}::VARCHAR) NOT IN ({', '.join(map(literal, self._class_headings))})"
-        return (
-            f"CASE WHEN {usual} THEN {cell}::VARCHAR WHEN NOT ({missing}) THEN coalesce({whole}::VARCHAR, {text}) END"
-        )
+        return usual
 
     def _repeats_header(self) -> str:
         """Among classes that are words, the header of an appended file would pass for a row, in any order."""

@@ -14,13 +14,12 @@ from certbound.keys import looks_like_id
 from certbound.progress import progress
 from certbound.tables.header import NUMBER, SEARCHED_ROWS, Header, Row, is_blank
 from certbound.tables.request import Choices, Column
-from certbound.tables.rows import RowFile
+from certbound.tables.rows import LONGEST_CELL, RowFile
 from certbound.tables.source import Source
 
 # A space comes last, since it also stands inside names and titles.
 _DELIMITERS = ",;\t| "
 _BLOCK_CHARACTERS = 1 << 17
-_LONGEST_CELL = 2_000_000  # DuckDB's limit on a line
 _ROWS_BELOW = 20
 _RULE = re.compile(r"[-=:+|,;\s]*")  # as Markdown and SQL shells draw below a header
 _SAVED_NUMBERS = r"(-?\d+\.[\de+-]+\s)+"
@@ -54,7 +53,6 @@ class _Dialect:
 
 
 def read_delimited(stream: TextIO, folder: Path, name: str, columns: Sequence[Column], choices: Choices) -> Source:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     top = list(islice(stream, (choices.header_row or SEARCHED_ROWS) + _ROWS_BELOW))
     dialect, header = _find_header(top, columns, choices)
     height = 1 + "".join(header.row.cells).count("\n")
@@ -192,7 +190,7 @@ class _Scan:
     def _with_plain_quotes(self, lines: list[str], error: csv.Error) -> list[str]:
         """A cell such as "Hello" he said has one reading, if no separator stands between its marks."""
         line, *more = lines
-        if not more and len(line) < _LONGEST_CELL and line.count('"') % 2 == 0:
+        if not more and len(line) < LONGEST_CELL and line.count('"') % 2 == 0:
             cells = next(self.dialect.reader(lines, strict=False))
             if len(cells) == len(self.dialect.split(line)):
                 return cells

@@ -1,5 +1,6 @@
 """Telling a file's format from its first bytes, and handing it to the reader for that format."""
 
+import csv
 import gzip
 import re
 import shutil
@@ -18,6 +19,7 @@ from certbound.tables.folders import STANDARD_INPUT, Part
 from certbound.tables.json_records import read_json
 from certbound.tables.parquet import read_parquet
 from certbound.tables.request import Choices, Column
+from certbound.tables.rows import LONGEST_CELL
 from certbound.tables.source import Source, literal
 from certbound.textfiles import open_text
 
@@ -71,13 +73,15 @@ def read_source(
     found = dict(zip((column.name for column in stored), zip(source.cells, source.types, strict=True), strict=True))
     constants = {key: (literal(value), "VARCHAR") for key, value in part.partition.items()}
     cells, types = zip(*((constants | found)[column.name] for column in columns), strict=True)
-    return replace(source, cells=cells, types=types)
+    first_row = {**source.first_row, **{literal(value): value for value in part.partition.values()}}
+    return replace(source, cells=cells, types=types, first_row=first_row)
 
 
 def _read(
     engine: duckdb.DuckDBPyConnection, path: Path, name: str, columns: Sequence[Column], choices: Choices
 ) -> Source:
     start = _start(path)
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     for signature, description in _UNSUPPORTED.items():
         if re.match(signature, start, re.DOTALL):
             raise InputError(f"{name} is {description}, which is not supported. Save the table as {_SUPPORTED}.")

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -10,16 +11,16 @@ from typing import Any, NamedTuple, TextIO
 from certbound.errors import InputError
 from certbound.progress import progress
 from certbound.tables.header import SEARCHED_ROWS, Header, Row, find_columns, name_key
+from certbound.tables.json_shape import LONGEST_LABEL, FieldPath, Shape
 from certbound.tables.request import Choices, Column
 from certbound.tables.rows import FILLER, RowFile
 from certbound.tables.source import Source, id_positions, other_positions
 
-_Path = tuple[str | int, ...]
 _LISTED_ITEMS = 10
 _DEEPEST_TABLE = 3
 _BLANK_LINE = object()
 _TOP = "."
-_LONGEST_LABEL = 100
+_BLOCK_CHARACTERS = 1 << 17
 _SEARCHED_KEYS = 100
 # A value is held in memory, at many times this size.
 _MOST_CHARACTERS = 500_000_000
@@ -28,7 +29,7 @@ _MOST_CHARACTERS = 500_000_000
 class _Table(NamedTuple):
     key: str
     """Where in the document it is."""
-    fields: list[tuple[str, _Path]]
+    fields: list[tuple[str, FieldPath]]
     records: Iterable[tuple[int, Any]]
 
 
@@ -41,14 +42,28 @@ def read_json(stream: TextIO, folder: Path, name: str, columns: Sequence[Column]
         parse_constant=str,
         object_pairs_hook=_object,
     )
-    values = _values(stream, decoder, name)
-    top = list(islice(values, SEARCHED_ROWS))
+    top = list(islice(_values(stream, decoder, name), SEARCHED_ROWS))
     filled = [value for _, value in top if value is not _BLANK_LINE]
-    tables = [_Table(_TOP, _fields(filled), chain(top, values))]
+    tables = [_Table(_TOP, _fields(filled), top)]
     if len(filled) == 1 and len(top) < SEARCHED_ROWS:
         inside = list(_tables(filled[0], _TOP, columns))
         tables = inside if any(_is_complete(table, columns) for table in inside) else [*inside, *tables]
-    return _copy(_choose(tables, name, columns, choices.sheet), folder, name, columns).source(mark)
+    table = _choose(tables, name, columns, choices.sheet)
+    copy = _Copy(table.fields, folder, name, columns)
+    with progress(table.records, "Reading", unit=" rows", unit_scale=True) as records:
+        copy.add(records)
+    has_more = len(top) == SEARCHED_ROWS
+    shape, number = Shape(filled[0] if has_more and mark == "." else None, copy.paths), len(top) + 1
+    with progress(label="Reading", unit=" lines", unit_scale=True) as bar:
+        while block := stream.read(_BLOCK_CHARACTERS) + stream.readline(_MOST_CHARACTERS + 1):
+            count = block.count("\n")
+            if text := shape.as_csv(block):
+                copy.rows.add_regular(text, number, count)
+            else:
+                copy.add(_values(StringIO(block), decoder, name, number))
+            number += count
+            bar.update(count)
+    return copy.rows.source(mark)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -59,11 +74,11 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _values(stream: TextIO, decoder: json.JSONDecoder, name: str) -> Iterator[tuple[int, Any]]:
+def _values(stream: TextIO, decoder: json.JSONDecoder, name: str, first: int = 1) -> Iterator[tuple[int, Any]]:
     """Each value with the line that it starts on. One that does not end there makes a document of all the rest."""
     number = 0
     try:
-        for number, line in enumerate(iter(lambda: stream.readline(_MOST_CHARACTERS + 1), ""), 1):
+        for number, line in enumerate(iter(lambda: stream.readline(_MOST_CHARACTERS + 1), ""), first):
             if line.isspace():
                 yield number, _BLANK_LINE
                 continue
@@ -134,7 +149,7 @@ def _indexed(key: str, records: dict[Any, Any]) -> _Table:
     return _Table(key, _with_index(fields) if fields else [], enumerate(map(list, records.items()), 1))
 
 
-def _with_index(fields: list[tuple[str, _Path]]) -> list[tuple[str, _Path]]:
+def _with_index(fields: list[tuple[str, FieldPath]]) -> list[tuple[str, FieldPath]]:
     return [("" if any(name_key(name) == "index" for name, _ in fields) else "index", (0,)), *fields]
 
 
@@ -151,12 +166,12 @@ def _transposed(document: dict[str, Any], columns: Sequence[Column]) -> dict[str
     return records
 
 
-def _fields(records: Iterable[Any]) -> list[tuple[str, _Path]]:
+def _fields(records: Iterable[Any]) -> list[tuple[str, FieldPath]]:
     paths = dict.fromkeys(path for record in islice(records, SEARCHED_ROWS) for path in _paths(record))
     return [(".".join(map(str, path)), path) for path in paths if path]
 
 
-def _paths(value: Any, depth: int = 0) -> Iterator[_Path]:
+def _paths(value: Any, depth: int = 0) -> Iterator[FieldPath]:
     if not isinstance(value, dict | list) or depth > _LISTED_ITEMS:
         yield ()
         return
@@ -164,7 +179,7 @@ def _paths(value: Any, depth: int = 0) -> Iterator[_Path]:
         yield from ((key, *path) for path in _paths(item, depth + 1))
 
 
-def _at(value: Any, path: _Path) -> Any:
+def _at(value: Any, path: FieldPath) -> Any:
     try:
         for step in path:
             value = None if type(value) is str else value[step]
@@ -193,29 +208,31 @@ def _nearness(table: _Table, columns: Sequence[Column]) -> tuple[int, int]:
     return Header(Row(0, names), [], columns).found, len(plain)
 
 
-def _copy(table: _Table, folder: Path, name: str, columns: Sequence[Column]) -> RowFile:
-    if not table.fields:
-        raise InputError(f'{name} holds no records. Save a list of them, as in [{{"y": 1, "p": 0.8}}].')
-    headings = [name for name, _ in table.fields]
-    wanted = find_columns(headings, [column.name for column in columns], name)
-    kept = wanted + other_positions(len(headings), wanted)
-    names, paths = zip(*(table.fields[at] for at in kept + id_positions(headings, kept)), strict=True)
-    rows = RowFile(folder, name, Header(Row(0, [*names, FILLER]), [], columns))
+class _Copy:
+    """The wanted fields of the records, and a few more, as rows."""
 
-    def cells(number: int, record: Any) -> list[str]:
+    def __init__(self, fields: list[tuple[str, FieldPath]], folder: Path, name: str, columns: Sequence[Column]) -> None:
+        if not fields:
+            raise InputError(f'{name} holds no records. Save a list of them, as in [{{"y": 1, "p": 0.8}}].')
+        headings = [name for name, _ in fields]
+        wanted = find_columns(headings, [column.name for column in columns], name)
+        kept = wanted + other_positions(len(headings), wanted)
+        self.names, self.paths = zip(*(fields[at] for at in kept + id_positions(headings, kept)), strict=True)
+        self.rows, self.wanted = RowFile(folder, name, Header(Row(0, [*self.names, FILLER]), [], columns)), len(wanted)
+        self.rows.headings = headings
+
+    def add(self, records: Iterable[tuple[int, Any]]) -> None:
+        self.rows.add(Row(number, self._cells(number, record)) for number, record in records)
+
+    def _cells(self, number: int, record: Any) -> list[str]:
         if record is _BLANK_LINE:
             return []
-        values = [_at(record, path) for path in paths]
+        values = [_at(record, path) for path in self.paths]
         for at, value in enumerate(values):
             if type(value) is not str:
-                if at < len(wanted) and (isinstance(value, list | dict) or not record):
-                    raise InputError(f"{name}, row {number} does not hold one value for {names[at]!r}.")
-                values[at] = str(value) if type(value) is bool else ""
-            if at >= len(wanted):
-                values[at] = values[at][:_LONGEST_LABEL]
+                if at < self.wanted and (isinstance(value, list | dict) or not record):
+                    raise InputError(f"{self.rows.name}, row {number} does not hold one value for {self.names[at]!r}.")
+                values[at] = str(value).lower() if type(value) is bool else ""
+            if at >= self.wanted:
+                values[at] = values[at][:LONGEST_LABEL]
         return [*values, "-"]
-
-    with progress(table.records, "Reading", unit=" rows", unit_scale=True) as records:
-        rows.add(Row(number, cells(number, record)) for number, record in records)
-    rows.headings = headings
-    return rows

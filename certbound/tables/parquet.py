@@ -30,6 +30,8 @@ def read_parquet(engine: duckdb.DuckDBPyConnection, path: Path, name: str, colum
     scan = f"{file} AS file({aliases})"
     [(count,)] = engine.sql(f"SELECT count(*) FROM {scan}").fetchall()
     bulky = [at for at, sql_type in enumerate(types) if sql_type.id in ("list", "array", "map", "blob")]
+    texts = [cells[at] for at in positions if str(types[at]) == "VARCHAR"]
+    first = engine.sql(f"SELECT [{', '.join(texts)}] FROM {scan} LIMIT 1").fetchall() if texts else []
     return Source(
         name,
         scan,
@@ -40,6 +42,7 @@ def read_parquet(engine: duckdb.DuckDBPyConnection, path: Path, name: str, colum
         [str(types[at]) for at in positions],
         [cells[at] for at in other_positions(len(cells), positions + bulky)],
         lambda index: index + 1,
+        {cell: text or "" for (row,) in first for cell, text in zip(texts, row, strict=True)},
         ids={names[at]: cells[at] for at in id_positions(names, positions + bulky)},
     )
 

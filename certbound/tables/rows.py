@@ -14,6 +14,7 @@ from certbound.tables.header import Header, Row, is_blank
 from certbound.tables.source import TAIL_ROWS, Source, id_positions, literal, other_positions
 
 _BATCH_ROWS = 1000
+LONGEST_CELL = 2_000_000  # DuckDB's limit on a line
 # The name of a column that keeps a record with none of the fields from passing for a blank line.
 FILLER = "\0"
 
@@ -48,6 +49,8 @@ class RowFile:
         tail = self._path.with_name("tail.csv")
         tail.write_bytes(b"".join(text for _, text in self._latest))
         surplus = max(sum(count for count, _ in self._latest) - TAIL_ROWS, 0)
+        with self._path.open(encoding="utf-8", newline="") as stream:
+            first = next(csv.reader(StringIO(stream.read(LONGEST_CELL), newline=""), delimiter=self.delimiter), [])
         return Source(
             self.name,
             self._scan(self._path),
@@ -58,6 +61,7 @@ class RowFile:
             ["VARCHAR"] * len(self.positions),
             [f"c{at}" for at in other_positions(len(self.names), self.positions) if self.names[at] != FILLER],
             lambda index: index + self._shifts[bisect_right(self._indexes, index) - 1],
+            {f"c{at}": first[at] for at in self.positions if at < len(first)},
             decimal,
             self.skipped,
             {self.names[at]: f"c{at}" for at in id_positions(self.names, self.positions)},

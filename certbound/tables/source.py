@@ -32,6 +32,8 @@ class Source:
     """A few more columns, which help to tell a summary from a row and a copy from a file with the same values."""
     row_number: Callable[[int], int]
     """The number by which the user would find the scan's row with that index."""
+    first_row: Mapping[str, str]
+    """What those of the wanted cells that are text hold in the first row."""
     decimal: str | None = None
     """The mark in 1.234 or 1,234 when no other cell settles it, if the format does."""
     skipped: Counter[str] = field(default_factory=Counter)
@@ -67,6 +69,12 @@ def select_each(terms: Sequence[Term], scan: str, names: Sequence[str] = ()) -> 
             results |= {at: f"r{places[0]}[{number}]" for number, at in enumerate(places, 1)}
     named = (f"{results[at]} AS {names[at] if names else f'v{at}'}" for at in range(len(terms)))
     return f"SELECT {', '.join(named)} FROM (SELECT {', '.join(computed)} FROM {scan})"
+
+
+def union(queries: Sequence[str]) -> str:
+    """Nested by halves, since DuckDB limits the depth of a query."""
+    half = len(queries) // 2
+    return f"({union(queries[:half])}) UNION ALL ({union(queries[half:])})" if half else queries[0]
 
 
 def literal(text: str | Path) -> str:

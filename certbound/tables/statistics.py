@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 from math import prod, sqrt
 from typing import NamedTuple
 
@@ -43,16 +44,22 @@ def last_digit(text: str) -> float:
 
 
 class Body:
-    """The ordinary rows: the numbers of each column, and the place value of their last digit."""
+    """The ordinary rows: the numbers of each column, and the place value of their last digit.
 
-    def __init__(self, numbers: Numbers, units: Sequence[float]) -> None:
-        self._columns = [_Column(values, unit) for values, unit in zip(numbers, units, strict=True)]
+    If they only stand for others, `whole` has the sums and the count of those.
+    """
+
+    def __init__(self, numbers: Numbers, units: Sequence[float], whole: tuple[Numbers, int] | None = None) -> None:
+        self._columns = [
+            _Column(values, unit, whole and (float(whole[0][at]), whole[1]))
+            for at, (values, unit) in enumerate(zip(numbers, units, strict=True))
+        ]
 
     def match(self, values: Numbers, units: Sequence[float], may_mix: bool) -> Match | None:
         """The statistic that every number in the row equals. With `may_mix`, each may equal another."""
         cells = [cell for cell in zip(self._columns, values.tolist(), units, strict=True) if abs(cell[1]) < _LARGEST]
-        names = [column.statistics_equal_to(value, unit) for column, value, unit in cells]
-        if not names or not all(names):
+        names = list(takewhile(bool, (column.statistics_equal_to(value, unit) for column, value, unit in cells)))
+        if not names or len(names) < len(cells):
             return None
         shared = [name for name in names[0] if all(name in others for others in names)]
         if not shared and not may_mix:
@@ -72,9 +79,9 @@ class Body:
 
 
 class _Column:
-    def __init__(self, values: Numbers, unit: float) -> None:
-        self.values = values
-        self.blur = unit / sqrt(len(values)) if unit < 1 else 0
+    def __init__(self, values: Numbers, unit: float, whole: tuple[float, int] | None) -> None:
+        self.values, self.whole = values, whole
+        self.blur = unit / sqrt(whole[1] if whole else len(values)) if unit < 1 else 0
         # A column with gaps or words has only a count, and one that overflows has no use.
         self.is_numeric = bool((np.abs(values) < _LARGEST).all())
         self.mean, self.deviation = (float(values.mean()), float(values.std())) if self.is_numeric else (0.0, 0.0)
@@ -82,12 +89,16 @@ class _Column:
     @cached_property
     def statistics(self) -> list[tuple[str, float, float]]:
         """Each with how far it may be off if it was computed before the values were rounded."""
+        if self.whole:
+            total, count = self.whole
+            return [("mean", total / count, self.blur), ("total", total, self.blur * count)]
         count = len(self.values)
         if not self.is_numeric:
             return [("count", count, 0)]
         blur = self.blur
         deviations = self.deviation, self.deviation * sqrt(count / (count - 1))
-        picked = np.quantile(self.values, list(_PICKED.values())).tolist()
+        places = [share * (count - 1) for share in _PICKED.values()]
+        picked = np.interp(places, np.arange(count), np.sort(self.values)).tolist()
         # In 0, 1, 2, ... each number counts those before it.
         counts = [] if picked[-1] == count - 1 else [("count", count, 0)]
         return [

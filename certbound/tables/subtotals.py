@@ -1,11 +1,8 @@
 """Summaries inside a file: subtotals of the rows beside them, and a mean or a total that is not at an end."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from math import prod
-
-import numpy as np
 
 from certbound.tables.statistics import Body, Match, Numbers, last_digit
 
@@ -14,7 +11,7 @@ _SHORTEST_RUN = 3
 _PATIENCE = 5
 _TELLING_CHANCE = 0.1
 _LARGEST_CHANCE = 1e-3
-_IF_STRAY, _IF_NEAR_THE_END = 1e-2, 1e-5
+_IF_NEAR_THE_END = 1e-5
 Texts = Sequence[Sequence[str]]
 
 
@@ -27,18 +24,11 @@ def subtotals(labels: Sequence[str], texts: Texts, numbers: Numbers) -> dict[int
     }
 
 
-def strays(kinds: Sequence[str], texts: Texts, numbers: Numbers) -> dict[int, str]:
-    """Summaries that sorting, or rows added later, have moved from the end. `kinds` are those of the labels."""
-    count, often = len(kinds), Counter(kinds)
-    odd = [at for at, kind in enumerate(kinds) if often[kind] <= min(MOST_SUMMARIES, count / 10)]
-    usual = np.delete(np.arange(count), odd)
-    trials = [(at, usual[usual < at], _IF_NEAR_THE_END) for at in range(max(count - MOST_SUMMARIES, 0), count - 1)]
-    trials += [(at, rows, _IF_STRAY / len(odd)) for at in odd for rows in (usual, usual[usual < at])]
-    return {
-        at: match.statistic
-        for at, rows, largest in trials
-        if len(rows) >= MOST_SUMMARIES and (match := _match(at, rows, texts, numbers)) and match.chance <= largest
-    }
+def near_the_end(texts: Texts, numbers: Numbers) -> dict[int, str]:
+    """A mean or a total of all the rows above, with no label to show it, below which a few rows were added."""
+    places = range(max(len(texts[0]) - MOST_SUMMARIES, MOST_SUMMARIES), len(texts[0]) - 1)
+    matches = {at: _match(at, range(at), texts, numbers) for at in places}
+    return {at: match.statistic for at, match in matches.items() if match and match.chance <= _IF_NEAR_THE_END}
 
 
 def _below_groups(labels: Sequence[str], texts: Texts, numbers: Numbers) -> dict[int, str]:
@@ -65,8 +55,10 @@ def _below_groups(labels: Sequence[str], texts: Texts, numbers: Numbers) -> dict
     return alike | {at: match.statistic for at, match in matches.items()}
 
 
-def _match(at: int, rows: Sequence[int] | np.ndarray, texts: Texts, numbers: Numbers) -> Match | None:
-    body = Body(numbers[:, rows], [min(last_digit(column[row]) for row in rows[:20]) for column in texts])
+def _match(at: int, rows: range, texts: Texts, numbers: Numbers) -> Match | None:
+    body = Body(
+        numbers[:, rows.start : rows.stop], [min(last_digit(column[row]) for row in rows[:20]) for column in texts]
+    )
     match = body.match(numbers[:, at], [last_digit(column[at]) for column in texts], may_mix=True)
     return match if match and match.is_usual else None
 

@@ -18,14 +18,13 @@ import numpy as np
 from certbound.errors import InputError
 from certbound.tables.cells import Cells
 from certbound.tables.oddness import SampledRow, Usual, is_no_coincidence, label_kind
-from certbound.tables.source import TAIL_ROWS
-from certbound.tables.statistics import Body, Numbers, last_digit
-from certbound.tables.subtotals import MOST_SUMMARIES, strays, subtotals
+from certbound.tables.source import TAIL_ROWS, select_each
+from certbound.tables.statistics import Body, Numbers
+from certbound.tables.strays import strays
+from certbound.tables.subtotals import MOST_SUMMARIES, near_the_end, subtotals
 
 _SAMPLED_ROWS = 20_000
 _QUICK_ROWS = 1_000_000
-# The largest chance of a coincidence at which a file's only row is taken for a summary.
-_IF_ALONE = 1e-2
 _SCORE = re.compile(r"\d*[.,]\d*[1-9]\d*|[\d.,]+ ?%")
 
 
@@ -39,26 +38,17 @@ def leave_out_summaries(cells: Cells, choice: str | None) -> None:
         _leave_out(_Sample.of(cells, cells.source.count).subtotals() if choice else inside, cells, choice)
         sample = _Sample.of(cells, _SAMPLED_ROWS)
     ends = _Ends(cells, sample)
-    found = sample.strays() if cells.source.count <= _SAMPLED_ROWS else {}
+    found = near_the_end(sample.texts, sample.numbers) if cells.source.count <= _SAMPLED_ROWS else {}
     found |= ends.scores_among_classes() | ends.summaries(at_top=True) | ends.summaries(at_top=False)
     _leave_out(found, cells, choice)
 
 
-def leave_out_summary_files(tables: Sequence[Cells], choice: str | None) -> None:
-    """A run's folder may hold a file whose only row sums up the others."""
-    singles = [cells for cells in tables if cells.source.count == 1]
-    rest = [cells for cells in tables if cells.source.count > 1]
-    if choice == "keep" or not singles or not 0 < sum(cells.source.count for cells in rest) <= _QUICK_ROWS:
-        return
-    if not rest[0].as_numbers():
-        return
-    numbers = np.hstack([_numbers_in(cells, cells.source.scan) for cells in rest])
-    body = Body(numbers, [min(map(last_digit, texts)) for texts in _Sample.of(rest[0], TAIL_ROWS).texts])
-    for cells in singles:
-        row = _Sample.of(cells, 1).row(0)
-        match = body.match(row.numbers, row.units, may_mix=False)
-        if match and match.is_usual and match.chance * len(singles) <= _IF_ALONE:
-            _leave_out({0: match.statistic}, cells, choice)
+def leave_out_strays(tables: Sequence[Cells], choice: str | None) -> None:
+    """Those that sorting, partitioning or rows added later have moved from the end, or that have their own file."""
+    filled = [cells for cells in tables if cells.source.count]
+    if choice != "keep" and filled and filled[0].as_numbers():
+        for cells, found in zip(filled, strays(filled), strict=True):
+            _leave_out(found, cells, choice)
 
 
 def _leave_out(found: dict[int, str], cells: Cells, choice: str | None) -> None:
@@ -94,12 +84,10 @@ class _Sample:
     @classmethod
     def of(cls, cells: Cells, count: int, scan: str | None = None) -> "_Sample":
         source, measured = cells.source, cells.as_numbers()
-        labels = [*source.others, *(cell for column, cell, _ in cells.columns if column.kind == "name")]
-        texts = [f"left(coalesce(trim({cell}::VARCHAR), ''), 60)" for cell in (*measured, *labels)]
-        wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate([*_numbers(cells), *texts]))
-        columns = list(
-            cells.engine.sql(f"SELECT {wanted} FROM {scan or source.scan} LIMIT {count}").fetchnumpy().values()
-        )
+        texts = [(_start_of, cell, sql_type) for _, cell, sql_type in measured]
+        texts += [(_start_of, cell, cell) for cell in cells.labels()]
+        query = select_each([*measured, *texts], f"(FROM {scan or source.scan} LIMIT {count})")
+        columns = list(cells.engine.sql(query).fetchnumpy().values())
         width = len(measured)
         written = [column.tolist() for column in columns[width:]]
         return cls(np.array(columns[:width]), written[:width], written[width:])
@@ -114,18 +102,13 @@ class _Sample:
         kinds = [list(map(label_kind, column)) for column in self.labels[:1]]
         return next(filter(None, (subtotals(it, self.texts, self.numbers) for it in kinds + self.labels)), {})
 
-    def strays(self) -> dict[int, str]:
-        labels = self.labels[0] if self.labels else [""] * len(self.texts[0])
-        return strays(list(map(label_kind, labels)), self.texts, self.numbers)
 
-
-def _numbers(cells: Cells) -> list[str]:
-    return [f"coalesce({value}, 'nan')" for value in cells.as_numbers().values()]
+def _start_of(cell: str) -> str:
+    return f"left(coalesce(trim({cell}::VARCHAR), ''), 60)"
 
 
 def _numbers_in(cells: Cells, scan: str) -> Numbers:
-    wanted = ", ".join(f"{value} AS v{at}" for at, value in enumerate(_numbers(cells)))
-    return np.array(list(cells.engine.sql(f"SELECT {wanted} FROM {scan}").fetchnumpy().values()))
+    return np.array(list(cells.engine.sql(select_each(cells.as_numbers(), scan)).fetchnumpy().values()))
 
 
 class _Ends:

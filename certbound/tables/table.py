@@ -22,8 +22,8 @@ from certbound.tables.formats import read_source
 from certbound.tables.progress import watching
 from certbound.tables.request import ANY_NUMBER, Choices, Column
 from certbound.tables.scratch import scratch_folder
-from certbound.tables.source import literal
-from certbound.tables.summaries import leave_out_summaries, leave_out_summary_files
+from certbound.tables.source import literal, union
+from certbound.tables.summaries import leave_out_strays, leave_out_summaries
 
 _SPILLED_ROWS = 2_000_000
 File = str | os.PathLike[str]
@@ -66,13 +66,13 @@ def read_table(
         read = [(part, _read(engine, part, columns, chosen, folder / str(at))) for at, part in enumerate(parts)]
         with _explained(paths, [cells for _, cells in read]):
             kept = without_copies(read, chosen.copies)
-            leave_out_summary_files(kept, chosen.summary_rows)
+            leave_out_strays(kept, chosen.summary_rows)
             count = sum(cells.source.count for cells in kept)
             if not count:
                 raise InputError(f"{kept[0].source.name} has a header but no rows.")
             skipped = sum((cells.source.skipped for _, cells in read), Counter[str]())
             yield Table(
-                engine.sql(_union([cells.query() for cells in kept])),
+                engine.sql(union([cells.query() for cells in kept])),
                 dict(skipped),
                 _repeated_ids(engine, kept),
                 partial(_spill, engine, count),
@@ -92,7 +92,7 @@ def _read(
     folder.mkdir()
     with _explained([part.file], []):
         cells = Cells(engine, read_source(engine, part, columns, choices, folder), columns, choices.decimal)
-        # Where a program has cut a table into partitions means nothing.
+        # Where a program has cut a table into partitions means nothing, so their ends are like any other rows.
         if not (part.partition and part.file.endswith(".parquet")):
             leave_out_summaries(cells, choices.summary_rows)
     return cells
@@ -107,7 +107,7 @@ def _repeated_ids(engine: duckdb.DuckDBPyConnection, parts: Sequence[Cells]) -> 
             for source in sources
             if name in source.ids
         )
-        query = f"SELECT count(DISTINCT id) BETWEEN 2 AND count(id) - 1 FROM ({_union(list(islice(each, 8)))})"
+        query = f"SELECT count(DISTINCT id) BETWEEN 2 AND count(id) - 1 FROM ({union(list(islice(each, 8)))})"
         return bool(engine.sql(query).fetchall()[0][0])
 
     return tuple(filter(repeats, sources[0].ids))
@@ -117,12 +117,6 @@ def _spill(engine: duckdb.DuckDBPyConnection, rows: int) -> None:
     """Each thread needs memory of its own, and each partition on disk must fit in memory."""
     if rows > _SPILLED_ROWS:
         engine.execute(f"SET threads = 2; SET memory_limit = '{max(128, 8 * rows >> 20)}MB'")
-
-
-def _union(queries: Sequence[str]) -> str:
-    """Nested by halves, since DuckDB limits the depth of a query."""
-    half = len(queries) // 2
-    return f"({_union(queries[:half])}) UNION ALL ({_union(queries[half:])})" if half else queries[0]
 
 
 def _columns(

@@ -70,3 +70,35 @@ def test_the_size_of_one_value_is_limited(saved, monkeypatch, indent):
 def test_a_comment_is_named_as_the_fault(saved, comment):
     with pytest.raises(InputError, match=r"line 1, .* not valid JSON.*no comments"):
         read(saved(comment + '\n{"y": 1}\n'))
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        '{"id": "a\\"b", "doc": {"y": "0.5", "n": [null, true]}}',
+        '{"id": null, "doc": {"y": 1e-3, "n": ["\\u00e9", -0]}}',
+        '{"doc": {"y": 2}, "id": "%s"}' % ("long" * 50),
+        '{"id": "a", "doc": {"y": 1, "y": 2, "n": [1, 2]}}',
+        '{"id": "a", "doc": {"y": null, "n": [1, 2]}}',
+        '{"id": "a", "doc": {"y": 01, "n": [1, 2]}}',
+        '{"id": "a\\x", "doc": {"y": 1, "n": [1, 2]}}',
+        '{"id": "a", "doc": {"y": 1, "n": [1, 2]}} 3',
+        "",
+    ],
+)
+def test_lines_of_one_shape_are_read_as_any_others(saved, monkeypatch, odd):
+    lines = [json.dumps({"id": f"r{at}", "doc": {"y": at * 37 % 101 / 7, "n": [at, "x"]}}) for at in range(130)]
+    file = saved("\n".join([*lines[:120], odd, *lines[120:], ""]))
+    monkeypatch.setattr(json_records, "_BLOCK_CHARACTERS", 200)
+
+    def outcome():
+        try:
+            with open_table(file, numbers="doc.y") as table:
+                return table.fetchall()
+        except InputError as error:
+            return str(error)
+
+    quickly = outcome()
+    monkeypatch.setattr(json_records.Shape, "as_csv", lambda *_: None)
+    assert quickly == outcome()
+    assert "121" in quickly if isinstance(quickly, str) else len(quickly) == 130 + bool(odd)

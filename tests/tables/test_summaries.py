@@ -156,3 +156,42 @@ def test_summaries_are_found_in_a_folder(saved, tmp_path):
     with pytest.raises(InputError, match="sum up"):
         read(tmp_path)
     assert read(tmp_path, summary_rows="drop") == (list(zip(Y, P, strict=True)), {"summary": 2})
+
+
+def long_frame(n=45_000):
+    rng = np.random.default_rng(0)
+    sites = rng.choice(["north", "south", "Tuvalu", "Nauru"], n, p=[0.5, 0.4995, 0.0003, 0.0002])
+    return pd.DataFrame({"id": np.arange(n).astype(str), "site": sites, "y": rng.random(n), "p": rng.random(n)}).round(
+        4
+    )
+
+
+@pytest.mark.parametrize(("label", "statistic", "summed"), [("id", "mean", None), ("site", "sum", 30_000)])
+def test_a_summary_is_found_deep_in_a_long_file(saved, label, statistic, summed):
+    frame = long_frame().drop(columns=["id"] * (label == "site"))
+    row = pd.DataFrame([{label: "Total", **frame[["y", "p"]][:summed].agg(statistic).round(4)}])
+    file = saved(pd.concat([frame[:30_000], row, frame[30_000:]]).to_csv(index=False))
+    with pytest.raises(InputError, match=r"in row 30002 \((mean|total)\)\. "):
+        read(file)
+    assert read(file, summary_rows="drop") == (list(zip(frame.y, frame.p, strict=True)), {"summary": 1})
+
+
+def test_subtotals_are_found_when_the_first_comes_late(saved):
+    frame = long_frame().drop(columns="id").sort_values("site", ascending=False)
+    runs = (run for _, run in frame.groupby("site", sort=False) if len(run) > 100)
+    text = "".join(run.to_csv(index=False, header=False) + f"Sum,{run.y.sum()},{run.p.sum()}\n" for run in runs)
+    assert read(saved("site,y,p\n" + text + "east,1,1\n" * 20), summary_rows="drop")[1] == {"summary": 2}
+
+
+def test_a_summary_is_found_in_partitioned_parquet_but_rare_groups_are_rows(tmp_path):
+    frame = long_frame()
+    frame.to_parquet(tmp_path / "honest", partition_cols=["site"])
+    assert len(read(tmp_path / "honest")[0]) == len(frame)
+    row = pd.DataFrame([{"id": "Mean", "site": "north", **frame[["y", "p"]].mean()}])
+    pd.concat([frame[:9], row, frame[9:]]).to_parquet(tmp_path / "summed", partition_cols=["site"], index=False)
+    assert read(tmp_path / "summed", summary_rows="drop")[1] == {"summary": 1}
+
+
+def test_a_rare_label_among_sorted_equal_values_is_a_row(saved):
+    rows = "a,0,0\n" * 25_000 + "".join("a,1,1\n" * 500 + f"rare{'x' * at},1,1\n" for at in range(5))
+    assert read(saved("site,y,p\n" + rows))[1] == {}

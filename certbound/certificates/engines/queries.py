@@ -28,20 +28,34 @@ INVALID = -1
 MOST_ROWS_IN_A_SUM = 2**31
 
 
-class _Steps:
-    """A lazy frame to which the row formulas add the columns that they `keep`, so that each is computed once."""
+class _Operations:
+    """Those of the row formulas, on expressions."""
+
+    abs, sqrt, floor, ceil = map(staticmethod, (nw.Expr.abs, nw.Expr.sqrt, nw.Expr.floor, nw.Expr.ceil))
 
     def __init__(self, frame: Lazy) -> None:
-        self.frame, self._kept = frame, 0
+        self.frame = frame
+
+    def keep(self, x: nw.Expr) -> nw.Expr:
+        return x
+
+    def clip(self, x: nw.Expr, low: float | None, high: float | None) -> nw.Expr:
+        if not self.frame.implementation.is_duckdb():
+            return x.clip(low, high)
+        # There `clip` computes x twice, in order to keep nulls, which no valid row has.
+        x = x if low is None else nw.max_horizontal(x, nw.lit(low, nw.Float64))
+        return x if high is None else nw.min_horizontal(x, nw.lit(high, nw.Float64))
+
+
+class _Steps(_Operations):
+    """A lazy frame to which the row formulas add the columns that they `keep`, so that each is computed once."""
+
+    _kept = 0
 
     def keep(self, x: nw.Expr) -> nw.Expr:
         self._kept += 1
         self.frame = self.frame.with_columns(x.alias(f"kept{self._kept}"))
         return nw.col(f"kept{self._kept}")
-
-    abs, sqrt, floor, ceil, clip = map(
-        staticmethod, (nw.Expr.abs, nw.Expr.sqrt, nw.Expr.floor, nw.Expr.ceil, nw.Expr.clip)
-    )
 
 
 class Query:
@@ -86,7 +100,9 @@ class Query:
             clipped = steps.keep(reduce(operator.or_, outside))
             sums["clipped"] = nw.when(clipped).then(1).otherwise(0).cast(nw.Int64)
             for role in task.roles:
-                sums[f"excess_{role}"] = nw.when(clipped).then(task.excess(self.columns, role, steps)).otherwise(0.0)
+                # With nothing kept it is computed for the clipped rows alone, but a power's formula is then too deep.
+                excess = task.excess(self.columns, role, steps if task.name == "lp" else _Operations(steps.frame))
+                sums[f"excess_{role}"] = nw.when(clipped).then(excess).otherwise(0.0)
         keys = [*self.by, *clusters, "cell"]
         return (
             steps.frame.with_columns(nw.when(valid).then(place).otherwise(INVALID).cast(nw.Int32).alias("cell"), **sums)

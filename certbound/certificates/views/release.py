@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NoReturn
 
 from certbound.certificates import wording
 from certbound.certificates.digits import show, show_count, show_given
+from certbound.certificates.views.comparison import Comparison
 from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.certificates.views.result import Certificate, Details
 from certbound.trusted.certificates import saved
@@ -79,8 +80,10 @@ class Release(Certificate):
 
     @property
     def premises(self) -> tuple[str, ...]:
-        own = (premise for certificate in self.certificates.values() for premise in certificate.premises)
-        return (*dict.fromkeys(own), "the requirements were fixed before these rows were seen")
+        each = self.certificates.values()
+        unused = Comparison.unused if any(own.task.paired for own in each) else HeldOutCertificate.unused
+        stated = (line for own in each for line in wording.sentences(saved.premises(own.findings), unused))
+        return (*dict.fromkeys(stated), "the requirements were fixed before these rows were seen")
 
     @property
     def theorem(self) -> str:

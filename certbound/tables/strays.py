@@ -1,0 +1,161 @@
+"""Summaries anywhere in a table of any size or number of files, told by a rare label and confirmed by running sums."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from math import comb, log
+
+import numpy as np
+
+from certbound.tables.cells import Cells
+from certbound.tables.source import union
+from certbound.tables.statistics import Body, Match, Numbers, last_digit
+
+_LABELS, _HEAD_ROWS, _MOST_CATEGORIES, _MOST_SUSPECTS = 3, 2000, 200, 500
+_SAMPLED_ROWS, _NEIGHBOURS, _FEWEST_ROWS = 20_000, 100, 12
+# The largest chance of a coincidence: for a label of its own kind or a file's only row, and for a rare category.
+_IF_ODD, _IF_RARE = 1e-2, 1e-3
+_TELLING_CHANCE = 0.1
+
+
+def strays(tables: Sequence[Cells]) -> list[dict[int, str]]:
+    """For each file, the index of each row that is the mean or the total of its table, its file or its section."""
+    found: list[dict[int, str]] = [{} for _ in tables]
+    for conditions, largest_chance in _suspicions(tables):
+        scanned = _Scanned.of(tables, conditions)
+        matches = {at: match for at in range(len(scanned.suspects)) if (match := scanned.match(at))}
+        for at in _beyond_chance(matches, len(scanned.suspects), largest_chance):
+            place = int(scanned.places[scanned.suspects[at]])
+            file = int(np.searchsorted(scanned.starts, place, "right")) - 1
+            found[file][place - int(scanned.starts[file])] = matches[at].statistic
+    return found
+
+
+def _suspicions(tables: Sequence[Cells]) -> Iterator[tuple[list[str], float]]:
+    """Each way for a few rows to stand out, as a condition for each file."""
+    counts = [cells.source.count for cells in tables]
+    if min(counts) == 1 < max(counts):
+        yield [str(count == 1) for count in counts], _IF_ODD
+    width = min(_LABELS, *(len(cells.labels()) for cells in tables))
+    if not width or sum(counts) <= _FEWEST_ROWS:
+        return
+    engine, texts = tables[0].engine, [[f"{cell}::VARCHAR" for cell in own.labels()[:width]] for own in tables]
+
+    def scan(columns: Sequence[Sequence[str]]) -> str:
+        named = (", ".join(f"{cell} AS v{at}" for at, cell in enumerate(own)) for own in columns)
+        return union([f"SELECT {own} FROM {cells.source.scan}" for own, cells in zip(named, tables, strict=True)])
+
+    [variety] = engine.sql(
+        f"SELECT count(DISTINCT COLUMNS(*)) FROM (FROM ({scan(texts)}) LIMIT {_HEAD_ROWS})"
+    ).fetchall()
+    are_categories = [distinct <= min(_MOST_CATEGORIES, sum(counts) / 10) for distinct in variety]
+    marks = [[text if are_categories[at] else _kind(text) for at, text in enumerate(own)] for own in texts]
+    most = min(max(_FEWEST_ROWS, sum(counts) // 1000), sum(counts) // 10)
+    names = [f"v{at}" for at in range(width)]
+    rare = engine.sql(
+        f"SELECT [{', '.join(f'grouping({name})' for name in names)}], coalesce({', '.join(names)}, ''), count(*) "
+        f"FROM ({scan(marks)}) GROUP BY GROUPING SETS ({', '.join(names)}) HAVING count(*) <= {most} "
+        f"ORDER BY count(*), 2 LIMIT {_MOST_SUSPECTS}"
+    ).fetchall()
+    del rare[bisect_right(list(accumulate(count for *_, count in rare)), _MOST_SUSPECTS) :]
+    for at in range(width):
+        # As bytes, since a label may hold anything.
+        if listed := ", ".join(f"'{mark.encode().hex()}'" for grouped, mark, _ in rare if not grouped[at]):
+            among = f"[decode(unhex(mark)) FOR mark IN [{listed}]]"
+            conditions = [f"list_contains({among}, coalesce({own[at]}, ''))" for own in marks]
+            yield conditions, _IF_RARE if are_categories[at] else _IF_ODD
+
+
+def _kind(text: str) -> str:
+    return (
+        f"CASE WHEN TRY_CAST({text} AS DOUBLE) IS NOT NULL THEN 'number' WHEN regexp_matches({text}, '[0-9]') "
+        f"THEN 'code' WHEN trim({text}) <> '' THEN 'word' ELSE '' END"
+    )
+
+
+def _beyond_chance(matches: dict[int, Match], tried: int, largest_chance: float) -> list[int]:
+    """The most of the closest matches that so many ordinary rows would hardly give."""
+    closest = sorted((at for at in matches if matches[at].chance < _TELLING_CHANCE), key=lambda at: matches[at].chance)
+    for count in range(len(closest), 0, -1):
+        if log(comb(tried, count)) + count * log(matches[closest[count - 1]].chance or 1e-300) <= log(largest_chance):
+            return closest[:count]
+    return []
+
+
+@dataclass(frozen=True)
+class _Scanned:
+    """The suspects, the last row of each file and a sample of the rest, at their `places` in the whole table.
+
+    `sums` are of each column down to that row, and `starts` has the place of each file's first row, and the end.
+    """
+
+    places: np.ndarray
+    numbers: Numbers
+    sums: Numbers
+    texts: np.ndarray
+    suspects: np.ndarray
+    starts: np.ndarray
+
+    @classmethod
+    def of(cls, tables: Sequence[Cells], conditions: Sequence[str]) -> "_Scanned":
+        starts = np.cumsum([0, *(cells.source.count for cells in tables)])
+        step, parts, before = max(1, int(starts[-1]) // _SAMPLED_ROWS), [], 0.0
+        for cells, condition, start in zip(tables, conditions, starts, strict=False):
+            places, is_suspect, *columns = _rows(cells, condition, step)
+            numbers, sums = np.array(columns[0::3]), np.array(columns[1::3]) + before
+            parts.append((places + start, numbers, sums, np.array(columns[2::3]), is_suspect))
+            before = sums[:, -1:]
+        places, numbers, sums, texts, is_suspect = (np.concatenate(own, axis=-1) for own in zip(*parts, strict=True))
+        return cls(places, numbers, sums, texts, np.flatnonzero(is_suspect), starts)
+
+    def match(self, number: int) -> Match | None:
+        """The closest for this suspect, with the other suspects taken for ordinary rows or not."""
+        row, places = self.suspects[number], self.places[self.suspects]
+        place, file = places[number], np.searchsorted(self.starts, places[number], "right")
+        top, end = self.starts[file - 1], self.starts[file]
+        previous = max(top, places[number - 1] + 1) if number else top
+        following = min([end, *places[number + 1 :][:1]])
+        spans = {(0, self.starts[-1]), (top, end), (top, place), (previous, place), (place + 1, following)}
+        fewest = 2 if end - top == 1 else _FEWEST_ROWS
+        trials = (self._match(row, span, apart, fewest) for span in sorted(spans) for apart in ([row], self.suspects))
+        return min(filter(None, trials), key=lambda match: match.chance, default=None)
+
+    def _match(self, row: int, span: tuple[int, int], apart: Sequence[int] | np.ndarray, fewest: int) -> Match | None:
+        inside = np.asarray(apart)[(span[0] <= self.places[apart]) & (self.places[apart] < span[1])]
+        if (count := int(span[1] - span[0]) - len(inside)) < fewest:
+            return None
+        sums = self._sums_above(span[1]) - self._sums_above(span[0]) - np.nansum(self.numbers[:, inside], axis=1)
+        values, units = self.numbers[:, row], np.array([last_digit(text) for text in self.texts[:, row]])
+        if (np.minimum(abs(values - sums), abs(values - sums / count)) > 11 * units + 1e-5 * abs(values)).any():
+            return None
+        first, last = np.searchsorted(self.places, span)
+        near = np.setdiff1d(np.arange(max(first - _NEIGHBOURS, 0), min(last + _NEIGHBOURS, len(self.places))), apart)
+        if not len(near):
+            return None
+        usual = [min(map(last_digit, column)) for column in self.texts[:, near[:_NEIGHBOURS]]]
+        body = Body(self.numbers[:, near], usual, (sums, count))
+        return body.match(values, units.tolist(), may_mix=True)
+
+    def _sums_above(self, place: int) -> Numbers:
+        """For a place at or just after a row that was kept."""
+        at = int(np.searchsorted(self.places, place))
+        if at < len(self.places) and self.places[at] == place:
+            return self.sums[:, at] - np.nan_to_num(self.numbers[:, at])
+        return self.sums[:, at - 1] if place else np.zeros(len(self.sums))
+
+
+def _rows(cells: Cells, condition: str, step: int) -> list[np.ndarray]:
+    """The index of each row that is kept, whether it is a suspect, and each column's number, running sum and text."""
+    measured = list(enumerate(cells.as_numbers()))
+    read = "".join(f", {value(cell)} AS v{at}, {cell} AS w{at}" for at, (value, cell, _) in measured)
+    summed = "".join(
+        f", sum(if(isnan(v{at}), 0, v{at})) OVER (ROWS UNBOUNDED PRECEDING) AS s{at}" for at, _ in measured
+    )
+    kept = "".join(f", v{at}, s{at}, coalesce(trim(w{at}::VARCHAR), '') AS t{at}" for at, _ in measured)
+    rows = f"SELECT {condition} AS suspect{read} FROM {cells.source.scan}"
+    query = (
+        f"SELECT place, suspect{kept} FROM (SELECT *, row_number() OVER () - 1 AS place{summed} FROM ({rows})) "
+        f"WHERE suspect OR hash(place) % {step} = 0 OR place = {cells.source.count - 1}"
+    )
+    return list(cells.engine.sql(query).fetchnumpy().values())
