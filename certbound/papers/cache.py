@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -14,6 +15,7 @@ import certbound
 from certbound.errors import InputError
 from certbound.formula import Expr
 from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.reading.context import Fact
 from certbound.textfiles import write_atomically
 from certbound.trusted.status import Status
 
@@ -68,12 +70,23 @@ def _term(term: Expr) -> str:
     return _digest(repr((term.op, term.label, term.binds, [_term(arg) for arg in term.args])))
 
 
+def _fields(record: Any) -> str:
+    return _text([getattr(record, each.name) for each in fields(record) if each.compare])
+
+
+_fact = lru_cache(maxsize=65536)(_fields)  # one fact is at hand for many steps
+
+
 def _text(value: object) -> str:
     """Every field that counts in a comparison, in an order that does not change between runs."""
     if isinstance(value, Expr):
         return _term(value)
+    if isinstance(value, str | int | float):
+        return repr(value)
+    if isinstance(value, Fact):
+        return _fact(value)
     if is_dataclass(value):
-        return _text([getattr(value, each.name) for each in fields(value) if each.compare])
+        return _fields(value)
     if isinstance(value, dict | set | frozenset):
         return repr(sorted(map(_text, value.items() if isinstance(value, dict) else value)))
     return f"[{','.join(map(_text, value))}]" if isinstance(value, tuple | list) else repr(value)

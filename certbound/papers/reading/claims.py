@@ -64,13 +64,13 @@ class _Reader:
         said = read_sentence(sentence, context)
         self._certainty.read(sentence, said.mentions)
         references = [item.name for item in sentence.items if isinstance(item, Label) and item.is_reference]
-        leads = {id(item): lead for item, _, lead in sentence.with_roles()}
         for item in sentence.items:
             self._place = getattr(item, "place", self._place)
             if isinstance(item, Directive):
                 self._add_directive(item)
             elif isinstance(item, Display):
-                lead, cited = leads[id(item)], references + item.references
+                lead = next(lead for each, _, lead in sentence.with_roles() if each is item)
+                cited = references + item.references
                 self._add_display(
                     item, Surroundings(context, self._certainty, sentence, said, lead, cited, item.labels)
                 )

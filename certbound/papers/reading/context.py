@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from certbound.formula import Expr, var
@@ -130,7 +130,7 @@ class Context:
             self._begin_chapter()
             self._scopes[0].facts = kept
             return
-        kept = [fact for fact in self._scopes[0].facts if fact.standing == Standing.ASSUMED or fact.defines]
+        kept = [fact for fact in self._scopes[0].facts if fact.content in certain or _outlasts_a_heading(fact)]
         if level == 1:
             lasting = {fact for fact in kept if fact.claim.free <= COUNTS or fact.content in certain}
             kept = [fact if fact in lasting else replace(fact, standing=Standing.CLAIMED) for fact in kept]
@@ -153,7 +153,7 @@ class Context:
 
     def add(self, fact: Fact, labels: Iterable[str] = ()) -> None:
         facts = self._scopes[-1].facts
-        facts[:] = [*(older for older in facts if older != fact), fact]
+        facts[:] = [*(older for older in facts if older.claim is not fact.claim or older != fact), fact]
         for label in labels if not self.states_a_theorem or fact.standing == Standing.ASSUMED else ():
             self._labelled.setdefault(label, []).append(fact)
 
@@ -161,7 +161,7 @@ class Context:
     def facts(self) -> list[Fact]:
         found: list[Fact] = []
         for scope in self._scopes:
-            found = [*(fact for fact in found if fact not in scope.hidden), *scope.facts]
+            found = ([fact for fact in found if fact not in scope.hidden] if scope.hidden else found) + scope.facts
         return found
 
     def withdraw(self, facts: Collection[Fact]) -> None:
@@ -185,7 +185,7 @@ class Context:
         self, claim: Expr, local: Iterable[Fact], references: Iterable[str], hidden: Collection[Fact]
     ) -> list[Fact]:
         """Those that bear on `claim`, the latest first. One replaces the older ones that it contradicts."""
-        in_scope = [*(fact for fact in self.facts if fact not in hidden), *local]
+        in_scope = [*((fact for fact in self.facts if fact not in hidden) if hidden else self.facts), *local]
         cited = [fact for label in references for fact in self._labelled.get(label, [])]
         cited = [fact if fact in in_scope else replace(fact, standing=Standing.CLAIMED) for fact in cited]
         current = _current(dict.fromkeys([*reversed(in_scope), *cited]))
@@ -198,8 +198,16 @@ class Context:
         return chosen[:MOST_FACTS]
 
 
+@lru_cache(maxsize=8192)
 def _subject(side: Expr) -> Expr:
     return next(named_parts(side), side)
+
+
+def _outlasts_a_heading(fact: Fact) -> bool:
+    """An equation such as k = 1 or z = (s, a) only picks an example."""
+    if fact.defines:
+        return bool(fact.claim.args[1].args) and fact.claim.args[1].op != "opaque"
+    return fact.standing == Standing.ASSUMED
 
 
 def _bears_on(fact: Fact, keys: set[str]) -> bool:
@@ -230,6 +238,7 @@ def _current(latest_first: Iterable[Fact]) -> list[Fact]:
     return kept
 
 
+@lru_cache(maxsize=8192)
 def _limited(claim: Expr) -> Expr | None:
     """The x of x ≤ 1, or the x^t of x^t ≤ 1."""
     others = [side for side in claim.args if side.op != "num"] if claim.op in ("<", "<=") else []

@@ -37,7 +37,7 @@ class Cursor(ABC):
         return self.within(items).whole()
 
     def kind(self, ahead: int = 0) -> str:
-        return self.items[self.at + ahead].kind if 0 <= self.at + ahead < len(self.items) else ""
+        return self.items[at].kind if 0 <= (at := self.at + ahead) < len(self.items) else ""
 
     def take(self) -> Item:
         if self.at >= len(self.items):

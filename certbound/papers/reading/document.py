@@ -113,7 +113,9 @@ class _Scanner:
 
     def _visit(self, token: Token) -> Iterator[Item]:
         queue, text = self._queue, token.text
-        if text == END_OF_FILE:
+        if text.isalnum() and text not in queue.macros:
+            yield " " * token.spaced + text + queue.words()
+        elif text == END_OF_FILE:
             self._open.pop()
             self._conditionals = 0 if token.place.file.endswith(".sty") else self._conditionals
         elif text[0] == "%":
@@ -276,6 +278,9 @@ class _Scanner:
                 break
             if token.text[0] == "%":
                 yield Directive(token.text[1:], token.place, queue.macros)
+                continue
+            if len(token.text) == 1 and token.text not in queue.macros and len(display.tokens) < MOST_TOKENS:
+                display.tokens += [] if display.problem else [token]
                 continue
             try:
                 if token.text == r"\label" or token.text in _REFERENCES:

@@ -6,12 +6,15 @@ from certbound.papers.terms import binder, node, unused_name
 from certbound.trusted.formulas.expr import add, mul
 
 _DOTS = node(r"\dots")
+_MINUS_DOTS = -_DOTS
 
 
 def closed_form(op: str, parts: list[Expr]) -> Expr:
     """The "total" or the "product" of the parts, one of which may be dots."""
+    if len(parts) == 1 and parts[0] not in (_DOTS, _MINUS_DOTS):
+        return parts[0]
     combine = add if op == "total" else mul
-    if -_DOTS in parts or parts.count(_DOTS) > 1:
+    if _MINUS_DOTS in parts or parts.count(_DOTS) > 1:
         raise Unknown("the dots are not understood")
     if _DOTS not in parts:
         return combine(*parts)

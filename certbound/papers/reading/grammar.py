@@ -19,7 +19,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from certbound.papers.reading.document import Directive, Display, Inline, Item, Label
+from certbound.papers.reading.document import Directive, Display, Inline, Label
 from certbound.papers.reading.prose import Sentence
 
 _LONGEST = 150  # words
@@ -101,6 +101,7 @@ _AFTER_THE_CLAIM = [
     *((mood, re.compile(pattern)) for mood, pattern in _CONDITIONS.items()),
     (Mood.WHERE, re.compile(_WHERE)),
 ]
+_LIST = re.compile(_THINGS)
 _JOINT = re.compile(r"(?:[,;:] )?(?:and )?")
 _CONSEQUENCE = re.compile(r"(?:then|we|it|D) |$")
 
@@ -123,13 +124,14 @@ _DEDUCTION = re.compile(rf"(?:{_CITED}|{_CLAIMED}|{_INFERENCE}|N is {_DESCRIPTIO
 _REASON = re.compile(rf"(?:{_CITED}|{_CLAIMED}|{_INFERENCE})*+")
 
 _LAYOUT = re.compile(r"\\(?:emph|text(?:it|bf|rm|sl)|noindent|(?:small|med|big)skip|xspace|qedhere)\b|\\[ ,;@]|~")
+_NAME, _NUMBER = re.compile(r" (?!Euclidean)[A-Z]\S*"), re.compile(r"\b[0-9][0-9.]*")
 _WORD = re.compile(r"i\.i\.d|\\?[^\W\d_][\w'-]*|[0-9][0-9.]*|[^\s.]")
 
 
 def understand(sentence: Sentence, letters: Mapping[int, str]) -> Understood | None:
     """`letters` has the capital for each inline formula, by its `id`. One that has none is unread."""
     text, formulas = _spelled(sentence, letters)
-    if text.count(" ") > _LONGEST:
+    if text.count(" ") > _LONGEST or "? " in text:
         return None
     phrases, at = list[Phrase](), 0
 
@@ -142,14 +144,15 @@ def understand(sentence: Sentence, letters: Mapping[int, str]) -> Understood | N
         return found
 
     def take_phrases(kinds: list[tuple[Mood, re.Pattern[str]]], after: re.Pattern[str]) -> None:
-        while any(take(pattern, mood, _end_of(after, text, at)) for mood, pattern in kinds):
-            after = _JOINT
+        start = _end_of(after, text, at)
+        while any(pattern.match(text, start) and take(pattern, mood, start) for mood, pattern in kinds):
+            start = _end_of(_JOINT, text, at)
 
     throughout = take(_THROUGHOUT)
     extent = "" if not throughout else "paper" if throughout["paper"] else "part"
     take_phrases(_BEFORE_THE_CLAIM, _OPENING)
     if throughout and not phrases:
-        take(re.compile(_THINGS), Mood.LET)
+        take(_LIST, Mood.LET)
     # In "if x > 0, y > 0 and so ...", the list may hold what follows.
     if phrases and phrases[-1].mood in _CONDITIONS and not _CONSEQUENCE.match(text, _end_of(_JOINT, text, at)):
         return None
@@ -167,22 +170,16 @@ def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 def _spelled(sentence: Sentence, letters: Mapping[int, str]) -> tuple[str, list[tuple[int, Inline | Display]]]:
     """The sentence with a space after each word, and where each formula stands in it."""
-    text, formulas = "", []
+    text, formulas = "", list[tuple[int, Inline | Display]]()
     for item in sentence.items:
-        if isinstance(item, Inline | Display):
+        if isinstance(item, str):
+            words = " ".join([*_WORD.findall(_LAYOUT.sub(" ", item)), ""])
+            text += _NUMBER.sub("number", _NAME.sub(" name", " " * bool(text) + words)).lower().lstrip()
+        elif isinstance(item, Inline | Display):
             formulas.append((len(text), item))
-        for word in _words(item, letters):
-            is_name = isinstance(item, str) and word[0].isupper() and text and word != "Euclidean"
-            spelling = word if not isinstance(item, str) else "number" if word[0].isdigit() else word.lower()
-            text += ("name" if is_name else spelling) + " "
+            text += "D " if isinstance(item, Display) else letters.get(id(item), "?") + " "
+        elif isinstance(item, Label):
+            text += "ref " * item.is_reference
+        elif not isinstance(item, Directive):
+            text += "? "
     return text, formulas
-
-
-def _words(item: Item, letters: Mapping[int, str]) -> list[str]:
-    if isinstance(item, str):
-        return _WORD.findall(_LAYOUT.sub(" ", item))
-    if isinstance(item, Label):
-        return ["ref"] * item.is_reference
-    if isinstance(item, Directive):
-        return []
-    return ["D" if isinstance(item, Display) else letters.get(id(item), "?")]

@@ -65,7 +65,7 @@ def leaves(items: Items) -> Iterator[Lexeme]:
 
 def written(items: Items) -> str:
     """The items as text. Different items give different texts."""
-    return " ".join(_written(item) for item in items)
+    return " ".join([_written(item) for item in items])
 
 
 def _written(item: Item) -> str:
@@ -90,7 +90,8 @@ def parted(items: Items, *kinds: str) -> tuple[list[list[Item]], list[Item]]:
 def _with_bars(items: list[Item]) -> tuple[Item, ...]:
     """Bars that cannot all pair up leave one as a MID, as in E[X | Y] and KL(p || q)."""
     for bar in (r"\|", "|"):
-        places = [index for index, item in enumerate(items) if item.kind == bar]
+        if not (places := [index for index, item in enumerate(items) if item.kind == bar]):
+            continue
         if len(places) > MOST_BARS:
             raise Unreadable(f"it has more than {MOST_BARS} vertical bars")
         for left_out in ([], *([place] for place in places), *([p, p + 1] for p in places if p + 1 in places)):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, num, var
@@ -29,7 +31,7 @@ from certbound.papers.reading.parser import Parser
 from certbound.papers.reading.prose import Role, Sentence
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
-from certbound.papers.reading.tokens import Place
+from certbound.papers.reading.tokens import Place, Token
 from certbound.papers.terms import is_name, key_of, named_parts, node, operators, proposition, symbol_of
 from certbound.trusted.formulas.expr import COMPARISONS
 
@@ -54,7 +56,10 @@ _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
 _REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
 _BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
 _LOGIC = {"PROSE", "BAD", r"\forall", r"\exists", r"\implies", r"\Rightarrow", r"\iff", r"\vee", r"\neg"}
-_PREDICATE = re.compile(rf"\s*(?:be|is|are|has|have) (?!(?:{PLAIN_DESCRIPTION}|and )+(?:$|[,:;] |with |such |we |so ))")
+_NEAR = 50  # characters
+_VERB = re.compile(r"\s*(?:be|is|are|has|have)\s")
+_PREDICATE = re.compile(rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and )+(?:$|[,:;] |with |such |we |so ))")
+_NOWHERE = Place("", 0)
 _CLAIMING = (Role.CLAIM, Role.REASON)
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
 
@@ -87,9 +92,11 @@ class Said:
 def read_sentence(sentence: Sentence, context: Context) -> Said:
     said = Said()
     for item, role, lead in sentence.with_roles():
-        if isinstance(item, Inline) and (lexemes := _without_full_stop(lex(item.tokens))):
-            said.mentions[id(item)] = _mention(lexemes)
-            _Formula(lexemes, item.place, context).read(sentence, said, item, role, lead)
+        if isinstance(item, Inline) and (formula := _lexed(tuple([(x.text, x.spaced) for x in item.tokens]))):
+            said.mentions[id(item)] = replace(formula.mention, facts=[])
+            context.functions |= formula.functions
+            context.letters |= formula.letters
+            _Formula(formula.lexemes, item.place, context).read(sentence, said, item, role, lead)
     context.unread |= said.unread
     return said
 
@@ -117,6 +124,20 @@ def observe(term: Expr, context: Context, known: Sorts) -> Sorts:
     whole = context.observed | own
     whole.observe(term)
     return whole
+
+
+class _Lexed(NamedTuple):
+    lexemes: Lexemes
+    mention: Mention
+    functions: set[str]
+    letters: set[str]
+
+
+@lru_cache(maxsize=8192)
+def _lexed(spelling: tuple[tuple[str, bool], ...]) -> _Lexed | None:
+    """Most inline formulas come many times."""
+    lexemes = _without_full_stop(lex([Token(text, _NOWHERE, spaced) for text, spaced in spelling]))
+    return _Lexed(lexemes, _mention(lexemes), applied_symbols(lexemes), lone_letters(lexemes)) if lexemes else None
 
 
 def _mention(lexemes: Lexemes) -> Mention:
@@ -153,15 +174,14 @@ class _Formula:
     def __init__(self, lexemes: Lexemes, place: Place, context: Context) -> None:
         self._lexemes = [lexeme for lexeme in lexemes if lexeme.kind not in ("TAG", r"\forall", r"\quad")]
         self._is_quantified, self._place, self._context = lexemes[0].kind == r"\forall", place, context
-        context.functions |= applied_symbols(lexemes)
-        context.letters |= lone_letters(lexemes)
 
     def read(self, sentence: Sentence, said: Said, item: Inline, role: Role, lead: str) -> None:
         role = Role.EACH if self._is_quantified else role
         sides, signs = split(self._lexemes, "RELATION")
         role = Role.SET if joined(signs) == ":=" and role in _CLAIMING else role
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
-        noun = _NOUN_BEFORE.search(lead) or _NOUN_AFTER.match(sentence.words_after(item))
+        after = sentence.words_after(item)
+        noun = _NOUN_BEFORE.search(lead[-_NEAR:]) or _NOUN_AFTER.match(after)
         nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
         is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])
         if is_listed and (joined(signs[:1]) == r"\sim" or (not signs and _RANDOM.search(nearby))):
@@ -173,19 +193,19 @@ class _Formula:
         elif noun and is_listed:
             self._name_sort(names, str(noun.lastgroup))
         if is_listed and not signs and role != Role.CASE and sentence.is_settled(item):
-            sign = _SIGN_BEFORE.search(lead) or _SIGN_AFTER.match(sentence.words_after(item))
+            sign = _SIGN_BEFORE.search(lead[-_NEAR:]) or _SIGN_AFTER.match(after)
             said.mentions[id(item)].facts += self._name_sign(names, sign, said, role) if sign else []
-        if _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", sentence.words_after(item))) + " "):
+        if _VERB.match(after) and _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", after)) + " "):
             said.unread |= said.mentions[id(item)].subjects
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))
-        elif role == Role.EACH and is_listed and (self._is_quantified or _is_for_all(lead, sentence.words_after(item))):
+        elif role == Role.EACH and is_listed and (self._is_quantified or _is_for_all(lead, after)):
             said.general |= {name.text for name in names if not name.subscript}
         if kind_at(sides[0], 1) == ":":
             return
         if is_listed and role in (Role.SET, Role.EACH):
-            self._renew(names, sides[1:], sentence.words_after(item), said, role, lead)
+            self._renew(names, sides[1:], after, said, role, lead)
         if joined(signs[:1]) == r"\to":
             self._name_limit(names, joined(sides[1]))
         elif joined(signs[:1]) in _MATRIX_ORDERS:
@@ -253,7 +273,8 @@ class _Formula:
             return
         self._learn_sorts(stated)
         is_given = role in (Role.SET, Role.CASE, Role.EACH)
-        facts = [fact_from(x, Standing.ASSUMED, self._place, context.sorts) for x in stated.sure if is_usable(x)]
+        sorts = context.sorts
+        facts = [fact_from(x, Standing.ASSUMED, self._place, sorts) for x in stated.sure if is_usable(x)]
         is_range, is_definition = all(map(_is_limit, facts)), all(fact.defines for fact in facts)
         if not choices:
             mention.facts += [*facts, *(integer(name, self._place) for name in stated.integers)]
@@ -285,8 +306,7 @@ class _Formula:
         for subject in stated.shapes:
             context.declared.observe(subject)
         context.declared.shapes |= {context.sorts.key(x) or "": shape for x, shape in stated.shapes.items()}
-        for relation in stated.sure:
-            claim = proposition(relation)
+        for claim in map(proposition, stated.sure):
             if _is_range(claim):
                 context.declared.shapes.pop(key_of(next(named_parts(claim))), None)
             context.observed = observe(claim, context, Sorts())

@@ -12,6 +12,7 @@ OPENERS = {"(", "[", r"\{", "{", r"\lfloor", r"\lceil", r"\langle", "BEGIN", "OP
 CLOSERS = {")", "]", r"\}", "}", r"\rfloor", r"\rceil", r"\rangle", "END", "CLOSE_BAR"}
 SYMBOLS = {"NAME", "WORD"}
 
+_STEPS = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)  # in depth
 _DECORATIONS = {*ACCENTS, *MARKS, "scr", "ddot", "frak", "vec", "bb", "rm"}
 
 
@@ -32,7 +33,7 @@ Lexemes = Sequence[Lexeme]
 
 
 def joined(lexemes: Lexemes) -> str:
-    return "".join(lexeme.text for lexeme in lexemes)
+    return "".join([lexeme.text for lexeme in lexemes])
 
 
 def kind_at(lexemes: Lexemes, index: int) -> str:
@@ -54,22 +55,22 @@ def with_depth(lexemes: Lexemes) -> Iterator[tuple[Lexeme, int]]:
 
 def split(lexemes: Lexemes, *kinds: str) -> tuple[list[list[Lexeme]], list[Lexeme]]:
     """The stretches between the lexemes of these kinds outside brackets, and those lexemes."""
-    parts: list[list[Lexeme]] = [[]]
-    separators = []
-    for lexeme, depth in with_depth(lexemes):
-        if depth == 0 and lexeme.kind in kinds:
-            parts.append([])
+    parts, separators, start, depth = [], [], 0, 0
+    for at, lexeme in enumerate(lexemes):
+        if (kind := lexeme.kind) in _STEPS:
+            depth += _STEPS[kind]
+        elif not depth and kind in kinds:
+            parts.append(list(lexemes[start:at]))
             separators.append(lexeme)
-        else:
-            parts[-1].append(lexeme)
-    return parts, separators
+            start = at + 1
+    return [*parts, list(lexemes[start:])], separators
 
 
 def group_end(lexemes: Lexemes, start: int) -> int:
     """The index after the bracket that closes the one at `start`."""
     depth = 0
     for index in range(start, len(lexemes)):
-        depth += (lexemes[index].kind in OPENERS) - (lexemes[index].kind in CLOSERS)
+        depth += _STEPS.get(lexemes[index].kind, 0)
         if depth <= 0:
             return index + 1
     return len(lexemes)

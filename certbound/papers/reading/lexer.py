@@ -1,6 +1,7 @@
 r"""Tokens grouped into what the eye sees: `\hat{f}_n` is one name, and every argument is in braces."""
 
 import re
+import string
 
 from certbound.formula.latex_names import ACCENTS, GREEK
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, joined, name_parts, names_in, split
@@ -8,6 +9,8 @@ from certbound.papers.reading.tokens import Token, Tokens, Unreadable, spell
 
 MOST_NESTING = 50
 
+_SIGNS, _DIGITS = frozenset("()[]+-,&/|"), frozenset(string.digits)
+_NAMES = {letter: letter for letter in string.ascii_letters} | {f"\\{name}": name for name in GREEK}
 _RELATIONS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">=", "=": "==", r"\ne": "!="}
 _RELATIONS |= {r"\coloneqq": ":=", r"\eqqcolon": "=:"}
 FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc")}
@@ -82,12 +85,15 @@ class _Lexer(Tokens):
         self._nesting = nesting
 
     def read(self, token: Token) -> list[Lexeme]:
-        if re.match(r"\.?[0-9]", token.text + self.ahead(1)):
+        if token.text in _SIGNS:
+            return [_make(token, token.text)]
+        if token.text in _DIGITS or (token.text == "." and self.ahead(1) in _DIGITS):
             return [self._number(token)]
-        if token.text + self.peek(2) == "...":
+        if token.text == "." and self.peek(2) == "..":
             self.pop(), self.pop()
             return [_make(token, r"\dots")]
-        found = self._relation(token) or self._single(token)
+        is_name = token.text in _NAMES
+        found = [_make(token, "NAME", _NAMES[token.text])] if is_name else self._relation(token) or self._single(token)
         return self._scripts(token, found[0]) if len(found) == 1 and found[0].kind in SYMBOLS else found
 
     def _lex(self, tokens: list[Token]) -> list[Lexeme]:
@@ -131,7 +137,7 @@ class _Lexer(Tokens):
 
     def _relation(self, token: Token) -> list[Lexeme]:
         text = token.text
-        if text + self.ahead(1) in ("<=", ">=", "==", ":=", "=:"):
+        if text in "<>=:" and text + self.ahead(1) in ("<=", ">=", "==", ":=", "=:"):
             return [_make(token, "RELATION", text + self.pop().text)]
         if text == r"\not" or (text == "!" and token.spaced and not self.next_is_spaced() and self.peek() == "="):
             negated = self.pop().text
@@ -157,8 +163,6 @@ class _Lexer(Tokens):
 
     def _single(self, token: Token) -> list[Lexeme]:
         text, word = token.text, token.text.removeprefix("\\")
-        if re.fullmatch("[A-Za-z]", text) or word in GREEK:
-            return [_make(token, "NAME", word)]
         if word == "arg" and self.peek() in (r"\min", r"\max"):
             word += self.pop().text[1:]
         if word in OPERATORS:
@@ -273,6 +277,8 @@ class _Lexer(Tokens):
 
     def _scripts(self, token: Token, symbol: Lexeme) -> list[Lexeme]:
         """The name with its subscript, stars and primes, and then its exponent."""
+        if self.peek() not in ("_", "^", "'"):
+            return [symbol]
         (stem, subscript, marks), exponent = name_parts(symbol.text), []
         while self.peek() in ("_", "^", "'"):
             if self.skip("'"):

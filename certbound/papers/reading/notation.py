@@ -85,31 +85,40 @@ def applied_symbols(lexemes: Lexemes) -> set[str]:
 
 def with_words(lexemes: Lexemes, letters: Set[str]) -> list[Lexeme]:
     """A run of Latin letters is one name, such as MSE or exp, unless it is short or all of them are `letters`."""
-    runs: list[list[Lexeme]] = []
-    for lexeme in lexemes:
-        if runs and runs[-1][-1].text == "Delta" and "Delta" not in letters and lexeme.kind in SYMBOLS:
-            runs[-1] = [lexeme._replace(kind="WORD", text="Δ" + lexeme.text)]
-            continue
-        joins = (
-            runs
-            and _is_letter(runs[-1][-1])
-            and not runs[-1][-1].subscript
-            and _is_letter(lexeme)
-            and not lexeme.spaced
-        )
-        runs[-1:] = [[*runs[-1], lexeme]] if joins else [*runs[-1:], [lexeme]]
     found: list[Lexeme] = []
-    for run in runs:
-        word, last = "".join(lexeme.text[:1] for lexeme in run), run[-1]
-        script = [last._replace(kind=x, text=x, subscript=()) for x in "_{}"] if last.subscript else []
-        if len(run) > 1 and (word in FUNCTIONS or word in OPERATORS):
-            kind, text = ("FUNCTION", FUNCTIONS[word]) if word in FUNCTIONS else ("OPERATOR", OPERATORS[word])
-            found += [Lexeme(kind, text, last.place), *script[:2], *last.subscript, *script[2:]]
-        elif word == "KL" or (len(run) > 2 and not set(word) <= letters):
-            found.append(last._replace(kind="WORD", text=word + last.text[1:]))
+    at = 0
+    while at < len(lexemes):
+        first, end = lexemes[at], at + 1
+        if first.kind != "NAME":
+            found.append(first)
+        elif first.text == "Delta" and "Delta" not in letters and kind_at(lexemes, end) in SYMBOLS:
+            found.append(lexemes[end]._replace(kind="WORD", text="Δ" + lexemes[end].text))
+            end += 1
         else:
-            found += run
+            while end < len(lexemes) and _are_joined(lexemes[end - 1], lexemes[end]):
+                end += 1
+            found += _as_word(lexemes, at, end, letters) if end > at + 1 else [first]
+        at = end
     return found
+
+
+def _are_joined(first: Lexeme, second: Lexeme) -> bool:
+    return _is_letter(second) and not second.spaced and _is_letter(first) and not first.subscript
+
+
+def _as_word(lexemes: Lexemes, start: int, end: int, letters: Set[str]) -> Lexemes:
+    run = lexemes[start:end]
+    word, last = "".join(lexeme.text[:1] for lexeme in run), run[-1]
+    if word in FUNCTIONS or word in OPERATORS:
+        script = [last._replace(kind=x, text=x, subscript=()) for x in "_{}"] if last.subscript else []
+        kind, text = ("FUNCTION", FUNCTIONS[word]) if word in FUNCTIONS else ("OPERATOR", OPERATORS[word])
+        return [Lexeme(kind, text, last.place), *script[:2], *last.subscript, *script[2:]]
+    is_divergence = word == "KL" and kind_at(lexemes, start - 1) != "NUMBER"
+    is_divergence |= word in ("KL", "kl", "TV") and kind_at(lexemes, end) in _BRACKETS
+    is_label = len(run) > 2 and word.isupper() and kind_at(lexemes, start - 2) == "^" and kind_at(lexemes, end) == "}"
+    if is_divergence or is_label or (len(run) > 2 and not set(word) <= letters):
+        return [last._replace(kind="WORD", text=word + last.text[1:])]
+    return run
 
 
 def _is_letter(lexeme: Lexeme) -> bool:

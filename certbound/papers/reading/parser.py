@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
+from operator import truediv
 
 from certbound.formula import Expr, Max, Min, binomial, call, exp, factorial, log, num, oo, sqrt, var
 from certbound.formula.limits import MOST_LITERAL_DIGITS
@@ -29,8 +31,10 @@ from certbound.papers.terms import node
 # Any other sign between two terms may bind more loosely than +, as ± and mod do.
 _WITHIN_A_TERM = {r"\circ", r"\otimes", r"\odot", r"\partial", r"\nabla", r"\dots", r"\cdot", r"\frac", r"\binom"}
 _WITHIN_A_TERM |= {r"\sqrt", r"\sum", r"\prod", r"\infty", r"\det", r"\top", "+", "-", "/", "^", "_", "!", "'"}
+_INFIXES: dict[str, Callable[..., Expr]] = {r"\over": truediv, r"\choose": binomial, r"\wedge": Min, r"\vee": Max}
 _TRANSPOSES = {r"\top", r"\intercal", "T_rm"}
 _PLAIN_FACTORS = {*SYMBOLS, "NUMBER", r"\sqrt"}
+_OPERATOR_LETTERS = ("E", "P", "I", "O", "o", "Theta")
 _ARITHMETIC = {"+", "-", "/", "NUMBER", r"\frac", r"\sum"}
 _TERM_ADVICE = "If it is one quantity, declare it with '% certbound: term ...'"
 
@@ -42,10 +46,10 @@ class Parser(Operators):
             raise Unreadable("one side of the relation, or a bracket, is empty")
         if words := [item.text for item in items if item.kind == "PROSE"]:
             raise (Unreadable if len(items) > 1 else Unknown)(f"the words '{words[0]}' stand in the formula")
-        for sign, combine in ((r"\over", Expr.__truediv__), (r"\choose", binomial), (r"\wedge", Min), (r"\vee", Max)):
+        for sign in [item.kind for item in items if item.kind in _INFIXES]:
             parts = parted(items, sign)[0]
             if len(parts) == 2 and (sign in (r"\over", r"\choose") or all(len(part) == 1 for part in parts)):
-                return combine(*map(self.read, parts))
+                return _INFIXES[sign](*map(self.read, parts))
         terms: list[Expr] = []
         while self.kind():
             terms.append(self._summand())
@@ -108,6 +112,8 @@ class Parser(Operators):
         item, after = self.items[index], self.items[index + 1] if index + 1 < len(self.items) else None
         if item.kind in ("OPERATOR", r"\sum", r"\prod") or item.text in ("Min", "Max"):
             return item.text
+        if not item.text.startswith(_OPERATOR_LETTERS):
+            return None
         if item.text.startswith(("E_bold", "E_rm")) and after is not None and _may_be_averaged(after):
             return None if item.text in self.notation.declared else "E"
         if item.text.startswith("E_{") and after is not None and after.text.partition("_")[0] == "E":
@@ -259,6 +265,8 @@ class Parser(Operators):
             if self.kind() == "!":
                 raise Unknown("a double factorial is not supported")
             return factorial(base)
+        if self.kind() not in ("^", "_", "'"):
+            return base
         lower, upper = self.scripts()
         if written(lower) == "+" or (written(upper) == "+" and not is_symbol):
             base, upper = Max(base, 0), () if written(upper) == "+" else upper

@@ -31,7 +31,7 @@ _CUES = {
     r"|note|see|find|conclude|know|bound\w*|holds?|satisf\w+|means?|says?|equivalent\w*|which|leads?|i\.e"
     r"|(?:ends? up|left|together|combin\w+(?: \w+)?) with|(?:can|may) write",
 }
-_CUE = re.compile("|".join(rf"\b(?P<{role.name}>{words})\b" for role, words in _CUES.items()), re.IGNORECASE)
+_CUE = re.compile(r"(?i)\b(?=\w)(?:" + "|".join(f"(?P<{role.name}>{words})" for role, words in _CUES.items()) + r")\b")
 # In such a sentence a formula may be true only on an event, or only roughly.
 _QUALIFIED = re.compile(
     r"\b(probability|event|w\.h\.p|w\.p|roughly|approximately|informal\w*|heuristic\w*|ignor\w+|up to|wrong|false"
@@ -75,8 +75,8 @@ _ENDS_A_CASE = re.compile(
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
 # Another case, as in "; if x < 0", begins a sentence of its own.
 _END = re.compile(
-    r"(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)"
-    r"|(?:;\s*|[,;]\s*(?:and|but|while|whereas)\s+)(?=(?:if|when|otherwise)\b)"
+    r"(?=[.?!,;])(?:(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)"
+    r"|(?:;\s*|[,;]\s*(?:and|but|while|whereas)\s+)(?=(?:if|when|otherwise)\b))"
 )
 
 
@@ -129,9 +129,10 @@ class Sentence:
         return bool(_DENIED.search(f"{clause} {after}") or (is_equation and _UNSETTLED.search(clause)))
 
     def with_roles(self) -> Iterator[tuple[Item, Role, str]]:
-        """Each item, its role, and the words since the last formula that stated something."""
+        """Each formula, its role, and the words since the last formula that stated something."""
         role, lead = Role.CLAIM, ""
-        for item in self.items:
+        formulas = [at for at, item in enumerate(self.items) if isinstance(item, Display | Inline)]
+        for item in self.items[: formulas[-1] + 1] if formulas else ():
             if isinstance(item, str):
                 lead += item
                 role = next((Role[str(cue.lastgroup)] for cue in reversed(list(_CUE.finditer(item)))), role)

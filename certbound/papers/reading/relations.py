@@ -18,7 +18,7 @@ from certbound.papers.reading.notation import Note
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Sorts
 from certbound.papers.reading.tokens import Place, Unreadable
-from certbound.papers.terms import INDEX_LETTERS, atoms, is_name, key_of, named_parts
+from certbound.papers.terms import INDEX_LETTERS, atoms, is_name, key_of, named_parts, operators
 from certbound.trusted.formulas.expr import COMPARISONS
 
 ORDERS = (r"\lesssim", r"\gtrsim", r"\asymp")  # up to a constant factor
@@ -258,6 +258,8 @@ def _names(relation: Relation) -> set[str]:
 
 def _given(relation: Relation, scope: Scope, given: Conditions) -> Conditions:
     """`given`, the display's own assumptions, and the lasting ones that bear on the relation."""
+    if not scope.conditions and not scope.definitions and not given.integers:
+        return replace(given, integers=counts(relation.gap))
     given = sum((stated for clause, stated in scope.conditions.items() if not clause.lasting), Conditions()) + given
     lasting = sum((stated for clause, stated in scope.conditions.items() if clause.lasting), Conditions())
     # The display may have defined a name since the assumptions were read.
@@ -273,6 +275,8 @@ def _given(relation: Relation, scope: Scope, given: Conditions) -> Conditions:
 def counts(formula: Expr) -> set[str]:
     """The variables that can only be integers: n in a sum up to n - 1, or in n!."""
     places = {"range": slice(0, 2), "factorial": slice(0, 1), "binomial": slice(1, 2)}
+    if operators(formula).isdisjoint(places):
+        return set()
     limits = [limit for part in formula.subterms() if part.op in places for limit in part.args[places[part.op]]]
     terms = [
         term for limit in limits for term in (limit.args if limit.op == "add" else [limit]) if len(limit.free) == 1

@@ -1,6 +1,6 @@
 """What the symbols of one display mean, given the directives in force and the paper's own use of them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -35,6 +35,7 @@ class Scope:
         self._terms: list[Lexemes] = []
         self._clauses, self._declared, self._variables = clauses, set[str](), set(around.variables)
         self._heads: set[str] = set()
+        self._parsed: dict[Hashable, tuple[Expr, Reading]] = {}
         self.notation = replace(around, declared=self._declared, variables=self._variables)
         self._each("term", self._declare_terms)
         self._each("define", self._declare_heads)
@@ -178,6 +179,17 @@ class Scope:
         return term
 
     def _parse(self, side: Lexemes, reading: Reading) -> Expr:
+        """A side in the middle of a chain belongs to two steps, and is parsed once."""
+        key = (tuple(side), frozenset(reading.others), len(self._declared), bool(self.notation.ranges))
+        if self._clauses or key not in self._parsed:
+            own = Reading(reading.notation, reading.others)
+            self._parsed[key] = self._parse_anew(side, own), own
+        term, own = self._parsed[key]
+        reading.notes += [note for note in own.notes if note not in reading.notes]
+        reading.choices |= own.choices
+        return term
+
+    def _parse_anew(self, side: Lexemes, reading: Reading) -> Expr:
         if len(side) > MOST_LEXEMES:
             raise Unreadable(f"one side has more than {MOST_LEXEMES:,} symbols. Name a part of it with a definition")
         side = with_words(_with_differential_last(self.with_terms(side)), self.notation.letters)

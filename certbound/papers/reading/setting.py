@@ -142,6 +142,8 @@ def _comparable(relation: Relation) -> Expr:
 
 
 def _fits(claim: Expr, sorts: Sorts) -> bool:
+    if all(sorts.shapes.get(key) == Shape.NUMBER for key in keys_in(claim)) and "transpose" not in operators(claim):
+        return True
     try:
         return bool(elaborated(claim, sorts))
     except InputError:

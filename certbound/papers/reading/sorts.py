@@ -1,6 +1,6 @@
 """Which symbols are numbers, vectors or matrices, and which have iterates, as their use shows."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from certbound.formula import Expr, num, var
@@ -26,7 +26,8 @@ class Sorts:
     functions: set[str] = field(default_factory=set)  # the symbols g for which ‖g‖ is the norm of a function
 
     def __or__(self, later: "Sorts") -> "Sorts":
-        return Sorts(*(getattr(self, each.name) | getattr(later, each.name) for each in fields(self)))
+        shapes, iterates = self.shapes | later.shapes, self.iterates | later.iterates
+        return Sorts(shapes, iterates, self.sets | later.sets, self.functions | later.functions)
 
     def is_function(self, term: Expr) -> bool:
         """Whether a function that is not applied is among the terms that it combines."""
@@ -54,9 +55,9 @@ class Sorts:
         return shape in ARRAYS or (shape is None and is_followed and bool(term.args[0].free))
 
     def key(self, term: Expr) -> str | None:
-        if self.is_iterate(term):
-            return key_of(term.args[0]) + "^"
-        return key_of(term) if term.op in ("var", "at", "opaque", "gradient") else None
+        if term.op in ("var", "at", "opaque", "gradient"):
+            return key_of(term)
+        return key_of(term.args[0]) + "^" if term.op == "pow" and self.is_iterate(term) else None
 
     def shape(self, term: Expr) -> Shape | None:
         """None if nothing shows it. A row counts as a vector."""
@@ -80,7 +81,7 @@ class Sorts:
         if key.endswith("^") and self.shapes.get(key[:-1]) in ARRAYS:
             return self.shapes[key[:-1]]
         is_bold = symbol.op == "var" and ("_bold" in symbol.label or "_vec" in symbol.label)
-        return array_shape(term) if is_bold and not key.endswith(")") else None
+        return array_shape(term) if is_bold and not key.endswith((")", "]")) else None
 
     def _product_shape(self, factors: tuple[Expr, ...]) -> Shape | None:
         shapes = [self.shape(factor) for factor in factors]
@@ -101,15 +102,18 @@ class Sorts:
 
     def learn(self, claim: Expr) -> None:
         """What must be an array first, since a symbol in an inequality only seems to be a number."""
-        for part in claim.subterms():
+        parts = list(claim.subterms())
+        for part in parts:
             if part.op in ("inner", "add", "=="):
                 self._learn_vectors(part)
-        for part in claim.subterms():
+        for part in parts:
             if part.op in ("norm", "inner", "trace") or (
                 part.op == "mul" and any(x.op == "transpose" for x in part.args)
             ):
                 self.observe(part)
-        for _ in range(2):
+        known = len(self.shapes) + len(self.iterates)
+        self.observe(claim)
+        if len(self.shapes) + len(self.iterates) > known:
             self.observe(claim)
 
     def _learn_vectors(self, term: Expr) -> None:
@@ -120,7 +124,10 @@ class Sorts:
 
     def observe(self, term: Expr, expected: Shape | None = None) -> None:
         """Learn what the places of the symbols in `term` show. What is known already stays."""
-        self._observe_iterate(term, expected)
+        if not term.free or (term.op == "var" and expected is None):
+            return
+        if term.op in ("at", "pow"):
+            self._observe_iterate(term, expected)
         if (term.binds or term.op == "in") and len(term.args) == 2 and is_name(term.args[1]):
             self.sets.add(key_of(term.args[1]))
         if (key := self.key(term)) is not None:

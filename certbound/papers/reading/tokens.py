@@ -11,9 +11,11 @@ MOST_UNCLOSED = 1_000_000  # tokens passed in vain searches for a closing brace
 END_OF_FILE = "end of file"
 DIRECTIVE = r"[ \t]*(?i:certbound)(?:[ \t]*:|(?=[ \t]*$|[ \t]+(?:assume|check)\b))"
 _PLAIN = frozenset(string.ascii_letters + string.digits + ".,;:()'-")
+_LETTER = re.compile(" ?.")
 _VERBATIM = r"[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?"
 _TOKEN = re.compile(
-    rf"""(?P<skipped>\\begin\s*\{{(?P<name>{_VERBATIM})\}}(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z)
+    rf"""(?P<words>[A-Za-z][A-Za-z,.]*+(?:[ ][A-Za-z,.]++)*+)
+      | (?P<skipped>\\begin\s*\{{(?P<name>{_VERBATIM})\}}(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z)
           | \\(?:verb\*?|lstinline)(?P<mark>[^a-zA-Z\s\[{{]).*?(?:(?P=mark)|$)
           | \\(?:url|href)\{{[^{{}}\n]*\}})
       | %+{DIRECTIVE}(?P<directive>(?:[^\n\f]*[;,][ \t]*\n[ \t]*%(?!%*{DIRECTIVE}))*[^\n\f]*)
@@ -44,17 +46,29 @@ class Token(NamedTuple):
     frozen: bool = False  # never expanded, whatever the paper redefines
 
 
+class _OnOneLine(dict[str, Token]):
+    """Its tokens by their spelling, so that prose need not make one for each letter."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+    def __missing__(self, spelling: str) -> Token:
+        return self.setdefault(spelling, Token(spelling[-1], self.place, len(spelling) > 1))
+
+
 def tokenize(source: str, place: Place) -> list[Token]:
-    tokens, spaced = [], False
+    tokens, spaced, line = [], False, _OnOneLine(place)
     for match in _TOKEN.finditer(source):
-        text = match[0]
-        if match.lastgroup == "directive":
-            tokens.append(Token("%" + re.sub(r"\n[ \t]*%+", " ", match["directive"]), place))
-        elif match.lastgroup is None:
-            tokens.append(Token("\\ " if text[1:].isspace() else text, place, spaced))
-        spaced = match.lastgroup == "blank"
+        text, kind = match[0], match.lastgroup
+        if kind is None:
+            tokens.append(Token("\\ " if text[1:].isspace() else text, line.place, spaced))
+        elif kind == "words":
+            tokens += map(line.__getitem__, _LETTER.findall(" " * spaced + text))
+        elif kind == "directive":
+            tokens.append(Token("%" + re.sub(r"\n[ \t]*%+", " ", match["directive"]), line.place))
+        spaced = kind == "blank"
         if "\n" in text:
-            place = Place(place.file, place.line + text.count("\n"))
+            line = _OnOneLine(Place(place.file, line.place.line + text.count("\n")))
     return tokens
 
 
@@ -79,7 +93,7 @@ class Tokens:
 
     def ahead(self, count: int) -> str:
         """The same, with the spaces before them."""
-        return "".join(" " * token.spaced + token.text for token in self._stack[: -count - 1 : -1])
+        return "".join([" " * token.spaced + token.text for token in self._stack[: -count - 1 : -1]])
 
     def next_is_spaced(self) -> bool:
         return bool(self._stack) and self._stack[-1].spaced
@@ -108,8 +122,8 @@ class Tokens:
         """The tokens before the next `closing` outside braces, which is dropped."""
         taken: list[Token] = []
         depth = 0
-        while self and len(taken) < MOST_TOKENS and self._stack[-1].text != END_OF_FILE:
-            token = self.pop()
+        while self._stack and len(taken) < MOST_TOKENS and self._stack[-1].text != END_OF_FILE:
+            token = self._stack.pop()
             if token.text == closing and not depth:
                 return taken
             depth += (token.text == "{") - (token.text == "}")
