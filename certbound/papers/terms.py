@@ -42,6 +42,7 @@ def binder(op: str, name: str, body: Expr, *domain: Expr) -> Expr:
     return Expr(op, (body, *domain), binds=name)
 
 
+@lru_cache(maxsize=65536)
 def body_at(term: Expr, value: Expr) -> Expr:
     return term.args[0].subs({str(term.binds): value})
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations
 
 import z3
@@ -34,7 +34,7 @@ _SOLVER_SECONDS = 1  # a quarter of this is several times what SOLVER_WORK takes
 _SOLVER_COST = 15  # in the prover's steps, which take about a millisecond each
 _REAL = {"add", "mul", "neg", "div", "pow", "pi", *FUNCTIONS}
 _SIGNS = {"le": "<=", "lt": "<", "eq": "==", "ne": "!="}
-# What z3 is told of each function, as premises and a claim in its argument x and another argument y.
+# What z3 is told of each function, as premises and a claim in its argument x, another argument y and an exponent p.
 _LEMMAS = {
     "exp": [
         ("", "exp(x) > 0"),
@@ -48,6 +48,7 @@ _LEMMAS = {
         ("0 < x < 1", "log(x) < 0"),
         ("0 < x <= y", "log(x) <= log(y)"),
     ],
+    "pow": [("x > 0", "x**p > 0"), ("0 <= x <= y, p > 0", "x**p <= y**p"), ("0 <= y < x, p > 0", "y**p < x**p")],
     "sqrt": [
         ("x >= 0", "sqrt(x) >= 0"),
         ("x >= 0", "sqrt(x)*sqrt(x) == x"),
@@ -81,7 +82,7 @@ def judged(question: Question, work: float) -> Judgement:
 
 @cache
 def _lemma(premises: str, claim: str) -> Theorem:
-    question = Question(as_relations(claim), as_relations(premises) if premises else (), needs_example=False)
+    question = Question(as_relations(claim), as_relations(premises.split(",")) if premises else (), needs_example=False)
     return rules.import_judgement(judged(question, 2000))
 
 
@@ -92,12 +93,18 @@ def _calls(term: Term) -> tuple[Term, ...]:
 
 
 def _lemmas(formulas: Sequence[Term]) -> Iterator[Theorem]:
-    calls = dict.fromkeys(call for formula in formulas for call in _calls(formula))
-    for op, lemmas in _LEMMAS.items():
-        arguments = [call.args[0] for call in calls if call.op == op]
-        for premises, claim in lemmas:
-            pairs = permutations(arguments[:_MOST_PAIRED], 2) if "y" in claim else ((x, x) for x in arguments)
-            yield from (rules.instantiate(_lemma(premises, claim), {var("x"): x, var("y"): y}) for x, y in pairs)
+    arguments: dict[tuple[str, tuple[Term, ...]], list[Term]] = {}
+    for call in dict.fromkeys(call for formula in formulas for call in _calls(formula)):
+        arguments.setdefault((call.op, call.args[1:]), []).append(call.args[0])
+    for (op, exponents), values in arguments.items():
+        for premises, claim in _LEMMAS[op]:
+            pairs = permutations(values[:_MOST_PAIRED], 2) if "y" in claim else ((x, x) for x in values)
+            yield from (_instance(premises, claim, x, y, *exponents) for x, y in pairs)
+
+
+@lru_cache(maxsize=4096)
+def _instance(premises: str, claim: str, *values: Term) -> Theorem:
+    return _normalised(rules.instantiate(_lemma(premises, claim), dict(zip(map(var, "xyp"), values, strict=False))))
 
 
 def _normalised(theorem: Theorem) -> Theorem:
@@ -140,7 +147,7 @@ def by_solver(goal: Term, known: Sequence[Known], work: Work) -> Theorem | None:
     """Conditions are used only where facts will not do, and facts only where laws will not."""
     work.spend(_SOLVER_COST)
     target, given = normal(goal), [_normalised(each.theorem) for each in known]
-    theorems = [*given, *map(_normalised, _lemmas([target, *(each.formula for each in given)]))]
+    theorems = [*given, *_lemmas([target, *(each.formula for each in given)])]
     solver = _Solver(target, theorems, "general")
     if (core := solver.core(range(len(theorems)))) is None:
         return None
@@ -163,7 +170,7 @@ def by_solver(goal: Term, known: Sequence[Known], work: Work) -> Theorem | None:
 
 def is_contradictory(formulas: Sequence[Term]) -> bool:
     theorems = [rules.assume(normal(formula)) for formula in formulas]
-    theorems += map(_normalised, _lemmas([each.formula for each in theorems]))
+    theorems += [*_lemmas([each.formula for each in theorems])]
     return _Solver(var(" false", Bool), theorems, "general").core(range(len(theorems))) is not None
 
 
@@ -196,15 +203,16 @@ def _conclusion(formula: Term) -> Term:
     return _conclusion(formula.args[1]) if formula.op == "implies" else formula
 
 
-def by_prover(goal: Term, known: Sequence[Known], work: Work) -> Theorem | None:
-    """It is given the known relations that are about the goal's own atoms, or else link two of them."""
+def by_prover(goal: Term, known: Sequence[Known], supposed: Sequence[Term], work: Work) -> Theorem | None:
+    """It is given the known relations that are about the goal's own atoms, or those of what is `supposed`."""
     abstraction = _Abstraction()
     if len(claims := abstraction.relations(goal)) != 1 or not work.for_the_prover:
         return None
     premises: dict[Relation, Kind] = {}
+    names = claims[0].free.union(*(x.free for formula in supposed for x in abstraction.relations(formula)))
     for each in known:
         conclusion = _conclusion(each.theorem.formula)
-        relations = [x for x in abstraction.relations(conclusion) if x.free and x.free <= claims[0].free]
+        relations = [x for x in abstraction.relations(conclusion) if x.free and x.free <= names]
         if relations and (conclusion is each.theorem.formula or by_solver(conclusion, known, work)):
             premises = dict.fromkeys(relations, each.kind) | premises
     if not (proof := _from_fewest(claims[0], premises, work)):

@@ -16,6 +16,8 @@ _NAMES: dict[Schema, str] = {  # of those that a reader would want to be told of
     laws.shift: "telescoping",
     laws.ends: "splitting a sum",
     laws.jensen: "Jensen's inequality",
+    laws.harmonic: "Jensen's inequality",
+    laws.weighted_square: "Jensen's inequality",
     laws.cauchy_schwarz_total: "the Cauchy–Schwarz inequality",
     laws.geometric: "the geometric series",
     laws.bound: "the definition of sup and inf",

@@ -26,6 +26,8 @@ SMALL = frozenset({"delta", "epsilon", "varepsilon", "eta", "gamma"})
 _CONSTANTS = frozenset(
     {"alpha", "beta", "lambda", "sigma", "kappa", "rho", "tau", "nu", "c", "r", "t", "k", "p", *"BCDGLMR"}
 )
+_DENSITIES = frozenset({"p", "q", "pi", "rho", "varrho"})
+_POSITIVE_FAMILIES = _DENSITIES | {"eta", "gamma", "kappa", *"nNTBC"}
 _COEFFICIENTS = frozenset({"a", "b", "c", "t", "alpha", "beta", "lambda"})
 _VARIATES = frozenset({*"XYZWUV", "xi"})
 _ESTIMATES = ("_hat", "_tilde", "_bar")
@@ -57,6 +59,22 @@ def usual_ranges(goal: Expr, sorts: Sorts, real: Set[str]) -> list[Expr]:
         inside = need.args[0] if need.op == "!=" else need.args[1]
         found += [node("<", num(0), name) for name in _plain_factors(inside) if not name.free & signless]
     return list(dict.fromkeys([*(each for each in found if each.free), *needs]))
+
+
+def usually_positive(goal: Expr, sorts: Sorts, real: Set[str]) -> frozenset[str]:
+    """By `key_of`: such as η_t, p(x) and γ̄, and whatever is divided by or has its log or root taken under a sum."""
+    names = [part for part in named_parts(goal) if is_name(part) and symbol_of(part).label not in real]
+    names = [part for part in names if sorts.shapes.get(key_of(part), Shape.NUMBER) == Shape.NUMBER]
+    found = set()
+    for part in names:
+        key, stem = key_of(part), symbol_of(part).label.partition("_")[0]
+        if key != stem and stem in (_DENSITIES if "(" in key else _POSITIVE_FAMILIES):
+            found.add(key)
+    inside = (part for term in goal.subterms() if term.binds for part in term.args[0].outer_subterms())
+    for part in inside:
+        if part.op in ("div", "log", "sqrt"):
+            found |= {key_of(x) for x in _plain_factors(part.args[-1]) if x in names and x.op == "at"}
+    return frozenset(found)
 
 
 def strongest(conditions: Collection[Expr]) -> list[Expr]:

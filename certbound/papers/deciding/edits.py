@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from certbound.formula import Expr, num, sqrt
-from certbound.papers.deciding.shapes import is_nonnegative, negated
-from certbound.papers.terms import is_name
+from certbound.papers.deciding.shapes import factors, is_nonnegative, negated
+from certbound.papers.terms import domain_size, is_name, operators
 from certbound.trusted.formulas.expr import mul
 
 _HOLDS_NUMBERS = {
@@ -42,11 +42,25 @@ class Edit(NamedTuple):
 def edits(claim: Expr) -> Iterator[Edit]:
     """Those of the right side first, where a slip is likelier to be."""
     yield from _edits(claim, _changes)
+    yield from _throughout_a_side(claim)
     if claim.op == "==":
         letters = sorted(
             {x for x in claim.subterms() if x.op == "var" and x.label in claim.free}, key=lambda x: x.label
         )
         yield from _edits(claim, partial(_factor_changes, letters))
+
+
+def _throughout_a_side(claim: Expr) -> Iterator[Edit]:
+    """A coefficient that is wrong in each term of the large side, or the number of terms of a sum, lost from it."""
+    small, large = claim.args
+    coefficients = {part.args[0] if part.op == "mul" else None for part in large.args} if large.op == "add" else set()
+    if len(coefficients) == 1 and (old := coefficients.pop()) is not None and old.op == "num":
+        for new in (num(old.label + 1), num(2 * old.label)):
+            edited = large.with_args(*(mul(new, *part.args[1:]) for part in large.args))
+            yield Edit(claim.with_args(small, edited), old, new, "constant")
+    if claim.op == "<=" and large.op == "total" and large.args[1].op == "range" and "E" not in operators(claim):
+        edited = domain_size(large.args[1]) * large
+        yield Edit(claim.with_args(small, edited), large, edited, "count")
 
 
 def _factor_changes(letters: list[Expr], term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]:
@@ -79,7 +93,7 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         yield from (
             (scaled, "constant") for scaled in (_times(2, term), _over(2, term), _times(4, term), _over(4, term))
         )
-    makes_it_trivial = parent.op in ("<", "<=") and is_nonnegative(term)
+    makes_it_trivial = parent.op in ("<", "<=") and any(map(is_nonnegative, factors(term)))
     if parent.op in _HOLDS_NUMBERS - {"neg", "sqrt", "log", "Abs", "norm"} and not makes_it_trivial:
         yield negated(term), "sign"
     if (
@@ -118,6 +132,10 @@ def _over(divisor: int, term: Expr) -> Expr:
 
 
 def _times(factor: int | Fraction, term: Expr) -> Expr:
+    if term.op == "div" and term.args[1] is num(factor):
+        return term.args[0]
+    if term.op == "mul" and term.args[0].op == "num":
+        return mul(factor * term.args[0].label, *term.args[1:])
     if term.op == "div":
         return _times(factor, term.args[0]) / term.args[1]
     if term.op == "num":

@@ -1,13 +1,17 @@
 """The instances of the paper's own facts that may bear on a goal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import islice, product
 
 from certbound.formula import Expr, var
 from certbound.papers.reading.meaning import Meaning
 from certbound.papers.terms import Values, atoms, is_name, match
+from certbound.trusted.logic.normal import polynomial
+from certbound.trusted.logic.terms import Term
 
 _MOST_INSTANCES = 9  # of one fact
+_LINEAR = ("total", "inner", "trace")
 
 
 def relevant_instances(
@@ -16,7 +20,8 @@ def relevant_instances(
     """Those that share a compound atom with the claims or with each other, and the ranges of their letters."""
 
     def keys(claim: Expr) -> set[object]:
-        return {meaning.key(atom) for atom in atoms(claim) if atom.op not in ("var", "in", "size", "same")}
+        compound = (atom for atom in atoms(claim) if atom.op not in ("var", "in", "size", "same"))
+        return {key for atom in compound for key in _keys(meaning.key(atom), is_linear=atom.op in _LINEAR)}
 
     def bears(claim: Expr) -> bool:
         if claim.op == "in":
@@ -47,19 +52,32 @@ def relevant_instances(
     return found
 
 
+@lru_cache(maxsize=65536)
+def _keys(form: Term, is_linear: bool) -> frozenset[Term]:
+    """Of an atom in normal form. A total or an inner product also has those of the simple ones that it expands to."""
+    parts = (part for monomial in polynomial(form) for part, _ in monomial) if is_linear else ()
+    return frozenset([form, *(part for part in parts if part.op in ("E", "Sum", "apply"))])
+
+
 def values_for(pattern: Expr, holes: frozenset[str], terms: Sequence[Expr]) -> dict[str, list[Expr]]:
     """For each hole, the values that make an applied symbol of `pattern` one of those in `terms`."""
     found: dict[str, dict[Expr, None]] = {hole: {} for hole in sorted(holes & pattern.free)}
-    targets = [part for term in terms for part in _open_parts(term, frozenset())]
-    for part in _open_parts(pattern, frozenset()):
-        for target in targets if part.free & holes else ():
-            values: Values = {}
-            if match(part, target, holes, values):
-                for hole, value in values.items():
-                    found[hole][value] = None
-            elif shifted := _shifted(part, target, holes):
-                found[shifted[0]][shifted[1]] = None
+    targets: dict[tuple[object, ...], dict[Expr, None]] = {}
+    for target in (part for term in terms for part in _open_parts(term)) if found else ():
+        targets.setdefault((target.op, target.label), {})[target] = None
+    for part in _open_parts(pattern) if found else ():
+        for target in targets.get((part.op, part.label), ()) if part.free & holes else ():
+            for hole, value in _matched(part, target, holes):
+                found[hole][value] = None
     return {hole: list(values) for hole, values in found.items()}
+
+
+@lru_cache(maxsize=65536)
+def _matched(pattern: Expr, target: Expr, holes: frozenset[str]) -> list[tuple[str, Expr]]:
+    values: Values = {}
+    if match(pattern, target, holes, values):
+        return list(values.items())
+    return [shifted] if (shifted := _shifted(pattern, target, holes)) else []
 
 
 def _shifted(pattern: Expr, target: Expr, holes: frozenset[str]) -> tuple[str, Expr] | None:
@@ -72,9 +90,10 @@ def _shifted(pattern: Expr, target: Expr, holes: frozenset[str]) -> tuple[str, E
     return (index.args[0].label, target.args[-1] - index.args[1]) if index.args[0].label in holes else None
 
 
-def _open_parts(term: Expr, bound: frozenset[str]) -> Iterator[Expr]:
+@lru_cache(maxsize=65536)
+def _open_parts(term: Expr) -> tuple[Expr, ...]:
     """The applied symbols, norms and binders in which no variable is bound from outside."""
-    if (term.binds or term.op in ("at", "norm", "inner", "opaque")) and not term.free & bound:
-        yield term
+    found = [term] if term.binds or term.op in ("at", "norm", "inner", "opaque") else []
     for place, arg in enumerate(term.args):
-        yield from _open_parts(arg, bound | {term.binds} if term.binds and not place else bound)
+        found += (part for part in _open_parts(arg) if place or term.binds not in part.free)
+    return tuple(dict.fromkeys(found))

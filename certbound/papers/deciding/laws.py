@@ -32,6 +32,11 @@ def sign(term: Expr) -> Expr:
     return at_most(_ZERO, term)
 
 
+def scaled(factor: Expr, claim: Expr) -> Expr:
+    require(claim.op == "<=")
+    return implies(claim, at_most(_ZERO, factor), claim.with_args(*(factor * side for side in claim.args)))
+
+
 def limits(member: Expr, domain: Expr) -> Expr:
     require(domain.op in ("range", "interval"))
     low, high = domain.args
@@ -99,6 +104,22 @@ def jensen(total: Expr) -> Expr:
     return implies(signs, node("<", _ZERO, size), conjunction(claims))
 
 
+def weighted_square(total: Expr, weight: Expr, value: Expr) -> Expr:
+    """Jensen's inequality for a square, where the weights are written out."""
+    require(total.op == "total")
+    mass, mean, square = (over(total, each) for each in (weight, weight * value, weight * value**2))
+    return implies(for_each(total, at_most(_ZERO, weight)), at_most(mean**2, mass * square))
+
+
+def harmonic(total: Expr) -> Expr:
+    """Jensen's inequality for a reciprocal."""
+    body = total.args[0]
+    require(total.op == "total" and body.op == "div" and body.args[0] is _ONE and is_bounded(total.args[1]))
+    plain = over(total, body.args[1])
+    claims = at_most(domain_size(total.args[1]) ** 2, plain * total), at_most(_ZERO, plain)
+    return implies(for_each(total, node("<", _ZERO, body.args[1])), conjunction(claims))
+
+
 def cauchy_schwarz_total(first: Expr, other: Expr) -> Expr:
     """`first` and `other` total squares over one domain."""
     require(first.op == other.op == "total" and first.args[1] is other.args[1] and first.binds not in other.free)
@@ -114,6 +135,13 @@ def product_as_sum(product: Expr) -> Expr:
     if body.op == "exp":
         return equal(product, exp(over(product, body.args[0])))
     return implies(for_each(product, node("<", _ZERO, body)), equal(log(product), over(product, log(body))))
+
+
+def product_monotone(small: Expr, large: Expr) -> Expr:
+    require(small.op == large.op == "product" and small.args[1] is large.args[1] and small.binds not in large.free)
+    require(small.args[1].op == "range" and is_finite(small.args[1]))
+    order = at_most(small.args[0], body_at(large, var(str(small.binds))))
+    return implies(for_each(small, at_most(_ZERO, small.args[0])), for_each(small, order), at_most(small, large))
 
 
 def constant_product(product: Expr) -> Expr:

@@ -11,7 +11,7 @@ from certbound.papers.deciding.steps import decide_in_context
 from certbound.papers.printing import plain
 from certbound.papers.reading.conditions import is_odd_root
 from certbound.papers.reading.elaboration import elaborated
-from certbound.papers.reading.meaning import Meaning
+from certbound.papers.reading.meaning import meaning_for
 from certbound.papers.reading.relations import Version
 from certbound.papers.terms import as_relation, at_most, atoms, is_name, key_of, named_parts, operators, proposition
 from certbound.prover import CaseSplit, Lemma, Question, Substitution, Verdict
@@ -69,7 +69,7 @@ def _are_unrelated(claims: Sequence[Expr], task: Task) -> bool:
         return False
     inside = [key_of(part.args[0]) if part.op == "total" else part.args[0] for part in compound]
     outside = {key_of(name) for part in parts if part not in compound for name in named_parts(part)}
-    meaning = Meaning(task.sorts)
+    meaning = meaning_for(task.sorts)
     is_distinct = len({meaning.key(part) for part in parts if part not in compound}) == len(parts) - len(compound)
     return is_distinct and len(set(inside)) == len(inside) and outside.isdisjoint(inside)
 

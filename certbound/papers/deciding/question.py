@@ -1,24 +1,25 @@
 """One relation in one reading, with some definitions written out: its worlds, and the attempt to prove it."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.arithmetic import OutOfWork, Work, by_solver, is_contradictory
-from certbound.papers.deciding.conventions import randomness, strongest, usual_ranges
+from certbound.papers.deciding.conventions import randomness, strongest, usual_ranges, usually_positive
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.instances import relevant_instances, values_for
-from certbound.papers.deciding.search import Search
-from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, World
+from certbound.papers.deciding.search import Customs, Search
+from certbound.papers.deciding.unfolding import Unfolding
+from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, World, shared_out
 from certbound.papers.printing import pretty
 from certbound.papers.reading.context import Fact
-from certbound.papers.reading.definitions import Definition, definition, unfolded
+from certbound.papers.reading.definitions import Definition, unfolded
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value, needs_of_limits
-from certbound.papers.reading.meaning import Meaning
+from certbound.papers.reading.meaning import meaning_for
 from certbound.papers.terms import (
     INDEX_LETTERS,
     OPENED,
@@ -27,25 +28,36 @@ from certbound.papers.terms import (
     equal,
     index_names,
     is_name,
+    key_of,
     keys_in,
     node,
+    operators,
+    over,
     transformed,
 )
+from certbound.trusted.formulas.domain import rational_constant
 from certbound.trusted.status import Status
 
 WORLDS = 10
 _FOR_PRUNING = 6
 _OPENING = re.compile(rf"({OPENED}(bound )?\d+)+")
-_ANY_ARRAY = var("any array")
+_ANY_ARRAY, _AS_WRITTEN = var("any array"), Unfolding()
 
 
 class Question:
     def __init__(
-        self, claim: Expr, task: Task, depth: int = 0, euclidean: bool = False, more_random: Set[str] = frozenset()
+        self,
+        claim: Expr,
+        task: Task,
+        unfolding: Unfolding = _AS_WRITTEN,
+        euclidean: bool = False,
+        more_random: Set[str] = frozenset(),
     ) -> None:
-        """Definitions are written out `depth` times over. If `euclidean`, so is a norm without a subscript."""
-        self.claim, self.task, self.depth, self.euclidean = claim, task, depth, euclidean and not task.has_other_norm
-        self._definitions = {definition(*fact.claim.args): at for at, fact in enumerate(task.facts) if fact.defines}
+        """If `euclidean`, a norm without a subscript is Euclidean, unless the paper or a dual norm says otherwise."""
+        self.claim, self.task, self.unfolding, depth = claim, task, unfolding, unfolding.depth
+        has_dual = any(part.op == "norm" and part.label == "*" for part in claim.subterms())
+        self.euclidean = euclidean and not (task.has_other_norm or has_dual)
+        self._definitions = unfolding.definitions(task.facts)
         used: set[Definition] = set()
         self.written_out = unfolded(claim, list(self._definitions), used, depth)
         self.definitions = {self._definitions[each] for each in used}
@@ -57,12 +69,13 @@ class Question:
         random, self.fixed = randomness(self.written_out, list(self._facts.values()), task.sorts, task.random)
         self._random = random | more_random
         self.goal = self.typed(self.written_out)
+        self._world = cache(lambda seed, is_typical: World(self.plan, seed, is_typical))
 
     def unfolded(self, claim: Expr) -> Expr:
-        return unfolded(claim, list(self._definitions), set(), self.depth)
+        return unfolded(claim, list(self._definitions), set(), self.unfolding.depth)
 
     def like(self, claim: Expr) -> "Question":
-        return Question(claim, self.task, self.depth, self.euclidean)
+        return Question(claim, self.task, self.unfolding, self.euclidean)
 
     def typed(self, term: Expr, general: Set[str] = frozenset()) -> Expr:
         term = elaborated(term, self.task.sorts, self._random - general)
@@ -74,13 +87,17 @@ class Question:
         for at, claim in self._facts.items():
             general = self.task.facts[at].general | _implied_general(self.task.facts[at], bound)
             with suppress(InputError):
-                found[at] = _with_numbers(self.typed(claim, general)), general | {OUTCOME}
+                found[at] = _with_numbers(_with_fractions(self.typed(claim, general))), general | {OUTCOME}
         return found
 
     @cached_property
     def ranges(self) -> list[int]:
         """The places of the facts that only say where one quantity lies."""
-        return [at for at, (claim, _) in self.facts.items() if claim.op == "in" or _limited(claim) is not None]
+        return [
+            at
+            for at, (claim, _) in self.facts.items()
+            if claim.op == "in" or _limited(claim) is not None or _is_a_share(claim)
+        ]
 
     @property
     def numbers(self) -> set[Expr]:
@@ -100,8 +117,18 @@ class Question:
         return [each for each in usual if each.op == "!=" or each.args[1] not in capped]
 
     @cached_property
+    def positive(self) -> frozenset[str]:
+        """By `key_of`: the families that are positive by custom, and that the paper gives no lower end."""
+        claims = [claim for claim, _ in self.facts.values() if claim.op in ("<", "<=")]
+        ranged = {key_of(x.args[1]) for x in claims if x.args[0].op == "num" and x.args[0].label < 0}
+        ranged |= {key_of(x.args[0]) for x in claims if x.args[1].op == "num" and x.args[1].label <= 0}
+        if _limited(_with_fractions(self.goal)) is not None:
+            return frozenset()  # the step would be its own condition
+        return usually_positive(self.goal, self.task.sorts, self.task.signless) - ranged
+
+    @cached_property
     def plan(self) -> Plan:
-        plan = Plan(self.task.sorts, integers=set(self.task.integers))
+        plan = Plan(self.task.sorts, dict.fromkeys(self.positive, 0.0), integers=set(self.task.integers))
         for claim in (*(self.facts[at][0] for at in self.ranges), *self.conditions):
             plan.add(claim)
         for claim, _ in self.facts.values():
@@ -120,7 +147,7 @@ class Question:
             *self.conditions,
         ]
         for seed in range(count):
-            world = World(plan or self.plan, seed, is_typical)
+            world = World(plan, seed, is_typical) if plan else self._world(seed, is_typical)
             with suppress(NoValue):
                 if all(map(world.holds, given)):
                     world.holds(self.goal)
@@ -134,20 +161,30 @@ class Question:
 
     @cached_property
     def fails_somewhere(self) -> bool:
-        return not all(world.holds(self.goal) for world in self.samples)
+        with suppress(NotFinite):
+            return any(not world.holds(self.goal) for kind in (False, True) for world in self.worlds(is_typical=kind))
+        return False
 
     def grounds(self) -> Grounds:
-        return Grounds(Meaning(self.task.sorts), self.facts)
+        return Grounds(meaning_for(self.task.sorts), self.facts)
 
     @cached_property
     def instances(self) -> list[tuple[int, Expr]]:
         """Of the facts that bear on the goal as it stands, each with its place."""
-        found = relevant_instances(self.facts, Meaning(self.task.sorts), [_with_numbers(self.goal)])
+        found = relevant_instances(self.facts, meaning_for(self.task.sorts), [_with_numbers(self.goal)])
         return [(at, claim) for claim, (at, _) in found.items()]
+
+    def has_stray_symbol(self, usable: Iterable[int]) -> bool:
+        """Whether the small side has a symbol that neither the other side nor these facts speak of."""
+        spoken_of = index_names(self.goal).union(*(keys_in(self.facts[at][0]) for at in usable))
+        left, right = map(keys_in, self.goal.args)
+        return bool((left ^ right if self.goal.op in ("==", "same") else left - right) - spoken_of)
 
     @property
     def may_follow_from_facts(self) -> bool:
         """Not if a symbol of the small side is in no fact, or a world meets all that bears on it and is against it."""
+        if self.fails_somewhere and self.has_stray_symbol(self.facts):
+            return False
         claims = [claim for at, claim in self.instances if at not in self.ranges]
         if has_binders := any(part.binds for part in self.goal.subterms()):
             keys = keys_in(self.goal) | {OUTCOME}
@@ -161,9 +198,6 @@ class Question:
             ]
         if not self.fails_somewhere:
             return bool(claims) and not (has_binders and self.samples)
-        spoken_of = frozenset().union(*(keys_in(claim) for claim, _ in self.facts.values()))
-        if keys_in(self.goal.args[0]) - keys_in(self.goal.args[1]) - spoken_of - index_names(self.goal):
-            return False
         against = (world for world in self.samples if not world.holds(self.goal))
         return not any(all(map(world.meets, claims)) for world in against)
 
@@ -171,7 +205,11 @@ class Question:
         """With the facts at these places."""
         grounds, goal = self.grounds(), _with_numbers(self.goal)
         search = Search(
-            grounds, self.conditions, usable, work, self.samples[:_FOR_PRUNING] if usable is self.ranges else ()
+            grounds,
+            Customs(self.conditions, self.positive),
+            usable,
+            work,
+            self.samples[:_FOR_PRUNING] if usable is self.ranges else (),
         )
         try:
             if (theorem := search.prove(goal)) is None:
@@ -210,7 +248,7 @@ class Question:
         facts = sorted({each.about for each in used if isinstance(each.about, int)} | self.definitions)
         assumed = {each.about for each in used if isinstance(each.about, str)}
         assumed |= {_value(each.about) for each in used if each.kind == Kind.VALUE and isinstance(each.about, Expr)}
-        conditions = sorted(map(_condition, strongest(_conditions(used))))
+        conditions = sorted({*map(_condition, strongest(_conditions(used)))})
         stated = [(each.about, each.widened - {OUTCOME}) for each in used if isinstance(each.about, int)]
         widened = sorted({at for at, names in stated if names - self.task.facts[at].general})
         status = Status.CONDITIONAL if conditions else Status.PROVED
@@ -248,16 +286,37 @@ def _limited(claim: Expr) -> Expr | None:
     return ends[0] if is_simple else None
 
 
+def _with_fractions(claim: Expr) -> Expr:
+    """The 1/2 of x < 1/2 as one number."""
+    if claim.op not in ("<", "<="):
+        return claim
+    values = [rational_constant(x) if operators(x) <= {"num", "neg", "div"} else None for x in claim.args]
+    return claim.with_args(*(x if value is None else num(value) for x, value in zip(claim.args, values, strict=True)))
+
+
+def _is_a_share(claim: Expr) -> bool:
+    return shared_out(claim) is not None
+
+
 def _as_euclidean(term: Expr) -> Expr:
     return node("norm", *term.args, label="2") if term.op == "norm" and not term.label else term
 
 
 def _with_numbers(claim: Expr) -> Expr:
     """Two arrays are equal if they have the same inner product with any other."""
-    return equal(*(node("inner", _ANY_ARRAY, side) for side in claim.args)) if claim.op == "same" else claim
+    return equal(*map(_tested, claim.args)) if claim.op == "same" else claim
+
+
+def _tested(array: Expr) -> Expr:
+    """With totals outside, where the laws find them."""
+    return over(array, _tested(array.args[0])) if array.op == "totals" else node("inner", _ANY_ARRAY, array)
 
 
 def _condition(claim: Expr) -> str:
+    if opened := sorted(name for name in claim.free if OPENED in name):
+        letters = {name: var(name.partition(OPENED)[0]) for name in opened}
+        indices = sorted({pretty(letter) for letter in letters.values()} - {OUTCOME})
+        return _condition(claim.subs(letters)) + f" for each {', '.join(indices)}" * bool(indices)
     if claim.op == "all":
         return f"{pretty(claim.args[0].args[1])} for each {pretty(str(claim.binds))}"
     if claim.op == "holds":

@@ -13,6 +13,7 @@ from certbound.papers.deciding.explicit import is_explicit_total
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.shapes import factors, summands, with_factor
+from certbound.papers.deciding.unfolding import Unfolding
 from certbound.papers.deciding.worlds import NotFinite, NoValue, RoughWorld, World, text_of
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.context import Fact, Standing
@@ -46,9 +47,17 @@ def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool)
     if proofs and len(proofs) == len(rates):
         return _joined(proofs)
     is_doubtful |= relation.left.op != "Order" and "Order" in operators(relation.left)  # its parts may cancel
-    if rates and not (task.doubt or is_doubtful or task.is_cited) and (found := _suspicion(rates[0], task)):
-        return found
+    for rate in _with_its_terms(rates[0]) if rates and not (task.doubt or is_doubtful or task.is_cited) else ():
+        if found := _suspicion(rate, task):
+            return found
     return Finding(Status.OPEN, f"It holds if {pretty(relation)}.", needs=pretty(relation))
+
+
+def _with_its_terms(rate: _Rate) -> list[_Rate]:
+    """A sum of positive terms exceeds its rate if one does, however the letters of the others are tuned."""
+    is_positive_sum = rate.small.op == "add" and not any(part.op == "neg" for part in rate.small.args)
+    is_explicit = all(atom.op == "var" for atom in atoms(rate.small))
+    return [rate, *(rate._replace(small=part) for part in rate.small.args if is_positive_sum and is_explicit)]
 
 
 def without_common_orders(relation: Relation) -> Relation:
@@ -187,7 +196,7 @@ def _joined(proofs: list[Finding]) -> Finding:
 
 def _excess(rate: _Rate, task: Task, least: float, for_the_count: float = _LEAST_DRIFT) -> Finding | None:
     """Where the count is large, the ratio of the sides may still grow as a power of it, or of a letter in the rate."""
-    question, count = Question(at_most(rate.small, rate.large), task, depth=1), _growing(rate, task)
+    question, count = Question(at_most(rate.small, rate.large), task, Unfolding(1)), _growing(rate, task)
     goal = question.goal.replace({x: var(plain(x)) for x in atoms(question.goal) if x.op != "var" and not x.binds})
     is_universal = rate.kind == "≲" and task.asymptotics.is_universal
     tracked = sorted(
@@ -223,13 +232,14 @@ def _may_cancel(rate: _Rate) -> bool:
 
 def _suspicion(rate: _Rate, task: Task) -> Finding | None:
     """An explicit formula that exceeds its rate by a power or a log, where nothing ties its letters to each other."""
-    question = Question(at_most(rate.small, rate.large), task, depth=1)
+    question = Question(at_most(rate.small, rate.large), task, Unfolding(1))
     names = question.goal.free
     count = str(_growing(rate, task))
     ties = [fact.claim for fact in task.facts if len(fact.claim.free & names) > 1 and fact.claim.size < 12]
     is_tied = any(claim.op not in ("<", "<=") or claim.args[1] is not var(count) for claim in ties)
     is_explicit = _is_explicit(question.goal, count)
-    is_tunable = bool((names - rate.large.free) & _TUNABLE) or not rate.large.free <= rate.small.free
+    discounts = {"gamma"} if any(part is 1 - var("gamma") for part in rate.small.subterms()) else set()
+    is_tunable = bool((names - rate.large.free - discounts) & _TUNABLE) or not rate.large.free <= rate.small.free
     if is_tied or is_tunable or _may_cancel(rate) or not is_explicit or question.definitions or is_name(rate.small):
         return None
     if not rate.large.free and not (len(names) == 1 and is_explicit_total(question.goal.args[0])):

@@ -12,6 +12,7 @@ from certbound.trusted.formulas.expr import COMPARISONS
 
 _POINTS, _MODERATE = 600, 200  # at the moderate ones nothing overflows, so NaN means that there is no value
 _ROUNDING = 1e-7
+_UNDERFLOWS = 3  # points far out at which a true claim may seem to fail
 
 
 def seems_true(claim: Relation, premises: Sequence[Relation]) -> bool | None:
@@ -31,7 +32,8 @@ def seems_true(claim: Relation, premises: Sequence[Relation]) -> bool | None:
         is_clear = abs(left - right) > _ROUNDING * (1 + abs(left) + abs(right))
         fails = is_clear & ~COMPARISONS[claim.op](left, right)
         fails[:_MODERATE] |= (np.isnan(left) | np.isnan(right))[:_MODERATE]
-    return not (allowed & fails).any() if allowed.any() else None
+    fails &= allowed
+    return not (fails[:_MODERATE].any() or fails.sum() > _UNDERFLOWS) if allowed.any() else None
 
 
 def _column(name: str, premises: Sequence[Relation]) -> np.ndarray:

@@ -1,8 +1,10 @@
 """The search for a proof: arithmetic on what is known, after going under the binders where the two sides differ."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice
+from typing import NamedTuple
 
 from certbound.errors import ProofError
 from certbound.formula import Expr, num, var
@@ -10,6 +12,7 @@ from certbound.papers.deciding import laws
 from certbound.papers.deciding.arithmetic import Work, by_prover, by_solver, is_polynomial
 from certbound.papers.deciding.borrowing import Loans
 from certbound.papers.deciding.instances import relevant_instances, values_for
+from certbound.papers.deciding.needs import cancelled
 from certbound.papers.deciding.optima import stationary_points
 from certbound.papers.deciding.shapes import directions, factors, gap_parts, number_and_rest, with_factor
 from certbound.papers.deciding.standard import standard_facts
@@ -17,6 +20,7 @@ from certbound.papers.deciding.worlds import NotFinite, NoValue, World
 from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Grounds, Known
 from certbound.papers.terms import (
+    EUCLIDEAN,
     OPENED,
     REAL_OPERATORS,
     at_most,
@@ -28,9 +32,11 @@ from certbound.papers.terms import (
     for_each,
     is_discrete,
     is_finite,
+    key_of,
     node,
+    over,
 )
-from certbound.trusted.formulas.expr import add
+from certbound.trusted.formulas.expr import add, mul
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.definitions import TRUE
 from certbound.trusted.logic.normal import normal
@@ -44,22 +50,30 @@ _EXTREMES = ("sup", "inf")
 Local = tuple[Known, ...]
 
 
+class Customs(NamedTuple):
+    """What may be assumed if need be, and is then listed."""
+
+    conditions: Sequence[Expr]
+    positive: frozenset[str]  # families, by `key_of`
+
+
 class Search:
     def __init__(
         self,
         grounds: Grounds,
-        conditions: Sequence[Expr],
+        customs: Customs,
         usable: Sequence[int],
         work: Work,
         worlds: Sequence[World] = (),
     ) -> None:
-        """`conditions` may be assumed if need be. `usable` are the places of the facts that may be used.
+        """`usable` are the places of the facts that may be used.
 
         A goal that fails in one of `worlds` is given up at once.
         """
         self._worlds = worlds
         self._grounds, self._meaning, self._usable, self._work = grounds, grounds.meaning, usable, work
-        self._conditions = [grounds.condition(condition) for condition in conditions]
+        self._conditions = [grounds.condition(condition) for condition in customs.conditions]
+        self._positive = customs.positive
         self._serial, self.loans = count(), Loans(grounds)
 
     def prove(self, goal: Expr, local: Local = (), depth: int = DEPTH) -> Theorem | None:
@@ -77,9 +91,12 @@ class Search:
             return found
         for lemma in self._lemmas(goal, local, depth - 1) if depth and goal.op in ("<=", "<", "==") else ():
             known += lemma
-            if found := by_solver(formula, known, self._work):
+            if lemma and (found := by_solver(formula, known, self._work)):
                 return found
-        return None if is_polynomial(formula) and depth < DEPTH else by_prover(formula, known, self._work)
+        supposed = [each.theorem.formula for each in local if each.claim.op in ("<", "<=")]
+        if depth < DEPTH and all(map(is_polynomial, [formula, *supposed])):
+            return None
+        return by_prover(formula, known, supposed, self._work)
 
     def known_about(self, goal: Expr, local: Local) -> list[Known]:
         claims = [goal, *(each.claim for each in local if each.claim.op != "in")]
@@ -90,6 +107,8 @@ class Search:
         claims += [each.claim for each in (*points, *facts)]
         names = frozenset().union(*(claim.free for claim in claims))
         conditions = [each for each in self._conditions if each.claim.free <= names]
+        signed = dict.fromkeys(x for claim in claims for x in atoms(claim) if key_of(x) in self._positive)
+        conditions += [self._grounds.condition(node("<", num(0), atom)) for atom in signed]
         return [*local, *standard_facts(claims, self.loans, self._meaning), *points, *facts, *conditions]
 
     def facts_about(self, claims: Sequence[Expr]) -> list[Known]:
@@ -124,9 +143,13 @@ class Search:
         return found
 
     def _lemmas(self, goal: Expr, local: Local, depth: int) -> Iterator[list[Known]]:
+        left, right = goal.args
+        if left.op == right.op == "norm" and left.label == right.label and left.label in EUCLIDEAN:
+            yield self._known(goal.with_args(left**2, right**2), local, 0)
+        if goal.op == "<=":
+            yield self._by_cancelling(goal, local, depth)
         if all(not (atom.binds or atom.op == "indicator") for atom in atoms(goal)):
             return
-        left, right = goal.args
         if goal.op == "==":
             if one := self._known(at_most(left, right), local, depth + 1):
                 yield one + self._known(at_most(right, left), local, depth + 1)
@@ -141,6 +164,9 @@ class Search:
             self._by_exchange,
             self._by_summands,
             self._by_pairs,
+            self._by_factors,
+            self._by_sizes,
+            self._by_weights,
             self._by_the_difference,
         ):
             yield from filter(None, tactic(goal, parts, rising, local, depth))
@@ -177,6 +203,44 @@ class Search:
     def _renamed(self, term: Expr) -> Expr:
         name = f"{term.binds}{OPENED}bound {next(self._serial)}"
         return binder(term.op, name, body_at(term, var(name)), term.args[1])
+
+    def _by_cancelling(self, goal: Expr, local: Local, depth: int) -> list[Known]:
+        """A factor that is left on both sides once the terms that they share have gone."""
+        left, right = map(_multiplied, cancelled(goal, self._meaning))
+        shared = Counter(left) & Counter(right)
+        if all(factor.op in ("num", "var") for factor in shared) or all(
+            map(is_polynomial, map(self._meaning.of, (*left, *right)))
+        ):
+            return []
+        claim = at_most(*(mul(*(Counter(side) - shared).elements()) for side in (left, right)))
+        found = self._known(claim, local, depth)
+        return found and [*found, self.loans.law(laws.scaled, mul(*shared.elements()), claim)]
+
+    def _by_sizes(
+        self, goal: Expr, parts: list[Expr], _: dict[Expr, bool], local: Local, depth: int
+    ) -> Iterator[list[Known]]:
+        """On the small side, the size of a total gives way to the total of the sizes."""
+        sizes = (x for part in parts for x in factors(part) if x.op in ("Abs", "norm") and number_and_rest(part)[0] < 0)
+        for size in sizes:
+            if (total := size.args[0]).op in ("total", "totals") and len(size.args) == 1:
+                with suppress(ProofError):
+                    law = self.loans.law(hypotheses.triangle_total, over(total, size.with_args(total.args[0])))
+                    found = self._known(goal.replace({size: law.claim.args[1]}), local, depth)
+                    yield found and [*found, law]
+
+    def _by_weights(
+        self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
+    ) -> Iterator[list[Known]]:
+        """A weighted total of squares on the large side is at least the square of another."""
+        for total in (atom for atom in rising if atom.op == "total" and rising[atom] and atom.args[0].op == "mul"):
+            *weights, square = total.args[0].args
+            if (
+                square.op == "pow"
+                and square.args[1] is num(2)
+                and any(x.op == "pow" for y in parts for x in factors(y))
+            ):
+                found = self._throughout(total, at_most(num(0), mul(*weights)), local, 0)
+                yield found and [*found, self.loans.law(laws.weighted_square, total, mul(*weights), square.args[0])]
 
     def _by_cases(
         self, goal: Expr, _: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
@@ -276,9 +340,23 @@ class Search:
                 if small.binds not in largest.free:
                     yield self._known(at_most(small, domain_size(small.args[1]) * largest), local, depth)
         for atom in binders:
-            if atom.op == "total" and atom.args[0].op in ("log", "sqrt"):
-                inside = atom.args[0].args[0]
-                yield self._throughout(atom, node("<" if atom.args[0].op == "log" else "<=", num(0), inside), local, 0)
+            body = atom.args[0]
+            if atom.op == "total" and (body.op in ("log", "sqrt") or (body.op == "div" and not body.args[0].free)):
+                yield self._throughout(atom, node("<=" if body.op == "sqrt" else "<", num(0), body.args[-1]), local, 0)
+
+    def _by_factors(
+        self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
+    ) -> Iterator[list[Known]]:
+        """A product of positive factors has a log, and two over one range may be compared factor by factor."""
+        products = [atom for atom in rising if atom.op == "product"]
+        for product in products:
+            if product.args[0].op != "exp":
+                yield self._throughout(product, node("<", num(0), product.args[0]), local, 0)
+        for small, large in ((a, b) for a in products for b in products if not rising[a] and rising[b]):
+            with suppress(ProofError):
+                law = self.loans.law(laws.product_monotone, small := self._renamed(small), large)
+                claims = at_most(num(0), small.args[0]), at_most(small.args[0], body_at(large, var(str(small.binds))))
+                yield [*(x for claim in claims for x in self._throughout(small, claim, local, depth)), law]
 
     def _by_the_difference(
         self, goal: Expr, _: list[Expr], __: dict[Expr, bool], local: Local, depth: int
@@ -292,6 +370,10 @@ class Search:
             small, large = pairs[0]
         if is_nested:
             yield self._known(at_most(small, large), local, depth) or self._known(at_most(large, small), local, depth)
+
+
+def _multiplied(term: Expr) -> list[Expr]:
+    return [factor for arg in term.args for factor in _multiplied(arg)] if term.op == "mul" else [term]
 
 
 def _unbound(term: Expr) -> Iterator[Expr]:

@@ -41,12 +41,13 @@ _MATRIX_ALGEBRA = {"same", "plus", "scale", "matmul", "inverse", "var", "num"}
 def suspicion(questions: Sequence[Question]) -> Finding | None:
     """`questions` are the step with its definitions written out more and more. It must fail in each."""
     has_events = "indicator" in operators(questions[0].goal)  # those get more worlds
-    if not has_events and any(question.samples and not question.fails_somewhere for question in questions):
+    if not has_events and any(not question.fails_somewhere and question.samples for question in questions):
         return None
     with suppress(NotFinite):
+        fullest = [each for each in questions if each.unfolding.only is None][-1]
         related = [(each, shared) for each in questions if (shared := overlap(each)) != Overlap.APART]
         for question, shared in related:
-            if found := _Suspect(question, questions[-1], shared).finding():
+            if found := _Suspect(question, fullest, shared).finding():
                 return found
         for question in filter(_has_opposite_signs, questions):
             return _Suspect(question, question, Overlap.APART).finding()
@@ -107,7 +108,11 @@ class _Suspect:
         is_modelled = self._fullest.samples and "opaque" not in operators(self._fullest.goal)
         whole = self._fullest if is_modelled and not updates else self._question
         keys = keys_in(self._goal) | keys_in(self._fullest.goal) | {OUTCOME}
+        indices = {part.binds for part in whole.goal.subterms()} - whole.goal.free - {OUTCOME}
         binding = [(at, claim) for at, claim in whole.instances if keys_in(claim) <= keys]
+        binding = [
+            (at, claim) for at, claim in binding if not any(x.op == "var" and x.label in indices for x in claim.args)
+        ]
         for world in whole.worlds(4 * _WORLDS, not self._is_equation, replace(whole.plan, updates=updates)):
             if _fails(world, whole.goal):
                 shown = dict(world.shown)

@@ -62,7 +62,7 @@ def pieces(total: Expr) -> list[Expr]:
     varying = (
         [factor for factor in _with_inverses(part) if total.binds in factor.free] for part in summands(total.args[0])
     )
-    return [over(total, mul(*inside)) for inside in varying]
+    return list(dict.fromkeys(over(total, mul(*inside)) for inside in varying))
 
 
 def _with_inverses(part: Expr) -> list[Expr]:
@@ -79,7 +79,14 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
         body = piece.args[0]
         yield from (
             (law, piece)
-            for law in (laws.sign, laws.probability, laws.jensen, hypotheses.triangle_total, hypotheses.tower)
+            for law in (
+                laws.sign,
+                laws.probability,
+                laws.jensen,
+                laws.harmonic,
+                hypotheses.triangle_total,
+                hypotheses.tower,
+            )
         )
         if inner := next(
             (factor for factor in factors(body) if factor.op == "total" and factor.binds != total.binds), None
@@ -87,6 +94,9 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             outside = mul(*(factor for factor in _with_inverses(body) if factor is not inner))
             if inner.binds not in outside.free:
                 yield laws.exchange, over(total, over(inner, outside * inner.args[0]))
+        if body.op == "pow" and body.args[0].op == "norm" and any(x.op == "norm" or x.op == "inner" for x in parts):
+            whole = body.args[0].with_args(over(total, body.args[0].args[0], "totals"))
+            yield from ((hypotheses.triangle_total, over(total, body.args[0])), (hypotheses.norm_squared, whole))
         if domain.op == "range":
             yield laws.geometric, piece
             yield from _about_the_ends(total, body)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
@@ -11,18 +12,21 @@ from certbound.papers.deciding.arithmetic import Work
 from certbound.papers.deciding.conventions import iterates_or_powers, unsorted_capitals, unwritten_suppositions
 from certbound.papers.deciding.explicit import explicit_proof
 from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.deciding.loosening import with_one_expectation, with_shared_domains
 from certbound.papers.deciding.needs import remaining
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.slips import suspicion
+from certbound.papers.deciding.unfolding import single, thorough
 from certbound.papers.printing import pretty
-from certbound.papers.reading.meaning import Meaning
+from certbound.papers.reading.definitions import unfolded
+from certbound.papers.reading.meaning import meaning_for
 from certbound.papers.reading.relations import ORDERS, Version
 from certbound.papers.reading.sorts import Sorts
 from certbound.papers.terms import operators, proposition
 from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.status import Status
 
-_DEPTHS = (0, 1, 6)  # to which definitions are written out
+_MOST_ATTEMPTS = 2  # of the ways to write a step out in which it seems to hold
 _LARGEST = 400  # nodes in a goal
 
 
@@ -55,10 +59,17 @@ def _decide_version(version: Version, task: Task) -> Finding:
         return Finding(Status.UNREADABLE, f"{str(error).rstrip('.')}.")
     if found := _proof_for_iterates_too(questions):
         return found
+    shared = with_shared_domains(questions[0].claim, task)
+    averaged = with_one_expectation(shared.claim, shared.task)
+    if conditions := [*shared.conditions, *averaged.conditions]:
+        with suppress(InputError):
+            if found := _proof_for_iterates_too(_questions(averaged.claim, averaged.task)):
+                return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *conditions])
+            questions = _questions(shared.claim, shared.task) if shared.conditions else questions
     found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(_without_exp(questions))
     if found is not None and found.status == Status.SUSPECT:
         return found
-    needs = remaining(questions[0].goal, Meaning(task.sorts))
+    needs = remaining(questions[0].goal, meaning_for(task.sorts))
     return Finding(Status.OPEN, f"It holds if {needs}.", found.facts if found else [], needs=needs)
 
 
@@ -77,23 +88,31 @@ def _sign(relation: Relation) -> str:
 def _questions(claim: Expr, task: Task) -> list[Question]:
     """At first a norm without a subscript is Euclidean. A proof is then tried again without that."""
     found = [Question(claim, task, euclidean=True)]
-    for depth in _DEPTHS[1:]:
+    for unfolding in (*thorough(), *single(claim, task.facts)):
         with suppress(InputError):
-            question = Question(claim, task, depth, euclidean=True)
-            if question.goal is not found[-1].goal and question.goal.size <= _LARGEST:
-                found.append(question)
-    return found
+            written = unfolded(claim, list(unfolding.definitions(task.facts)), set(), unfolding.depth)
+            if written.size <= _LARGEST and all(written is not each.written_out for each in found):
+                found.append(Question(claim, task, unfolding, euclidean=True))
+    return sorted(found, key=lambda each: (each.unfolding.depth, each.unfolding.only is not None))
 
 
 def _attempts(questions: list[Question]) -> Iterator[tuple[Question, list[int], float, float]]:
-    """With the ranges alone, if no world is against that; then with all that the paper has said."""
+    """With the ranges alone, if no world is against that; then with all that the paper has said.
+
+    Few proofs are long, and most attempts fail, so one gets the less work the less there is to speak for it.
+    """
     work = questions[0].task.work
+    holding = (question for question in questions if not question.fails_somewhere)
+    for question in islice(holding, _MOST_ATTEMPTS):
+        share = 1 if question.samples else 1 / 25 if question.has_stray_symbol(question.ranges) else 1 / 5
+        yield question, question.ranges, share * work, share * work / 3
+        if question.samples and not question.definitions:
+            break  # it holds whatever the names stand for, so writing them out would only make it longer
     for question in questions:
-        if not question.fails_somewhere:
-            yield question, question.ranges, work, work / 3
-    for question in questions:
-        if question.may_follow_from_facts:
-            yield question, list(question.facts), work / 6, work / 20
+        if question.unfolding.only is None and question.may_follow_from_facts:
+            is_unlikely = not question.samples and question.has_stray_symbol(question.facts)
+            share = 1 / 25 if is_unlikely else 1 / 12 if question.definitions or not question.samples else 1 / 6
+            yield question, list(question.facts), share * work, work / 20
 
 
 def _proof_for_iterates_too(questions: list[Question]) -> Finding | None:
@@ -113,7 +132,9 @@ def _proof(questions: list[Question]) -> Finding | None:
     if "oo" in {side.op for side in questions[0].goal.outer_subterms() if side in questions[0].goal.args}:
         return None
     for question, usable, work, for_the_prover in _attempts(questions):
-        found = explicit_proof(question, usable, for_the_prover) or question.proof(usable, Work(work, for_the_prover))
+        found = explicit_proof(
+            question, usable, question.task.work / 3 if usable is question.ranges else for_the_prover
+        ) or question.proof(usable, Work(work, for_the_prover))
         if found:
             return _with_what_was_supposed(found, question, usable, Work(work, for_the_prover))
     return None
@@ -122,13 +143,13 @@ def _proof(questions: list[Question]) -> Finding | None:
 def _with_what_was_supposed(found: Finding, question: Question, usable: list[int], work: Work) -> Finding:
     """Each thing that was supposed of the symbols is a condition, unless the step can be proved without it."""
     task, conditions = question.task, list(found.conditions)
-    general = Question(question.claim, task, question.depth)
+    general = Question(question.claim, task, question.unfolding)
     if general.goal is not question.goal and not general.proof(usable, replace(work)):
         found = replace(found, is_euclidean=task.is_euclidean)
         conditions += [] if task.is_euclidean else ["‖·‖ is the norm of the inner product"]
     is_averaged = any("law" in operators(x) for x in (question.goal, *(task.facts[at].claim for at in found.facts)))
     if question.fixed and is_averaged:
-        random = Question(question.claim, task, question.depth, question.euclidean, question.fixed)
+        random = Question(question.claim, task, question.unfolding, question.euclidean, question.fixed)
         if (random.fails_somewhere and not question.fails_somewhere) or not random.proof(usable, replace(work)):
             names = sorted({pretty(key.rstrip("_^()[]")) for key in question.fixed})
             conditions.append(f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} not random")

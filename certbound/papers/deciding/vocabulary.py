@@ -37,13 +37,24 @@ def overlap(question: Question) -> Overlap:
     left, right = (Counter(map(key_of, named_parts(side))) for side in goal.args)
     lone = sorted((left.keys() ^ right.keys()) - index_names(goal))
     counts = left + right
-    if any(counts[key] == 1 for key in lone):
+    if any(counts[key] == 1 for key in lone) or (goal.op in ("<", "<=") and _has_unrelated_values(goal)):
         return Overlap.APART
     if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
         return Overlap.SAME
     is_apart = len(needed) > 1 or needed[0] in COUNTS or any(map(is_name, goal.args))
     is_about_a_law = any(part.label == OUTCOME and key_of(part) == needed[0] for part in goal.subterms())
     return Overlap.APART if is_apart or is_about_a_law else Overlap.REPEATED
+
+
+def _has_unrelated_values(goal: Expr) -> bool:
+    """Whether one side has x_t where the other has only x_1, as a bound that comes from an induction does."""
+    bound = {part.binds for part in goal.subterms()} - {OUTCOME}
+    sides: list[dict[str, set[Expr]]] = [{}, {}]
+    for side, values in zip(goal.args, sides, strict=True):
+        for part in named_parts(side):
+            values.setdefault(key_of(part), set()).add(part)
+    pairs = [(sides[0][key], sides[1][key]) for key in sides[0].keys() & sides[1].keys() if key[-1] in "_^"]
+    return any(left.isdisjoint(right) and not any(x.free & bound for x in left | right) for left, right in pairs)
 
 
 def _depends_on(key: str, side: Expr, worlds: list[World]) -> bool:

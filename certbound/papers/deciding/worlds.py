@@ -6,15 +6,15 @@ They are in floating point. They spare the search a false goal and give a suspec
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import reduce
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from random import Random
 from typing import Any
 
 import numpy as np
 from flint import arb
 
-from certbound.formula import FUNCTIONS, Expr, oo
+from certbound.formula import FUNCTIONS, Expr, num, oo
 from certbound.papers.deciding.conventions import SMALL
 from certbound.papers.printing import plain
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
@@ -41,7 +41,7 @@ _SCALAR |= {"div": operator.truediv, "pow": math.pow, "not": operator.not_, "ind
 _SCALAR |= {"add": lambda *terms: math.fsum(terms), "mul": lambda *terms: math.prod(terms)}
 _SCALAR |= {"oo": lambda: math.inf}
 _ARRAY: dict[str, Any] = {
-    "plus": np.add,
+    "plus": lambda a, b: b if not np.any(a) else a if not np.any(b) else a + b,  # 0 is read as a matrix
     "scale": np.multiply,
     "matmul": np.matmul,
     "transpose": np.transpose,
@@ -73,8 +73,11 @@ class Plan:
     members: list[Expr] = field(default_factory=list)  # "in" propositions
     lengths: dict[str, float] = field(default_factory=dict)  # of a vector that is said to have one, or at most one
     updates: dict[str, tuple[str, int, Expr]] = field(default_factory=dict)  # x at t + offset is this, by `key_of`
+    shares: dict[str, Expr] = field(default_factory=dict)  # the equation that gives a family its sum, by `key_of`
 
     def add(self, claim: Expr) -> None:
+        if (key := shared_out(claim)) is not None:
+            self.shares[key] = claim
         if claim.op == "in":
             self.members.append(claim)
             if claim.args[1].op == "listed":
@@ -102,6 +105,20 @@ class Plan:
             self.indices |= {atom.label for index in indices for atom in atoms(index) if atom.op == "var"}
 
 
+def shared_out(claim: Expr) -> str | None:
+    """The p of ∑ p_i = 1, by `key_of`."""
+    if claim.op != "==" or claim.args[0].op != "total" or claim.args[0].args[1].op == "law" or claim.args[1].args:
+        return None
+    (term, _), index = claim.args[0].args, claim.args[0].binds
+    is_indexed = (
+        term.op == "at"
+        and is_name(term)
+        and index in term.free
+        and term.free - {OUTCOME, index} == symbol_of(term).free
+    )
+    return key_of(term) if is_indexed and claim.args[1] is not num(0) else None
+
+
 def _finite(value: float) -> float:
     if not math.isfinite(value):
         raise NoValue
@@ -127,13 +144,20 @@ class World:
         self._moved = ""
         self._dimension = 2 + seed % 3 // 2
         self.sides: list[Value] = []  # of the step, if this world is its witness
-        self._known: dict[tuple[object, ...], Value] = {}
+        self._known: dict[object, Value] = {}
         self.shown: dict[str, Value] = {}  # each value that was drawn, by what the paper would call it
 
     def with_other(self, key: str) -> "World":
         """The same, but for the values of one symbol."""
         other = World(self._plan, self._seed, self._is_typical, self.fixed)
         other._moved = key
+        return other
+
+    @cached_property
+    def _unscaled(self) -> "World":
+        """The same, before any family is scaled to its sum."""
+        other = World(replace(self._plan, shares={}), self._seed, self._is_typical, self.fixed)
+        other._moved = self._moved
         return other
 
     def gap(self, claim: Expr) -> float:
@@ -165,14 +189,8 @@ class World:
             return float(term.label)
         if term.op == "var" and term.label in bound:
             return bound[term.label]
-        key = (
-            term,
-            *(
-                (name, value if type(value) is float else text_of(value))
-                for name, value in bound.items()
-                if name in term.free
-            ),
-        )
+        values = [(name, x if type(x) is float else text_of(x)) for name, x in bound.items() if name in term.free]
+        key = (term, *values) if values else term
         if (known := self._known.get(key)) is None:
             known = self._known[key] = self._computed(term, bound)
         return known
@@ -220,6 +238,11 @@ class World:
             if 1 < (at := self._value(term.args[-1], bound)) <= _LONGEST_SUM and at % 1 == 0:
                 return self._value(body, {**bound, index: at - offset})
         name = self._name(term, bound)
+        if name not in self.shown and key in self._plan.shares:
+            total, size = self._plan.shares[key].args
+            unscaled = self._unscaled
+            scale = self._value(size, bound) / unscaled._value(total, bound)
+            self.shown[name] = unscaled._value(term, bound) * scale
         if name not in self.shown:
             shape = self._plan.sorts.shape(term) if term.op != "holds" else None
             self.shown[name] = self._draw(
@@ -246,8 +269,9 @@ class World:
             return random.choice(self._plan.choices[key])
         if shape in ARRAYS:
             columns = 1 if shape == Shape.VECTOR else self._dimension
+            least = 2 if self._seed % 5 == 3 and shape == Shape.VECTOR else -3  # many bounds are tight if vectors align
             array = np.array(
-                [[float(random.randint(-3, 3) or 1) for _ in range(columns)] for _ in range(self._dimension)]
+                [[float(random.randint(least, 3) or 1) for _ in range(columns)] for _ in range(self._dimension)]
             )
             # Few hypotheses on a matrix exclude one that is symmetric and positive definite.
             array = array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)

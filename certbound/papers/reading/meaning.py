@@ -6,7 +6,7 @@ An array is known by its inner product with every other: a sum of traces of prod
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from itertools import count
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ from certbound.trusted.logic.terms import Term, abstract, make, num, var
 _POINT = var(" member")
 _LOGIC = {"<=": "le", "<": "lt", "==": "eq", "!=": "ne", "and": "and", "or": "or", "not": "not", "implies": "implies"}
 _LARGEST_POWER = 8
+_applied = partial(make, "apply")
 
 
 class _Factor(NamedTuple):
@@ -45,7 +46,7 @@ _Word = tuple[_Factor, ...]
 
 def _function(label: str, *args: Term, result: Sort = Real) -> Term:
     """A function about which the kernel knows nothing. No symbol of a paper has a space in its name."""
-    return var(f" {label} {len(args)}", Fn(*(arg.sort for arg in args), result))(*args)
+    return reduce(_applied, args, var(f" {label} {len(args)}", Fn(*(arg.sort for arg in args), result)))
 
 
 class Meaning:
@@ -200,6 +201,17 @@ class Meaning:
         return value((_Factor(self.of(array), transposed, self._sorts.shape(array) or Shape.MATRIX),))
 
 
+def meaning_for(sorts: Sorts) -> Meaning:
+    """One that has already met many of the terms. Of `sorts`, only the shapes and the iterates bear on a meaning."""
+    return _shared(frozenset(sorts.shapes.items()), frozenset(sorts.iterates))
+
+
+@lru_cache(maxsize=4)
+def _shared(shapes: frozenset[tuple[str, Shape]], iterates: frozenset[str]) -> Meaning:
+    return Meaning(Sorts(dict(shapes), set(iterates)))
+
+
+@lru_cache(maxsize=65536)
 def _trace(word: _Word) -> Term:
     """A row, any matrices and a column make a number, which comes out as a factor."""
     for start, first in enumerate(word):

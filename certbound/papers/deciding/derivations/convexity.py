@@ -110,6 +110,29 @@ class Convexity(Signs):
         facts = functions.exp_positive(mean), lemmas.log_of_exp(mean), lemmas.log_rises(exp(mean), large / size)
         return [given(rule, self._premises[-1], found, *facts)]
 
+    def weighted_square(self, total: Expr, weight: Expr, value: Expr) -> Reasons:
+        def parts(point: Expr) -> tuple[Term, Term, Term, Reasons]:
+            there = [body_at(over(total, each), point) for each in (weight, value)]
+            w, a, square = map(self._of, (*there, there[1] ** 2))
+            rule = of_numbers(
+                lambda w, a, b: Implies(w >= 0, (a**2).eq(b), (w * b >= 0) & ((w * a) ** 2 <= w * (w * b))),
+                w,
+                a,
+                square,
+            )
+            return w, w * square, w * a, [rule, *self._is_square(there[1]), self._premise_at(point, total)]
+
+        return [self._schwarz(total, parts)]
+
+    def harmonic(self, total: Expr) -> Reasons:
+        def parts(point: Expr) -> tuple[Term, Term, Term, Reasons]:
+            value = self._of(body_at(total, point).args[1])
+            rule = of_numbers(lambda a: Implies(a > 0, (1 / a >= 0) & (a * (1 / a) >= 1)), value)
+            return value, 1 / value, lift(1), [rule, self._premise_at(point, total)]
+
+        sign = self._totalled(total, lambda point: follows(parts(point)[0] >= 0, self._premise_at(point, total)))
+        return [self._schwarz(total, parts), sign, *self._size(total)]
+
     def cauchy_schwarz_total(self, first: Expr, other: Expr) -> Reasons:
         def by(product: Callable[[Term, Term], Term]) -> Theorem:
             def parts(point: Expr) -> tuple[Term, Term, Term, Reasons]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import cast
 
 from certbound.formula import Expr, num
-from certbound.kernel.lemmas import sizes
+from certbound.kernel.lemmas import sizes, sums
 from certbound.kernel.lemmas.laws import average_of_sum
 from certbound.kernel.reasoning import functions
 from certbound.kernel.reasoning.basics import (
@@ -14,10 +14,10 @@ from certbound.kernel.reasoning.basics import (
     given,
     halves,
 )
-from certbound.logic import Nat, Real, Term, exp, lift, log
+from certbound.logic import Between, Implies, Nat, Real, Term, exp, lift, log
 from certbound.papers.deciding.derivations import lemmas
 from certbound.papers.deciding.derivations.convexity import Convexity
-from certbound.papers.deciding.derivations.totals import AtAPoint, Reasons, follows
+from certbound.papers.deciding.derivations.totals import AtAPoint, Reasons, follows, of_numbers
 from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Grounds
 from certbound.papers.reading.hypotheses import Schema
@@ -42,6 +42,10 @@ def derived(grounds: Grounds, law: Schema, terms: tuple[Expr, ...]) -> Theorem:
 class _Derivations(Convexity):
     def sign(self, term: Expr) -> Reasons:
         return [self._sign(term)]
+
+    def scaled(self, factor: Expr, claim: Expr) -> Reasons:
+        values = map(self._of, (factor, *claim.args))
+        return [of_numbers(lambda c, a, b: Implies(a <= b, c >= 0, c * a <= c * b), *values)]
 
     def limits(self, member: Expr, domain: Expr) -> Reasons:
         return []
@@ -114,6 +118,17 @@ class _Derivations(Convexity):
         whole = self._by_logs(product, lambda point: functions.exp_positive(exponent(point)))
         logs = self._totalled(product, lambda point: lemmas.log_of_exp(exponent(point)))
         return [whole, _under_exp(logs)]
+
+    def product_monotone(self, small: Expr, large: Expr) -> Reasons:
+        steps, (f, g) = Range(*map(self._of, small.args[1].args)), map(self._meaning.function, (small, large))
+
+        def between(point: Expr) -> Theorem:
+            x, member = self._of(point), self._member(point, small)
+            return follows(Between(0, f(x), g(x)), member, *(rules.specialise(each, x) for each in self._premises))
+
+        rule = lemmas.each_step(*steps, lambda x: Between(0, f(x), g(x)))
+        each = given(rule, *self._size(small), self._throughout(small, between))
+        return [given(sums.product_monotone(steps.length, steps.terms(f), steps.terms(g)), each)]
 
     def constant_product(self, product: Expr) -> Reasons:
         body, size = product.args[0], self._of(domain_size(product.args[1]))
