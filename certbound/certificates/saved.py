@@ -1,6 +1,5 @@
 """Opening a saved certificate: the trusted package checks it, and the data, if given, must have its summaries."""
 
-import json
 import math
 import os
 import re
@@ -18,7 +17,7 @@ from certbound.certificates.tuning import Rows
 from certbound.certificates.views.comparison import Comparison
 from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.certificates.views.release import Release
-from certbound.certificates.views.result import MOST_BYTES, Certificate, Stamp
+from certbound.certificates.views.result import Certificate, Stamp
 from certbound.certificates.views.simultaneous import GroupCertificate, Selection
 from certbound.certificates.views.threshold import Threshold
 from certbound.certificates.views.training import TrainingCertificate
@@ -29,7 +28,7 @@ from certbound.trusted.certificates.findings import Findings
 from certbound.trusted.certificates.schema import Document, Unconfirmed
 from certbound.trusted.certificates.summary import Summary
 from certbound.trusted.certificates.training import Training
-from certbound.trusted.documents import without_repeats
+from certbound.trusted.documents import read_document
 
 
 def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str, Any] | None = None) -> Certificate:
@@ -48,18 +47,7 @@ def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str,
 def read_json(path: str | os.PathLike[str]) -> Document:
     if not isinstance(path, str | bytes | os.PathLike):
         raise InputError(f"A {type(path).__name__} is not a path. Save the certificate, and verify the file.")
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "that is not a path"
-        raise InputError(f"Cannot read {path!s:.300}: {reason}. Give the path of a saved certificate.") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path} is larger than {MOST_BYTES >> 20} MB, the limit for a certificate.")
-    try:
-        document = json.loads(content, object_pairs_hook=without_repeats)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a saved certificate or proof: it is not valid JSON: {error!s:.200}.") from None
+    document = read_document(path)
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"{path} is not a certificate. Give a file written by `certbound certify -o` or by .save().")
     return document

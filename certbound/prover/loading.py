@@ -1,25 +1,19 @@
 """Saved proofs, as verdicts."""
 
-import json
 import os
-from pathlib import Path
 from typing import Any
 
 from certbound import workers
 from certbound.errors import InputError
 from certbound.prover.rates.verdict import RateVerdict
 from certbound.prover.verdict import Verdict
-from certbound.trusted.documents import without_repeats
+from certbound.trusted.documents import read_document
 from certbound.trusted.inequalities.saved import SECONDS_TO_CHECK, check_proof
 
 
 def load_proof(path: str | os.PathLike[str], timeout: float = SECONDS_TO_CHECK) -> Verdict | RateVerdict:
     """The verdict of a saved proof, checked again with no search. Raises if the file does not show what it says."""
-    try:
-        document = json.loads(Path(path).read_bytes(), object_pairs_hook=without_repeats)
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a saved proof: {error}. Save one with `certbound prove -o`.") from None
-    return checked_proof(document, timeout)
+    return checked_proof(read_document(path), timeout)
 
 
 def checked_proof(document: Any, timeout: float) -> Verdict | RateVerdict:

@@ -1,10 +1,14 @@
 """Writes a proof in the format that `trusted.inequalities.saved` reads."""
 
 import json
+import os
 from dataclasses import fields
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
+from certbound.errors import InputError
+from certbound.trusted.documents import MOST_BYTES_OF_A_PROOF
 from certbound.trusted.formulas.expr import Expr
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.saved import FORMAT
@@ -41,3 +45,11 @@ def dump_proof(judgement: Judgement) -> str:
     head = {"format": FORMAT, "status": judgement.status, "claim": str(judgement.question)}
     head |= {"question": written(judgement.question), "proof": written(judgement.proof)}
     return json.dumps(head)[:-1] + ', "objects": [\n' + ",\n".join(rows) + "\n]}\n"
+
+
+def save_proof(judgement: Judgement, path: str | os.PathLike[str]) -> None:
+    if judgement.proof is None:
+        raise InputError("An unknown verdict has no proof to save.")
+    if len(text := dump_proof(judgement)) > MOST_BYTES_OF_A_PROOF:
+        raise InputError(f"This proof takes over {MOST_BYTES_OF_A_PROOF >> 20} MB. Prove its parts separately.")
+    Path(path).write_bytes(text.encode())

@@ -3,15 +3,13 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from flint import arb
 
-from certbound.errors import InputError
 from certbound.formula import Expr, Relation, Undecided, Undefined, enclose, exact_value, var
 from certbound.prover.narration import Part, Step, is_for_a_negative_power, is_guard, listed, narrate, spelled, stated
-from certbound.prover.saving import dump_proof
+from certbound.prover.saving import save_proof
 from certbound.results import Result, as_mathematics
 from certbound.trusted.formulas.balls import PRECISIONS
 from certbound.trusted.formulas.propositions import Compound, Proposition, relations_in
@@ -129,9 +127,7 @@ class Verdict(Judgement, Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the proof or the counterexample as JSON, for `certbound verify` and `load_proof`."""
-        if self.proof is None:
-            raise InputError("An unknown verdict has no proof to save.")
-        Path(path).write_text(dump_proof(self), encoding="utf-8")
+        save_proof(self, path)
 
     def _at_point(self, opening: str) -> list[Part]:
         values = [_assignment(name, value) for name, value in sorted(self.point.items())]

@@ -14,13 +14,15 @@ from types import SimpleNamespace
 import pytest
 
 import certbound as cb
+from certbound import workers
 from certbound.cli.main import main
 from certbound.errors import CertboundError, InputError
 from certbound.formula import parse_relations
-from certbound.prover import Question, load_proof
+from certbound.prover import Question, load_proof, saving
 from certbound.prover.saving import dump_proof
 from certbound.trusted import __main__ as alone
 from certbound.trusted.constants.rates import RateJudgement
+from certbound.trusted.documents import MOST_BYTES_OF_A_PROOF
 from certbound.trusted.inequalities import rules, saved
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.judgement import Judgement
@@ -167,6 +169,24 @@ def test_a_check_that_would_not_end_is_stopped(path, capsys):
         load_proof(path, timeout=0.3)
 
 
+def test_a_huge_proof_is_neither_read_nor_written(path, capsys, monkeypatch):
+    path.write_text(json.dumps(saved_proof(CLAIMS[0])) + " " * MOST_BYTES_OF_A_PROOF)
+    assert main(["verify", str(path)]) == alone.main([str(path)]) == 2
+    assert capsys.readouterr().err.count("larger than 16 MB") == 2
+    monkeypatch.setattr(saving, "MOST_BYTES_OF_A_PROOF", 100)
+    with pytest.raises(InputError, match="Prove its parts separately"):
+        cb.prove("x < x + 1").save(path)
+
+
+@pytest.mark.skipif(not workers.can_fork(), reason="the fault is planted in a fork")
+@pytest.mark.parametrize("fault", [lambda _: bytearray(2**32), lambda _: os._exit(1)])
+def test_a_check_that_runs_out_of_memory_is_refused(fault, path, capsys, monkeypatch):
+    path.write_text(json.dumps(saved_proof(CLAIMS[0])))
+    monkeypatch.setattr(alone, "shown_by", fault)
+    assert alone.main([str(path)]) == 2
+    assert "1000 MB" in capsys.readouterr().err
+
+
 def doubled(rows):
     first = len(rows)
     rows.append(["Compound", "not", [{"row": next(k for k, row in enumerate(rows) if row[0] == "Relation")}]])
@@ -185,6 +205,9 @@ def doubled(rows):
         ),
         lambda rows: rows.append(["Effort", "many", False, False]),
         doubled,
+        lambda rows: rows.extend(
+            [["Expr", "pi", [], None, None], *(["Expr", "neg", [{"row": -1}], None, None] for _ in range(500))]
+        ),
     ],
 )
 def test_a_malformed_row_is_refused(damage, path):

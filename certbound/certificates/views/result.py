@@ -27,9 +27,9 @@ from certbound.trusted.certificates import saved
 from certbound.trusted.certificates.findings import Findings
 from certbound.trusted.certificates.metrics import Side
 from certbound.trusted.certificates.training import Training
+from certbound.trusted.documents import MOST_BYTES
 
 Details = list[tuple[str, str]]
-MOST_BYTES = 2**29
 
 
 class Result(results.Result):

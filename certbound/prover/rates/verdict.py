@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-from certbound.errors import InputError
 from certbound.formula import Expr, Relation, exact_value, holds, num, var
 from certbound.formula.display import factors, quotient
 from certbound.prover.narration import Part, Step, listed, spelled
 from certbound.prover.rates.floors import floor_of, is_understood, raised_to
-from certbound.prover.saving import dump_proof
+from certbound.prover.saving import save_proof
 from certbound.prover.verdict import Verdict
 from certbound.results import Result, as_mathematics
 from certbound.trusted.constants.problem import unused_name
@@ -114,9 +112,7 @@ class RateVerdict(RateJudgement, Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the proof or the counterexample as JSON, for `certbound verify` and `load_proof`."""
-        if self.proof is None:
-            raise InputError("An unknown verdict has no proof to save.")
-        Path(path).write_text(dump_proof(self), encoding="utf-8")
+        save_proof(self, path)
 
     def _holding(self, claim: Claim, argument: Argument) -> list[Part]:
         rate, shown = self.question, _with_constant(claim, argument)

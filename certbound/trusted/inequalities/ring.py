@@ -136,14 +136,11 @@ def _weight(poly: Poly) -> int:
     return max(1, *map(int, poly.degrees()), *(scale.height_bits() // 1000 for scale in poly.coeffs()))
 
 
-def _is_slow_to_factor(poly: Poly) -> bool:
-    return sum(degree > _HIGH_DEGREE for degree in poly.degrees()) > 1
-
-
-def _terms_of_power(poly: Poly, exponent: int) -> int:
-    """At most this many."""
+def _is_short(poly: Poly, exponent: int) -> bool:
+    """Whether the power has few enough terms to be multiplied out."""
     by_degrees = prod(max(0, int(degree)) * exponent + 1 for degree in poly.degrees())
-    return min(by_degrees, comb(max(1, len(poly)) + exponent - 1, exponent)) if exponent > 2 else 0
+    most_terms = min(by_degrees, comb(max(1, len(poly)) + exponent - 1, exponent))
+    return most_terms <= _MOST_TERMS_OF_A_POWER if exponent > 2 else len(poly) ** 2 <= _MOST_WORK
 
 
 @lru_cache(maxsize=4096)
@@ -193,22 +190,16 @@ class Ring:
 
     def _raised(self, quotient: Quotient, exponent: int) -> Quotient:
         top, bottom = quotient if exponent >= 0 else quotient[::-1]
-        if bottom.is_zero():
-            raise Unproved("a denominator is zero")
-        if abs(exponent) == 1:
+        require(not bottom.is_zero(), "a denominator is zero")
+        if (times := abs(exponent)) == 1:
             return top, bottom
-        if abs(exponent) > 4 * HIGHEST_DEGREE or abs(exponent) * max(map(_weight, quotient)) > _MOST_WEIGHT:
-            raise Unproved("a power is too high to multiply out")
-        if len(top) <= 2 and len(bottom) <= 2:
-            return top ** abs(exponent), bottom ** abs(exponent)
-        if max(_terms_of_power(poly, abs(exponent)) for poly in quotient) > _MOST_TERMS_OF_A_POWER:
-            raise Unproved("a power is too long to multiply out")
-        return reduce(self._times, [(top, bottom)] * abs(exponent), (self.one, self.one))
+        is_low = times <= 4 * HIGHEST_DEGREE and times * max(map(_weight, quotient)) <= _MOST_WEIGHT
+        require(is_low and all(_is_short(poly, times) for poly in quotient), "a power is too large to multiply out")
+        return top**times, bottom**times
 
     @staticmethod
     def _times(a: Quotient, b: Quotient) -> Quotient:
-        if max(len(a[0]) * len(b[0]), len(a[1]) * len(b[1])) > _MOST_WORK:
-            raise Unproved("a product is too large to multiply out")
+        require(max(len(a[0]) * len(b[0]), len(a[1]) * len(b[1])) <= _MOST_WORK, "a product is too large")
         return a[0] * b[0], a[1] * b[1]
 
     def _plus(self, a: Quotient, b: Quotient) -> Quotient:
@@ -252,8 +243,7 @@ class Ring:
 
     @staticmethod
     def _cancelled(top: Poly, bottom: Poly) -> Quotient:
-        if bottom.is_zero():
-            raise Unproved("a denominator is zero")
+        require(not bottom.is_zero(), "a denominator is zero")
         if bottom.is_one():
             return top, bottom
         shared = top.gcd(bottom) * bottom.leading_coefficient()
@@ -275,9 +265,9 @@ class Ring:
         """A rational coefficient and the factors, which are irreducible where that is cheap."""
         coefficient, found = fmpq(1), []
         for poly, side in ((top, 1), (bottom, -1)):
-            if len(poly) * poly.total_degree() > _MOST_FACTORED:
-                raise Unproved("a polynomial is too large to factor")
-            content, parts = poly.factor_squarefree() if _is_slow_to_factor(poly) else poly.factor()
+            require(len(poly) * poly.total_degree() <= _MOST_FACTORED, "a polynomial is too large to factor")
+            is_slow = sum(degree > _HIGH_DEGREE for degree in poly.degrees()) > 1
+            content, parts = poly.factor_squarefree() if is_slow else poly.factor()
             coefficient *= content**side
             for part, times in parts:
                 if len(part) == 1:
@@ -285,9 +275,8 @@ class Ring:
                     found.append(Factor(atom, unit * int(times) * side))
                 else:
                     found.append(Factor(self.written_out(part), Fraction(int(times) * side)))
-        return to_fraction(coefficient), sorted(
-            found, key=lambda f: (bool(f.base.free), f.base.size, _spelling(f.base))
-        )
+        found.sort(key=lambda factor: (bool(factor.base.free), factor.base.size, _spelling(factor.base)))
+        return to_fraction(coefficient), found
 
     def factored(self, top: Poly, bottom: Poly) -> Expr:
         if top.is_zero():
@@ -295,12 +284,8 @@ class Ring:
         coefficient, factors = self.factors(top, bottom)
         powers = [(factor.base, factor.power) for factor in factors]
         for place, factor in enumerate(factors):
-            if (
-                coefficient < 0
-                and factor.power % 2 == 1
-                and factor.base.op == "add"
-                and factor.base.args[-1].op == "neg"
-            ):
+            is_difference = factor.base.op == "add" and factor.base.args[-1].op == "neg"
+            if coefficient < 0 and factor.power % 2 == 1 and is_difference:
                 coefficient, powers[place] = -coefficient, (factor.opposite, factor.power)
         return _scaled(coefficient, tuple(powers))
 

@@ -27,7 +27,7 @@ K = TypeVar("K", bound=Judgement)
 
 FORMAT = "certbound proof 2"
 SECONDS_TO_CHECK = 60  # a file can ask for any amount of work, so whoever reads one sets a limit
-_MOST_NODES, _MOST_RELATIONS = 10**6, 10**4
+_MOST_NODES, _MOST_LEVELS, _MOST_RELATIONS = 10**6, 300, 10**4
 _RESERVED = ("pi", "π", "oo", "not", "and", "or", "implies", "iff")
 _RECORDS = (Question, Proof, Inference, Sequent, Relation, Compound, End, Effort, *RULES)
 _RATE_RECORDS = (Rate, RateProof, Growth, Argument, Link, Primitive)
@@ -67,7 +67,11 @@ def _record(kind: Any, *values: object) -> object:
 def _expr(op: str, args: tuple[Expr, ...], label: Any, binds: str | None) -> Expr:
     """A name must be a word, so that the claim that is shown can be read in one way only."""
     node, name = Expr(op, args, label, binds), label if op == "var" else binds
-    if not (_fits(args, tuple[Expr, ...]) and is_well_formed(node)) or node.size > _MOST_NODES:
+    if (
+        not (_fits(args, tuple[Expr, ...]) and is_well_formed(node))
+        or node.size > _MOST_NODES
+        or node.depth > _MOST_LEVELS
+    ):
         raise ValueError("a formula is malformed or too large")
     if not (name is None or (name.isidentifier() and name not in _RESERVED)):
         raise ValueError("a name is not a word")
