@@ -1,11 +1,10 @@
 """Values of a variable at which an inequality is likely to be tight."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
-from math import exp as float_exp
-from math import log as float_log
 
 from certbound.derive.formulas import factors, normal_forms, zeros
 from certbound.formula import (
@@ -41,10 +40,10 @@ _MOST_FORMULAS = 6
 _DISGUISES: list[tuple[Callable[[float], float], Callable[[Expr], Expr]]] = [
     (lambda x: x, lambda r: r),
     (lambda x: x * x, sqrt),
-    (float_exp, log),
-    (float_log, exp),
-    (lambda x: x / 3.141592653589793, lambda r: r * pi),
-    (lambda x: float_log(x + 1), lambda r: exp(r) - 1),
+    (math.exp, log),
+    (math.log, exp),
+    (lambda x: x / math.pi, lambda r: r * pi),
+    (lambda x: math.log(x + 1), lambda r: exp(r) - 1),
 ]
 
 

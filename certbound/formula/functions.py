@@ -10,6 +10,8 @@ from certbound.errors import InputError
 from certbound.trusted.formulas.expr import Expr, Operand, lift
 from certbound.trusted.formulas.functions import FUNCTIONS
 
+ORDERS = ("O", "o", "Omega", "Theta")  # written like functions, and read only in a claim for large values
+
 # A name in the library, or a function of that module and the arguments; None if the library lacks it.
 InLibrary = str | Callable[..., Any] | None
 

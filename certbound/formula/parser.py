@@ -12,7 +12,7 @@ from flint import arb
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from certbound.errors import InputError
-from certbound.formula.functions import NAMES, call, log
+from certbound.formula.functions import NAMES, ORDERS, call, log
 from certbound.formula.limits import (
     LONGEST_TEXT,
     MOST_DEPTH,
@@ -65,7 +65,6 @@ _ADVICE = {
     "!": "Write factorial(n) for n!.",
     "\\": "Use plain text, not LaTeX.",
 }
-_ORDERS = ("O", "o", "Omega", "Theta")
 _BINDERS = {"sum": "Sum", "integral": "Integral"}
 
 
@@ -150,7 +149,7 @@ class _Numbers(Transformer[Token, Any]):
     def apply(self, token: Token, *args: Expr) -> Expr:
         if token.lower() in _BINDERS:
             raise _Misfit(token.start_pos, f"Write {_BINDERS[token.lower()]}(term, (variable, lower, upper)).")
-        if token in _ORDERS and len(args) == 1:
+        if token in ORDERS and len(args) == 1:
             return Expr(str(token), args)
         name = _SPELLINGS.get(token.lower(), str(token))
         if name == "log" and len(args) == 2:

@@ -18,13 +18,13 @@ from certbound.formula import (
     var,
 )
 from certbound.formula.display import without_leftovers
-from certbound.trusted.constants.rates import Claim, Growth, Rate
+from certbound.formula.functions import ORDERS
+from certbound.trusted.constants.rates import Claim, Growth, Rate, relations_of
 from certbound.trusted.formulas.propositions import Proposition, relations_in
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Region, region
 from certbound.trusted.inequalities.question import Question
 
-ORDERS = ("O", "o", "Omega", "Theta")
 _MIRRORED = {"<=": ">=", ">=": "<=", "==": "=="}
 
 
@@ -58,7 +58,7 @@ def read_rate(claim: Any, assume: Any, integers: Any, large: Any, uniform: Any) 
     # An Abs is left out only if it is idle at every start, or the constant would not hold from there.
     eventually = region((*assumptions, *(var(name) >= 1 for name in growing)), whole)
     claims = tuple(part for one in written for part in _claims(one, eventually))
-    Question(tuple(one.relation if isinstance(one, Growth) else one for one in claims), assumptions)  # are real
+    Question(tuple(relations_of(*claims)), assumptions)  # refuses what is not a real formula
     return Rate(claims, assumptions, whole, growing, even), written
 
 

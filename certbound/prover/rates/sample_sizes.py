@@ -72,11 +72,13 @@ def _floors(claims: Sequence[Relation], name: str, where: Region) -> Iterator[li
 
 def _is_plausible(link: Link, where: Region) -> bool:
     def seems_true(claim: Relation) -> bool:
-        defined = all(value_at(claim.gap, point) is not None for point in samples(where, claim.gap)[::5])
-        return (defined or claim.op == "==") and (claim.op == "==" or holds_on_samples(where, claim))
+        defined = all(value_at(claim.gap, point) is not None for point in samples(inside, claim.gap)[::5])
+        return defined and holds_on_samples(inside, claim)
 
-    where = where if link.values else where.given(*link.given)
-    return bool(link.values) or all(seems_true(claim) for claim in link.claims if isinstance(claim, Relation))
+    if link.values:
+        return True
+    inside = where.given(*link.given)
+    return all(seems_true(claim) for claim in link.claims if isinstance(claim, Relation) and claim.op != "==")
 
 
 def _terms(expr: Expr, name: str) -> Iterator[tuple[int, Expr]]:

@@ -1,7 +1,7 @@
 """The answer on a claim for all large values, and how it reads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -20,7 +20,7 @@ from certbound.trusted.formulas.propositions import Proposition
 from certbound.trusted.status import Status
 
 
-def _names(names: Any) -> str:
+def _names(names: Iterable[str]) -> str:
     return spelled(listed(sorted(names)))
 
 

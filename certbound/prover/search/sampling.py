@@ -15,6 +15,7 @@ from certbound.prover.search.budget import spend
 from certbound.prover.search.solving import roots
 from certbound.trusted.formulas.balls import compare, compute, to_fraction
 from certbound.trusted.formulas.functions import Number
+from certbound.trusted.formulas.quadrature.sums import ROUGH_BITS
 from certbound.trusted.inequalities.goals import Region, region
 
 Numbers = dict[str, Number]
@@ -30,7 +31,7 @@ LARGEST_IN_A_SUM = 40
 @lru_cache(maxsize=4096)
 def _rough_total(total: Expr, point: tuple[tuple[str, Fraction], ...]) -> arb | Undecided | Undefined:
     try:
-        return enclose(total, dict(point), _BITS_FOR_TOTALS)
+        return enclose(total, dict(point), _BITS_FOR_TOTALS if point else ROUGH_BITS)  # a constant is needed once
     except (Undecided, Undefined) as error:
         return error
 

@@ -15,6 +15,7 @@ from certbound.trusted.formulas.quadrature.powers import CONSTANT, DIVERGENT, UN
 
 CUTS = (2**5, 2**8, 2**11, 2**14, 2**17)
 GUARD_BITS = 24
+ROUGH_BITS = 48  # a value with fewer is not worth the longer cuts
 AFFORDABLE = 2**14  # terms worth adding merely to tighten an enclosure
 
 
@@ -29,7 +30,7 @@ def enclose_sum(body: Body, first: int | None, last: int | None) -> arb:
 
 def _add_up(body: Body, first: int, last: int | None) -> arb:
     head, reached, best = arb(0), first, None
-    for length in CUTS:
+    for length in CUTS if ctx.prec - GUARD_BITS >= ROUGH_BITS else CUTS[:3]:
         cut = max(first, 0) + length
         if last is not None and last < 2 * cut - first:
             cut = last + 1
