@@ -1,7 +1,6 @@
 """Improper Riemann integrals: Arb's quadrature where the integrand is bounded, expansions next to the other points."""
 
 from contextlib import suppress
-from dataclasses import replace
 from math import floor
 
 from flint import acb, arb, ctx, fmpq
@@ -11,7 +10,7 @@ from certbound.trusted.formulas.functions import Number
 from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
 from certbound.trusted.formulas.quadrature.asymptotics import Expansion, expand
 from certbound.trusted.formulas.quadrature.body import Body, unfolded
-from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Powers, Tail
+from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Tail
 
 CUTS = (2**4, 2**8, 2**12, 2**16, 2**24, 2**32, 2**64)
 GUARD_BITS = 48
@@ -100,9 +99,7 @@ class _Integrand:
         for part in expr.outer_subterms():
             everywhere, *ends = map(body.continuation(part), map(acb, (whole, left, right)))
             if everywhere.is_finite() and ends[0].real * ends[1].real < 0:
-                near = replace(
-                    body, expr=expr.replace({part: var(size)}), name=size, point={**body.point, body.name: whole}
-                )
+                near = Body(expr.replace({part: var(size)}), size, {**body.point, body.name: whole}, body.compute)
                 with suppress(Undecided, Undefined):
                     if expand(near, small).outgrows((1, 0)):
                         return True
@@ -112,25 +109,11 @@ class _Integrand:
         """The integral between `start` and the `end` that lies on the given side of it."""
         if self._regular(end):
             return self._proper(arb(start), arb(end), arb(0)) * side
-        infinite = not arb(end).is_finite()
         bulk, reached, best = arb(0), arb(start), None
-        for cut in CUTS:
-            tail = Tail(cut, min(ctx.prec // 12, 24))
-            if infinite:
-                if cut < 2 * abs(start):
-                    continue
-                place, slope = tail.term(side, (1, 0)), tail.term(1)
-                position = arb(side * cut)
-            else:  # t = end - step/u, with a step that is a power of 2 and stays inside the range
-                step = side * fmpq(2) ** floor(to_fraction(abs(arb(end) - start).lower().log_base(2) - 1))
-                place, slope = tail.term(end) + tail.term(-step, (-1, 0)), tail.term(abs(step), (-2, 0))
-                position = arb(end - step / cut)
-            try:
-                rest = self._beyond(place, slope)
-            except Undecided:
-                if best is not None or cut < CUTS[-1]:
-                    continue
-                rest = arb.nan()  # the bulk may yet show that the integral is undefined
+        for cut in (cut for cut in CUTS if arb(end).is_finite() or cut >= 2 * abs(start)):
+            position, rest = self._beyond(Tail(cut, min(ctx.prec // 12, 24)), end, start, side)
+            if not rest.is_finite() and (best is not None or cut < CUTS[-1]):
+                continue  # but not at the last cut, where the bulk may yet show that the integral is undefined
             try:
                 bulk += self._proper(reached, position, bulk) * side
             except Undecided:
@@ -146,11 +129,20 @@ class _Integrand:
             raise Undecided(f"found no bound on {self.body.expr} towards {arb(end).str(6, radius=False)}")
         return best
 
-    def _beyond(self, place: Powers, slope: Powers) -> arb:
-        function = expand(self.body, place) * Expansion.of(slope)
-        if function.outgrows(DIVERGENT):
-            raise Undefined(self.body.expr, "has a divergent integral")
-        return function.powers().total(place.tail.integral)
+    def _beyond(self, tail: Tail, end: Number, start: fmpq, side: int) -> tuple[arb, arb]:
+        """A position near the end, and the integral between the two; that is not finite unless it has a bound."""
+        if arb(end).is_finite():  # t = end - step/u, with a step that is a power of 2 and stays inside the range
+            step = side * fmpq(2) ** floor(to_fraction(abs(arb(end) - start).lower().log_base(2) - 1))
+            position = arb(end - step / tail.start)
+            place, slope = tail.term(end) + tail.term(-step, (-1, 0)), tail.term(abs(step), (-2, 0))
+        else:
+            position, place, slope = arb(side * tail.start), tail.term(side, (1, 0)), tail.term(1)
+        with suppress(Undecided):
+            function = expand(self.body, place) * Expansion.of(slope)
+            if function.outgrows(DIVERGENT):
+                raise Undefined(self.body.expr, "has a divergent integral")
+            return position, function.powers().total(tail.integral)
+        return position, arb.nan()
 
     def _proper(self, lower: arb, upper: arb, scale: arb) -> arb:
         """The integral of a bounded integrand, with an error that is small beside itself or `scale`."""
