@@ -36,6 +36,11 @@ def test_the_size_is_enough_and_near_the_least(claim):
         assert not truth(claim, {**point, "n": Fraction(near.least - 1)})
 
 
+def test_ten_terms_with_roots_of_two_kinds():
+    claim = " + ".join(f"{k**3}/n**(1/{2 + k % 2})" for k in range(1, 11)) + " < eps"
+    assert derive.sufficient(claim, "n", "eps > 0", **PATIENT).closeness(eps=0.1).factor < 1.5
+
+
 def test_without_parameters_it_is_the_least_whole_number():
     size = derive.sufficient("sqrt(log(40*n)/n) <= 0.1", "n", **PATIENT)
     assert size.value == next(n for n in range(1, 9999) if log(40 * n) / n <= 0.01)

@@ -212,13 +212,17 @@ class _Reducer:
         decays = [self.where.simplify(-var(self.name) * derivative(term, self.name) / term) for term in terms]
         require(len(terms) > 1 and all(decay.op == "num" and decay.label > 0 for decay in decays), "no plain powers")
         powers = [min(decay.label for decay in decays) / decay.label for decay in decays]
-        shares = [var(f"x{place}") for place in range(len(terms))]
         roots = [(term / room) ** num(power) for term, power in zip(terms, powers, strict=True)]
-        values = {share.label: root for share, root in zip(shares, roots, strict=True)}
-        fact = Relation(add(*shares), op, ONE)
-        claim = Relation(add(*(share ** num(1 / power) for share, power in zip(shares, powers, strict=True))), op, ONE)
-        links = self.lemmas.instance(claim, [fact], [share >= 0 for share in shares], values)
-        return claim.subs(values), room, reduce_linear(self.lemmas, fact.subs(values), self.name).then(links)
+        fact, links, drops = Relation(add(*roots), op, ONE), list[Link](), list[Relation]()
+        for root, power in zip(roots, powers, strict=True):
+            if power != 1:  # one small lemma for each term, since one for all of them is hard where there are many
+                lemma = _X ** num(1 / power) <= _X
+                links += self.lemmas.weighted_sum(root <= 1, [(ONE, fact)])
+                links += self.lemmas.instance(lemma, [_X <= 1], [_X >= 0], {"x": root})
+                drops.append(lemma.subs({"x": root}))
+        total = Relation(add(*(term / room for term in terms)), op, ONE)
+        links += self.lemmas.weighted_sum(total, [(ONE, known) for known in (fact, *drops)])
+        return total, room, reduce_linear(self.lemmas, fact, self.name).then(links)
 
     def _by_shares(self, terms: list[Expr], op: str, room: Expr, depth: int) -> tuple[Relation, Expr, Reduction]:
         require(len(terms) > 1, "there is one term")
