@@ -4,15 +4,16 @@ from fractions import Fraction
 from random import Random
 
 import numpy as np
+from flint import arb
 
 from certbound import logic
+from certbound.falsification.worlds.numbering import layout
 from certbound.logic import Bool, Fn, Law, Nat, Real, Set, Vec, lift, num, var
-from certbound.trusted.formulas.balls import precision
+from certbound.trusted.formulas.balls import Undecided, precision
 from certbound.trusted.logic.terms import abstract, fresh, make
-from certbound.trusted.models.arithmetic import Exact
-from certbound.trusted.models.evaluator import Evaluator
+from certbound.trusted.models.evaluator import Evaluator, expanded
 from certbound.trusted.models.members import Members
-from certbound.trusted.models.model import Interpretation, layout
+from certbound.trusted.models.model import Interpretation
 
 Z = Set("Z")
 NAMES = {Real: "xy", Nat: "mn", Z: "zw", Bool: "p", Law(Z): "PQ", Vec(Z): "uv", Fn(Z, Real): "fg", Fn(Nat, Real): "c"}
@@ -92,9 +93,12 @@ def random_models(count, seed=0):
             ends = (-2, 3) if entries == Real else (1, 4) if entries.kind == "Law" else (0, 3 if entries == Nat else 2)
             table = random.integers(*ends, shape).astype(object)
             tables[variable] = np.asarray(table * Fraction(1, 2) if entries == Real else table).tolist()
-        yield Evaluator(Interpretation(members, tables), Exact())
+        yield Evaluator(Interpretation(members, tables))
 
 
 def value_in(model, term):
-    with precision(128), np.errstate(all="ignore"):
-        return model(term).item()
+    try:
+        with precision(128):
+            return model(expanded(term))
+    except Undecided:
+        return arb.nan()

@@ -17,7 +17,7 @@ from certbound.falsification.budget import Budget, OutOfTime
 from certbound.falsification.report import Report
 from certbound.falsification.worlds.counterexample import Counterexample, Findings
 from certbound.falsification.worlds.decide import verdict
-from certbound.falsification.worlds.floats import Estimator
+from certbound.falsification.worlds.estimator import Estimator
 from certbound.falsification.worlds.genes import Draft, Gene, Genes, Source, at_random, simpler
 from certbound.falsification.worlds.model import Model
 from certbound.falsification.worlds.model_encoding import ModelEncoding
@@ -27,10 +27,10 @@ from certbound.falsification.worlds.world import World
 from certbound.falsification.worlds.world_encoding import WorldEncoding
 from certbound.logic import TRUE, Term, var
 from certbound.statements import Statement
-from certbound.trusted.models.arithmetic import TooLarge
+from certbound.trusted.models.members import TooLarge
 
 Encoding = WorldEncoding | ModelEncoding
-_BATCH, _MOST_IDLE_STEPS = 20, 80
+_BATCH, _MOST_IDLE_STEPS, _MOST_EXACT_STEPS = 20, 80, 2**20
 _SECONDS_A_GENE, _SECONDS_A_MODEL, _EXACT_COST = 5e-6, 4e-4, 10
 
 
@@ -122,8 +122,8 @@ class Attack:
         return score
 
     def _pay(self, overhead: float = 0) -> None:
-        numbers = self.encoding.numbers
-        self._last_work, numbers.work = numbers.work, 0
+        effort = self.encoding.effort
+        self._last_work, effort.work = effort.work, 0
         self.budget.spend(self._last_work + overhead)
 
     def confirm(self, candidate: Candidate, *, only_suspects: bool = True) -> bool:
@@ -134,7 +134,7 @@ class Attack:
         return False
 
     def _is_violated(self, model: World | Model) -> bool:
-        finding = self.budget.call(verdict, self.problem, model, cost=_EXACT_COST * self._last_work)
+        finding = self.budget.call(verdict, self.problem, model, _MOST_EXACT_STEPS, cost=_EXACT_COST * self._last_work)
         if finding.violated:
             self.findings.witness = Counterexample(self.problem, model, finding)
         return bool(finding.violated)

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from certbound.falsification.worlds.floats import Estimator
-from certbound.falsification.worlds.trace import body, instance
+from certbound.falsification.worlds.estimator import Estimator, unfolded
+from certbound.falsification.worlds.floats import NAN, ZERO, Array
+from certbound.falsification.worlds.numbering import layout
+from certbound.falsification.worlds.problem import is_tuple_of_reals, on_reals
+from certbound.falsification.worlds.trace import body
 from certbound.trusted.logic.definitions import DEFINITIONS
 from certbound.trusted.logic.sorts import Real, Sort
 from certbound.trusted.logic.terms import Term, abstract, fresh, make
-from certbound.trusted.models.arithmetic import Array
-from certbound.trusted.models.evaluator import SHORTCUTS, Scope, unfolded
+from certbound.trusted.models.evaluator import SHORTCUTS, Scope
 from certbound.trusted.models.members import Value, is_numbered
-from certbound.trusted.models.model import layout
-from certbound.trusted.models.real_quantifiers import is_tuple_of_reals, on_reals
 
 TOLERANCE = 1e-10
 WEAK, STRICT, EQUAL = range(3)
@@ -44,8 +44,17 @@ def gaps(evaluator: Estimator, premises: Iterable[Term], models: int = 1, *, at_
     collector = _Collector(evaluator, models)
     for formulas, collector.at_trials in ((premises, False), (at_trials, True)):
         for formula in formulas:
-            collector.require(instance(formula, evaluator.model), (), np.ones(1, bool))
+            collector.require(evaluator.instance(formula), (), np.ones(1, bool))
     return Gaps(np.concatenate(collector.rows), np.concatenate(collector.kinds))
+
+
+def shortfall(evaluator: Estimator, premises: Iterable[Term]) -> float:
+    """How far the model is from meeting the premises, or 0."""
+    found = 0.0
+    for premise in premises:
+        key = (formula := evaluator.instance(premise)), evaluator.fingerprint(formula.free)
+        found = max(found, evaluator.effort.once(key, lambda: gaps(evaluator, [premise]).shortfall()))  # noqa: B023
+    return found
 
 
 class _Collector:
@@ -93,19 +102,19 @@ class _Collector:
             case op, _ if op in DEFINITIONS and op not in SHORTCUTS:
                 self.require(unfolded(formula), scope, where)
             case _:
-                self._note(value.numbers.unknown, WEAK, formula, scope, where)
+                self._note(NAN, WEAK, formula, scope, where)
 
     def _each(self, sort: Sort, require: Callable[[Value], None]) -> None:
         evaluator = self.evaluator
 
         def at(case: Value) -> Array:
             require(case)
-            return evaluator.numbers.zero
+            return ZERO
 
         if is_tuple_of_reals(sort) and not self.at_trials:
-            table = _grid(layout(sort, evaluator.members)[0], self._grids)
+            table = _grid(layout(sort, evaluator.model.members)[0], self._grids)
             self._grids += 1
-            evaluator.spread(len(table), lambda case: at(evaluator.read(table, sort, (case,))))
+            evaluator.spread(len(table), lambda case: at(evaluator.read(table, sort, case)))
             self._grids -= 1
         elif is_numbered(sort):
             evaluator.over(sort, at)

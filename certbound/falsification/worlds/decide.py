@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -11,21 +11,24 @@ import numpy as np
 from flint import arb, fmpq
 
 from certbound.errors import InputError
+from certbound.falsification.worlds.locating import Case, Counted, Failure, Locator
 from certbound.falsification.worlds.model import Model
 from certbound.falsification.worlds.problem import Problem
-from certbound.falsification.worlds.tables import as_written
-from certbound.falsification.worlds.trace import Case, Counted, Trace, Tracer, instance, picked
+from certbound.falsification.worlds.tables import as_exact, as_written
 from certbound.falsification.worlds.world import World
 from certbound.formula import Expr, Undefined, precision
-from certbound.logic import Bool, Nat, Real, Sort, Term
+from certbound.logic import Bool, Real, Sort, Term
 from certbound.statements import Statement, in_logic
-from certbound.trusted.formulas.balls import to_fraction
+from certbound.trusted.formulas.balls import Undecided, to_fraction
+from certbound.trusted.formulas.functions import Number
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.question import Question
-from certbound.trusted.logic.terms import abstract
-from certbound.trusted.models.arithmetic import Array, Exact
-from certbound.trusted.models.judgement import BITS, Finding, judge
-from certbound.trusted.models.model import Interpretation
+from certbound.trusted.logic.terms import abstract, substitute
+from certbound.trusted.models.evaluator import MOST_STEPS, expanded
+from certbound.trusted.models.judgement import BITS, Finding, instance, judge
+from certbound.trusted.models.members import BEYOND, TRUE, UNKNOWN, Value
+from certbound.trusted.models.model import Interpretation, result_of
+from certbound.trusted.models.samples import outcomes
 
 _PROVER_WORK = 1500
 
@@ -63,12 +66,12 @@ def interpret(problem: Problem, model: World | Model) -> Interpretation:
         if isinstance(model, Model):
             return model.interpretation(problem)
         model.check()
-        return model.interpretation(problem.variables, Exact())
+        return model.interpretation(problem.variables, as_exact)
 
 
-def verdict(problem: Problem, model: World | Model) -> Finding:
+def verdict(problem: Problem, model: World | Model, most_steps: int = MOST_STEPS) -> Finding:
     search = _proof if problem.has_premise_on_all_numbers else None
-    return judge(problem.premises, problem.conclusion, interpret(problem, model), search)
+    return judge(problem.premises, problem.conclusion, interpret(problem, model), search, most_steps)
 
 
 @lru_cache(maxsize=256)
@@ -79,105 +82,107 @@ def _proof(question: Question) -> Proof | None:
 
 
 def outcome(problem: Problem, model: World | Model, finding: Finding | None = None) -> Outcome:
-    found, claim = finding or verdict(problem, model), problem.conclusion
+    found = finding or verdict(problem, model)
     if not found.premises_hold:
         return Outcome(False)
-    with precision(BITS), np.errstate(all="ignore"):
-        trace = Tracer(interpret(problem, model), Exact()).trace(claim, with_cases=bool(found.violated))
-        figures = _failure(trace, model) if found.violated else _worst_chance(trace)
-    return replace(figures, violated=found.violated)
+    with precision(BITS):
+        locator = Locator(interpret(problem, model))
+        claim = substitute(problem.conclusion, locator.model.formulas)
+        if found.violated:
+            return _described(locator.failure(claim), model)
+        chances = [(_as_float(chance), _as_float(allowed)) for chance, allowed in locator.chances(claim)]
+    worst, allowed = max(chances, key=lambda each: each[0] or 0, default=(None, None))
+    return Outcome(True, found.violated, worst, allowed)
 
 
-def _worst_chance(trace: Trace) -> Outcome:
-    if trace.failure is None or trace.allowed is None:
-        return Outcome(True)
-    failure, allowed = np.broadcast_arrays(trace.failure.astype(float), trace.allowed.astype(float))
-    return Outcome(True, None, float(failure.max()), float(allowed.flat[failure.argmax()]))
-
-
-def _failure(trace: Trace, model: World | Model) -> Outcome:
-    pick = trace.failing_case()
-    numbers = (trace.failure, trace.allowed, *(trace.sides or (None, None)))
-    failure, allowed, left, right = (None if each is None else _as_float(pick(each)) for each in numbers)
-    found = Outcome(True, True, failure, allowed, left, right)
-    cases = [case._replace(parts=picked(case.parts, pick)) for _, case in sorted(trace.cases.items())]
-    if isinstance(model, Model):
-        shown = [f"{case.name} = {_text(case.parts, case.sort)}" for case in cases if case.parts is not None]
-        return replace(found, case=", ".join(shown) or None)
-    return _in_world(found, cases, model)
+def _described(failure: Failure, model: World | Model) -> Outcome:
+    chance, allowed, left, right = map(_as_float, (failure.chance, failure.allowed, failure.left, failure.right))
+    found = Outcome(True, True, chance, allowed, left, right)
+    if isinstance(model, World):
+        return _in_world(found, failure.cases, model)
+    shown = [f"{case.name} = {_text(case.value, case.sort)}" for case in failure.cases if case.value is not None]
+    return replace(found, case=", ".join(shown) or None)
 
 
 def _in_world(found: Outcome, cases: list[Case], world: World) -> Outcome:
-    member = next((int(case.parts) for case in cases if case.sort == in_logic.Member), None)
-    sample = next((case.parts for case in cases if isinstance(case.parts, Counted)), None)
-    counts = None
+    member = next((case.value for case in cases if case.sort == in_logic.Member), None)
+    sample = next((case.value for case in cases if isinstance(case.value, Counted)), None)
+    words, counts = [] if member is None else [f"for f{member}"], None
     if sample is not None:
-        places = [world.places[point] for point in sample.values]
-        counts = tuple(map(int, np.bincount(places, sample.counts, len(world.masses))))
-    words = [f"for f{member}"] * (member is not None) + [f"on the sample with counts {list(counts or ())}"] * bool(
-        counts
-    )
+        places, weights = [world.places[point] for _, point in sample.cells], [count for count, _ in sample.cells]
+        counts = tuple(map(int, np.bincount(places, weights, len(world.masses))))
+        words.append(f"on the sample with counts {list(counts)}")
     return replace(found, member=member, counts=counts, case=" ".join(words) or None)
 
 
-def _as_float(number: arb | fmpq) -> float | None:
-    return float(arb(number)) if arb(number).is_finite() else None
+def _as_float(number: Number | None) -> float | None:
+    return None if number is None else float(arb(number))
 
 
 def _text(value: Any, sort: Sort) -> str:
     if value is None:
-        return "..."
+        return "..." if sort.args else "any"
     if isinstance(value, Counted):
-        rows = [f"{count} × {_text(x, sort.args[1])}" for x, count in zip(*value, strict=True) if count]
-        return f"({', '.join(rows)})"
+        return f"({', '.join(f'{count} × {_text(draw, sort.args[1])}' for count, draw in value.cells)})"
     if sort.kind == "Law":
         return "{" + ", ".join(f"{point}: {_text(mass, Real)}" for point, mass in enumerate(value) if mass != 0) + "}"
     if sort.args:
-        sorts = sort.args if sort.kind == "Pair" else [sort.args[1] if sort.kind == "Fn" else Real] * len(value)
+        sorts = sort.args if sort.kind == "Pair" else [result_of(sort)] * len(value)
         return f"({', '.join(map(_text, value, sorts))})"
     if sort == Real:
         return f"{float(value):.6g}" if isinstance(value, arb) else str(as_written(value))
-    is_known = value != 0 if sort == Bool else np.isfinite(value) and value >= 0
-    return ("large" if sort == Nat else "any") if not is_known else str(value > 0 if sort == Bool else int(value))
+    if sort == Bool:
+        return "any" if value == UNKNOWN else str(value == TRUE)
+    return "large" if value is BEYOND else str(value)
 
 
 def value(term: Expr | Term, world: World | Model) -> Any:
     """The exact value of a term: a Fraction, or an Arb ball if irrational, or nested lists of them if it varies."""
-    with precision(BITS), np.errstate(all="ignore"):
-        values = _in_model(term, world) if isinstance(term, Term) else _over_world(term, world)
-    if any(isinstance(entry, arb) and not entry.is_finite() for entry in values.flat):
-        raise Undefined(term, "has no value here that can be computed")  # type: ignore[arg-type]
-    return np.vectorize(lambda entry: to_fraction(entry) if isinstance(entry, fmpq) else entry, "O")(values).tolist()
+
+    def exact(entry: Any) -> Any:
+        if entry is None:
+            raise Undecided
+        if isinstance(entry, list | tuple):
+            return list(map(exact, entry))
+        return to_fraction(entry) if isinstance(entry, fmpq) else entry
+
+    try:
+        with precision(BITS):
+            if not isinstance(term, Term):
+                return np.array(exact(_over_world(term, world)), object).squeeze().tolist()
+            locator, found = _evaluated(term, world)
+            if term.sort == Bool:
+                return None if found == UNKNOWN else found == TRUE
+            return exact(locator.tabulated(found, term.sort, locator.members.horizon + 1))
+    except Undecided:
+        raise Undefined(term, "has no value here that can be computed") from None  # type: ignore[arg-type]
 
 
-def _in_model(term: Term, model: World | Model) -> Array:
-    evaluator = Tracer(interpret(Problem((), term.eq(term)), model), Exact())
-    found = evaluator(instance(term, evaluator.model))
-    if term.sort == Bool:
-        return np.array(bool(found.item() > 0) if found.item() else None)
-    return np.array(picked(evaluator.parts(found, term.sort, evaluator.members.horizon + 1), np.ndarray.item), object)
+def _evaluated(term: Term, model: World | Model) -> tuple[Locator, Value]:
+    locator = Locator(interpret(Problem((), term.eq(term)), model))
+    return locator, locator(instance(term, locator.model))
 
 
-def _over_world(term: Expr, world: Any) -> Array:
-    """The axes are the sample, likeliest first, the member, the vertices, the point and the coordinate."""
+def _over_world(term: Expr, world: Any) -> list[Any]:
+    """The levels are the sample, likeliest first, the member, the vertices, the point and the coordinate."""
     meant = in_logic.meaning(term)
     binders = [each for each in (in_logic.S, in_logic.f, in_logic.v1, in_logic.v2) if each in meant.free]
     function = in_logic.of_point(meant)
     for variable in reversed(binders):
         function = abstract(variable, function)
-    evaluator = Tracer(interpret(Problem((), function.eq(function)), world), Exact())
-    places = [np.argwhere(world.places == point)[0, :, None] for point in range(len(world.masses))]
-    points = [tuple(place) for place in places] if {in_logic.x, in_logic.u} & meant.free else [tuple(places[0])]
+    locator, whole = _evaluated(function, world)
+    points = [tuple(np.argwhere(world.places == point)[0].tolist()) for point in range(len(world.masses))]
+    points = points if {in_logic.x, in_logic.u} & meant.free else points[:1]
 
-    def listed(at: Callable[[Any], Any], rest: list[Term]) -> Any:
+    def cases(variable: Term) -> Sequence[Value]:
+        if variable is not in_logic.S:
+            return locator.listed(variable.sort)
+        samples = outcomes(locator(expanded(in_logic.point_law)), int(world.n), None)
+        return [sample for _, sample in sorted(samples, key=lambda each: -float(each[0]))]
+
+    def listed(at: Callable[[Any], Any], rest: list[Term]) -> list[Any]:
         if not rest:
-            return [evaluator.parts(at(point), meant.sort, 0) for point in points]
-        members, sort = evaluator.members, rest[0].sort
-        return [listed(at(members.member(np.array([case]), sort)), rest[1:]) for case in range(members.count(sort))]
+            return [locator.tabulated(at(point), meant.sort, 0) for point in points]
+        return [listed(at(case), rest[1:]) for case in cases(rest[0])]
 
-    at = evaluator(instance(function, evaluator.model))
-    if in_logic.S not in meant.free:
-        return np.array(picked(listed(at, binders), np.ndarray.item), object).squeeze()
-    seen, chances = evaluator.on_each(evaluator(in_logic.sample_law), lambda sample: listed(at(sample), binders[1:]))
-    by_sample = np.array(picked(seen, lambda values: np.broadcast_arrays(values, chances)[0].ravel()), object)
-    return np.moveaxis(by_sample, -1, 0)[np.argsort(-chances.ravel().astype(float), kind="stable")].squeeze()
+    return listed(whole, binders)

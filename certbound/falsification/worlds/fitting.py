@@ -11,10 +11,10 @@ from math import ceil, floor, log10
 import numpy as np
 
 from certbound.falsification.worlds.constraints import EQUAL, STRICT, WEAK, Gaps, gaps
-from certbound.falsification.worlds.floats import Estimator
+from certbound.falsification.worlds.estimator import Estimator
+from certbound.falsification.worlds.floats import Array
+from certbound.falsification.worlds.numbering import layout
 from certbound.trusted.logic.terms import Term
-from certbound.trusted.models.arithmetic import Array
-from certbound.trusted.models.model import layout
 
 Step = Callable[[float], Fraction]  # how finely a number is rounded
 _DIFFERENCE, _MOST_STEPS, _STRICT_MARGIN = 2.0**-20, 8, 0.01
@@ -64,7 +64,7 @@ class Fitting:
         self._evaluator.assign(tables)
         found = [gaps(self._evaluator, self._premises, len(points), at_trials=self._at_trials)]
         for variable, table in tables.items():
-            if layout(variable.sort, self._evaluator.members)[1].kind == "Law":
+            if layout(variable.sort, self._evaluator.model.members)[1].kind == "Law":
                 for values, kind in ((table, WEAK), (table.sum(axis=-1) - 1, EQUAL)):
                     rows = values.reshape(len(points), -1).T
                     found.append(Gaps(rows, np.full(len(rows), kind)))
@@ -82,7 +82,7 @@ class Fitting:
         is_met = False
         for _ in range(_MOST_STEPS):
             found = self._gaps(np.vstack([point, point + _DIFFERENCE * moves]))
-            self._evaluator.numbers.work += _SECONDS_A_STEP + _SECONDS_AN_ENTRY * found.values.size
+            self._evaluator.effort.work += _SECONDS_A_STEP + _SECONDS_AN_ENTRY * found.values.size
             is_met = found.shortfall() <= 0
             if is_met or not len(moves) or (step := _least_step(found)) is None:
                 break

@@ -1,136 +1,86 @@
-"""The evaluator in floating point. It steers the search and decides nothing.
+"""Arrays of floats, in which NaN is any real number.
 
-A truth value is here a margin between -1 and 1, which says how far a formula is from changing sides.
+A truth value is a margin between -1 and 1, which says how far a formula is from changing sides; 0 is unknown.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-from math import comb
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from certbound.falsification.worlds.trace import Tracer
 from certbound.formula import Expr, var, vectorize
-from certbound.trusted.logic.sorts import Bool, Nat, Real
-from certbound.trusted.logic.terms import Term
-from certbound.trusted.models.arithmetic import Array, Exact, TooLarge
-from certbound.trusted.models.cases import Counts
-from certbound.trusted.models.evaluator import Function, Scope
-from certbound.trusted.models.members import Value
-from certbound.trusted.models.model import Interpretation, layout
+from certbound.trusted.models.members import TooLarge
 
-NOISE, _TINY = 1e-8, 1e-11
-MOST_SAMPLES, _MOST_CASES = 2500, 300_000
-_SECONDS_A_TERM, _SECONDS_A_CASE = 1.2e-5, 6e-9
+T = TypeVar("T")
+Array = NDArray[Any]
+NOISE, TINY = 1e-8, 1e-11
+ZERO, ONE, NAN = np.zeros(1), np.ones(1), np.full(1, np.nan)
+MOST_SAMPLES = 2500
+_MOST_CASES, _MOST_REMEMBERED, _BISECTIONS = 4_000_000, 4096, 32
+_UFUNCS = {"add": np.add, "mul": np.multiply, "neg": np.negative, "Abs": np.abs, "Min": np.minimum, "Max": np.maximum}
+_UFUNCS |= {"sqrt": np.sqrt}
+_UNBOUNDED = {"div": np.divide, "pow": np.power, "exp": np.exp, "log": np.log}
 
 
-class Floats(Exact):
-    """`work` adds up the nominal seconds of every evaluation that uses it."""
-
-    zero, unknown = np.zeros(1), np.full(1, np.nan)
+class Effort:
+    """What the models of one search share. `work` adds up the nominal seconds of their evaluation."""
 
     def __init__(self, most_samples: int = MOST_SAMPLES) -> None:
         self.most_samples, self.work = most_samples, 0.0
+        self._results: dict[Hashable, Any] = {}
 
-    def array(self, numbers: Any) -> Array:
-        return np.array(numbers, dtype=float, ndmin=1)
-
-    def apply(self, op: str, *args: Array) -> Array:
-        values = np.atleast_1d(_kl_inverse(*args) if op == "kl_inverse" else _vectorized(op, len(args))(*args))
-        return np.where(np.isfinite(values), values, np.nan)
-
-    def at_most(self, left: Array, right: Array) -> Array:
-        """Sides that agree up to rounding count as equal, and sides that both vanish as far from failing."""
-        margin = (right - left + _TINY) / (abs(left) + abs(right) + _TINY) + NOISE
-        return np.where(np.isnan(margin), 0, margin)
-
-    def are_ordered(self, *arrays: Array) -> bool:
-        return True
-
-    def either(self, first: Array, second: Array) -> Array:
-        return np.where(abs(first - second) < NOISE, second, np.nan)
-
-    def largest(self, values: Array, axis: int) -> Array:
-        return np.asarray(values.max(axis=axis, keepdims=True))
-
-    def chances(self, counts: Array, masses: Array) -> Array:
-        factorials = _log_factorials(int(counts.sum(axis=(-2, -1)).max()).bit_length())
-        ways = factorials[counts.sum(axis=-1)].sum(axis=-1) - factorials[counts].sum(axis=(-2, -1))
-        return np.asarray(np.exp(ways + _x_log_y(counts.sum(axis=-2), np.maximum(masses, 0)).sum(axis=-1)))
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A step of a climb leaves most of a model as it was."""
+        if key not in self._results:
+            if len(self._results) > _MOST_REMEMBERED:
+                self._results.clear()
+            self._results[key] = compute()
+        return self._results[key]
 
 
-class Estimator(Tracer):
-    """Masses are taken to add up to 1, and no table is checked."""
+def require_room(left: Array, right: Array) -> None:
+    if left.size * right.size > _MOST_CASES and np.broadcast(left, right).size > _MOST_CASES:
+        raise TooLarge
 
-    numbers: Floats
 
-    def __init__(self, model: Interpretation, numbers: Floats) -> None:
-        super().__init__(model, numbers)
-        self._assigned: dict[Term, Array] = {}
+def sign(is_true: Array, is_false: Array) -> Array:
+    return np.subtract(is_true, is_false, dtype=float)
 
-    def assign(self, tables: dict[Term, Array]) -> None:
-        """Give variables other values: a table for each of several models, along the first axis."""
-        self._assigned |= tables
-        self.known = {
-            key: value
-            for key, value in self.known.items()
-            if isinstance(term := key[0], Term) and term.free.isdisjoint(tables)
-        }
 
-    def table(self, variable: Term) -> Array:
-        if variable in self._assigned:
-            return self._assigned[variable]
-        entries = layout(variable.sort, self.members)[1]
-        is_number = entries in (Real, Nat, Bool) or entries.kind == "Law"
-        table = np.asarray(self.model.tables[variable], dtype=float if is_number else int)[None]
-        return 2 * table - 1 if entries == Bool else table
+def at_most(left: Array, right: Array) -> Array:
+    """Sides that agree up to rounding count as equal, and sides that both vanish as far from failing."""
+    require_room(left, right)
+    margin = (right - left + TINY) / (abs(left) + (abs(right) + TINY)) + NOISE
+    margin[np.isnan(margin)] = 0
+    return margin
 
-    def compute(self, term: Term, scope: Scope) -> Value:
-        value = self._first_minimiser(term, scope) if term.op == "Argmin" else super().compute(term, scope)
-        size = value.size if isinstance(value, np.ndarray) else 0
-        self.numbers.work += _SECONDS_A_TERM + _SECONDS_A_CASE * size
-        if size > _MOST_CASES * self.numbers.most_samples // MOST_SAMPLES:
-            raise TooLarge
-        return value
 
-    def _first_minimiser(self, term: Term, scope: Scope) -> Value:
-        objective, guess = (self(arg, scope) for arg in term.args)
-        if term.sort.kind != "Set" or guess.any():
-            return super().compute(term, scope)
-        values, _, axis = self.over(term.sort, objective)
-        least = values.min(axis=axis, keepdims=True)
-        return (values <= least + _TINY * abs(least)).argmax(axis=axis, keepdims=True)
-
-    def tried(self, law: Function, formula: Function) -> Array:
-        """What holds at every value that is tried counts as true."""
-        seen: list[Array] = []
-
-        def note(value: Value) -> Array:
-            seen.append(formula(value))
-            return self.numbers.zero
-
-        law(note)
-        return np.asarray(seen[-1].min(axis=tuple(range(max(seen[-1].ndim - self.depth, 0))), keepdims=True))
-
-    def by_counts(self, masses: Array, n: int, body: Callable[[Counts], Array]) -> Array | None:
-        if comb(n + masses.shape[-1] - 1, n) > self.numbers.most_samples:
-            raise TooLarge
-        return super().by_counts(masses, n, body)
+def weighted(weights: Array, values: Array) -> Array:
+    """A weight of 0 leaves a value out, even one that is not known."""
+    require_room(weights, values)
+    return weights * values if np.count_nonzero(weights) == weights.size else np.where(weights, weights * values, 0)
 
 
 @lru_cache
-def _vectorized(op: str, arity: int) -> Callable[..., Array]:
+def function(op: str, arity: int) -> Callable[..., Array]:
+    """NaN where `op` has no value, or overflows."""
+    if op in _UFUNCS:
+        return _UFUNCS[op]
     names = [f"x{place}" for place in range(arity)]
-    return vectorize(Expr(op, tuple(map(var, names))), names)
+    plain: Any = {**_UNBOUNDED, "kl_inverse": _kl_inverse}.get(op)
+    plain = plain or vectorize(Expr(op, tuple(map(var, names))), names)
+
+    def finite(*args: Array) -> Array:
+        values = plain(*args)
+        values[np.isinf(values)] = np.nan
+        return values
+
+    return finite
 
 
-@lru_cache
-def _log_factorials(bits: int) -> Array:
-    return np.log(np.arange(2**bits).clip(1)).cumsum()
-
-
-def _x_log_y(x: Array, y: Array) -> Array:
+def x_log_y(x: Array, y: Array) -> Array:
     """SciPy has this, but takes longer to load than most searches for an instance do."""
     return np.where(x == 0, 0, x * np.log(y))
 
@@ -138,8 +88,34 @@ def _x_log_y(x: Array, y: Array) -> Array:
 def _kl_inverse(mean: Array, budget: Array) -> Array:
     """Newton's method on s = -log(1 - p), in which kl is convex, from the right."""
     mean = np.clip(mean, 0, 1 - 1e-15)
-    level = budget - _x_log_y(mean, mean) - _x_log_y(1 - mean, 1 - mean)
+    level = budget - x_log_y(mean, mean) - x_log_y(1 - mean, 1 - mean)
     s = level / (1 - mean)
     for _ in range(12):
-        s = s - ((1 - mean) * s - _x_log_y(mean, -np.expm1(-s)) - level) / (1 - mean - mean / np.expm1(s))
+        s = s - ((1 - mean) * s - x_log_y(mean, -np.expm1(-s)) - level) / (1 - mean - mean / np.expm1(s))
     return np.asarray(-np.expm1(-s))
+
+
+def gaffke(values: Array, counts: Array, n: int, top: Array, delta: Array) -> Array:
+    """The rows lie along the last axis. See `trusted.models.estimators` for the method."""
+    owners = (counts.cumsum(axis=-1)[..., None, :] <= np.arange(n)[:, None]).sum(axis=-1)
+    knots = np.sort(np.concatenate([np.take_along_axis(values, owners, -1), top[..., :1]], -1))
+    low, high, delta = knots[..., :1], knots[..., -1:], delta[..., :1]
+    widths = [np.maximum(knots[..., span:] - knots[..., :-span], 1e-300) for span in range(1, n + 1)]
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        above = np.maximum(knots - middle, 0)
+        tail = np.sign(above)
+        for span, width in enumerate(widths, 1):
+            tail = tail[..., :-1] + (tail[..., 1:] - tail[..., :-1]) * (above[..., span:] / width)
+        is_low = tail > delta
+        low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
+    return np.where((delta > 0) & (delta < 1), high, np.nan)[..., 0]
+
+
+def solve(rows: list[list[Array]]) -> list[Array]:
+    """Gauss-Jordan elimination. Each row ends with its right side, and a pivot of 0 leaves the solution unknown."""
+    for place in range(len(rows)):
+        pivot = [function("div", 2)(entry, rows[place][place]) for entry in rows[place]]
+        rows = [[entry - row[place] * unit for entry, unit in zip(row, pivot, strict=True)] for row in rows]
+        rows[place] = pivot
+    return [row[-1] for row in rows]

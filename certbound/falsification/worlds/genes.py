@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
-from certbound.falsification.worlds.floats import Estimator
+from certbound.falsification.worlds.estimator import Estimator
 
 T = TypeVar("T")
 ENDS = (0.0, 1.0, 0.5)  # of a number's range, where bounds are tightest

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from certbound.errors import InputError
+from certbound.falsification.worlds.numbering import layout
 from certbound.falsification.worlds.problem import Problem, subterms
 from certbound.falsification.worlds.shapes import is_table, shape
-from certbound.falsification.worlds.tables import as_numbers
+from certbound.falsification.worlds.tables import as_exact
 from certbound.logic import Bool, Fn, Image, Law, Nat, Real, Set, Sort, Term, lift, var
 from certbound.trusted.logic.terms import substitute
-from certbound.trusted.models.arithmetic import Exact
 from certbound.trusted.models.members import Members
-from certbound.trusted.models.model import Interpretation, layout
+from certbound.trusted.models.model import Interpretation
 
 
 @dataclass(frozen=True)
@@ -113,16 +113,14 @@ def _table(variable: Term, values: Mapping[str, Any], members: Members) -> Any:
     if variable.label not in values:
         raise InputError(f"The statement needs {variable.label.partition('.')[0]}. Give it in the Model's values.")
     given = values[variable.label]
-    table = as_numbers(_tabulated(given, variable.sort, members) if callable(given) else given, Exact())
-    shape = layout(variable.sort, members)[0]
-    for axis, sort in enumerate(arguments(variable.sort)[: table.ndim]):
-        if (
-            sort == Nat
-            and axis < len(shape) - (layout(variable.sort, members)[1].kind == "Law")
-            and 0 < table.shape[axis] < shape[axis]
-        ):
+    table = as_exact(_tabulated(given, variable.sort, members) if callable(given) else given)
+    shape, entries = layout(variable.sort, members)
+    for axis, sort in enumerate(arguments(variable.sort)[: min(table.ndim, len(shape) - (entries.kind == "Law"))]):
+        if sort == Nat and 0 < table.shape[axis] < shape[axis]:
             table = table.take(range(shape[axis]), axis, mode="clip")
-    return table if shape or table.size > 1 else table.item()
+    if table.shape != (shape or (1,)):
+        raise InputError(f"{variable.label} needs a table of shape {list(shape)}, and has {list(table.shape)}.")
+    return table if shape else table.item()
 
 
 def arguments(sort: Sort) -> list[Sort]:

@@ -10,19 +10,18 @@ from typing import Any
 
 import numpy as np
 
+from certbound.falsification.worlds.estimator import Estimator
 from certbound.falsification.worlds.fitting import STEPS, Fitting
-from certbound.falsification.worlds.floats import Estimator, Floats
+from certbound.falsification.worlds.floats import Array, Effort
 from certbound.falsification.worlds.genes import Draft, Genes
 from certbound.falsification.worlds.model import LONGEST_HORIZON, Model, arguments, sets_in, skeleton, with_trials
+from certbound.falsification.worlds.numbering import layout
 from certbound.falsification.worlds.parameters import MAGNITUDES
 from certbound.falsification.worlds.problem import Problem, conjuncts, subterms
 from certbound.falsification.worlds.shapes import is_table
 from certbound.falsification.worlds.tables import as_written
-from certbound.falsification.worlds.trace import instance
 from certbound.logic import Law, Nat, Real, Sort, Term
-from certbound.trusted.models.arithmetic import Array, TooLarge
-from certbound.trusted.models.members import Members
-from certbound.trusted.models.model import layout
+from certbound.trusted.models.members import Members, TooLarge
 
 _SIZES = (1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4)
 _SCALES = (1, 1, 1, 1, 1, 2, 2, 4, 10, 0.1)
@@ -35,7 +34,7 @@ class ModelEncoding:
     """Models of the premises of all the problems, with a variable called n within `sizes`."""
 
     def __init__(self, problems: Sequence[Problem], sizes: tuple[int, int] | None = None) -> None:
-        self.sizes, self.numbers = sizes or (0, _LARGEST_N), Floats()
+        self.sizes, self.effort = sizes or (0, _LARGEST_N), Effort()
         self._problem = problem = Problem.joined(problems)
         asked: list[str] = []
         *_, tables = skeleton(problem, lambda name: asked.append(name) is None, problem.definitions)  # type: ignore[func-returns-value]
@@ -67,7 +66,7 @@ class ModelEncoding:
         ends = self._has_endless_sums and genes.share("goes on") < 0.7
         zero = {each: _past_the_end(each, members) & ends for each in shared}
         tables |= {each: np.where(zero[each], 0, tables[each]) for each in shared}
-        evaluator = Estimator(with_trials(members, tables, formulas, trials), self.numbers)
+        evaluator = Estimator(with_trials(members, tables, formulas, trials), self.effort)
         fittings = self._fittings(evaluator, shared, zero)
         all(fitting.fit() for fitting in fittings)
         extent = {
@@ -85,7 +84,7 @@ class ModelEncoding:
         if self._has_paths:
             return max(n for n in range(1, _LONGEST_PATH + 1) if size**n <= _MOST_PATHS)
         n, kinds = LONGEST_HORIZON if self._has_horizon else _LARGEST_N, self._copies * size
-        while comb(n + kinds - 1, n) > self.numbers.most_samples:
+        while comb(n + kinds - 1, n) > self.effort.most_samples:
             n = n * 4 // 5
         return n
 
@@ -101,11 +100,11 @@ class ModelEncoding:
 
     def _fittings(self, evaluator: Estimator, shared: dict[Term, Array], zero: dict[Term, Array]) -> list[Fitting]:
         """The laws, for the premises that speak of nothing else that can move, and then the real numbers."""
-        kinds = {each: layout(each.sort, evaluator.members)[1].kind for each in shared}
+        kinds = {each: layout(each.sort, evaluator.model.members)[1].kind for each in shared}
         laws, reals = ({each: shared[each] for each in shared if kinds[each] == kind} for kind in ("Law", "R"))
         premises, at_trials = self._problem.premises, self._problem.trial_premises
         tried = [law.free for law in evaluator.model.trials.values()]
-        of_laws = [premise for premise in premises if instance(premise, evaluator.model).free.isdisjoint(reals)]
+        of_laws = [premise for premise in premises if evaluator.instance(premise).free.isdisjoint(reals)]
         of_tried_laws = at_trials if all(free.isdisjoint(reals) for free in tried) else []
         return [
             Fitting(evaluator, laws, of_laws, of_tried_laws, zero),
@@ -133,7 +132,7 @@ class ModelEncoding:
                 exact |= fitting.round_exactly(step)
             else:
                 if is_wanted(evaluator):
-                    yield self._as_model(exact, evaluator.members)
+                    yield self._as_model(exact, evaluator.model.members)
 
     def _as_model(self, tables: dict[Term, Any], members: Members) -> Model:
         written = np.vectorize(as_written, otypes=[object])

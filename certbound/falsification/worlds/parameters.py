@@ -5,10 +5,10 @@ from math import floor, log10
 import numpy as np
 
 from certbound.falsification.worlds import constraints
-from certbound.falsification.worlds.floats import Estimator
+from certbound.falsification.worlds.estimator import Estimator
+from certbound.falsification.worlds.floats import Array
 from certbound.trusted.logic.sorts import Nat, Real
 from certbound.trusted.logic.terms import Term
-from certbound.trusted.models.arithmetic import Array
 
 MAGNITUDES = np.array([1e-4, 0.01, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 100, 1e4])
 REALS = np.concatenate([-MAGNITUDES[::-1], [0], MAGNITUDES])
@@ -16,32 +16,40 @@ LEVELS = np.union1d(REALS, [1e-12, 1e-8])
 INTEGERS = np.array([-10, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 8, 12, 20.0])
 
 
-def fit(parameter: Term, premises: list[Term], grid: Array, evaluator: Estimator, gene: float) -> float:
+def fit(parameter: Term, premises: tuple[Term, ...], grid: Array, evaluator: Estimator, gene: float) -> float:
     """Assign and return a short decimal. If no value meets the premises, the world's own check will say so."""
-    is_integer = grid is INTEGERS
+    others = [each for premise in premises for each in evaluator.instance(premise).free if each is not parameter]
+    key = parameter, premises, evaluator.fingerprint(others)
+    options, is_limited_below = evaluator.effort.once(key, lambda: _options(parameter, premises, grid, evaluator))
+    # A parameter that the law bounds sits at that bound more often than not.
+    if any(variable.sort not in (Real, Nat) for premise in premises for variable in premise.free):
+        gene = max(2.5 * gene - 1.5, 0) ** 2
+        gene = gene if is_limited_below else 1 - gene
+    else:
+        gene = min(max(1.1 * gene - 0.02, 0), 1)
+    value = float(np.interp(gene * (len(options) - 1), np.arange(len(options)), options))
+    if grid is INTEGERS:
+        value = round(value)
+    elif 0 < gene < 1:
+        value = min(max(float(f"{value:.3g}"), options[0]), options[-1])
+    evaluator.assign({parameter: np.array([float(value)])})
+    return value
+
+
+def _options(
+    parameter: Term, premises: tuple[Term, ...], grid: Array, evaluator: Estimator
+) -> tuple[list[float], bool]:
+    """The values on the grid that the premises allow, with the edges of those, and whether there is a lower edge."""
     evaluator.assign({parameter: grid})
     found = constraints.gaps(evaluator, premises, len(grid))
     is_limit = found.kinds != constraints.EQUAL
     gaps, strict = found.values[is_limit].T, found.kinds[is_limit] == constraints.STRICT
-    allowed = np.flatnonzero(np.where(strict, gaps > 0, gaps >= -1e-12).all(axis=1))
-    if len(allowed):
-        first, last = allowed[[0, -1]]
-        low = _edge(grid, gaps, strict, first, first - 1) if first > 0 else None
-        high = _edge(grid, gaps, strict, last, last + 1) if last < len(grid) - 1 else None
-        options = np.unique([*grid[allowed], *(edge for edge in (low, high) if edge is not None and not is_integer)])
-    else:
-        options, low = _narrow_window(grid, gaps), None
-    # A parameter that the law bounds sits at that bound more often than not.
-    if any(variable.sort not in (Real, Nat) for premise in premises for variable in premise.free):
-        gene = max(2.5 * gene - 1.5, 0) ** 2
-        gene = gene if low is not None else 1 - gene
-    else:
-        gene = min(max(1.1 * gene - 0.02, 0), 1)
-    between = np.interp(gene * (len(options) - 1), np.arange(len(options)), options)
-    value = round(between) if is_integer else float(np.clip(float(f"{between:.3g}"), options[0], options[-1]))
-    value = float(between) if gene in (0, 1) and not is_integer else value
-    evaluator.assign({parameter: np.array([float(value)])})
-    return value
+    allowed = np.flatnonzero(np.where(strict, gaps > 0, gaps >= -1e-12).all(axis=1)).tolist()
+    if not allowed:
+        return _narrow_window(grid, gaps).tolist(), False
+    ends = [] if grid is INTEGERS else [(allowed[0], allowed[0] - 1), (allowed[-1], allowed[-1] + 1)]
+    edges = [float(_edge(grid, gaps, strict, inside, outside)) for inside, outside in ends if 0 <= outside < len(grid)]
+    return sorted({*grid[allowed].tolist(), *edges}), allowed[0] > 0
 
 
 def _edge(grid: Array, gaps: Array, strict: Array, inside: int, outside: int) -> float:

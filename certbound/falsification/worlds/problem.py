@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from certbound.statements import Statement
 from certbound.trusted.logic.definitions import And, plain
-from certbound.trusted.logic.sorts import Sort
-from certbound.trusted.logic.terms import Term, body_of, function_of, make
-from certbound.trusted.models.members import is_numbered
-from certbound.trusted.models.real_quantifiers import is_tuple_of_reals, on_reals
+from certbound.trusted.logic.sorts import Nat, Real, Sort
+from certbound.trusted.logic.terms import Term, abstract, body_of, fresh, function_of, make, rebuild
+from certbound.trusted.models.members import is_finite, is_numbered
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,26 @@ def conjuncts(formula: Term) -> list[Term]:
     if formula.op == "named":
         return conjuncts(formula.args[0])
     return [part for arg in formula.args for part in conjuncts(arg)] if formula.op == "and" else [formula]
+
+
+@cache
+def on_reals(function: Term) -> Term | None:
+    """A function that uses its natural number only as a real number, such as the order of a moment, on the reals."""
+    if function.sort.args[0] != Nat:
+        return None
+    count, number = fresh(Nat), fresh(Real)
+
+    def changed(term: Term) -> Term:
+        return number if term is make("real", count) else rebuild(term, lambda arg, _: changed(arg))
+
+    body = changed(make("apply", function, count))
+    return None if count in body.free else abstract(number, body)
+
+
+def is_tuple_of_reals(sort: Sort) -> bool:
+    if sort.kind in ("Fn", "Vec"):
+        return is_finite(sort.args[0]) and all(map(is_tuple_of_reals, sort.args[1:]))
+    return sort == Real
 
 
 def _can_be_checked(formula: Term) -> bool:

@@ -8,28 +8,31 @@ import numpy as np
 from flint import arb, fmpq
 
 from certbound.falsification.report import listed
+from certbound.falsification.worlds.floats import Array
 from certbound.formula import as_expr
-from certbound.trusted.formulas.balls import to_fraction
+from certbound.trusted.formulas.balls import to_fraction, to_number
 from certbound.trusted.logic.sorts import Bool, Nat, Sort
-from certbound.trusted.models.arithmetic import Array, Exact, each
 from certbound.trusted.models.members import Members
 
 _MOST_SHOWN = 24
 
 
-def as_numbers(given: Any, numbers: Exact) -> Array:
+def as_exact(given: Any) -> Array:
     """A float stands for the decimal that it prints as, and text such as "1/3" for its value."""
-    if numbers.zero.dtype == float:
-        return numbers.array(given)
-    return numbers.array(each(_exact, np.array(given, dtype=object, ndmin=1)))
+    return np.frompyfunc(_exact, 1, 1)(np.array(given, dtype=object, ndmin=1))
 
 
-def _exact(entry: Any) -> Any:
-    return entry if isinstance(entry, fmpq | arb) else as_expr(int(entry) if isinstance(entry, bool) else entry)
+def as_floats(given: Any) -> Array:
+    return np.array(given, dtype=float, ndmin=1)
+
+
+def _exact(entry: Any) -> fmpq | arb:
+    is_number = isinstance(entry, fmpq | arb)
+    return to_number(entry if is_number else as_expr(int(entry) if isinstance(entry, bool) else entry))
 
 
 def as_written(number: Fraction | fmpq | arb | float) -> int | float | str:
-    """What `as_numbers` reads back, and JSON can hold."""
+    """What `as_exact` reads back, and JSON can hold."""
     if isinstance(number, arb):
         return float(number)
     exact = to_fraction(number) if isinstance(number, fmpq) else Fraction(str(number))

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from certbound.falsification.worlds.constraints import gaps
-from certbound.falsification.worlds.floats import NOISE, Estimator
+from certbound.falsification.worlds.constraints import shortfall
+from certbound.falsification.worlds.estimator import Estimator
+from certbound.falsification.worlds.floats import NOISE, Array
 from certbound.falsification.worlds.problem import Problem
 from certbound.falsification.worlds.trace import Trace
-from certbound.trusted.models.arithmetic import Array, TooLarge
+from certbound.trusted.models.members import TooLarge
 
 TOO_LARGE, OUTSIDE, UNDEFINED, NEVER_FAILS, INSIDE = range(5)
 
@@ -29,12 +30,12 @@ class Score(NamedTuple):
 
 def violation_score(problem: Problem, evaluator: Estimator) -> Score:
     try:
-        if (shortfall := gaps(evaluator, problem.premises).shortfall()) > 0:
-            return Score(OUTSIDE, -shortfall)
-        trace = evaluator.trace(problem.conclusion)
+        if (lack := shortfall(evaluator, problem.premises)) > 0:
+            return Score(OUTSIDE, -lack)
+        trace = Trace.of(problem.conclusion, evaluator)
     except TooLarge:
         return Score(TOO_LARGE)
-    truths, admitted = np.broadcast_arrays(trace.truths[max(trace.truths)], trace.admitted())
+    truths, admitted = np.broadcast_arrays(np.asarray(trace.truths), trace.admitted())
     is_known = admitted & (truths != 0)
     if not is_known.any():
         return Score(UNDEFINED if admitted.any() else NEVER_FAILS, -2)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from certbound.errors import InputError
-from certbound.falsification.worlds.tables import as_numbers
+from certbound.falsification.worlds.floats import Array
 from certbound.formula import Expr
 from certbound.statements import in_logic as vocabulary
 from certbound.trusted.logic.sorts import Real
 from certbound.trusted.logic.terms import Term, abstract, substitute, var
-from certbound.trusted.models.arithmetic import Array, Exact
 from certbound.trusted.models.members import Members
 from certbound.trusted.models.model import Interpretation
 
@@ -53,11 +53,13 @@ class World:
         tables = (self.predictions, self.code, self.losses, self.weights, self.intercepts)
         return next((len(table) for table in tables if table is not None), 1)
 
-    @property
+    @cached_property
     def places(self) -> Array:
         """The number of the point at each input and each value of the noise. A short row is filled with repeats."""
-        rows = [np.flatnonzero(np.equal(self.inputs, x)) for x in sorted(set(self.inputs))]
-        return np.array([np.resize(row, max(map(len, rows))) for row in rows])
+        inputs = np.asarray(self.inputs).tolist()
+        rows = [[point for point, own in enumerate(inputs) if own == x] for x in sorted(set(inputs))]
+        width = max(map(len, rows))
+        return np.array([(row * width)[:width] for row in rows])
 
     def check(self) -> None:
         if not len(self.inputs) == len(self.labels) == len(self.masses) > 0 or min(self.masses) <= 0 or self.n < 1:
@@ -67,40 +69,49 @@ class World:
         if len({len(row) for table in (self.weights, self.features) if table is not None for row in table}) > 1:
             raise InputError("A World's weights and features must all have the same length.")
 
-    def interpretation(self, variables: Iterable[Term], numbers: Exact) -> Interpretation:
+    def interpretation(self, variables: Iterable[Term], as_numbers: Callable[[Any], Array]) -> Interpretation:
         """The same model, in the variables that give the terms their meaning."""
-        formulas: dict[Term, Term] = {}
-        tables, reader = {}, _Tables(self, numbers)
-        waiting = [*variables, vocabulary.inputs, vocabulary.noise, vocabulary.n]
-        for variable in waiting:
-            if variable in formulas or variable in tables:
-                continue
-            if (formula := self._formula(variable)) is None:
-                tables[variable] = reader.table(variable)
-            else:
-                formula = substitute(formula, formulas)
-                formulas = {each: substitute(value, {variable: formula}) for each, value in formulas.items()}
-                formulas[variable] = formula
-                waiting += formula.free
+        defined = tuple((name, value) for name, value in self.values.items() if isinstance(value, Expr))
+        (formulas, tabulated), reader = _skeleton(tuple(variables), defined), _Tables(self, as_numbers)
+        tables = {variable: reader.table(variable) for variable in tabulated}
         vectors = [table[0] for table in (self.features, self.weights) if table is not None]
         sizes = dict(zip((vocabulary.Input, vocabulary.Noise), reader.places.shape, strict=True))
         sizes |= {vocabulary.Member: self.class_size, vocabulary.Axis: len(vectors[0]) if vectors else 1}
         return Interpretation(Members(sizes, 0), tables, formulas, {vocabulary.S.sort: vocabulary.sample_law})
 
-    def _formula(self, variable: Term) -> Term | None:
+
+@lru_cache(maxsize=256)
+def _skeleton(
+    variables: tuple[Term, ...], defined: tuple[tuple[str, Expr], ...]
+) -> tuple[dict[Term, Term], list[Term]]:
+    """Formulas for the tie-breaks and for the parameters that are given as terms, and the variables left."""
+    formulas: dict[Term, Term] = {}
+    tabulated: list[Term] = []
+    waiting = [*variables, vocabulary.inputs, vocabulary.noise, vocabulary.n]
+    for variable in waiting:
+        if variable in formulas or variable in tabulated:
+            continue
         if variable.sort.args[:1] == (vocabulary.S.sort,):
-            return abstract(vocabulary.S, _FIRST_MEMBER)
-        given = self.values.get(variable.label) if variable.sort == Real else None
-        return vocabulary.meaning(given) if isinstance(given, Expr) else None
+            formula = abstract(vocabulary.S, _FIRST_MEMBER)
+        elif variable.sort == Real and variable.label in dict(defined):
+            formula = substitute(vocabulary.meaning(dict(defined)[variable.label]), formulas)
+        else:
+            tabulated.append(variable)
+            continue
+        formulas = {each: substitute(value, {variable: formula}) for each, value in formulas.items()}
+        formulas[variable] = formula
+        waiting += formula.free
+    return formulas, tabulated
 
 
 class _Tables:
-    def __init__(self, world: World, numbers: Exact) -> None:
-        self.world, self.numbers, self.places = world, numbers, world.places
+    def __init__(self, world: World, as_numbers: Callable[[Any], Array]) -> None:
+        self.world, self.as_numbers, self.places = world, as_numbers, world.places
         self.inputs = np.asarray(world.inputs)[self.places[:, 0]]
-        is_new = np.diff(np.maximum.accumulate(self.places, axis=1), prepend=-1) > 0
-        self.masses = self._field("masses")[self.places] * is_new.astype(int)
-        self.noise = self.masses / self.masses.sum(axis=1, keepdims=True)
+        is_new = [[int(point not in row[:place]) for place, point in enumerate(row)] for row in self.places.tolist()]
+        masses = self._field("masses")[self.places] * is_new
+        self.input_masses = masses.sum(axis=1)
+        self.noise = masses / self.input_masses[:, None]
 
     def table(self, variable: Term) -> Any:
         name, _, role = variable.label.partition("#")
@@ -110,7 +121,7 @@ class _Tables:
             case vocabulary.n:
                 return self.world.n
             case vocabulary.inputs:
-                return self.masses.sum(axis=1) / self.masses.sum()
+                return self.input_masses / self.input_masses.sum()
             case vocabulary.noise:
                 return self.noise
             case vocabulary.label | vocabulary.loss:
@@ -120,19 +131,19 @@ class _Tables:
             case vocabulary.predict:
                 return self._predictions()
         if role == "input":
-            return as_numbers(self._entry("functions", name), self.numbers)[self.inputs]
+            return self.as_numbers(self._entry("functions", name))[self.inputs]
         if variable.sort == vocabulary.Member:
             return self._entry("members", name) if role == "fixed" else 0
-        return as_numbers(self._entry("values", name), self.numbers).item()
+        return self.as_numbers(self._entry("values", name)).item()
 
     def _predictions(self) -> Array:
         given = np.array(self._given("predictions"), dtype=object)[:, self.inputs]
         is_regression = np.equal(given, None)  # type: ignore[call-overload]
         regression = (self.noise * self._field("labels")[self.places]).sum(axis=1)
-        return np.where(is_regression, regression, as_numbers(np.where(is_regression, 0, given), self.numbers))
+        return np.where(is_regression, regression, self.as_numbers(np.where(is_regression, 0, given)))
 
     def _field(self, name: str) -> Array:
-        return as_numbers(self._given(name), self.numbers)
+        return self.as_numbers(self._given(name))
 
     def _given(self, name: str) -> Any:
         if (table := getattr(self.world, name)) is None:

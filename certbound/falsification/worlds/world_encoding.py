@@ -14,15 +14,16 @@ from typing import Any
 
 import numpy as np
 
-from certbound.falsification.worlds.floats import MOST_SAMPLES, Estimator, Floats
+from certbound.falsification.worlds.estimator import Estimator
+from certbound.falsification.worlds.floats import MOST_SAMPLES, Array, Effort
 from certbound.falsification.worlds.genes import Draft, Genes
 from certbound.falsification.worlds.parameters import INTEGERS, LEVELS, REALS, fit
 from certbound.falsification.worlds.problem import Problem
+from certbound.falsification.worlds.tables import as_floats
 from certbound.falsification.worlds.world import World
 from certbound.formula import Expr, Relation, enclose
 from certbound.statements import Statement, depends, in_logic, is_real, unfold
 from certbound.trusted.logic.terms import var
-from certbound.trusted.models.arithmetic import Array
 
 # The chance that each further point, member or coordinate is present.
 _POINTS, _MEMBERS, _COORDINATES = (1, 0.9, 0.35, 0.2, 0.1, 0.3), (1, 0.7, 0.4, 0.3, 0.2, 0.1), (1, 0.6, 0.3)
@@ -40,7 +41,7 @@ class WorldEncoding:
 
     def __init__(self, statements: Sequence[Statement[Relation]], sizes: tuple[int, int] | None = None) -> None:
         self.sizes = sizes or (1, 2000)
-        self.numbers = Floats(max(MOST_SAMPLES, self.sizes[0] + 1))
+        self.effort = Effort(max(MOST_SAMPLES, self.sizes[0] + 1))
         parts = {part for statement in statements for term in _terms(statement) for part in term.subterms()}
         self._ops = {part.op for part in parts}
         self._uses_sample = bool(self._ops & {"Mean", "Rad", "gaffke", "ridge", "ES"})
@@ -59,7 +60,7 @@ class WorldEncoding:
             (
                 name,
                 INTEGERS if name in integers else LEVELS if name in levels else REALS,
-                [*map(in_logic.everywhere, by)],
+                tuple(map(in_logic.everywhere, by)),
             )
             for name, by in self._in_order(sure)
         ]
@@ -89,7 +90,7 @@ class WorldEncoding:
         return Draft(evaluator, extent, lambda _: [replace(world, values=values)])
 
     def estimator(self, world: World) -> Estimator:
-        return Estimator(world.interpretation(self._variables, self.numbers), self.numbers)
+        return Estimator(world.interpretation(self._variables, as_floats), self.effort)
 
     def rounder(self, world: World, fails: Callable[[Estimator, World], bool]) -> None:
         """Offer `fails` the same world with a smaller n and rounder numbers, and go on from each that it accepts."""
@@ -159,7 +160,7 @@ class WorldEncoding:
     def _largest_n(self, points: int) -> int:
         """As large as keeps the samples, with their sign patterns if any, few enough to sum over."""
         kinds, n = points * (2 if "Rad" in self._ops else 1), 8 if "gaffke" in self._ops else self.sizes[1]
-        while self._uses_sample and comb(n + kinds - 1, n) > self.numbers.most_samples:
+        while self._uses_sample and comb(n + kinds - 1, n) > self.effort.most_samples:
             n = n * 4 // 5
         return min(n, self.sizes[1])
 

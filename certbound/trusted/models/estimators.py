@@ -1,37 +1,40 @@
-"""Two statistics that are defined by an equation, and so have to be solved for."""
+"""Two statistics that are defined by an equation, and so have to be solved for. Each row comes with its count."""
 
-import numpy as np
+from collections.abc import Sequence
+from typing import Any
 
-from certbound.trusted.models.arithmetic import Array, Exact
-from certbound.trusted.models.cases import Spread
+from flint import arb, arb_mat, fmpq, fmpq_mat
+
+from certbound.trusted.formulas.balls import Undecided
+from certbound.trusted.formulas.functions import Number
 
 _BISECTIONS = 40
 
 
-def gaffke(numbers: Exact, rows: Spread, n: int, top: Array, delta: Array) -> Array:
+def gaffke(rows: Sequence[tuple[int, Number]], top: Number, delta: Number) -> Number:
     """Bisection on the tail of the Dirichlet mean of the rows and `top`, which obeys de Boor's recurrence."""
-    if not numbers.are_ordered(rows.values, top, delta) or not ((delta > 0) & (delta < 1)).all():
-        return numbers.unknown
-    parts = np.broadcast_arrays(rows.values, rows.cases, top, delta)
-    values, counts, top, delta = (np.swapaxes(part[..., None], rows.axis - 1, -1) for part in parts)
-    owners = (counts.cumsum(axis=-1)[..., None, :] <= np.arange(n)[:, None]).sum(axis=-1)
-    knots = np.sort(np.concatenate([np.take_along_axis(values, owners, -1), top[..., :1]], -1))
-    low, high = knots[..., :1], knots[..., -1:]
+    knots = sorted([top, *(value for count, value in rows for _ in range(count))])
+    if not (all(isinstance(each, fmpq) for each in (*knots, delta)) and 0 < delta < 1):
+        raise Undecided
+    low, high = knots[0], knots[-1]
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        tail = np.where(knots > middle, 1, 0)
-        for span in range(1, n + 1):
-            below, above = np.maximum(middle - knots[..., :-span], 0), np.maximum(knots[..., span:] - middle, 0)
-            total = np.where(above + below > 0, above + below, numbers.array(1))
-            tail = (above * tail[..., 1:] + below * tail[..., :-1]) / total
-        low, high = np.where(tail > delta[..., :1], (middle, high), (low, middle))
-    return numbers.either(low, high)[..., 0]
+        tails: list[Number] = [fmpq(int(knot > middle)) for knot in knots]
+        for span in range(1, len(knots)):
+            for start, (first, last) in enumerate(zip(knots, knots[span:], strict=False)):
+                if first <= middle < last:
+                    tails[start] += (tails[start + 1] - tails[start]) * (last - middle) / (last - first)
+        low, high = (middle, high) if tails[0] > delta else (low, middle)
+    return low if low == high else arb(low).union(arb(high))
 
 
-def solve(numbers: Exact, rows: list[list[Array]]) -> list[Array]:
-    """Gauss-Jordan elimination. Each row ends with its right side, and a pivot of 0 leaves the solution unknown."""
-    for place in range(len(rows)):
-        pivot = [numbers.apply("div", entry, rows[place][place]) for entry in rows[place]]
-        rows = [[entry - row[place] * unit for entry, unit in zip(row, pivot, strict=True)] for row in rows]
-        rows[place] = pivot
-    return [row[-1] for row in rows]
+def ridge(rows: Sequence[tuple[int, Sequence[Number], Number]], size: int, penalty: Number) -> list[Number]:
+    """The only solution of the normal equations, for rows of features with their labels."""
+    axes = range(size)
+    gram = [[sum(count * x[a] * x[b] for count, x, _ in rows) + penalty * int(a == b) for b in axes] for a in axes]
+    right = [[sum(count * x[a] * y for count, x, y in rows)] for a in axes]
+    matrix: Any = arb_mat if any(isinstance(entry, arb) for line in gram + right for entry in line) else fmpq_mat
+    try:
+        return list(matrix(gram).solve(matrix(right)).entries())
+    except ZeroDivisionError:
+        raise Undecided from None

@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
-
 from certbound.errors import InputError
 from certbound.trusted.formulas.balls import precision
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.judgement import Judgement
 from certbound.trusted.inequalities.question import Question
 from certbound.trusted.logic.meaning import holds
-from certbound.trusted.logic.terms import Term
-from certbound.trusted.models.arithmetic import Exact
-from certbound.trusted.models.evaluator import Evaluator
+from certbound.trusted.logic.terms import Term, substitute
+from certbound.trusted.models.evaluator import MOST_STEPS, Evaluator, expanded
+from certbound.trusted.models.members import FALSE, TRUE
 from certbound.trusted.models.model import Interpretation
 from certbound.trusted.models.real_quantifiers import Residue
 
@@ -29,25 +27,34 @@ class Finding(NamedTuple):
     violated: bool | None = None
 
 
-def judge(premises: Sequence[Term], conclusion: Term, model: Interpretation, search: Search | None = None) -> Finding:
+def judge(
+    premises: Sequence[Term],
+    conclusion: Term,
+    model: Interpretation,
+    search: Search | None = None,
+    most_steps: int = MOST_STEPS,
+) -> Finding:
     """`search` may offer proofs for premises that speak of all real numbers."""
-    with precision(BITS), np.errstate(all="ignore"):
-        evaluator = Evaluator(model, Exact())
-        meant = [model.instance(holds(premise)) for premise in premises]
-        unsettled = [formula for formula in meant if evaluator(formula).item() <= 0]
-        if any(evaluator(formula).item() < 0 for formula in unsettled):
+    with precision(BITS):
+        evaluator = Evaluator(model, most_steps)
+        meant = [instance(holds(premise), model) for premise in premises]
+        unsettled = [formula for formula in meant if evaluator(formula) != TRUE]
+        if any(evaluator(formula) == FALSE for formula in unsettled):
             return Finding(False)
         if not all(search and _is_proved(formula, model, search) for formula in unsettled):
             return Finding(False)
         # A conclusion that fails only because one of its terms has no value is not refuted.
-        truth = evaluator(model.instance(conclusion)).item()
-        is_settled = truth * evaluator(model.instance(holds(conclusion))).item() > 0
-        return Finding(True, truth < 0 if is_settled else None)
+        truth = evaluator(instance(conclusion, model))
+        is_settled = truth and truth == evaluator(instance(holds(conclusion), model))
+        return Finding(True, truth == FALSE if is_settled else None)
+
+
+def instance(term: Term, model: Interpretation) -> Term:
+    return expanded(substitute(term, model.formulas))
 
 
 def _is_proved(formula: Term, model: Interpretation, search: Search) -> bool:
-    # Balls and counts of samples cannot stand in a formula.
-    with suppress(InputError, TypeError, AttributeError):
+    with suppress(InputError, TypeError):  # no equation is solved in formulas
         residue = Residue(model)
         claim = residue.sufficient(formula)
         question = Question((claim,), integers=frozenset(residue.integers))

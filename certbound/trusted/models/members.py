@@ -1,24 +1,39 @@
-"""The members of a sort, numbered, when every set is finite and nothing is read past a horizon.
+"""The values of terms, and the members of a sort when every set is finite and nothing is read past a horizon.
 
-A number may stand for many members. The last natural number, written as infinity, is any past the horizon, and a
-sequence is any that starts as it does. What holds of each number therefore holds of every member.
+A listed member may stand for many. The last natural number is any past the horizon, and a sequence is any that starts
+as it does. What holds of each listed member therefore holds of every member.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
-import numpy as np
-
 from certbound.errors import InputError
+from certbound.trusted.formulas.balls import Undecided
 from certbound.trusted.logic.sorts import Nat, Sort
-from certbound.trusted.models.arithmetic import Array, TooLarge, sign
 
-# An array for a number, a truth value or a member of a set; a tuple for a pair; a Python function for a function or a
-# vector; and for a law, the function that takes an integrand to its mean.
+# A rational or a ball for a real number; an int for a natural number, a truth value or a member of a set; a tuple for
+# a pair; a Python function for a function or a vector; and for a law, a list of masses with their points.
 Value = Any
-NOBODY = -1  # the number of a member that is not known
-_MOST_MEMBERS = 2**20
+Function = Callable[[Value], Value]
+FALSE, UNKNOWN, TRUE = -1, 0, 1  # so that "and" is a minimum
+BEYOND = object()  # any natural number past the horizon
+MOST_CASES = 2**20
+
+
+class TooLarge(InputError):
+    def __init__(self) -> None:
+        super().__init__("The model has too many cases to sum over. Use fewer points or a smaller n.")
+
+
+def few(count: Value, most: int = MOST_CASES) -> int:
+    """`count`, if it is known and that many cases can be gone through."""
+    if not isinstance(count, int):
+        raise Undecided
+    if count > most:
+        raise TooLarge
+    return count
 
 
 def is_finite(sort: Sort) -> bool:
@@ -36,55 +51,63 @@ class Members:
     sizes: Mapping[Sort, int]
     horizon: int
 
+    def __post_init__(self) -> None:
+        if self.horizon < 0 or min(self.sizes.values(), default=1) < 1:
+            raise InputError("Every set of a model needs a member, and its horizon must not be negative.")
+
     def count(self, sort: Sort) -> int:
-        if not is_numbered(sort):
-            raise InputError(f"A model cannot list the members of {sort}.")
-        match sort.kind, sort.args:
-            case "Pair", (first, second):
-                count = self.count(first) * self.count(second)
-            case "Fn", (argument, result):
-                count = self.count(result) ** self._places(argument)
-            case kind, _:
-                count = 2 if kind == "B" else self.horizon + 2 if kind == "N" else self.sizes.get(sort, 1)
-        if count > _MOST_MEMBERS:
-            raise TooLarge
-        return count
-
-    def _places(self, argument: Sort) -> int:
-        return self.horizon if argument == Nat else self.count(argument)
-
-    def member(self, number: Array, sort: Sort, *, just_one: bool = False) -> Value:
-        """All that `number` stands for, or with `just_one` the first of them."""
-
-        def part(digit: Array, of: Sort, is_known: Array = np.True_) -> Value:  # type: ignore[assignment]
-            return self.member(np.where(is_known & (number != NOBODY), digit, NOBODY), of, just_one=just_one)
-
-        def at(argument: Value) -> Value:
-            place, base = self.number(argument, sort.args[0]), self.count(sort.args[1])
-            is_known = (place != NOBODY) & (just_one | (place < self._places(sort.args[0])))
-            return part(number // base ** np.maximum(place, 0) % base, sort.args[1], is_known)
-
-        match sort.kind, sort.args:
-            case "B", _:
-                return sign(number == 1, number == 0)
-            case "N", _:
-                return np.where(number == NOBODY, np.nan, np.where(just_one | (number <= self.horizon), number, np.inf))
-            case "Pair", (first, second):
-                return part(number // self.count(second), first), part(number % self.count(second), second)
-        return at if sort.kind == "Fn" else number
-
-    def number(self, value: Value, sort: Sort) -> Array:
         match sort.kind, sort.args:
             case "Set", _:
-                return np.asarray(value)
-            case "B", _:
-                return np.where(value == 0, NOBODY, value > 0)
-            case "N", _:
-                return np.where(np.isnan(value), NOBODY, np.minimum(value, self.horizon + 1)).astype(int)
+                return self.sizes.get(sort, 1)
+            case "B" | "N", _:
+                return self.horizon + 2 if sort == Nat else 2
             case "Pair", (first, second):
-                digits = [self.number(value[1], second), self.number(value[0], first)]
-            case _, (argument, _):
-                places = [self.member(np.array([place]), argument) for place in range(self._places(argument))]
-                digits = [self.number(value(place), sort.args[1]) for place in places]
-        stacked, base = np.stack(np.broadcast_arrays(*digits), axis=-1), self.count(sort.args[1])
-        return np.where((stacked == NOBODY).any(axis=-1), NOBODY, stacked @ base ** np.arange(len(digits)))
+                return few(self.count(first) * self.count(second))
+            case "Fn", (argument, result) if is_numbered(sort):
+                return few(self.count(result) ** len(self.places(argument)))
+        raise InputError(f"A model cannot list the members of {sort}.")
+
+    def places(self, argument: Sort) -> Sequence[Value]:
+        """The arguments at which a listed function is known."""
+        return range(self.horizon) if argument == Nat else self.listed(argument)
+
+    def listed(self, sort: Sort, just_one: bool = False) -> Sequence[Value]:
+        """With `just_one`, each is the first of those that it would stand for."""
+        count = self.count(sort)
+        match sort.kind, sort.args:
+            case "B", _:
+                return FALSE, TRUE
+            case "N", _ if not just_one:
+                return *range(count - 1), BEYOND
+            case "Pair", parts:
+                return list(product(*(self.listed(part, just_one) for part in parts)))
+            case "Fn", (argument, result):
+                values = self.listed(result, just_one)
+                rows = product(values, repeat=len(self.places(argument)))
+                later = [values[0]] * 2 if just_one else []  # at the horizon, and past it
+                return [self.function([*reversed(row), *later], argument) for row in rows]
+        return list(range(count))
+
+    def function(self, table: Sequence[Value], argument: Sort) -> Function:
+        def at(value: Value) -> Value:
+            if (place := self.number(value, argument)) >= len(table):
+                raise Undecided
+            return table[place]
+
+        return at
+
+    def number(self, value: Value, sort: Sort) -> int:
+        """The place of `value` in the list of its sort."""
+        match sort.kind, sort.args:
+            case "B", _:
+                if value == UNKNOWN:
+                    raise Undecided
+                return int(value == TRUE)
+            case "N", _:
+                return value if isinstance(value, int) and value <= self.horizon else self.horizon + 1
+            case "Pair", (first, second):
+                return self.number(value[0], first) * self.count(second) + self.number(value[1], second)
+            case "Fn", (argument, result):
+                base, digits = self.count(result), (self.number(value(at), result) for at in self.places(argument))
+                return sum(digit * base**power for power, digit in enumerate(digits))
+        return int(value)

@@ -4,23 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
+from flint import arb, fmpq
 
 from certbound.errors import InputError
-from certbound.trusted.logic.sorts import Bool, Law, Nat, Real, Sort
-from certbound.trusted.logic.terms import Term, substitute
-from certbound.trusted.models.arithmetic import Array, Exact
-from certbound.trusted.models.members import NOBODY, Members, is_finite
-
-_LARGEST_NATURAL = 2**53
+from certbound.trusted.formulas.balls import to_number
+from certbound.trusted.logic.sorts import Law, Nat, Real, Sort
+from certbound.trusted.logic.terms import Term
+from certbound.trusted.models.members import Members, Value, is_finite
 
 
 @dataclass(frozen=True)
 class Interpretation:
-    """A table has an axis for each argument, in the order of `members`; a law's last axis holds relative masses.
+    """A table has a level for each argument, in the order of `members`; a law's last level holds relative masses.
 
-    `formulas` gives variables as terms in other variables. For a sort in `trials`, a "for all" is tried only at the
-    values that a law takes, so it can be found false and never true.
+    `formulas` gives variables as terms in other variables. A "for all" over a sort in `trials` is first tried at the
+    values that a law takes, so that it can be found false even if the sort cannot be listed.
     """
 
     members: Members
@@ -31,41 +29,29 @@ class Interpretation:
     def __post_init__(self) -> None:
         if any(law.sort != Law(sort) for sort, law in self.trials.items()):
             raise InputError("The trials of a sort must be a law on that sort.")
-        if self.members.horizon < 0 or min(self.members.sizes.values(), default=1) < 1:
-            raise InputError("Every set of a model needs a member, and its horizon must not be negative.")
 
-    def instance(self, term: Term) -> Term:
-        return substitute(term, self.formulas) if self.formulas else term
+    def read(self, table: Any, sort: Sort, name: str) -> Value:
+        """The value that a table gives. One that is not of its sort is refused, as true statements would fail."""
+        if not sort.args:
+            return to_number(table) if sort == Real else self._member(to_number(table), sort, name)
+        argument, count = sort.args[0], self.members.count(sort.args[0])
+        if sort.kind == "Pair" or (sort.kind == "Vec" and not is_finite(argument)) or len(table) != count:
+            raise InputError(f"The table of {name} does not fit the sort {sort}.")
+        rows = [self.read(row, result_of(sort), name) for row in table]
+        if sort.kind != "Law":
+            return self.members.function(rows, argument)
+        if not (all(mass >= 0 for mass in rows) and (total := sum(rows)) > 0):
+            raise InputError(f"The masses of {name} must not be negative, or all zero.")
+        points = self.members.listed(argument, just_one=True)
+        return [(mass / total, point) for mass, point in zip(rows, points, strict=True) if not arb(mass).is_zero()]
+
+    def _member(self, entry: Value, sort: Sort, name: str) -> Value:
+        is_natural = isinstance(entry, fmpq) and entry.q == 1 and entry >= 0
+        if not (is_natural and (sort == Nat or entry < self.members.count(sort))):
+            raise InputError(f"The values of {name} must be whole numbers from 0 that name members of {sort}.")
+        return int(entry) if sort == Nat else self.members.listed(sort)[int(entry)]
 
 
-def layout(sort: Sort, members: Members) -> tuple[tuple[int, ...], Sort]:
-    """The shape of a table of this sort, and the sort of its entries or, for masses, of their law."""
-    if sort.kind == "Pair" or (sort.kind == "Vec" and not is_finite(sort.args[0])):
-        raise InputError(f"A model cannot give a table of the sort {sort}.")
-    if sort.kind != "Fn":
-        return tuple(map(members.count, sort.args)), Real if sort.kind == "Vec" else sort
-    shape, entries = layout(sort.args[1], members)
-    return (members.count(sort.args[0]), *shape), entries
-
-
-def unknown_entry(sort: Sort, numbers: Exact) -> Array:
-    return {"B": np.zeros(1), "N": np.full(1, np.nan), "Set": np.full(1, NOBODY)}.get(sort.kind, numbers.unknown)
-
-
-def checked_table(variable: Term, given: Any, members: Members, numbers: Exact) -> Array:
-    """As the evaluator reads it. A table of the wrong shape would be broadcast, and true statements would fail."""
-    shape, entries = layout(variable.sort, members)
-    if np.shape(given) != shape:
-        raise InputError(f"{variable.label} needs a table of shape {list(shape)}, and has {list(np.shape(given))}.")
-    table = numbers.array([given])
-    if entries.kind == "Law":
-        if not ((table >= 0).all() and (table.sum(axis=-1) > 0).all()):
-            raise InputError(f"The masses of {variable.label} must not be negative, or all zero.")
-        return np.asarray(table / table.sum(axis=-1, keepdims=True))
-    if entries == Real:
-        return table
-    end = _LARGEST_NATURAL if entries == Nat else members.count(entries)
-    if not ((table >= 0) & (table < end) & (numbers.apply("floor", table) == table)).all():
-        raise InputError(f"The values of {variable.label} must be whole numbers from 0 to {end - 1}.")
-    whole = table.astype(int)
-    return 2.0 * whole - 1 if entries == Bool else whole.astype(float) if entries == Nat else whole
+def result_of(sort: Sort) -> Sort:
+    """Of a function; a vector's entries and a law's masses are real."""
+    return sort.args[1] if sort.kind == "Fn" else Real

@@ -1,114 +1,91 @@
 """A hypothesis about all real numbers, such as "sub-Gaussian" or "convex", as a question for the inequality checker."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable
 from itertools import count
 
-import numpy as np
+from flint import arb, fmpq
 
 from certbound.trusted.formulas import expr
-from certbound.trusted.formulas.balls import Undecided, Undefined, holds, to_fraction
+from certbound.trusted.formulas.balls import Undecided, to_fraction, to_number
 from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.propositions import Compound, Proposition
-from certbound.trusted.logic.definitions import DEFINITIONS
+from certbound.trusted.logic.definitions import unfold
 from certbound.trusted.logic.sorts import Nat, Real, Sort
-from certbound.trusted.logic.terms import Term, abstract, body_of, fresh, make, rebuild
-from certbound.trusted.models.arithmetic import Array, Exact, each, sign
-from certbound.trusted.models.evaluator import Evaluator, Scope, unfolded
-from certbound.trusted.models.members import Value, is_finite, is_numbered
-from certbound.trusted.models.model import Interpretation, checked_table, layout
+from certbound.trusted.logic.terms import Term, body_of
+from certbound.trusted.models.evaluator import Evaluator, Scope, expanded
+from certbound.trusted.models.members import TRUE, UNKNOWN, Value, few, is_finite, is_numbered
+from certbound.trusted.models.model import Interpretation, result_of
 
 ALWAYS, NEVER = expr.ZERO <= expr.ZERO, expr.ZERO < expr.ZERO
 
 
-class Formulas(Exact):
-    """Numbers as formulas in real variables. One that is not known has no value, so nothing is proved of it."""
-
-    zero, unknown = np.array([expr.ZERO]), np.array([expr.ONE / 0])
-
-    def array(self, numbers: object) -> Array:
-        return each(lambda number: expr.lift(to_fraction(number)), Exact().array(numbers))
-
-    def apply(self, op: str, *args: Array) -> Array:
-        return each(lambda _, *point: Expr(op, point), [0], *args)
-
-    def at_most(self, left: Array, right: Array) -> Array:
-        truths = each(_settled, left, right)
-        return sign(truths == 1, truths == 0)
-
-    def either(self, first: Array, second: Array) -> Array:
-        return np.where(first == second, first, self.unknown)
-
-
-def _settled(left: Expr, right: Expr) -> bool | None:
-    try:
-        return None if left.free | right.free else holds(left <= right)
-    except (Undefined, Undecided):
-        return None
-
-
 class Residue(Evaluator):
+    """A real number may here be a formula in variables, and a natural number past the horizon may be a variable."""
+
     def __init__(self, model: Interpretation) -> None:
-        super().__init__(model, Formulas())
-        self._names = (expr.var(f"x{serial}") for serial in count())
+        super().__init__(model)
+        self._variables = (expr.var(f"x{serial}") for serial in count())
         self.integers: set[str] = set()
 
-    def table(self, variable: Term) -> Array:
-        table = checked_table(variable, self.model.tables[variable], self.members, Exact())
-        return self.numbers.array(table) if table.dtype == object else table
+    def apply(self, op: str, *args: Value) -> Expr:
+        return Expr(op, tuple(map(_as_formula, args)))
+
+    def total(self, terms: Iterable[tuple[Value, Value]]) -> Expr:
+        return expr.add(*(self.apply("mul", weight, value) for weight, value in terms))
+
+    def at_most(self, left: Value, right: Value) -> int:
+        if any(isinstance(side, Expr) and side.free for side in (left, right)):
+            return UNKNOWN
+        return super().at_most(*(to_number(side) if isinstance(side, Expr) else side for side in (left, right)))
 
     def sufficient(self, formula: Term, wanted: bool = True, scope: Scope = ()) -> Proposition:
         """If this holds for all real numbers, `formula` has the truth value `wanted`."""
-        truth = self(formula, scope).item()
-        if truth:
-            return ALWAYS if (truth > 0) == wanted else NEVER
+        if truth := self(formula, scope):
+            return ALWAYS if (truth == TRUE) == wanted else NEVER
+        try:
+            return self._of_parts(formula, wanted, scope)
+        except Undecided:
+            return NEVER
+
+    def _of_parts(self, formula: Term, wanted: bool, scope: Scope) -> Proposition:
+        def throughout(function: Term, values: Iterable[Value]) -> Proposition:
+            return Compound("and", tuple(self.sufficient(body_of(function), True, (each, *scope)) for each in values))
+
         match formula.op, formula.args:
-            case "named" | "not", (body, *_):
-                return self.sufficient(body, wanted == (formula.op == "named"), scope)
+            case "not", (body,):
+                return self.sufficient(body, not wanted, scope)
             case "and" | "implies", (left, right):
                 is_and = formula.op == "and"
                 parts = self.sufficient(left, wanted == is_and, scope), self.sufficient(right, wanted, scope)
                 return Compound("and" if wanted == is_and else "or", parts)
             case "le" | "eq", (left, right) if left.sort == Real:
-                relation = Relation(self(left, scope).item(), _SIGNS[formula.op], self(right, scope).item())
+                sign = "<=" if formula.op == "le" else "=="
+                relation = Relation(_as_formula(self(left, scope)), sign, _as_formula(self(right, scope)))
                 return relation if wanted else relation.negated()
-            case "All", (function,) if wanted and (at_real := on_reals(function)) is not None:
-                whole = next(self._names)
-                self.integers.add(whole.label)
-                return Compound("or", (whole < 0, self.sufficient(body_of(at_real), True, (np.array([whole]), *scope))))
+            case "Below", (n, function) if wanted:
+                return throughout(function, range(few(self(n, scope))))
+            case "All", (function,) if wanted and function.sort.args[0] == Nat:
+                horizon, later = self.members.horizon, next(self._variables)
+                self.integers.add(later.label)
+                beyond = Compound("or", (later <= horizon, throughout(function, [later])))
+                return Compound("and", (throughout(function, range(horizon + 1)), beyond))
             case "All", (function,) if wanted:
-                body, values = body_of(function), self._every(function.sort.args[0])
-                return Compound("and", tuple(self.sufficient(body, True, (value, *scope)) for value in values))
-        return self.sufficient(unfolded(formula), wanted, scope) if formula.op in DEFINITIONS else NEVER
+                sort = function.sort.args[0]
+                return throughout(function, self.listed(sort) if is_numbered(sort) else [self._arbitrary(sort)])
+            case "Minimises", _:
+                return self.sufficient(expanded(unfold(formula)), wanted, scope)
+        return NEVER
 
-    def _every(self, sort: Sort) -> Iterator[Value]:
-        if is_numbered(sort):
-            yield from (self.members.member(np.array([case]), sort) for case in range(self.members.count(sort)))
-        elif is_tuple_of_reals(sort):
-            shape, _ = layout(sort, self.members)
-            yield self.read(each(lambda _: next(self._names), np.zeros((1, *shape))), sort, (np.zeros(1, int),))
-        else:
-            yield self.unknown(sort)
-
-
-_SIGNS = {"le": "<=", "eq": "=="}
+    def _arbitrary(self, sort: Sort) -> Value:
+        if sort == Real:
+            return next(self._variables)
+        if sort.kind not in ("Fn", "Vec") or not is_finite(sort.args[0]):
+            raise Undecided
+        entries = [self._arbitrary(result_of(sort)) for _ in self.listed(sort.args[0])]
+        return self.members.function(entries, sort.args[0])
 
 
-@cache
-def on_reals(function: Term) -> Term | None:
-    """A function that uses its natural number only as a real number, such as the order of a moment, on the reals."""
-    if function.sort.args[0] != Nat:
-        return None
-    count, number = fresh(Nat), fresh(Real)
-
-    def changed(term: Term) -> Term:
-        return number if term is make("real", count) else rebuild(term, lambda arg, _: changed(arg))
-
-    body = changed(make("apply", function, count))
-    return None if count in body.free else abstract(number, body)
-
-
-def is_tuple_of_reals(sort: Sort) -> bool:
-    if sort.kind in ("Fn", "Vec"):
-        return is_finite(sort.args[0]) and all(map(is_tuple_of_reals, sort.args[1:]))
-    return sort == Real
+def _as_formula(number: Expr | fmpq | arb | int) -> Expr:
+    if isinstance(number, arb):
+        raise Undecided
+    return expr.lift(to_fraction(number) if isinstance(number, fmpq) else number)

@@ -15,14 +15,11 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from certbound.trusted.models.arithmetic import Array, Exact, TooLarge, require_room
-from certbound.trusted.models.members import Value
+from certbound.falsification.worlds.floats import Array, Effort, weighted
+from certbound.trusted.models.members import TooLarge, Value
+from certbound.trusted.models.samples import NeedsOrder
 
 _MOST_AXES, _MOST_SAMPLES = 28, 200_000
-
-
-class NeedsOrder(Exception):
-    """A row of a sample that is given by its counts was read by its place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ class Counts:
             if sample.outer is None:
                 raise NeedsOrder
             sample, cell = sample.outer, cell // sample.sizes[-1]
-        return cell % self.sizes[-1]
+        return cell % self.sizes[-1] if self.outer else cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +51,19 @@ class Row:
         raise NeedsOrder
 
 
-@lru_cache(maxsize=64)
-def outcomes(n: int, sizes: tuple[int, ...]) -> tuple[Array, Array]:
-    """The counts of the cells in each outcome, and the outcome of the outer samples that it refines, in order."""
-    if not sizes:
-        return np.array([[n]]), np.array([0])
-    outer, _ = outcomes(n, sizes[:-1])
+class Outcomes(NamedTuple):
+    """For each: the counts of the cells, the outcome of the outer samples that it refines, the counts of the last
+    sample's values, and the logarithm of the number of ways to draw that sample."""
+
+    counts: Array
+    owners: Array
+    totals: Array
+    log_ways: Array
+
+
+@lru_cache(maxsize=256)
+def outcomes(n: int, sizes: tuple[int, ...]) -> Outcomes:
+    outer = outcomes(n, sizes[:-1]).counts if sizes[:-1] else np.array([[n]])
     if comb(n + outer.shape[1] * sizes[-1] - 1, n) > _MOST_SAMPLES:
         raise TooLarge
     owners, counts = np.arange(len(outer)), np.zeros((len(outer), 0), int)
@@ -70,10 +74,12 @@ def outcomes(n: int, sizes: tuple[int, ...]) -> tuple[Array, Array]:
             taken = np.arange(len(kept)) - np.searchsorted(kept, kept)
             owners, counts, left = owners[kept], np.column_stack([counts[kept], taken]), left[kept] - taken
         counts = np.column_stack([counts, left])
-    return counts, owners
+    factorials, totals = np.log(np.arange(n + 1).clip(1)).cumsum(), counts.reshape(len(counts), -1, sizes[-1]).sum(1)
+    log_ways = factorials[outer].sum(axis=1)[owners] - factorials[counts].sum(axis=1)
+    return Outcomes(counts, owners, totals.astype(float), log_ways)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
 def _axis(size: int, depth: int) -> Array:
     """The same array each time, so that two binders over one set share the values that they both need."""
     return np.arange(size).reshape(size, *[1] * depth)
@@ -88,8 +94,8 @@ class Spread(NamedTuple):
 
 
 class Cases:
-    def __init__(self, numbers: Exact) -> None:
-        self.numbers, self.samples = numbers, list[Counts]()
+    def __init__(self, effort: Effort) -> None:
+        self.effort, self.samples = effort, list[Counts]()
         self.depth = 1  # the last axis is kept for a search that tries several models at once
 
     def spread(self, size: int, body: Callable[[Array], Array]) -> Spread:
@@ -101,29 +107,27 @@ class Cases:
             values = body(cases)
         finally:
             self.depth -= 1
-        return Spread(values.reshape((1,) * (cases.ndim - values.ndim) + values.shape), cases, -cases.ndim)
-
-    def weighted(self, weights: Array, values: Array) -> Array:
-        """A weight of 0 leaves a value out, even one that is not known."""
-        require_room(weights, values)
-        return weights * values if weights.all() else np.where(weights == 0, self.numbers.zero, weights * values)
+        if values.ndim < cases.ndim:
+            values = values.reshape((1,) * (cases.ndim - values.ndim) + values.shape)
+        return Spread(values, cases, -cases.ndim)
 
     def total(self, size: int, weight: Callable[[Array], Array], body: Callable[[Array], Array]) -> Array:
+        """`weight` must vary along the axis of its argument."""
         values, cases, axis = self.spread(size, body)
-        return self.weighted(weight(cases) + 0 * cases, values).sum(axis=axis, keepdims=True)
+        return np.add.reduce(weighted(weight(cases), values), axis, keepdims=True)
 
     def rows(self, n: Array, body: Callable[[Value], Array]) -> Spread:
         """`body` at the numbers below n. An n that is not known counts as 0."""
         for sample in self.samples:
             with suppress(NeedsOrder):
-                if np.equal(n, sample.n).all():
+                if n.item() == sample.n if n.size == 1 else np.equal(n, sample.n).all():
                     return self._cells(sample, body)
         n = np.where(np.isfinite(n), n, 0)
         values, cases, axis = self.spread(int(max(n.max(), 1)), lambda row: body(row.astype(float)))
         return Spread(values, (cases < n).astype(int), axis)
 
     def _cells(self, sample: Counts, body: Callable[[Value], Array]) -> Spread:
-        counts, _ = outcomes(sample.n, sample.sizes)
+        counts = outcomes(sample.n, sample.sizes).counts
         values, cells, axis = self.spread(counts.shape[1], lambda cell: body(Row(sample, cell)))
         # What does not read the sample must not take on its axis, as it may be used where that axis means another.
         is_read = values.shape[axis] > 1
@@ -131,25 +135,31 @@ class Cases:
 
     def by_counts(self, masses: Array, n: int, body: Callable[[Counts], Array]) -> Array | None:
         """The mean of `body` over n draws with the masses along the last axis, or None if it needs their order."""
+        if comb(n + masses.shape[-1] - 1, n) > self.effort.most_samples:
+            raise TooLarge
         for outer in (None, *(sample for sample in self.samples if sample.n == n)):
             with suppress(NeedsOrder):
                 return self._refine(outer, masses, n, body)
         return None
 
     def _refine(self, outer: Counts | None, masses: Array, n: int, body: Callable[[Counts], Array]) -> Array:
-        sizes, above = (*(outer.sizes if outer else ()), masses.shape[-1]), outer.outcome if outer else np.array([0])
-        counts, owners = outcomes(n, sizes)
-        first, end = np.searchsorted(owners, above), np.searchsorted(owners, above, "right")
+        sizes = (*(outer.sizes if outer else ()), masses.shape[-1])
+        table, log_masses = outcomes(n, sizes), np.log(np.maximum(masses, 1e-300))
+        if outer:
+            first, end = (np.searchsorted(table.owners, outer.outcome, side) for side in ("left", "right"))
 
-        def weighted(case: Array) -> Array:
-            outcome = np.minimum(first + case, end - 1)
+        def term(case: Array) -> Array:
+            outcome = np.minimum(first + case, end - 1) if outer else case
             self.samples.append(Counts(n, sizes, outcome, outer))
             try:
                 values = body(self.samples[-1])
             finally:
                 self.samples.pop()
-            chances = self.numbers.chances(counts[outcome].reshape(*outcome.shape, -1, sizes[-1]), masses)
-            return self.weighted(chances * (first + case < end).astype(int), values)
+            chances = np.exp(table.log_ways[outcome] + np.vecdot(table.totals[outcome], log_masses))
+            return weighted(chances * (first + case < end) if outer else chances, values)
 
-        values, _, axis = self.spread(int((end - first).max()), weighted)
-        return values.sum(axis=axis, keepdims=True)
+        values, _, axis = self.spread(int((end - first).max()) if outer else len(table.counts), term)
+        total = np.add.reduce(values, axis, keepdims=True)
+        if outer:  # a mean over signs is often 0, and what rounding leaves of it would pass for a violation
+            total[abs(total) < 1e-13 * np.add.reduce(abs(values), axis, keepdims=True)] = 0
+        return total
