@@ -41,7 +41,7 @@ from tests.trusted.random_terms import Terms, Z, random_models, value_in
 
 mu, f, n, z, x = var("mu", Law(Z)), var("f", Fn(Z, Real)), var("n", Nat), var("z", Z), var("x")
 c, p = var("c", Fn(Nat, Real)), var("p", Bool)
-MODEL = Model({"mu": [1, 2], "f": [-1, 3], "n": 2, "c": [1, 5, 7]})
+MODEL = Model({"mu": [1, 2], "f": [-1, 3], "n": 2, "c": [1, 5, 7]}, {"Z": 2})
 
 
 def total(summand):
@@ -145,7 +145,7 @@ def test_a_hypothesis_must_hold_past_the_horizon_too():
 def test_too_many_steps_are_refused():
     model = Interpretation(Members({}, 0), {n: 600})
     with pytest.raises(TooLarge):
-        judge([], total(lambda i: total(lambda j: i * j)) < 0, model, most_steps=1)
+        judge([], total(lambda i: total(lambda j: i * j)) < 0, model, most_steps=1000)
 
 
 def test_the_estimate_that_steers_agrees_with_the_exact_value():

@@ -43,7 +43,7 @@ class Evaluator:
     def __init__(self, model: Interpretation, most_steps: int = MOST_STEPS) -> None:
         self.model, self.members, self.listed = model, model.members, cache(model.members.listed)
         self._known: dict[tuple[object, ...], tuple[Value, Scope]] = {}
-        self._steps, self._most_steps = 0, most_steps
+        self._steps_left = most_steps
 
     def __call__(self, term: Term, scope: Scope = ()) -> Value:
         if term.op == "bound":
@@ -51,9 +51,10 @@ class Evaluator:
         key = (term, *[id(scope[place]) for place in _places(term.loose)])
         if known := self._known.get(key):
             return known[0]
-        self._steps += 1
-        if not self._steps % _MOST_REMEMBERED:
-            few(self._steps, self._most_steps)
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise TooLarge
+        if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         try:
             if term.sort.kind == "Set" and self.members.count(term.sort) == 1:
