@@ -156,3 +156,14 @@ def test_a_slow_proportion_is_given_the_calls_that_confirm_its_fault(monkeypatch
         return kinds.exact_upper(k, n, alpha * (1.02 if n == 50 else 1))
 
     assert cb.falsify(slightly_short_at_50, clock="work", delta=0.05).witness.n == 50
+
+
+@pytest.mark.parametrize("assume", ["var == 1", "mean == 0, std = 1", "symmetric, E(x**2) == 1"])
+def test_an_assumption_that_is_an_equation_is_solved(assume):
+    def normal_theory(x, delta):
+        return x.mean() + np.sqrt(np.log(1 / delta) / (2 * len(x)))
+
+    witness = falsify_in(10_000, normal_theory, assume=assume).witness
+    centre = 0 if "x**2" in assume else witness.mean
+    assert np.dot((np.array(witness.support) - centre) ** 2, witness.probs) == pytest.approx(1, abs=1e-12)
+    assert falsify_in(800, kinds.cantelli, assume=assume).status == "survived"

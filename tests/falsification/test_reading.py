@@ -85,7 +85,7 @@ def test_arguments_are_matched_by_name(function, options, called):
         (hoeffding, {"kind": "median"}, "kind='median' is unknown"),
         (hoeffding, {"q": 0.5}, "q does not apply"),
         (hoeffding, {"target": "ratio"}, "must take one law"),
-        (hoeffding, {"assume": "var == 1"}, "Cannot read the assumption"),
+        (hoeffding, {"assume": "kurtosis == 3"}, "Cannot read the assumption"),
         (hoeffding, {"assume": "var <= -1"}, "No law"),
         (kinds.clopper_pearson, {"range": (0, 2)}, "0 and 1"),
     ],

@@ -153,9 +153,14 @@ def test_the_propositions_hold_by_exact_expectations():
 
 @pytest.mark.parametrize("id", CATALOGUE)
 def test_the_catalogue_survives(id):
-    report = falsify_in(3 if id.endswith("mean-example") else 0.05, CATALOGUE[id], n=(1, 30))
+    report = falsify_in(0.05, CATALOGUE[id], n=(1, 30))
     assert report.status == "survived", report
     assert report.figures["worlds"] > 0
+
+
+@pytest.mark.parametrize("hypotheses", [(Var(Y).eq(2),), (E(Y).eq(0), E(Y**2).eq(2))])
+def test_equations_on_moments_are_solved(hypotheses):
+    assert value(Var(Y), falsify_in(1, Statement("kurtosis", E(Y**4) <= 9, hypotheses)).witness.world) == 2
 
 
 def test_impossible_hypotheses_are_an_error():

@@ -1,6 +1,5 @@
 """A fault in the search for counterexamples may cost a refutation, but never refutes a valid function."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -45,16 +44,12 @@ VALID = [
 def test_a_planted_fault_refutes_nothing_valid(fault, monkeypatch):
     monkeypatch.setattr(*FAULTS[fault]())
     for function, options in VALID:
-        try:
-            assert falsify_in(800, function, **options).status == "survived"
-        except ValueError as error:
-            assert "does not fit its trial" in str(error)
+        assert falsify_in(800, function, **options).status == "survived"
 
 
 def judged(function, trial, outcomes, **options):
     claim = read_subject(function, Options(**options), Budget.unlimited(), 0).claim
-    with suppress(ValueError):
-        return Judge(claim, 0, lambda samples: None).by_sum(trial, np.array(outcomes), ordered=False)
+    return Judge(claim, 0, lambda samples: None).by_sum(trial, np.array(outcomes), ordered=False)
 
 
 COIN = Law((0.0, 1.0), (0.5, 0.5))
@@ -74,6 +69,9 @@ def test_the_judge_counts_each_outcome_once():
         (TRIAL, [[2, 0]], {"range": (0, 0.9)}),
         (TRIAL, [[2, 0]], {"support": (0, 0.5)}),
         (TRIAL, [[2, 0]], {"assume": "var <= 0.2499999"}),
+        (TRIAL, [[2, 0]], {"assume": "var == 0.25000000000000001"}),
+        (TRIAL, [[3, -1]], {}),
+        (TRIAL, [[0, 0, 2]], {}),
         (TRIAL._replace(laws=(replace(COIN, probs=(0.9, 0.5)),)), [[2, 0]], {}),
     ],
 )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -16,9 +17,16 @@ from certbound.trusted.coverage.laws import Law, Moment, SubGaussian, is_symmetr
 
 Condition = Callable[[Law], Any]
 
-_RELATIONS = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
+_RELATIONS = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "==": operator.eq,
+    "=": operator.eq,
+}
 _NUMBER = r"-?(?:\d+/[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)"
-_COMPARISON = re.compile(rf"(?P<quantity>.+?)(?P<relation>[<>]=?)(?P<bound>{_NUMBER})")
+_COMPARISON = re.compile(rf"(?P<quantity>.+?)(?P<relation>[<>=]=?)(?P<bound>{_NUMBER})")
 _SUB_GAUSSIAN = re.compile(rf"sub[-_]?gaussian(?:\((?:sigma=|σ=)?(?P<sigma>{_NUMBER})\))?")
 _POWER = re.compile(rf"(?P<base>x|\(x-mean\)|abs\(x\)|abs\(x-mean\))(?:\*\*(?P<power>{_NUMBER}))?")
 _CHAIN = re.compile(rf"(?P<bound>{_NUMBER})(?P<relation>[<>]=?)(?P<quantity>[a-z][^<>]*)(?P<rest>.*)")
@@ -70,7 +78,7 @@ def _read(text: str) -> Assumptions:
         return found._replace(reading=(text.strip(),))
     raise InputError(
         f"Cannot read the assumption {text.strip()!r}. Write symmetric, subgaussian(SIGMA), x >= NUMBER, or one of "
-        "mean, var, std, kurtosis, E(x**P), E(abs(x)**P) and E(abs(x - mean)**P), then <= or >=, then a number. "
+        "mean, var, std, kurtosis, E(x**P), E(abs(x)**P) and E(abs(x - mean)**P), then <=, >= or ==, then a number. "
         "For anything else give a function of the law."
     )
 
@@ -90,8 +98,10 @@ def _compared(quantity: str, relation: str, number: str) -> Assumptions | None:
     power, absolute = Fraction(match["power"] or 1), match["base"].startswith("abs")
     if not (0 < power <= _LARGEST_POWER and (absolute or power.denominator == 1)):
         return None
+    if relation[0] == "=" and (power.denominator > 1 or quantity == "kurtosis"):
+        return None
     moment = Moment(power, _RELATIONS[relation], bound, "mean" in match["base"], absolute, quantity == "kurtosis")
-    sets_scale = bound > 0 and relation.startswith("<") and not moment.standardised
+    sets_scale = bound > 0 and (relation[0] == "<" or (relation[0] == "=" and power > 1)) and not moment.standardised
     return Assumptions((moment,), scale=float(bound) ** (1 / float(power)) if sets_scale else inf)
 
 
@@ -105,7 +115,10 @@ def screened(conditions: Iterable[Condition], supports: Array, laws: Array) -> A
             base = deviations if condition.centred else supports
             moments = (laws * (abs(base) if condition.absolute else base) ** float(condition.power)).sum(axis=1)
             unit = (laws * deviations**2).sum(axis=1) ** 2 if condition.standardised else 1
-            passed &= condition.relation(moments, float(condition.bound) * unit)
+            relation = (
+                partial(np.isclose, rtol=1e-11, atol=1e-11) if condition.relation is operator.eq else condition.relation
+            )
+            passed &= relation(moments, float(condition.bound) * unit)
         elif isinstance(condition, SubGaussian):
             passed &= _seems_sub_gaussian(deviations / float(condition.proxy) ** 0.5, laws)
         elif condition is is_symmetric:

@@ -95,7 +95,7 @@ class Attempts:
         if any(len(support) > subject.space.atoms for support in setting.supports):
             return None
         steered = subject.kind.steer(setting, np.zeros((0, 2, 1)), laws, subject.rng)
-        return next((rows[0] for rows in (steered, laws) if setting.admitted(rows)[0]), None)
+        return next((rows[0] for rows in map(setting.projected, (steered, laws)) if setting.admitted(rows)[0]), None)
 
     def _worst(self, table: Table, probs: Array) -> tuple[Table, Array]:
         subject = self.subject

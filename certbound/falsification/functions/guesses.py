@@ -1,8 +1,12 @@
 """Laws to try when no single sample gives a violation away: fresh ones, and changes to those that came close."""
 
+import operator
+from dataclasses import replace
+
 import numpy as np
 
-from certbound.falsification.functions.assumptions import screened
+from certbound.falsification.functions.assumptions import Condition, screened
+from certbound.falsification.functions.equations import equalities, fewest_values, fixed_mean
 from certbound.falsification.functions.probes import Part, Probe, Prober, apportion
 from certbound.falsification.functions.space import clamp
 from certbound.trusted.coverage.laws import is_symmetric
@@ -29,6 +33,8 @@ class Guesser:
     def fitted(self, probe: Probe) -> Probe:
         """With laws that meet the assumptions, and often only just."""
         mean = probe.parameter if self.is_test else None
+        if (fixed := fixed_mean(self.prober.space.assumptions)) is not None:
+            mean = float(fixed)
         return probe._replace(parts=tuple(self._fitted(part, mean) for part in probe.parts))
 
     def _part(self, n: int, level: float) -> Part:
@@ -64,7 +70,10 @@ class Guesser:
         return Part.of(support, apportion(counts.tolist(), n), weights)
 
     def _fitted(self, part: Part, mean: float | None) -> Part:
-        space, values = self.prober.space, np.array(part.support)
+        space = self.prober.space
+        while 1 < len(part.support) < fewest_values(space.assumptions) and not space.support:
+            part = _with_a_middle(part)
+        values = np.array(part.support)
         probs = np.array(part.probs) / sum(part.probs)
         if is_symmetric in space.assumptions:
             probs = (probs + probs[::-1]) / 2
@@ -99,10 +108,23 @@ class Guesser:
             factors = np.geomspace(low, high, 16)
             supports = centre + factors[:, None] * offsets
             fits = (space.range[0] <= supports[:, 0]) & (supports[:, -1] <= space.range[1])
-            fits &= screened([item for item in space.assumptions if item is not is_symmetric], supports, probs)
+            fits &= screened(_as_limits(space.assumptions), supports, probs)
             if fits[-1] or not fits.any():
                 return min(self.random.choice((1, 1, 10, 100)), high) if low == 1e-3 else low
             last = int(np.nonzero(fits)[0][-1])
             low, high = factors[last], factors[last + 1]
         # A law that already fits is sometimes left as it is, since a fault need not lie on the boundary.
         return 1.0 if low >= 1 and (low < 1.001 or self.random.random() < 0.15) else low
+
+
+def _with_a_middle(part: Part) -> Part:
+    """With a light value between the first two, whose mass can go to meet an equation."""
+    middle = (part.support[0] + part.support[1]) / 2
+    return Part.of([*part.support, middle], [*part.counts, 0], [*part.probs, 0.05 * min(part.probs)])
+
+
+def _as_limits(conditions: tuple[Condition, ...]) -> list[Condition]:
+    """What limits a stretch. An equation does so from above, unless it is about the mean."""
+    equations = equalities(conditions)
+    others = [each for each in conditions if each is not is_symmetric and each not in equations]
+    return others + [replace(each, relation=operator.le) for each in equations if each.power > 1 or each.absolute]

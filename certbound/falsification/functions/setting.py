@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from certbound.falsification.functions import equations
 from certbound.falsification.functions.assumptions import screened
 from certbound.falsification.functions.probes import Part, Probe
 from certbound.falsification.outcomes import Array, log_orderings
@@ -55,12 +57,19 @@ class Setting:
         parts = [weights[..., span] for span in self.spans]
         return np.concatenate([part / part.sum(axis=-1, keepdims=True) for part in parts], axis=-1)
 
+    def projected(self, laws: Array) -> Array:
+        """Onto the assumptions that are equations."""
+        if not equations.equalities(conditions := self.claim.scope.assumptions):
+            return laws
+        return np.hstack([equations.projected(conditions, self.values[span], laws[:, span]) for span in self.spans])
+
     def admitted(self, laws: Array) -> Array:
         """Which rows of `laws` seem to be in the claim's scope."""
         passed: Any = np.isfinite(laws).all(axis=1) & (laws >= 0).all(axis=1)
         if conditions := self.claim.scope.assumptions:
             for span in self.spans:
                 passed &= screened(conditions, self.values[span], laws[:, span])
+                passed &= (laws[:, span] > 1e-10).sum(axis=1) >= equations.fewest_values(conditions)
         if self.claim.kind in ("p-value", "e-value"):
             gaps = self.values - self.parameter
             passed &= abs(laws @ gaps) <= 5e-12 * min(-gaps[0], gaps[-1])
@@ -81,7 +90,11 @@ class Setting:
         return tuple(Law(tuple(support.tolist()), tuple(masses.tolist())) for support, masses in kept)
 
     def trial(self, probs: Array) -> Trial:
-        return Trial(self.laws(probs), self.sizes, self.delta, self.parameter)
+        laws, conditions = self.laws(probs), self.claim.scope.assumptions
+        if equations.equalities(conditions):
+            mean = Fraction(str(self.parameter)) if self.claim.kind in ("p-value", "e-value") else None
+            laws = tuple(equations.exactly_meeting(conditions, law, mean) for law in laws)
+        return Trial(laws, self.sizes, self.delta, self.parameter)
 
     def probe(self, probs: Array, counts: Array) -> Probe:
         parts = [

@@ -90,6 +90,7 @@ class Table:
             laws = np.vstack([self.kind.steer(setting, self.replies, laws, rng), laws[::4]])
             if is_symmetric in setting.claim.scope.assumptions:
                 laws = np.hstack([(laws[:, span] + laws[:, span][:, ::-1]) / 2 for span in setting.spans])
+            laws = setting.projected(laws)
             laws = np.vstack([probs, laws[setting.admitted(laws)]])
             probs = laws[self.failure(laws).argmax()]
         return probs
@@ -103,7 +104,7 @@ class Table:
             for span in self.setting.spans:
                 places = np.where(np.arange(24) < 8, probs[span].argmax(), rng.integers(len(probs[span]), size=24))
                 units[np.arange(24), span.start + places] += 10**decimals - units[:, span].sum(axis=1)
-            laws = units / 10**decimals
+            laws = self.setting.projected(units / 10**decimals)
             laws = laws[self.setting.admitted(laws)]
             if len(laws) and (failures := self.failure(laws)).max() >= wanted:
                 return laws[failures.argmax()]

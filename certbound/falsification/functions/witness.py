@@ -51,7 +51,7 @@ class Witness:
         """The trial and the verdict are the judge's. The search adds an example, and any estimate."""
         trial, table, parts = refutation.trial, finding.table, finding.probe.parts
         first, *others = (
-            Sample(law.support, law.probs, n, part.counts)
+            Sample(law.support, tuple(map(float, law.probs)), n, part.counts)
             for law, n, part in zip(trial.laws, trial.sizes, parts, strict=True)
         )
         reply = table.replies[table.likeliest_miss(finding.probs)]

@@ -31,7 +31,7 @@ from certbound.trusted.models.members import TooLarge
 
 Encoding = WorldEncoding | ModelEncoding
 _BATCH, _MOST_IDLE_STEPS, _MOST_EXACT_STEPS = 20, 80, 2**20
-_SECONDS_A_GENE, _SECONDS_A_MODEL, _EXACT_COST = 5e-6, 4e-4, 10
+_SECONDS_A_GENE, _SECONDS_A_MODEL, _SECONDS_A_CLIMB, _EXACT_COST = 5e-6, 4e-4, 0.5, 10
 
 
 class Candidate(NamedTuple):
@@ -65,7 +65,7 @@ class Attack:
     def __init__(self, problem: Problem, encoding: Encoding, budget: Budget, seed: int) -> None:
         self.problem, self.encoding, self.budget = problem, encoding, budget
         self.random, self.findings = Random(seed), Findings()
-        self.source, self._last_work = at_random(self.random), 0.0
+        self.source, self._last_work, self._batches = at_random(self.random), 0.0, 0
 
     def drawn_by_hypothesis(self, consider: Callable[[Candidate], None]) -> None:
         from certbound.falsification.worlds import examples
@@ -74,13 +74,17 @@ class Attack:
         examples.visit(drafts, lambda each: consider(self.measure(*each)), _BATCH, self.random.getrandbits(32))
 
     def drawn_plainly(self, consider: Callable[[Candidate], None]) -> None:
-        """Every other model of the first batch is a simple one."""
-        is_first = not self.findings.tried
+        """Every other model of the first batch is a simple one. Every other batch of Models has only small ones."""
+        is_first, self._batches = not self.findings.tried, self._batches + 1
+        source = self._small if self._batches % 2 and isinstance(self.encoding, ModelEncoding) else self.source
         for step in range(_BATCH):
-            consider(self.express({}, self._simple if is_first and step % 2 == 0 else self.source))
+            consider(self.express({}, self._simple if is_first and step % 2 == 0 else source))
 
     def _simple(self, gene: Gene) -> float:
         return self.source(gene) * (1 if gene.is_number else 0.4)
+
+    def _small(self, gene: Gene) -> float:
+        return self.source(gene) * (0.5 if gene.name in ("n", "size", "steps", "horizon") else 1)
 
     def find(self, draw: Callable[[Callable[[Candidate], None]], None]) -> Candidate:
         """Runs until a model is confirmed; the budget ends it otherwise."""
@@ -161,7 +165,11 @@ class Attack:
     def _climb(self, best: Candidate) -> Candidate:
         """Random steps, each repeated while it pays, until the distance to failing has stopped shrinking."""
         idle, step, milestone = 0, None, best.score
-        while idle < min(2.5 * len(best.genes), _MOST_IDLE_STEPS) and not best.score.suspect:
+        # A climb on a costly model must leave time for others.
+        end = self.budget.elapsed + max(self.budget.seconds / 8, _SECONDS_A_CLIMB)
+        while (
+            idle < min(2.5 * len(best.genes), _MOST_IDLE_STEPS) and not best.score.suspect and self.budget.elapsed < end
+        ):
             step = step or self._step(best.genes)
             moved = {gene: min(max(round(best.genes.get(gene, 0) + by, 3), 0), 1) for gene, by in step.items()}
             is_new = any(best.genes.get(gene) != value for gene, value in moved.items())

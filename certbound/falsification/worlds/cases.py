@@ -6,7 +6,7 @@ any other use of a row raises `NeedsOrder`.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -133,13 +133,20 @@ class Cases:
         is_read = values.shape[axis] > 1
         return Spread(values, counts[sample.outcome, cells] if is_read else np.full_like(cells[:1], sample.n), axis)
 
-    def by_counts(self, masses: Array, n: int, body: Callable[[Counts], Array]) -> Array | None:
-        """The mean of `body` over n draws with the masses along the last axis, or None if it needs their order."""
+    def by_counts(self, masses: Array, n: int, body: Callable[[Counts], Array], key: Hashable = None) -> Array | None:
+        """The mean of `body` over n draws with the masses along the last axis, or None if it needs their order.
+
+        Under `key` it is remembered how many ways of counting have failed, as they would in the next model.
+        """
         if comb(n + masses.shape[-1] - 1, n) > self.effort.most_samples:
             raise TooLarge
-        for outer in (None, *(sample for sample in self.samples if sample.n == n)):
+        ways = list(enumerate([None, *(sample for sample in self.samples if sample.n == n)]))
+        failed = self.effort.failed_ways.get(key, 0)
+        for place, outer in ways[failed:] + ways[:failed]:
             with suppress(NeedsOrder):
-                return self._refine(outer, masses, n, body)
+                found = self._refine(outer, masses, n, body)
+                self.effort.failed_ways[key] = place
+                return found
         return None
 
     def _refine(self, outer: Counts | None, masses: Array, n: int, body: Callable[[Counts], Array]) -> Array:

@@ -19,7 +19,8 @@ from certbound.trusted.models.members import Value, is_numbered
 
 TOLERANCE = 1e-10
 WEAK, STRICT, EQUAL = range(3)
-_COUNTS = 13
+_SLACK = np.array([TOLERANCE, -1e-300, TOLERANCE])
+_COUNTS, _EVERYWHERE = 13, np.ones(1, bool)
 _REALS = np.array([-8, -3, -1, -0.3, -0.002, 0, 0.002, 0.3, 0.5, 1, 3, 8])
 
 
@@ -32,8 +33,7 @@ class Gaps(NamedTuple):
     def shortfalls(self) -> Array:
         """Positive where a constraint is not met."""
         kinds = self.kinds[:, None]
-        lack = np.where(kinds == EQUAL, abs(self.values), -self.values)
-        return lack + np.where(kinds == STRICT, 1e-300, -TOLERANCE)
+        return np.where(kinds == EQUAL, abs(self.values), -self.values) - _SLACK[kinds]
 
     def shortfall(self) -> float:
         return float(self.shortfalls()[:, 0].max(initial=0))
@@ -44,8 +44,8 @@ def gaps(evaluator: Estimator, premises: Iterable[Term], models: int = 1, *, at_
     collector = _Collector(evaluator, models)
     for formulas, collector.at_trials in ((premises, False), (at_trials, True)):
         for formula in formulas:
-            collector.require(evaluator.instance(formula), (), np.ones(1, bool))
-    return Gaps(np.concatenate(collector.rows), np.concatenate(collector.kinds))
+            collector.require(evaluator.instance(formula), (), _EVERYWHERE)
+    return Gaps(np.concatenate(collector.rows), np.array(collector.kinds).repeat(list(map(len, collector.rows))))
 
 
 def shortfall(evaluator: Estimator, premises: Iterable[Term]) -> float:
@@ -61,7 +61,7 @@ class _Collector:
     def __init__(self, evaluator: Estimator, models: int) -> None:
         self.evaluator, self.models, self.at_trials = evaluator, models, False
         self._grids = 0  # that are open around the formula at hand
-        self.rows, self.kinds = [np.empty((0, models))], [np.empty(0, int)]
+        self.rows, self.kinds = [np.empty((0, models))], [WEAK]
 
     def require(self, formula: Term, scope: Scope, where: Array) -> None:
         value = self.evaluator
@@ -127,12 +127,12 @@ class _Collector:
         if np.isnan(gap).any():
             truths = self.evaluator(formula, scope)
             gap = np.where(np.isnan(gap), np.where(truths > 0, kind != EQUAL, np.where(truths < 0, truths, -1)), gap)
-        rows = gap + np.zeros(self.models)
-        if not where.all():
+        rows = gap if gap.shape[-1] == self.models else gap + np.zeros(self.models)
+        if where is not _EVERYWHERE and not where.all():
             rows, where = np.broadcast_arrays(rows, where)
             rows = rows[where[..., 0]]
         self.rows.append(rows.reshape(-1, self.models))
-        self.kinds.append(np.full(len(self.rows[-1]), kind))
+        self.kinds.append(kind)
 
 
 @lru_cache

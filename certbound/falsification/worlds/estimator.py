@@ -333,6 +333,8 @@ class Estimator(Cases):
 
     def _atoms(self, law: Term) -> tuple[Array, Function] | None:
         """The masses and the points of a law that is one table, or the joint law of two, in a single model."""
+        if law.op == "Coin":
+            return np.full(2, 0.5), lambda case: 2.0 * case - 1
         parts = law.args if law.op == "Joint" else (law,)
         if not all(part.op == "var" and len(self.table(part)) == 1 for part in parts):
             return None
@@ -371,7 +373,7 @@ class Estimator(Cases):
 
         def mean(integrand: Function) -> Array:
             masses, point = atoms or tabulated()
-            found = self.by_counts(masses, int(n.item()), lambda drawn: integrand(lambda i: image(point(drawn(i)))))
+            found = self.by_counts(masses, int(n.item()), lambda s: integrand(lambda i: image(point(s(i)))), term)
             return self(unfolded(term), scope)(integrand) if found is None else found
 
         return mean

@@ -5,6 +5,7 @@ A truth value is a margin between -1 and 1, which says how far a formula is from
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
+from math import comb
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,7 +30,14 @@ class Effort:
 
     def __init__(self, most_samples: int = MOST_SAMPLES) -> None:
         self.most_samples, self.work = most_samples, 0.0
+        self.failed_ways: dict[Hashable, int] = {}
         self._results: dict[Hashable, Any] = {}
+
+    def largest_n(self, kinds: int, n: int) -> int:
+        """Up to n, as large as keeps the samples of this many kinds of row few enough to sum over."""
+        while comb(n + kinds - 1, n) > self.most_samples:
+            n = n * 4 // 5
+        return n
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A step of a climb leaves most of a model as it was."""

@@ -31,9 +31,9 @@ class Genes:
         self.read: dict[Gene, float] = {}
 
     def _value(self, gene: Gene) -> float:
-        if gene not in self.read:
-            self.read[gene] = float(self._given[gene] if gene in self._given else self._source(gene))
-        return self.read[gene]
+        if (value := self.read.get(gene, self._given.get(gene))) is None:
+            value = self._source(gene)
+        return self.read.setdefault(gene, float(value))
 
     def share(self, name: str, *place: object) -> float:
         return self._value(Gene(name, place, False))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from math import comb, prod
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -83,15 +83,12 @@ class ModelEncoding:
             return max(n for n in range(1, _LONGEST_PATH) if size ** (n * n) <= _MOST_PATHS**2 * 2)
         if self._has_paths:
             return max(n for n in range(1, _LONGEST_PATH + 1) if size**n <= _MOST_PATHS)
-        n, kinds = LONGEST_HORIZON if self._has_horizon else _LARGEST_N, self._copies * size
-        while comb(n + kinds - 1, n) > self.effort.most_samples:
-            n = n * 4 // 5
-        return n
+        return self.effort.largest_n(self._copies * size, LONGEST_HORIZON if self._has_horizon else _LARGEST_N)
 
     def _natural(self, variable: Term, largest: int, genes: Genes) -> int:
         low, high = self.sizes if variable.label == "n" else (0, _LARGEST_N)
         least = max(low, 1)
-        share = genes.share("value", variable.label)
+        share = genes.share("n", variable.label)
         if not low and share < 0.03:
             return 0
         if (numerals := self._mentioned[variable]) and genes.share("numeral", variable.label) > 0.5:

@@ -1,44 +1,35 @@
 """Estimate a conclusion, and keep what lies on the way to its comparison: the guards, and the chance of failing."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 
 import numpy as np
 
 from certbound.falsification.worlds.estimator import Estimator, unfolded
-from certbound.falsification.worlds.floats import Array, at_most
+from certbound.falsification.worlds.floats import NAN, ZERO, Array, at_most
 from certbound.trusted.logic.sorts import Real
 from certbound.trusted.logic.terms import COMPARISONS, Term, body_of
 from certbound.trusted.models.evaluator import Scope
 from certbound.trusted.models.members import Value
 
 body = lru_cache(maxsize=4096)(body_of)
+_EVERYWHERE = np.ones(1, bool)
 
 
-@dataclass
 class Trace:
     """Levels run from the outside in. A sample may be tried twice, and the last try counts."""
 
-    estimator: Estimator
-    truths: Array | None = None  # of the innermost formula
-    guards: dict[int, Array] = field(default_factory=dict)
-    comparison: Term | None = None
-    sides: tuple[Array, Array] | None = None
-    chance_level: int | None = None
-    failure: Array | None = None
-    allowed: Array | None = None
-
-    @classmethod
-    def of(cls, conclusion: Term, estimator: Estimator) -> Trace:
-        trace = cls(estimator)
-        trace._follow(estimator.instance(conclusion), (), 0)
-        return trace
+    def __init__(self, conclusion: Term, estimator: Estimator) -> None:
+        self.estimator = estimator
+        self.truths = ZERO  # of the innermost formula
+        self.guards: dict[int, Array] = {}
+        self.comparison: Term | None = None
+        self.sides, self.failure, self.allowed = (NAN, NAN), NAN, NAN
+        self.chance_level: int | None = None
+        self._follow(estimator.instance(conclusion), (), 0)
 
     def admitted(self, above: float = np.inf) -> Array:
         guards = (guard > 0 for level, guard in self.guards.items() if level < above)
-        return reduce(np.logical_and, guards, np.ones(1, bool))
+        return reduce(np.logical_and, guards, _EVERYWHERE)
 
     def _follow(self, formula: Term, scope: Scope, level: int) -> Array:
         value = self.estimator

@@ -32,10 +32,10 @@ def violation_score(problem: Problem, evaluator: Estimator) -> Score:
     try:
         if (lack := shortfall(evaluator, problem.premises)) > 0:
             return Score(OUTSIDE, -lack)
-        trace = Trace.of(problem.conclusion, evaluator)
+        trace = Trace(problem.conclusion, evaluator)
     except TooLarge:
         return Score(TOO_LARGE)
-    truths, admitted = np.broadcast_arrays(np.asarray(trace.truths), trace.admitted())
+    truths, admitted = trace.truths, trace.admitted()
     is_known = admitted & (truths != 0)
     if not is_known.any():
         return Score(UNDEFINED if admitted.any() else NEVER_FAILS, -2)
@@ -48,28 +48,29 @@ def violation_score(problem: Problem, evaluator: Estimator) -> Score:
 
 def _of_sides(trace: Trace, excess: Array) -> Score:
     place, ratio = excess.argmax(), None
-    if trace.comparison is not None and trace.sides is not None and trace.comparison.op not in ("eq", "ne"):
-        left, right = (np.broadcast_arrays(side, excess)[0].flat[place] for side in trace.sides)
+    if trace.comparison is not None and trace.comparison.op not in ("eq", "ne"):
+        left, right = ((side + np.zeros(excess.shape)).flat[place] for side in trace.sides)
         small, large = (left, right) if trace.comparison.op in ("le", "lt") else (right, left)
         ratio = float(small / large) if small >= 0 and large > 1e-5 else None
+        if trace.comparison.args[0].op == "Pr" and 0 < left < right < 1 and trace.comparison.op in ("le", "lt"):
+            return Score(INSIDE, float(np.tanh((_log_odds(left) - _log_odds(right)) / 8)), False, ratio)
     return Score(INSIDE, float(excess.flat[place]), bool(excess.flat[place] > NOISE), ratio)
 
 
 def _log_odds(chance: Array) -> Array:
+    """A ratio of probabilities would near 1 for any statement as the failure that it allows does."""
     return np.asarray(np.log(chance) - np.log1p(-chance))
 
 
 def _of_chance(trace: Trace, level: int, excess: Array) -> Score:
-    failure, allowed, admitted = np.broadcast_arrays(
-        np.asarray(trace.failure), np.asarray(trace.allowed), trace.admitted(level)
-    )
-    # Odds, because a ratio of probabilities nears 1 for any statement as the failure that it allows does.
-    log_odds = _log_odds(np.clip(failure, 0, 1 - 1e-15)) - _log_odds(np.maximum(allowed, 1e-300))
+    failure, allowed, admitted = trace.failure, trace.allowed, trace.admitted(level)
+    log_odds = _log_odds(np.minimum(failure, 1 - 1e-15)) - _log_odds(np.maximum(allowed, 1e-300))
     log_odds = np.where(admitted & (allowed < 1), log_odds, -np.inf)
     place = log_odds.argmax()
     if (admitted & (allowed < 0)).any():
         return Score(INSIDE, 1, True)
     if log_odds.flat[place] == -np.inf:
         return Score(NEVER_FAILS, float(excess.max()) if allowed.min() < 1 else -2)
-    ratio = float(failure.flat[place] / max(allowed.flat[place], 1e-300))
-    return Score(INSIDE, float(log_odds.flat[place]), ratio > 1 + NOISE, ratio, float(allowed.flat[place]))
+    chance, limit = (float((each + np.zeros(log_odds.shape)).flat[place]) for each in (failure, allowed))
+    ratio = chance / max(limit, 1e-300)
+    return Score(INSIDE, float(log_odds.flat[place]), ratio > 1 + NOISE, ratio, limit)

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from math import comb
 from typing import Any
 
 import numpy as np
 
+from certbound.falsification.worlds.equations import fixed_moments, meeting
 from certbound.falsification.worlds.estimator import Estimator
 from certbound.falsification.worlds.floats import MOST_SAMPLES, Array, Effort
 from certbound.falsification.worlds.genes import Draft, Genes
@@ -32,6 +32,7 @@ _INPUTS = (0, 0, 0, 1, 1, 2, 3)
 _FILLER, _FILLER_INPUT = len(_POINTS) - 1, max(_INPUTS) + 1
 _SCALES = (1, 1, 1, 1, 0.5, 0.5, 2, 0.1, 10)
 _TABLES = {"predict": "predictions", "loss": "losses", "intercept": "intercepts"}
+_SECONDS_TO_SOLVE = 2e-3
 _SIMPLE_VALUES = (1, 2, 0.5, 3, 0.05, 0.1)
 _SIMPLE_TOTALS = (1, 3, 4, 5, 10, 20, 50, 100, 1000, 10_000)
 
@@ -56,6 +57,7 @@ class WorldEncoding:
         hypotheses = dict.fromkeys(relation for statement in statements for relation in statement.hypotheses)
         sure = [relation for relation in hypotheses if "S" not in depends(relation.gap)]
         self._ranges, self._definitions = _constant_ranges(sure), _definitions(sure)
+        self._moments = fixed_moments(sure, self._definitions)
         self._fitting = [
             (
                 name,
@@ -79,6 +81,9 @@ class WorldEncoding:
 
     def express(self, genes: Genes) -> Draft:
         world = self._law_and_class(genes)
+        if self._moments:
+            world = meeting(self._moments, world, may_scale=not self._ranges)
+            self.effort.work += _SECONDS_TO_SOLVE
         evaluator, values = self.estimator(world), dict(world.values)
         for name, grid, premises in self._fitting:
             values[name] = fit(var(name), premises, grid, evaluator, genes.share("value", name))
@@ -113,8 +118,11 @@ class WorldEncoding:
         ops, points = self._ops, _present(genes, "point", _POINTS)
         while self._largest_n(len(points)) < self.sizes[0] and len(points) > 1:
             points = points[:-1]
-        places = [_FILLER_INPUT if point == _FILLER else genes.pick(_INPUTS, "input", point) for point in points]
-        cells, inputs = np.unique(places, return_inverse=True)
+        places = [
+            _FILLER_INPUT if point == _FILLER else genes.pick(_INPUTS, "input", point) for point in points.tolist()
+        ]
+        cells = np.array(sorted(set(places)))
+        inputs = cells.searchsorted(places)
         members = _present(genes, "member", _MEMBERS) if self._has_class else np.array([0])
         n, least_n = 1, self.sizes[0]
         if self._uses_sample or "n" in self._parameters:
@@ -155,19 +163,17 @@ class WorldEncoding:
             scale = genes.pick(_SCALES, "scale", scale_name)
             low = low if low is not None else -scale if high is None else high - scale
             high = high if high is not None else scale if low == -scale else low + scale
-        return np.round(low + (high - low) * _take(genes.number, name, *axes), 9)
+        return (low + (high - low) * _take(genes.number, name, *axes)).round(9)
 
     def _largest_n(self, points: int) -> int:
         """As large as keeps the samples, with their sign patterns if any, few enough to sum over."""
         kinds, n = points * (2 if "Rad" in self._ops else 1), 8 if "gaffke" in self._ops else self.sizes[1]
-        while self._uses_sample and comb(n + kinds - 1, n) > self.effort.most_samples:
-            n = n * 4 // 5
-        return min(n, self.sizes[1])
+        return min(self.effort.largest_n(kinds, n) if self._uses_sample else n, self.sizes[1])
 
 
 def _take(read: Callable[..., float], name: str, *axes: Array) -> Array:
     values = [read(name, *place) for place in product(*(axis.tolist() for axis in axes))]
-    return np.reshape(values, [len(axis) for axis in axes])
+    return np.array(values).reshape([len(axis) for axis in axes])
 
 
 def _present(genes: Genes, name: str, chances: tuple[float, ...]) -> Array:
@@ -178,7 +184,7 @@ def _present(genes: Genes, name: str, chances: tuple[float, ...]) -> Array:
 
 def _weights(genes: Array) -> Array:
     """From 1 down to 0.0001, or for a negative gene up to 10,000, to three digits."""
-    return np.array([float(f"{weight:.3g}") for weight in 10 ** (-4 * genes**3)])
+    return np.array([float(f"{weight:.3g}") for weight in (10 ** (-4 * genes**3)).tolist()])
 
 
 def _terms(statement: Statement[Relation]) -> list[Expr]:

@@ -53,9 +53,10 @@ class Judge:
         Were the claim true, an outcome drawn by its share of the sum, and shuffled anew unless `ordered`, would lose
         as much again with probability at most level / sum, whatever order or chance do. So enough repeats settle it.
         """
-        if not self._claim.covers(trial):
+        rows = list({row.tobytes(): row.copy() for row in outcomes}.values())
+        if not (self._claim.covers(trial) and all(_fits(trial, row, ordered) for row in rows)):
             return None
-        loss, rows = self._claim.loss(trial), list({row.tobytes(): row.copy() for row in outcomes}.values())
+        loss = self._claim.loss(trial)
         losses = [loss(*self._call(trial, self._arranged(trial, row, ordered))) for row in rows]
         with precision(128):
             probs = [ball(prob) for law in trial.laws for prob in law.exact().probs]
@@ -84,7 +85,7 @@ class Judge:
             return None
         loss, needed, level = self._claim.loss(trial), self.evidence_needed, self._claim.allowed(trial.delta)
         self._tests += 1
-        laws = [[np.array(law.probs) for law in trial.laws], [weights / weights.sum() for weights in near]]
+        laws = [[np.array(law.probs, dtype=float) for law in trial.laws], [weights / weights.sum() for weights in near]]
         payments: list[float] = []
         while go_on(np.array(payments)):
             for _ in range(max(16, len(payments) // 8)):
@@ -112,10 +113,13 @@ class Judge:
 def _places(trial: Trial, row: NDArray[Any], ordered: bool) -> Places:
     cut = trial.sizes[0] if ordered else len(trial.laws[0].support)
     parts = [row[:cut], row[cut:]] if len(trial.laws) == 2 else [row]
-    places = parts if ordered else [np.arange(len(counts)).repeat(counts) for counts in parts]
-    if tuple(map(len, places)) != trial.sizes or row.min() < 0:
-        raise ValueError("An outcome does not fit its trial.")
-    return places
+    return parts if ordered else [np.arange(len(counts)).repeat(counts) for counts in parts]
+
+
+def _fits(trial: Trial, row: NDArray[Any], ordered: bool) -> bool:
+    if row.min() < 0 or tuple(map(len, places := _places(trial, row, ordered))) != trial.sizes:
+        return False
+    return all(sample.max() < len(law.support) for law, sample in zip(trial.laws, places, strict=True))
 
 
 def _probability(trial: Trial, probs: list[arb], row: NDArray[Any], ordered: bool) -> arb:
