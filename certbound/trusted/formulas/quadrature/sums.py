@@ -36,7 +36,7 @@ def _add_up(body: Body, first: int, last: int | None) -> arb:
             cut = last + 1
         if cut - first > (2 * CUTS[-1] if best is None else 4 * AFFORDABLE if last else AFFORDABLE):
             break
-        head, reached = sum((body.at(fmpq(index)) for index in range(reached, cut)), head), cut
+        head, reached = head + sum(body.at(fmpq(index)) for index in range(reached, cut)), cut
         if cut - 1 == last:
             return head
         with suppress(Undecided):
