@@ -26,7 +26,7 @@ _ROOT_DIGITS = 25
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 
 
-def to_sympy(expr: Expr, symbols: Mapping[str, Any] | None = None) -> Any:
+def to_sympy(expr: Expr, symbols: Mapping[str, Any] | None = None) -> sympy.Expr:
     """`expr` in SymPy; a name that is not in `symbols` becomes a plain Symbol."""
     symbols = symbols or {}
 
@@ -50,7 +50,7 @@ def to_sympy(expr: Expr, symbols: Mapping[str, Any] | None = None) -> Any:
     return expr.fold(value_of)
 
 
-def _binder(node: Expr, symbols: Mapping[str, Any]) -> Any:
+def _binder(node: Expr, symbols: Mapping[str, Any]) -> sympy.Expr:
     index = sympy.Symbol(node.binds)
     body = to_sympy(node.args[0], {**symbols, str(node.binds): index})
     lower, upper = (to_sympy(limit, symbols) for limit in node.args[1:])

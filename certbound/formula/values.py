@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MOST_DIGITS = 100_000
 
 
-def _in_mpmath(expr: Expr, point: Mapping[str, Any]) -> Any:
+def _in_mpmath(expr: Expr, point: Mapping[str, "mpmath.mpf"]) -> "mpmath.mpf":
     from mpmath import mp
 
     def value_of(node: Expr, args: list[Any]) -> Any:

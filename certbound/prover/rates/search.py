@@ -98,22 +98,21 @@ class _Search:
         arguments = [one or self.by_bounds(rate, claim) for claim, one in zip(rate.claims, arguments, strict=True)]
         if not all(arguments) and (refutation := self._refutation(movable, arguments, self.by_bounds, 1)):
             return Findings(refutation)
-        for work in (_QUICK, _PATIENT):
-            pairs = zip(rate.claims, arguments, strict=True)
-            arguments = [argument or self.from_a_start(rate, claim, None, work) for claim, argument in pairs]
-            if all(arguments):
-                return Findings(self.proof(Status.PROVED, example, [one for one in arguments if one]))
-            if work == _QUICK and (refutation := self._refutation(movable, arguments, self._directly, 2)):
-                return Findings(refutation)
-            if work == _QUICK and is_slow and (refutation := self._refutation(movable, arguments, self.by_expansion)):
-                return Findings(refutation)
-            if (
-                work == _QUICK
-                and tied - movable
-                and self._refutation(rate.uniform | tied, arguments, self.by_expansion)
-            ):
-                return Findings(None, _two_readings(rate, tied))
-        return Findings(None, "No proof and no counterexample was found.")
+        if proof := self._completed(example, arguments, _QUICK):
+            return Findings(proof)
+        refutation = self._refutation(movable, arguments, self._directly, 2)
+        if refutation or (is_slow and (refutation := self._refutation(movable, arguments, self.by_expansion))):
+            return Findings(refutation)
+        if tied - movable and self._refutation(rate.uniform | tied, arguments, self.by_expansion):
+            return Findings(None, _two_readings(rate, tied))
+        proof = self._completed(example, arguments, _PATIENT)
+        return Findings(proof, "" if proof else "No proof and no counterexample was found.")
+
+    def _completed(self, example: Locus, arguments: list[Argument | None], work: int) -> RateProof | None:
+        """Fills in the missing arguments with ones that have a start, as far as it can."""
+        for place, claim in enumerate(self.rate.claims):
+            arguments[place] = arguments[place] or self.from_a_start(self.rate, claim, None, work)
+        return self.proof(Status.PROVED, example, [one for one in arguments if one]) if all(arguments) else None
 
     def proof(
         self, status: Status, path: Locus, arguments: list[Argument], objection: Claim | None = None
