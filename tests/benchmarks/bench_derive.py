@@ -1,9 +1,9 @@
 """Sharp constants, optima and closed forms: how many are found and proved, beside SymPy."""
 
-import os
 from collections import Counter
 from statistics import median
 
+import psutil
 import sympy
 
 from certbound import workers
@@ -19,7 +19,8 @@ SYMPY_TIMEOUT = 2
 
 
 def cpu_seconds():
-    return sum(os.times()[:4])
+    """With the worker's, which `os.times` leaves out for as long as that lives."""
+    return sum(sum(process.cpu_times()[:4]) for process in (psutil.Process(), *psutil.Process().children(True)))
 
 
 def sympy_answer(case):
