@@ -20,7 +20,6 @@ from certbound.papers.reading.document import SUFFIXES
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
 from certbound.papers.reading.sorts import Sorts
-from certbound.papers.reading.tokens import Place
 from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
 from certbound.papers.running import decide_all
 from certbound.trusted.status import Status
@@ -80,14 +79,10 @@ def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tupl
     try:
         findings = decide_all([task_for(claim, work) for claim in claims], cache, label)
         for _ in range(_MOST_ROUNDS):
-            flagged = {
-                (x.place, x.fact.claim)
-                for x, found in zip(claims, findings, strict=True)
-                if x.fact and found and found.status in FLAGS
-            }
+            flagged = [x for x, found in zip(claims, findings, strict=True) if found and found.status in FLAGS]
             again = [at for at, found in enumerate(findings) if found and _turns_on(claims[at], found, flagged)]
             for at in again:
-                facts = tuple(x for x in claims[at].setting.facts if (x.place, x.claim) not in flagged)
+                facts = tuple(x for x in claims[at].setting.facts if not _is_flagged(x, flagged))
                 claims[at] = replace(claims[at], setting=replace(claims[at].setting, facts=facts))
             for at, found in zip(
                 again, decide_all([task_for(claims[at], work) for at in again], cache, label), strict=True
@@ -99,8 +94,19 @@ def _settled(claims: list[Claim], work: float, cache: Cache, label: str) -> tupl
     return claims, findings
 
 
-def _turns_on(claim: Claim, finding: Finding, flagged: set[tuple[Place, Expr]]) -> bool:
-    return any(((fact := claim.setting.facts[at]).place, fact.claim) in flagged for at in finding.facts)
+def _turns_on(claim: Claim, finding: Finding, flagged: list[Claim]) -> bool:
+    return any(_is_flagged(claim.setting.facts[at], flagged) for at in finding.facts)
+
+
+def _is_flagged(fact: Fact, flagged: list[Claim]) -> bool:
+    """A flagged step gives two facts, both with its right side: itself, and its chain so far."""
+    return any(
+        x.place == fact.place
+        and x.fact
+        and x.relation is not None
+        and (x.fact.claim is fact.claim or (not x.is_marked and x.relation.right in fact.claim.subterms()))
+        for x in flagged
+    )
 
 
 def _result(claim: Claim, finding: Finding | None, proved: Proved) -> StepResult:

@@ -1,11 +1,11 @@
 """What `certbound check` makes of papers without directives, and how many planted slips it catches.
 
-Give it the papers as arguments. With none, it measures the labelled paper of the tests.
+PAPER_SOURCES names a folder with one folder for each set of notes. Every file there that begins a document is checked.
 """
 
 import os
 import random
-import sys
+import re
 import time
 from collections import Counter
 from dataclasses import replace
@@ -19,7 +19,17 @@ from certbound.papers.reading.claims import read_paper
 from certbound.papers.running import decide_all
 
 PROOFS = ("proved", "conditional")
-MOST_PLANTED = 80
+PROVABLE = ("algebra", "standard", "context", "asymptotic")
+MOST_PLANTED = 40  # for each set of notes
+LABELLED = sorted(Path(__file__).with_name("papers").glob("*.tex"))
+# The flags that were read in their context and found to be slips. Any other flag counts as a false alarm.
+REAL_SLIPS = {
+    "04-03-uniform.tex:214",
+    "07-03-ntk.tex:367",
+    "09_26_final.tex:203",
+    "10_03_final.tex:218",
+    "11_12_final.tex:212",
+}
 
 
 def mutations(term):
@@ -43,11 +53,12 @@ def with_a_slip(claim, rng):
 
 
 def planted(claims):
+    """How many changes were flagged, how many left the step provable, and how many there were."""
     rng = random.Random(0)
     slips = [slip for claim in claims if (slip := with_a_slip(claim, rng))]
     tasks = [task_for(slip) for slip in rng.sample(slips, min(MOST_PLANTED, len(slips)))]
     found = Counter(str(finding.status) for finding in decide_all(tasks, Cache(None), "slips"))
-    return len(tasks), found["suspect"], sum(found[status] for status in PROOFS)
+    return found["suspect"], sum(found[status] for status in PROOFS), len(tasks)
 
 
 def cpu_seconds():
@@ -55,22 +66,57 @@ def cpu_seconds():
     return time.process_time() + os.times().children_user + os.times().children_system
 
 
-def main(paths):
-    started, proved = cpu_seconds(), []
-    papers = [check_paper(path, cache=False) for path in paths]
+def notes_row(folder):
+    paths = [path for path in sorted(folder.rglob("*.tex")) if rb"\begin{document}" in path.read_bytes()]
+    started = cpu_seconds()
+    steps = [step for path in paths for step in check_paper(path, cache=False).results]
     seconds = cpu_seconds() - started
-    for path, paper in zip(paths, papers, strict=True):
-        proved += [
-            claim for claim, step in zip(read_paper(path)[0], paper.results, strict=True) if step.status in PROOFS
-        ]
-    counts = Counter(step.status for paper in papers for step in paper.results)
-    total, (slips, caught, true) = counts.total(), planted(proved)
+    claims = [claim for path in paths for claim in read_paper(path)[0]]
+    proved = [claim for claim, step in zip(claims, steps, strict=True) if step.status in PROOFS]
+    read = sum(step.status != "unreadable" for step in steps)
+    flags = [Path(step.id).name for step in steps if step.status == "suspect"]
+    caught, provable, slips = planted(proved)
+    cells = [folder.name, f"{len(steps):,}", f"{read / len(steps):.0%}", f"{len(proved) / len(steps):.1%}"]
+    cells += [f"{len(flags)} ({len(REAL_SLIPS.intersection(flags))})", f"{caught}, {provable} of {slips}"]
+    return f"| {' | '.join(cells)} | {seconds:.0f} |"
+
+
+def labelled(path):
+    """The counts of steps by label and outcome, and those that the first line recorded when the paper was new."""
+    lines, found = path.read_text().splitlines(), Counter()
+    for step in check_paper(path, cache=False).results:
+        label = re.search(r"% (\w+)$", lines[step.place.line - 1])[1]
+        kind = "provable" if label in PROVABLE else label
+        found.update([kind, (kind, "proof" if step.status in PROOFS else str(step.status))])
+    found["first proofs"], found["first flags"], found["first alarms"] = map(int, re.findall(r"\d+", lines[0]))
+    return found
+
+
+def main():
     print("## Papers without directives\n")
-    print("| Relations | Read | Proved or conditional | Suspect | CPU seconds |\n|---:|---:|---:|---:|---:|")
-    shares = f"{1 - counts['unreadable'] / total:.0%} | {len(proved) / total:.1%}"
-    print(f"| {total} | {shares} | {counts['suspect']} | {seconds:.0f} |\n")
-    print(f"Of {slips} changes planted in those proved steps, {true} left the step provable and {caught} were flagged.")
+    if "PAPER_SOURCES" in os.environ:
+        print(
+            "The notes, in the folder `PAPER_SOURCES`, are Tengyu Ma's *Lecture Notes for Machine Learning Theory*"
+            " (CS229M) and the 2018 scribe notes of CS229T, both seen in development. A planted change alters a number,"
+            " a sign, a root, a square or the direction of a proved step, which may stay true.\n"
+        )
+        print(
+            "| Notes | Relations | Read | Proved or conditional | Suspect (real, model-labelled)"
+            " | Planted: flagged, provable | CPU seconds |\n|---|" + "---:|" * 6
+        )
+        for folder in sorted(path for path in Path(os.environ["PAPER_SOURCES"]).iterdir() if path.is_dir()):
+            print(notes_row(folder), flush=True)
+        print()
+    found = sum(map(labelled, LABELLED), Counter())
+    print(
+        f"In {len(LABELLED)} model-written, model-labelled papers, {found['provable', 'proof']} of {found['provable']}"
+        f" provable steps are proved or conditional. Of {found['slip']} slips, {found['slip', 'suspect']} are flagged"
+        f" and {found['slip', 'proof']} proved. Of {found['prose']} steps that hold for reasons given in words,"
+        f" {found['prose', 'suspect']} are flagged, and {found['provable', 'suspect']} of the provable. Before any fix"
+        f" aimed at them, {found['first proofs']} steps were proved, with {found['first flags']} slips flagged and"
+        f" {found['first alarms']} false alarms."
+    )
 
 
 if __name__ == "__main__":
-    main([*map(Path, sys.argv[1:])] or [Path(__file__).parents[1] / "papers" / "labelled.tex"])
+    main()

@@ -49,6 +49,7 @@ _LEMMAS = {
         ("0 < x <= y", "log(x) <= log(y)"),
     ],
     "pow": [("x > 0", "x**p > 0"), ("0 <= x <= y, p > 0", "x**p <= y**p"), ("0 <= y < x, p > 0", "y**p < x**p")],
+    "pi": [("", "pi > 3")],
     "sqrt": [
         ("x >= 0", "sqrt(x) >= 0"),
         ("x >= 0", "sqrt(x)*sqrt(x) == x"),
@@ -95,7 +96,7 @@ def _calls(term: Term) -> tuple[Term, ...]:
 def _lemmas(formulas: Sequence[Term]) -> Iterator[Theorem]:
     arguments: dict[tuple[str, tuple[Term, ...]], list[Term]] = {}
     for call in dict.fromkeys(call for formula in formulas for call in _calls(formula)):
-        arguments.setdefault((call.op, call.args[1:]), []).append(call.args[0])
+        arguments.setdefault((call.op, call.args[1:]), []).append(call.args[0] if call.args else call)
     for (op, exponents), values in arguments.items():
         for premises, claim in _LEMMAS[op]:
             pairs = permutations(values[:_MOST_PAIRED], 2) if "y" in claim else ((x, x) for x in values)

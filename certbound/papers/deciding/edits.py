@@ -106,6 +106,8 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         yield from ((Expr("norm", term.args, label), "norm") for label in _NORMS if label != term.label)
     if term.op in ("sup", "inf") and parent.op not in ("<", "<="):
         yield Expr("inf" if term.op == "sup" else "sup", term.args, binds=term.binds), "order"
+    if parent.op == "<=" and all(x.op in ("E", "Var", "total") for x in (term.args if term.op == "mul" else [term])):
+        yield sqrt(term), "exponent"
     if term.op == "sqrt":
         yield term.args[0], "exponent"
     if term.op == "mul" and sum(x.op == "pow" and x.args[1] is num(2) for x in term.args) > 1:
@@ -136,6 +138,10 @@ def _times(factor: int | Fraction, term: Expr) -> Expr:
         return term.args[0]
     if term.op == "mul" and term.args[0].op == "num":
         return mul(factor * term.args[0].label, *term.args[1:])
+    if term.op == "div" and term.args[1].op == "mul" and term.args[1].args[0].op == "num":
+        first, *rest = term.args[1].args
+        if first.label % factor == 0:
+            return term.args[0] / mul(*[first.label / factor] * (first.label != factor), *rest)
     if term.op == "div":
         return _times(factor, term.args[0]) / term.args[1]
     if term.op == "num":

@@ -8,6 +8,7 @@ from certbound.papers.deciding.arithmetic import judged
 from certbound.papers.deciding.conventions import strongest
 from certbound.papers.deciding.findings import Finding
 from certbound.papers.deciding.question import Question
+from certbound.papers.deciding.screening import seems_true
 from certbound.papers.deciding.worlds import is_explicit
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.relations import counts
@@ -61,7 +62,8 @@ def explicit_proof(question: Question, usable: Sequence[int], work: float) -> Fi
     }
     facts = {at: claim for at, claim in facts.items() if not any(atom.binds for atom in atoms(claim))}
     usual = [each for each in question.conditions if each.op in COMPARISONS]
-    for conditions in ([], usual) if usual else ([],):
+    fewer = _fewer(usual, [*facts.values()], formulas)
+    for conditions in dict.fromkeys([(), tuple(fewer), tuple(usual)]):
         if _is_proved(
             formulas.relation(goal), [*map(formulas.relation, (*facts.values(), *conditions))], integers, work
         ):
@@ -70,6 +72,16 @@ def explicit_proof(question: Question, usable: Sequence[int], work: float) -> Fi
                 status, facts=sorted({*facts, *question.definitions}), conditions=[*map(pretty, strongest(conditions))]
             )
     return None
+
+
+def _fewer(conditions: list[Expr], facts: list[Expr], formulas: RealFormulas) -> list[Expr]:
+    """Without those that seem to follow from the facts and the simpler ones."""
+    kept: list[Expr] = []
+    for claim in sorted(conditions, key=lambda each: each.size):
+        is_plain = all(atom.op == "var" for each in (claim, *facts, *kept) for atom in atoms(each))
+        if not (is_plain and seems_true(formulas.relation(claim), [*map(formulas.relation, (*facts, *kept))])):
+            kept.append(claim)
+    return kept
 
 
 def _is_proved(claim: Relation, assumptions: Sequence[Relation], integers: frozenset[str], work: float) -> bool:

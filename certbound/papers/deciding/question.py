@@ -1,9 +1,10 @@
 """One relation in one reading, with some definitions written out: its worlds, and the attempt to prove it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, num, var
@@ -21,21 +22,26 @@ from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value, needs_of_limits
 from certbound.papers.reading.meaning import meaning_for
 from certbound.papers.terms import (
+    COUNTS,
     INDEX_LETTERS,
     OPENED,
     OUTCOME,
+    atoms,
     conjunction,
     equal,
     index_names,
     is_name,
     key_of,
     keys_in,
+    named_parts,
     node,
     operators,
     over,
+    spelling,
     transformed,
 )
 from certbound.trusted.formulas.domain import rational_constant
+from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.status import Status
 
 WORLDS = 10
@@ -69,7 +75,7 @@ class Question:
         random, self.fixed = randomness(self.written_out, list(self._facts.values()), task.sorts, task.random)
         self._random = random | more_random
         self.goal = self.typed(self.written_out)
-        self._world = cache(lambda seed, is_typical: World(self.plan, seed, is_typical))
+        self._world = cache(lambda seed, is_typical: self._new_world(self.plan, seed, is_typical))
 
     def unfolded(self, claim: Expr) -> Expr:
         return unfolded(claim, list(self._definitions), set(), self.unfolding.depth)
@@ -147,11 +153,17 @@ class Question:
             *self.conditions,
         ]
         for seed in range(count):
-            world = World(plan, seed, is_typical) if plan else self._world(seed, is_typical)
+            world = self._new_world(plan, seed, is_typical) if plan else self._world(seed, is_typical)
             with suppress(NoValue):
                 if all(map(world.holds, given)):
                     world.holds(self.goal)
                     yield world
+
+    def _new_world(self, plan: Plan, seed: int, is_typical: bool) -> World:
+        world = World(plan, seed, is_typical)
+        if seed % 4 == 1 and (letter := _to_be_tuned(self.goal)):
+            world.tighten(self.goal, letter)
+        return world
 
     @cached_property
     def samples(self) -> list[World]:
@@ -216,7 +228,7 @@ class Question:
                 return None
             used = grounds.of(search.loans.repaid(theorem), goal)
             laws = sorted(search.loans.names)
-            used |= self._for_a_value(search, grounds)
+            used = self._with_fewer_conditions(used | self._for_a_value(search, grounds), grounds)
         except (OutOfWork, CertboundError):
             return None
         stated = _conditions(used)
@@ -243,6 +255,19 @@ class Question:
             theorem = by_solver(grounds.meaning.of(need), known, Work(100, 0)) or grounds.condition(need).theorem
             found |= grounds.of(search.loans.repaid(theorem), need)
         return found
+
+    def _with_fewer_conditions(self, used: set[Ground], grounds: Grounds) -> set[Ground]:
+        """A condition such as 1 - ρ ≠ 0 gives way to the simple ones and the ranges that it follows from."""
+        conditions = sorted(_conditions(used), key=spelling)
+        compound = [each for each in conditions if each.op in COMPARISONS and _limited(each) is None]
+        simple = [each for each in (*conditions, *self.conditions) if _limited(each) is not None]
+        for claim in compound:
+            known = [grounds.fact(at, {}) for at in self.ranges if self.facts[at][0].free <= claim.free]
+            known += [grounds.condition(each) for each in dict.fromkeys(simple) if each.free <= claim.free]
+            is_closed = not any(OPENED in name for name in claim.free)
+            if is_closed and known and (theorem := by_solver(grounds.meaning.of(claim), known, Work(100, 0))):
+                used = used - {Ground(Kind.CONDITION, claim)} | grounds.of(theorem, claim)
+        return used
 
     def _finding(self, used: set[Ground], laws: list[str]) -> Finding:
         facts = sorted({each.about for each in used if isinstance(each.about, int)} | self.definitions)
@@ -284,6 +309,17 @@ def _limited(claim: Expr) -> Expr | None:
     ends = [side for side in claim.args if side.op != "num"] if claim.op in ("<", "<=", "!=") else []
     is_simple = len(ends) == 1 and (is_name(ends[0]) or (ends[0].op in ("size", "Abs") and is_name(ends[0].args[0])))
     return ends[0] if is_simple else None
+
+
+@lru_cache(maxsize=256)
+def _to_be_tuned(goal: Expr) -> str | None:
+    """The λ of a/λ + bλ ≥ 2√(ab): a number that only the large side has, and has twice."""
+    if goal.op not in ("<", "<=") or any(atom.binds for atom in atoms(goal)):
+        return None
+    counts = Counter(named_parts(goal.args[1]))
+    letters = [x.label for x in atoms(goal.args[1]) if x.op == "var" and counts[x] > 1]
+    letters = [name for name in letters if name not in goal.args[0].free | COUNTS]
+    return letters[0] if len(letters) == 1 else None
 
 
 def _with_fractions(claim: Expr) -> Expr:

@@ -94,7 +94,7 @@ class Search:
             if lemma and (found := by_solver(formula, known, self._work)):
                 return found
         supposed = [each.theorem.formula for each in local if each.claim.op in ("<", "<=")]
-        if depth < DEPTH and all(map(is_polynomial, [formula, *supposed])):
+        if depth < DEPTH and goal.op != "==" and all(map(is_polynomial, [formula, *supposed])):
             return None
         return by_prover(formula, known, supposed, self._work)
 
@@ -315,16 +315,14 @@ class Search:
         self, goal: Expr, _: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
     ) -> Iterator[list[Known]]:
         """A sum of expectations as the expectation of a sum, to be compared with another."""
-        if any(atom.op == "total" and atom.args[1].op == "law" for atom in rising):
-            for atom in rising:
-                if atom.op == "total" and atom.args[0].op == "total":
-                    with suppress(ProofError):
-                        law = self.loans.law(laws.exchange, atom)
-                        if atom.args[1].op != "law":
-                            yield (found := self._known(goal.replace({atom: law.claim.args[1]}), local, depth)) and [
-                                *found,
-                                law,
-                            ]
+        if not any(_is_an_expectation(atom) for atom in rising):
+            return
+        for atom in rising:
+            if atom.op == "total" and not _is_an_expectation(atom) and _is_an_expectation(atom.args[0]):
+                with suppress(ProofError):
+                    law = self.loans.law(laws.exchange, atom)
+                    found = self._known(goal.replace({atom: law.claim.args[1]}), local, depth)
+                    yield found and [*found, law]
 
     def _by_pairs(
         self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
@@ -370,6 +368,10 @@ class Search:
             small, large = pairs[0]
         if is_nested:
             yield self._known(at_most(small, large), local, depth) or self._known(at_most(large, small), local, depth)
+
+
+def _is_an_expectation(term: Expr) -> bool:
+    return term.op == "total" and term.args[1].op == "law"
 
 
 def _multiplied(term: Expr) -> list[Expr]:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import islice
 
 from certbound.errors import InputError
-from certbound.formula import Expr
+from certbound.formula import Expr, num
 from certbound.papers.deciding.arithmetic import Work
 from certbound.papers.deciding.edits import Edit, edits
 from certbound.papers.deciding.explicit import explicit_proof, is_explicit_total
@@ -133,7 +133,8 @@ class _Suspect:
             return ""
         extremes = {sum(part.op in ("sup", "inf") for part in side.subterms()) for side in goal.args}
         left, right = ({part for part in side.subterms() if part.op in _CASES} for side in goal.args)
-        may_be_attained = len(extremes) > 1 or left != right
+        is_minimax = all({"sup", "inf"} <= operators(side) for side in goal.args)
+        may_be_attained = len(extremes) > 1 or left != right or is_minimax
         if self._is_equation and (may_be_attained or self._question.task.is_cited):
             return ""
         gaps = [world.gap(goal) for world in (*self._worlds, *self._question.samples)]
@@ -192,6 +193,8 @@ def _fails(world: World, goal: Expr) -> bool:
 
 def _outline(term: Expr) -> str:
     """The same for terms that differ only in the order of what they add or multiply."""
+    if term.op == "pow" and term.args[1] is num(1):
+        return _outline(term.args[0])
     parts = [*map(_outline, term.args)]
     return f"{term.op}{term.label}{sorted(parts) if term.op in ('add', 'mul') else parts}"
 

@@ -136,6 +136,7 @@ def _about_norms(parts: Sequence[Expr], meaning: Meaning) -> Iterator[Instance]:
             yield hypotheses.operator_norm, inside.args[0], norm.with_args(inside.args[1])
         if inside.op == "plus" and len(norms) > 1:
             yield from _term_by_term(norm)
+            yield from _differences(norm, norms)
     for first, second in permutations(norms, 2):
         if first.args[0] is second.args[0]:
             yield hypotheses.norm_order, first.args[0]
@@ -156,6 +157,13 @@ def _about_norms(parts: Sequence[Expr], meaning: Meaning) -> Iterator[Instance]:
                 ]
                 if meaning.key(sums[-1]) in present:
                     yield from ((hypotheses.triangle, norm, array) for norm, array in zip(sums, arrays, strict=False))
+
+
+def _differences(norm: Expr, norms: Sequence[Expr]) -> Iterator[Instance]:
+    """The square of a sum of three is bounded through those of their differences."""
+    parts = [other.args[0] for other in norms if other is not norm and other.args[0] in norm.args[0].subterms()]
+    for first, second in combinations(parts, 2) if len(parts) > 2 else ():
+        yield hypotheses.norm_squared, norm.with_args(node("plus", first, node("scale", num(-1), second)))
 
 
 def _term_by_term(norm: Expr) -> Iterator[Instance]:

@@ -17,6 +17,7 @@ from certbound.papers.deciding.needs import remaining
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.slips import suspicion
 from certbound.papers.deciding.unfolding import single, thorough
+from certbound.papers.deciding.vocabulary import Overlap, overlap
 from certbound.papers.printing import pretty
 from certbound.papers.reading.definitions import unfolded
 from certbound.papers.reading.meaning import meaning_for
@@ -74,10 +75,11 @@ def _decide_version(version: Version, task: Task) -> Finding:
 
 
 def _without_exp(questions: list[Question]) -> list[Question]:
-    """Two exponentials are compared by their exponents, which floating point can tell apart."""
+    """Two exponentials with the same factors are compared by their exponents, which floating point can tell apart."""
     claim = questions[0].claim
-    if all(side.op == "exp" for side in claim.args):
-        return _questions(claim.with_args(*(side.args[0] for side in claim.args)), questions[0].task)
+    left, right = (side.args if side.op == "mul" else (side,) for side in claim.args)
+    if left[-1].op == right[-1].op == "exp" and left[:-1] == right[:-1]:
+        return _questions(claim.with_args(left[-1].args[0], right[-1].args[0]), questions[0].task)
     return questions
 
 
@@ -106,7 +108,7 @@ def _attempts(questions: list[Question]) -> Iterator[tuple[Question, list[int], 
     for question in islice(holding, _MOST_ATTEMPTS):
         share = 1 if question.samples else 1 / 25 if question.has_stray_symbol(question.ranges) else 1 / 5
         yield question, question.ranges, share * work, share * work / 3
-        if question.samples and not question.definitions:
+        if not question.definitions and overlap(question) != Overlap.APART:
             break  # it holds whatever the names stand for, so writing them out would only make it longer
     for question in questions:
         if question.unfolding.only is None and question.may_follow_from_facts:

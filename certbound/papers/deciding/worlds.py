@@ -6,6 +6,7 @@ They are in floating point. They spare the search a false goal and give a suspec
 import math
 import operator
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from random import Random
@@ -28,6 +29,8 @@ _MASSES = (0.5, 0.25, 0.25)
 _LONGEST_SUM, _LONGEST_SERIES = 40, 100
 _NICE = (0.5, 1.0, 1.5, 2.0, 3.0, 0.25, 0.75, 1.25, 2.5, 4.0, 5.0)
 _FRACTIONS = (0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8)
+_ROUND = [float(f"{digits}e{power}") for power in range(-4, 5) for digits in (1, 1.5, 2, 3, 5, 7)]
+_DIMENSIONS = ("d", "K")  # typically below the sample size or the horizon
 _SCALAR: dict[str, Any] = {
     "exp": math.exp,
     "log": math.log,
@@ -160,6 +163,15 @@ class World:
         other._moved = self._moved
         return other
 
+    def tighten(self, claim: Expr, letter: str) -> None:
+        """Gives a letter the round value at which the claim comes nearest to failing, unless that is an extreme one."""
+        low, high = self._plan.lower.get(letter, -math.inf), self._plan.upper.get(letter, math.inf)
+        values = [x for x in _ROUND if low < x < high and letter not in self._plan.indices | self._plan.integers]
+        with suppress(NoValue, NotFinite):
+            sides = [self.value(claim.args[1], {letter: x}) for x in values]
+            if sides and 0 < (best := sides.index(min(sides))) < len(values) - 1:
+                self.shown[letter] = values[best]
+
     def gap(self, claim: Expr) -> float:
         """The right side minus the left, relative to their sizes. For arrays, how far apart they are."""
         left, right = (self.value(side, {}) for side in claim.args)
@@ -283,6 +295,8 @@ class World:
             options = [2.0, 3.0, 4.0]
         elif key.startswith("size"):
             options = [1e3, 1e6, 1e12, 1e40] if self._is_typical else [2.0, 3.0, 10.0, 100.0]
+        elif key in _DIMENSIONS and self._is_typical:
+            options = [2.0, 5.0, 10.0, 20.0]
         elif key in COUNTS or key in self._plan.integers or key.rstrip("_") in ("n", "N"):
             options = [20.0, 100.0, 1e3, 1e4, 1e6] if self._is_typical else [1.0, 2.0, 3.0, 5.0, 10.0, 100.0]
         elif key in SMALL and (self._is_typical or key == "delta"):
