@@ -123,7 +123,7 @@ def _print(reports: list[_Report], args: Namespace) -> None:
 def _wholes(paths: list[Path]) -> list[Path]:
     if sum(path.suffix.lower() != ".py" and path.is_file() for path in paths) < 2:
         return paths
-    from certbound.papers.parts import without_parts
+    from certbound.papers.reading.parts import without_parts
 
     return without_parts(paths)
 

@@ -37,7 +37,8 @@ def _level(step: StepResult) -> str:
 def as_lines(papers: Sequence[PaperCheck], verbose: bool = False) -> str:
     """As a compiler prints them."""
     steps = _annotated(papers, verbose)
-    return "".join(f"{step.where}: {_level(step)}: {step.status}: {step.message}\n" for step in steps)
+    lines = [f"{step.where}: {_level(step)}: {step.status}: {step.message}\n" for step in steps]
+    return "".join([*lines, *(f"{paper.path}:1: note: {paper.summary()}\n" for paper in papers if not paper.results)])
 
 
 def as_sarif(papers: Sequence[PaperCheck], verbose: bool = False) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from certbound import workers
 from certbound.errors import InputError
-from certbound.formula import Expr, parse
+from certbound.formula import Expr, Relation, parse
 from certbound.papers.cache import Cache
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.printing import plain, pretty
@@ -22,6 +22,7 @@ from certbound.papers.reading.relations import Claim
 from certbound.papers.reading.sorts import Sorts
 from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
 from certbound.papers.running import decide_all
+from certbound.papers.terms import proposition
 from certbound.trusted.status import Status
 
 _DEFAULT_SECONDS, _STEPS_A_SECOND = 10, 1_000
@@ -144,6 +145,10 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Pr
     status, reason, conditions = finding.status, finding.reason, (*finding.conditions, *unsure)
     if conditions:
         status, reason = Status.CONDITIONAL, f"It holds if {'; '.join(conditions)}." + _ONLY_READ * bool(unsure)
+    elif (
+        claim.relation is not None and finding.needs and finding.needs in _wordings(claim.relation, claim.setting.sorts)
+    ):
+        reason = "It needs a fact from elsewhere."
     elif finding.is_proof and (steps := [fact.place for fact in used if proved.holds(fact, claim)]):
         reason = f"It follows from what was proved at {', '.join(dict.fromkeys(map(str, steps)))}."
     stated = _assumptions(claim) if claim.is_marked else [use.said_from(claim.place) for use in uses]
@@ -168,6 +173,11 @@ def _use(fact: Fact, is_widened: bool, claim: Claim, proved: Proved) -> Use:
     if is_widened:
         return Use(fact.place, f"{text} throughout", False)
     return Use(fact.place, text, fact.content in claim.setting.certain or proved.holds(fact, claim))
+
+
+def _wordings(relation: Relation, sorts: Sorts) -> tuple[str, str]:
+    typed = relation.map(lambda side: _typed(side, sorts))
+    return pretty(typed), pretty(proposition(typed))
 
 
 def _typed(term: Expr, sorts: Sorts) -> Expr:

@@ -106,7 +106,7 @@ def _operator(term: Expr) -> str:
         case "range" | "interval":
             return f"[{listed}]" if term.op == "interval" else "{" + listed.replace(", ", ", ..., ") + "}"
         case "opaque" | "Order" | "law" | "every":
-            return f"{term.label}({listed})" if term.op == "Order" else str(term.label)
+            return f"{term.label}({listed})" if term.op == "Order" else str(term.label).replace("==", "=")
         case "E" | "Var" | "P":
             return f"{term.op}{term.args[1].label}[{plain(term.args[0])}]"
         case "holds" | "measure":

@@ -10,6 +10,8 @@ SQUARE = r" \[ x^2 \ge x \]"
 LEMMA = r"\begin{lemma} Let $x \ge 1$. Then it is small. \end{lemma}"
 
 GIVEN = [
+    r"\section{Set-up} Let $y > 0$, with $x \ge 1$. Then @",
+    r"The growth factor is defined as \[ x = 2 + y^2. \] Remarkably, @",
     r"Let $x \ge 1$. Then @",
     r"Fix an integer $x \ge 1$ and $y > 0$. By Jensen's inequality and \eqref{a}, we have @",
     r"Suppose first that $x \ge 1$. Since $y > 0$, we get \[ y \ge 0. \] Hence @",
@@ -28,6 +30,7 @@ GIVEN = [
     r"\begin{itemize} \item Suppose that $x \ge 1$. Then @",
 ]
 NOT_GIVEN = [
+    r"Let $x \ge 1$. \paragraph{The rest.} Then @",
     r"Suppose that $x \ge 1$. We are done. What remains is harder. @",
     r"Suppose that $x \ge 1$. For negative arguments, @",
     r"Suppose that $x \ge 1$. Then \[ x > 0. \] Now suppose that $y < 0$. Then @",

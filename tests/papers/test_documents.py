@@ -1,10 +1,14 @@
 """Finding the displays: macros, inputs, comments, Markdown and limits."""
 
+import itertools
+
 import pytest
 
 from certbound import InputError
+from certbound.cli.main import main
 from certbound.papers.reading.claims import read_paper
 
+WALK = r"\def\walk#1{\ifx\walk#1\else\mk{#1}\expandafter\walk\fi}"
 CHECK = "% certbound: check\n"
 
 
@@ -29,7 +33,24 @@ CHECK = "% certbound: check\n"
         (r"\def\c{1} \ifthenelse{\boolean{long}}{\def\c{2}}{}", r"\c", None),
         (r"\def\c{1} \newcommand\hide[1]{} \hide{\gdef\c{2}} \if0 \def\c{3} \fi", r"\c", "1"),
         (r"\def\x{$\x}\x", "1", "1"),
-        (r"\def\pair(#1){#1}", r"\pair(x)", None),
+        (r"\def\pair(#1,#2){#1 - #2}", r"\pair(x,y)", "x - y"),
+        (r"\def\pair(#1){#1}", r"\pair[x]", None),
+        (
+            r"\DeclarePairedDelimiterX{\ip}[2]{\langle}{\rangle}{#1, #2}",
+            r"\ip*{u}{v} - \ip[\big]{v}{u}",
+            "<u, v> - <v, u>",
+        ),
+        (r"\DeclarePairedDelimiterXPP\ex[1]{\exp}(){}{#1}", r"\ex{x}", "exp(x)"),
+        (r"\let\old\abs \def\abs{\@ifstar{\old}{\old*}}", r"\abs{x} + \abs*{y}", "Abs(x) + Abs(y)"),
+        (r"\NewDocumentCommand\p{s o m}{#3\IfValueT{#2}{^#2}}", r"\p*{x} + \p[3]{y}", "x + y**3"),
+        (r"\providecommand\norm[1]{2 #1}", r"\norm{x}", "2*x"),
+        (r"\foreach \x in {a,...,c} {\expandafter\xdef\csname h\x\endcsname{\noexpand\hat{\x}}}", r"\hb", "b_hat"),
+        (r"\def\mk#1{\expandafter\def\csname h#1\endcsname{\hat #1}} \@tfor\x:=ab\do{\mk\x}", r"\hb", "b_hat"),
+        (r"\def\mk#1{\expandafter\def\csname h#1\endcsname{\hat #1}} \forcsvlist\mk{a, b}", r"\hb", "b_hat"),
+        (WALK + r"\def\mk#1{\expandafter\def\csname h#1\endcsname{\hat #1}} \walk ab\walk", r"\hb", "b_hat"),
+        (r"\usepackage{physics}", r"\pqty{x + 1}^2 + \abs*{y}", "(x + 1)**2 + Abs(y)"),
+        (r"\usepackage{amsmath,commath}", r"\del[2]{x + 1}^2", "(x + 1)**2"),
+        (r"\def\name{\csname\name\endcsname}", r"\name", None),
         (r"\def\loop{\loop}", r"\loop", None),
         (r"\def\fork{\fork\fork}", r"\fork", None),
         (r"\def\d#1{\d{#1#1}}", r"\d x", None),
@@ -40,7 +61,7 @@ CHECK = "% certbound: check\n"
         ("", "x," * 5000 + "x", None),
         ("", "x<" * 11000 + "x", None),
     ],
-    ids=range(28),
+    ids=itertools.count(),
 )
 def test_macros_and_what_follows_them(read, preamble, display, expected):
     found = read(f"{preamble}\n{CHECK}\\[ {display} = 0 \\]\n{CHECK}\\[ 1 < 2 \\]")
@@ -139,3 +160,55 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
     path = tmp_path / "paper.tex"
     path.write_text(f"{CHECK}By Hölder's inequality,\n\\[ a \\le b \\]\n", encoding=encoding, newline=newline)
     assert [(claim.place.line, str(claim.relation)) for claim in read_paper(path)[0]] == [(3, "a <= b")]
+
+
+def test_a_macro_may_open_a_display_through_another(read):
+    preamble = r"\def\be{\begin{equation}} \def\ee{\end{equation}} \newcommand\eq[1]{\be #1 \ee}"
+    assert read(preamble + r"\eq{a = b}") == ["a == b"]
+
+
+def test_a_part_takes_the_macros_of_its_main_file_and_is_checked_once(tmp_path, capsys):
+    (tmp_path / "parts").mkdir()
+    part, root = tmp_path / "parts" / "a.tex", tmp_path / "main.tex"
+    part.write_text(r"\[ \two = 1 + 1 \]")
+    root.write_text(r"\documentclass{article} \def\two{2} \input{parts/a}")
+    assert main(["check", "--no-cache", str(part)]) == main(["check", "--no-cache", str(part), str(root)]) == 0
+    assert capsys.readouterr().out.count("1 proved") == 2
+
+
+def test_an_empty_paper_says_so_in_an_editor(write, capsys):
+    assert main(["check", "--format", "lines", str(write(""))]) == 3
+    assert ":1: note: No displayed relation" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (r"\[ a \le \dots \le b \]", ["a <= b"]),
+        (r"\begin{align} a &= b \\ &\vdots \\ c &= d \end{align}", ["a == b", "c == d"]),
+        (r"\begin{align} \text{First:} \quad a &= b \\ \text{Last:} \quad c &= d \end{align}", ["a == b", "c == d"]),
+        (r"\[ \mathbb{E}\left[\left. X \right| Y\right] = 1 \]", ["E|{Y}[X] == 1"]),
+        (r"\[ \sum_1^n a_i = 8KL \]", ["Sum(a_i, (i, 1, n)) == 8*K*L"]),
+    ],
+)
+def test_layouts_of_lecture_notes(read, source, expected):
+    assert read(source) == expected
+
+
+def test_a_constraint_is_no_claim(steps):
+    assert [step.status for step in steps(r"\[ \min_x f(x) \text{ subject to } x^2 = x \]")] == ["definition"]
+
+
+def test_jekyll_sets_double_dollars_inline(write):
+    source = "---\nlayout: post\n---\nLet $$x > 1$$ be fixed.\n\n$$x > 0$$\n"
+    assert len(read_paper(write(source, "post.md"))[0]) == 1
+
+
+def test_only_the_definitions_of_a_style_file_count(tmp_path):
+    (tmp_path / "odd.cls").write_text(r"\def\two{2} \def\label{\@odd} \ifodd \[ $ \input{gone} \begin{lemma} {")
+    (tmp_path / "main.tex").write_text(r"\documentclass{odd} \def\one{1} \[ \two > \one \label{a} \]")
+    assert [str(claim.relation) for claim in read_paper(tmp_path / "main.tex")[0]] == ["2 > 1"]
+
+
+def test_e_and_pi_may_be_functions_or_indices(read):
+    assert read(r"\[ e(t + 1) = e(t) + \sum_{\pi \in S} \pi^2 \]") == ["e(t + 1) == e(t) + Sum(pi**2, pi in S)"]

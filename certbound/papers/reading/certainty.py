@@ -158,7 +158,8 @@ class Certainty:
             is_new = not name & self._mentioned and bool(body.free) and mood != Mood.SUPPOSE
             is_definition = bool(name) and (is_named or mood == Mood.DEFINE or is_new)
             parameters = fact.content.parameters
-            if parameters and (not is_definition or parameters & (self._bounded() | self._now.introduced)):
+            is_general = is_definition or (mood == Mood.LET and head.label != "()")
+            if parameters and (not is_general or parameters & (self._bounded() | self._now.introduced)):
                 return  # f(x) = x may be said of one x, or only of those in a range
             letters = name if is_definition else letters
         depth = len(self._open) - (is_definition and bool(self._open) and self._open[-1].startswith("def"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, islice, pairwise
 from typing import Literal
 
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, kind_at, names_in, split, with_depth
@@ -16,6 +16,10 @@ Form = Literal["stated", "listed", "reason"]
 
 _ROW, _QUAD = "\\\\", r"\quad"
 _OPERATORS = {"+", "-", r"\cdot", "/"}
+OMISSION = "(...)"
+_PROGRAM = re.compile(
+    r"(\S+ :?==? )?(& )*(M(in|ax)|sup|inf|argm\w+|(?i:m(in|ax)imi[sz]e))\b[^=<>]*\b(s ?\. ?t\b|subject)"
+)
 _LOGIC = re.compile(
     r"\\(implies|impliedby|iff|mapsto|exists|neg|pmod|b?mod|x?([Ll]ong)?([Ll]eft|[Rr]ight)+arrow)"
     r"|\W*(or|iff|implies|if and only if|only if|then)\W*"
@@ -77,7 +81,7 @@ class _Segment:
 
 def lay_out(lexemes: Lexemes, environment: str, defined: Collection[str]) -> Layout:
     builder = _Builder(environment, defined)
-    lines = [row for row in split(lexemes, _ROW)[0] if row]
+    lines = [row for row in split(_without_omissions(lexemes), _ROW)[0] if row]
     rows = [list(_segments(_without_inner_breaks(row), environment)) for row in lines]
     if sum(map(len, rows)) > MOST_PARTS:
         return Layout(doubt=f"the display has more than {MOST_PARTS} rows and columns. Split it up")
@@ -87,6 +91,28 @@ def lay_out(lexemes: Lexemes, environment: str, defined: Collection[str]) -> Lay
     if any(lexeme.kind in ("PROSE", r"\forall") for chain in builder.layout.chains for lexeme in chain.lexemes):
         builder.layout.doubt = builder.layout.doubt or "words in the display may qualify it"
     return builder.layout
+
+
+def is_program(lexemes: Lexemes) -> bool:
+    """Whether it sets a problem, as in "min f(x) subject to x ≥ 0". Its relations claim nothing."""
+    outer = " ".join(lexeme.text for lexeme, depth in with_depth(lexemes) if not depth)
+    return bool(_PROGRAM.match(outer))
+
+
+def _without_omissions(lexemes: Lexemes) -> Lexemes:
+    """a ≤ ... ≤ b says that a ≤ b, and a row of dots says nothing."""
+    kept: list[Lexeme] = []
+    for at, (lexeme, depth) in enumerate(with_depth(lexemes)):
+        if depth or lexeme.kind not in (r"\dots", r"\vdots"):
+            kept.append(lexeme)
+            continue
+        before = next((x for x in range(len(kept) - 1, -1, -1) if kept[x].kind not in ("&", _QUAD)), -1)
+        after = next((x for x in islice(lexemes, at + 1, None) if x.kind not in ("&", _QUAD, _ROW)), None)
+        if kind_at(kept, before) == "RELATION" and after and after.text == kept[before].text:
+            kept[before] = lexeme._replace(kind="TAG", text=OMISSION)
+        elif kind_at(kept, before) != _ROW or (after and after.kind in _OPERATORS):
+            kept.append(lexeme)
+    return kept
 
 
 def _bad(lexeme: Lexeme, reason: str) -> Lexeme:
@@ -207,6 +233,7 @@ class _Builder:
             chain.remarks += [Remark(len(chain.steps()), tag, is_citation(tag)) for tag in tags]
 
     def add_row(self, segments: list[_Segment], is_last: bool) -> None:
+        self._drop_label(segments)
         self._add_leading_condition(segments)
         touched: set[int] = set()
         count = len(self.layout.chains)
@@ -224,6 +251,14 @@ class _Builder:
                 touched.add(len(self.layout.chains))
         if len(self.layout.chains) > count:
             self._crowded = len(touched) > 1
+
+    def _drop_label(self, segments: list[_Segment]) -> None:
+        """As in "Lasso:", before a formula."""
+        first = segments[0].lexemes
+        if len(segments) > 1 and len(first) == 1 and first[0].kind == "PROSE" and first[0].text.endswith(":"):
+            self.layout.doubt = f"the words '{first[0].text}' may qualify it"
+            self._pending.add("so")
+            del segments[0]
 
     def _is_remark(self, segment: _Segment, rest: list[_Segment]) -> bool:
         lexemes = segment.lexemes

@@ -16,6 +16,7 @@ from certbound.papers.reading.inline import read_sentence
 from certbound.papers.reading.lexemes import Lexeme, Lexemes, names_in
 from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import Notation, applied_symbols, lone_letters
+from certbound.papers.reading.parts import root_of
 from certbound.papers.reading.prose import Sentence, sentences
 from certbound.papers.reading.relations import Claim, display_claims
 from certbound.papers.reading.scope import Scope
@@ -30,7 +31,8 @@ def read_paper(path: Path, every_display: bool = False) -> tuple[list[Claim], in
 
     Displays that no directive marks are read if `every_display` is set, or if no directive asks for a check.
     """
-    items = scan(path)
+    root = root_of(path)
+    items = scan(path, root.macros if root else None)
     displays = [item for item in items if isinstance(item, Display)]
     lexed = {id(display): lex(display.tokens) for display in displays}
     commands = frozenset(token.text for display in displays for token in display.tokens)

@@ -7,14 +7,14 @@ from abc import ABC, abstractmethod
 from typing import Self
 
 from certbound.formula import Expr, exp, pi, var
-from certbound.papers.reading.groups import BRACES, Group, Item, Items, leaves, nested, parted, written
+from certbound.papers.reading.groups import BRACES, BRACKETS, Group, Item, Items, leaves, nested, parted, written
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, name_parts, variable_name
 from certbound.papers.reading.notation import Reading
 from certbound.papers.reading.tokens import Unreadable
 from certbound.papers.terms import node
 
 SEPARATORS = (",", ";", "MID", r"\mid")
-_CONSTANTS = {"e": exp(1), "e_rm": exp(1), "pi": pi}
+CONSTANTS = {"e": exp(1), "e_rm": exp(1), "pi": pi}
 _INDEX_RUN = re.compile("[a-z]{2}|[i-nst]{3,4}(?<!min)|[i-n][0-9]|[0-9][i-n]")
 
 
@@ -54,6 +54,11 @@ class Cursor(ABC):
             raise Unknown(f"'{group.text}' is not supported here")
         return group.items
 
+    def unwrap_bracket(self) -> None:
+        """Braces around the next bracket, which macros leave, print nothing."""
+        if self.kind() == BRACES and len(group := unbraced([self.items[self.at]])) == 1 and group[0].kind in BRACKETS:
+            self.items = [*self.items[: self.at], *group, *self.items[self.at + 1 :]]
+
     def script(self, sign: str) -> Items | None:
         return self.inside() if self.skip(sign) else None
 
@@ -89,8 +94,8 @@ class Cursor(ABC):
 
     def name(self, symbol: Lexeme) -> Expr:
         """A symbol with its subscript."""
-        if symbol.text in _CONSTANTS and symbol.text not in self.notation.variables:
-            return _CONSTANTS[symbol.text]
+        if symbol.text in CONSTANTS and symbol.text not in self.notation.variables:
+            return CONSTANTS[symbol.text]
         if not symbol.subscript:
             names = sorted({variable_name(name) for name in symbol.inner})  # of a term that a directive declares
             return node("opaque", *map(var, names), label=symbol.text) if names else var(variable_name(symbol.text))

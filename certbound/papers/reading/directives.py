@@ -182,7 +182,7 @@ def _as_latex(text: str, directive: Directive, vocabulary: Vocabulary) -> str:
             return _WORDS.get(name, rf"\operatorname{{{name.lower()}}}") + " "
         if name in known or name_to_latex(name)[1:] in GREEK:
             return name_to_latex(name) + " "
-        if "\\" + name in directive.macros and directive.macros["\\" + name].arity == 0 and not set(name) <= known:
+        if "\\" + name in directive.macros and not directive.macros["\\" + name].parameters and not set(name) <= known:
             return f"\\{name} "
         # In "x > 0 if y > 0", the word is no product, even if i and f are variables.
         stands_apart = re.search(r"(?:^|[^\\A-Za-z])[\w)}\]]+\s+$", match.string[: match.start()])

@@ -9,7 +9,8 @@ from itertools import groupby
 from pathlib import Path
 
 from certbound.errors import InputError
-from certbound.papers.reading.macros import DEFINERS, Expander, Macros, standard_macros
+from certbound.papers.reading.control import LOOPS
+from certbound.papers.reading.macros import DEFINERS, GUESSED, Expander, Macro, Macros, standard_macros
 from certbound.papers.reading.markdown import markdown_to_tex
 from certbound.papers.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Token, Unreadable, spell, tokenize
 from certbound.textfiles import decode
@@ -23,15 +24,19 @@ MOST_EXPANSION = 1_000_000  # tokens, in the whole paper
 _DISPLAY = re.compile(r"(equation|displaymath|(fl|x)?align(at)?|gather|multline|(IEEE)?eqnarray|dmath|empheq)\*?")
 _INNER = {"aligned", "alignedat", "split", "gathered", "multlined"}
 _TAKES_ARGUMENT = ("alignat", "xalignat", "alignedat", "IEEEeqnarray", "empheq")
-_INPUTS = dict.fromkeys((r"\input", r"\include", r"\subfile", r"\import", r"\subimport"), ".tex") | {
-    r"\usepackage": ".sty"
-}
+_INPUTS = dict.fromkeys((r"\input", r"\include", r"\subfile", r"\import", r"\subimport"), ".tex")
+_INPUTS |= {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
+_SIGNS = {r"\le", r"\ge", r"\sum", r"\int", r"\sqrt", r"\left", r"\right", r"\dots", r"\tag", r"\,", "\\\\"}
+_STYLES = (".sty", ".cls")
+_PACKAGES = Path(__file__).with_name("packages")
 _BRANCHES_IN_BRACES = re.compile(r"\\(if(thenelse|toggle|bool|def|undef|csdef|strempty)|If[A-Za-z]+|AtBeginDocument)")
 _COMES_WITH_TEX = {"glyphtounicode", "xy", "xypic", "epsf"}
 _HEADINGS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\subsubsection": 3}
 _REFERENCES = {r"\eqref", r"\ref", r"\cref", r"\Cref", r"\autoref"}
 _LONGEST_INLINE = 1_000  # tokens
 _STRUCTURE = {r"\begin", r"\end", r"\[", r"\]", "$", *_INPUTS, *DEFINERS}
+_MOST_CALLS = 2  # between a macro in prose and the structure that it stands for
+_STATEMENT = re.compile("proof|theorem|lemma|proposition|corollary")
 
 
 @dataclass(frozen=True)
@@ -84,19 +89,31 @@ class Label:
 Item = Directive | Display | MissingFile | Inline | Heading | Environment | Label | str  # a str is prose
 
 
-def scan(path: Path) -> list[Item]:
+def scan(path: Path, macros: Macros | None = None) -> list[Item]:
     """The paper's items in source order, except that a directive inside a display comes before it."""
     found: list[Item] = []
-    for is_prose, items in groupby(_Scanner(path).items(), lambda item: isinstance(item, str)):
+    for is_prose, items in groupby(_Scanner(path, macros).items(), lambda item: isinstance(item, str)):
         run = list(items)
         found += ["".join(map(str, run))] if is_prose else run
     return found
 
 
+def macros_on_reaching(part: Path, root: Path) -> Macros | None:
+    """None if `root` does not input `part`."""
+    with suppress(InputError):
+        scanner, wanted = _Scanner(root), part.resolve()
+        for _ in scanner.items():
+            if wanted in scanner.loaded:
+                break
+        return scanner.loaded.get(wanted)
+    return None
+
+
 class _Scanner:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, macros: Macros | None = None) -> None:
+        self.loaded: dict[Path, Macros] = {}  # each file, and the macros at its start
         self._folder, self._markdown = path.parent, path.suffix.lower() in MARKDOWN_SUFFIXES
-        self._queue = Expander([], standard_macros())
+        self._queue = Expander([], macros or standard_macros())
         self._open: list[Path] = []
         self._outer: list[Macros] = []  # the macros to go back to at the end of each open group
         self._conditionals = self._bytes = self._files = self._expansion = 0
@@ -106,10 +123,44 @@ class _Scanner:
     def items(self) -> Iterator[Item]:
         while self._queue:
             token = self._queue.pop()
+            if token.place.file.endswith(_STYLES):
+                self._read_style(token)
+                continue
             try:
                 yield from self._visit(token)
             except Unreadable as error:
                 raise InputError(f"{token.place}: after {token.text}, {error}.") from None
+
+    def _read_style(self, first: Token) -> None:
+        """Only its definitions count. One of LaTeX's commands that it rebuilds from internals keeps its meaning."""
+        queue, depth = self._queue, len(self._open)
+        before = queue.macros, self._outer[:], self._conditionals, self._expansion
+        queue.push([first])
+        try:
+            while len(self._open) >= depth:
+                self._visit_style(queue.pop())
+        except InputError:  # it is beyond us, and a display that needs it will say so
+            queue.macros = before[0]
+            while queue and len(self._open) >= depth:
+                self._end_file()
+                self._visit_style(queue.pop())
+        _, self._outer, self._conditionals, self._expansion = before
+        own = {name: macro for name, macro in queue.macros.items() if not _is_restyled(name, macro)}
+        queue.macros = {**before[0], **own}
+
+    def _visit_style(self, token: Token) -> None:
+        if token.text == END_OF_FILE:
+            self._open.pop()
+            return
+        with suppress(Unreadable):
+            if token.text in _INPUTS:
+                list(self._input(token))
+            elif token.text in ("{", "}"):
+                self._group(opens=token.text == "{")
+            elif token.text == r"\endinput" and not self._conditionals:
+                self._end_file()
+            elif not self._follow(token):
+                self._conditional(token)
 
     def _visit(self, token: Token) -> Iterator[Item]:
         queue, text = self._queue, token.text
@@ -117,7 +168,6 @@ class _Scanner:
             yield " " * token.spaced + text + queue.words()
         elif text == END_OF_FILE:
             self._open.pop()
-            self._conditionals = 0 if token.place.file.endswith(".sty") else self._conditionals
         elif text[0] == "%":
             yield Directive(text[1:], token.place, queue.macros)
         elif self._follow(token):
@@ -134,6 +184,10 @@ class _Scanner:
             yield self._inline(token.place, "$" if text == "$" else r"\)")
         elif text in _HEADINGS:
             yield Heading(_HEADINGS[text])
+            self._skip_heading()
+        elif text in (r"\paragraph", r"\subparagraph"):
+            yield f"{text} . "  # a sentence that is not understood
+            self._skip_heading()
         elif (text == r"\label" or text in _REFERENCES) and queue.peek() == "{":
             yield Label(spell(queue.argument()), text != r"\label")
         elif text == r"\item":
@@ -192,7 +246,7 @@ class _Scanner:
             self._queue.macros = self._outer.pop()
 
     def _conditional(self, token: Token) -> bool:
-        """Only \\iffalse and \\if0 are decided. Under other tests both branches are read, but no macro is trusted."""
+        """Few tests are decided. Under the others both branches are read, but no macro is trusted."""
         text = token.text
         if text == r"\newif":
             self._queue.pop()
@@ -202,28 +256,54 @@ class _Scanner:
                 branches += self._queue.argument()
             self._conditionals += 1
             self._queue.push([*branches, token._replace(text=r"\fi")])
+        elif text == r"\ifx" and (are_same := self._are_same()) is not None:
+            self._choose_branch(are_same)
         elif text == r"\iffalse" or (text == r"\if" and self._queue.peek() == "0" and self._queue.peek(2) != "00"):
-            depth = 1
-            while depth and self._queue.peek() != END_OF_FILE:
-                skipped = self._queue.pop().text
-                depth += _is_conditional(skipped) - (skipped == r"\fi" or (skipped == r"\else" and depth == 1))
+            self._choose_branch(False)
         elif _is_conditional(text) or text == r"\fi":
             self._conditionals = max(0, self._conditionals + (-1 if text == r"\fi" else 1))
         else:
             return False
         return True
 
+    def _are_same(self) -> bool | None:
+        """Only for a macro that is looking for its own name, at the end of a list that it walks."""
+        first = self._queue.pop()
+        macro = self._queue.macros.get(first.text)
+        if macro and macro.parameters and any(part.text == first.text for part in macro.body or []):
+            return self._queue.pop().text == first.text
+        self._queue.push([first])
+        return None
+
+    def _choose_branch(self, is_true: bool) -> None:
+        branches, depth = [list[Token]()], 1
+        while self._queue.peek() != END_OF_FILE:
+            token = self._queue.pop()
+            if not (depth := depth + _is_conditional(token.text) - (token.text == r"\fi")):
+                break
+            if token.text == r"\else" and depth == 1:
+                branches.append([])
+            else:
+                branches[-1].append(token)
+        chosen = [*branches, []][not is_true]
+        if len(chosen) > 1 and chosen[-2].text == r"\expandafter":  # it only reaches over the \fi
+            del chosen[-2]
+        self._queue.push(chosen)
+
     def _expand_structure(self, token: Token) -> bool:
         """In prose, expand only the macros that could open a display, define a macro, input a file or hide text."""
         macro = self._queue.macros.get(token.text)
-        if macro is None:
-            return False
-        hides = macro.body == [] and macro.arity and token.text not in standard_macros()
-        if not hides and not any(part.text in _STRUCTURE for part in macro.body or []):
+        hides = macro is not None and macro.body == [] and macro.parameters and token.text not in standard_macros()
+        if not (hides or token.text in (r"\expandafter", *LOOPS) or self._is_structural(token.text, _MOST_CALLS)):
             return False
         if token.place != self._expanding:  # an expansion keeps the line of its call, and so its allowance
             self._expanding, self._queue.allowance = token.place, MOST_TOKENS
         return self._expand(token)
+
+    def _is_structural(self, name: str, calls: int) -> bool:
+        macro = self._queue.macros.get(name)
+        commands = {part.text for part in macro.body or [] if not part.frozen} if macro else set()
+        return bool(commands & _STRUCTURE) or (calls > 0 and any(self._is_structural(x, calls - 1) for x in commands))
 
     def _expand(self, token: Token) -> bool:
         before = self._queue.allowance
@@ -244,8 +324,16 @@ class _Scanner:
             yield from self._display(Display(token.place, name.rstrip("*")), rf"\end{{{name}}}")
         else:
             self._group(begins)
-            if not self._expand_structure(token._replace(text=f"{token.text}{{{name}}}")):
+            if _STATEMENT.match(name) or not self._expand_structure(token._replace(text=f"{token.text}{{{name}}}")):
                 yield Environment(name.rstrip("*"), begins, begins and self._skip_title())
+
+    def _skip_heading(self) -> None:
+        """Its words are no part of the sentence that follows."""
+        self._queue.skip("*")
+        self._skip_title()
+        with suppress(Unreadable):
+            if self._queue.peek() == "{":
+                self._queue.push([token for token in self._queue.argument() if token.text[0] == "%"])
 
     def _skip_title(self) -> bool:
         with suppress(Unreadable):
@@ -321,10 +409,10 @@ class _Scanner:
             written.append(queue.pop())
         with suppress(Unreadable):
             written = list(Expander(written, queue.macros).expanded())
-        names = spell(written).split(",") if suffix == ".sty" else [spell(written)]
+        names = spell(written).split(",") if suffix != ".tex" else [spell(written)]
         for name in (name.strip(' "') for name in reversed(names)):
-            spellings = [name + suffix] if suffix == ".sty" else [name + suffix, name]
-            folders = (self._folder, Path(command.place.file).parent)
+            spellings = [name + suffix] if suffix != ".tex" else [name + suffix, name]
+            folders = (self._folder, Path(command.place.file).parent, *[_PACKAGES] * (suffix == ".sty"))
             found = [folder / file for folder in folders for file in spellings if os.path.isfile(folder / file)]
             if found and found[0].resolve() not in self._open:
                 self._load(found[0])
@@ -346,12 +434,20 @@ class _Scanner:
         source = re.sub(r"\r\n?", "\n", decode(data, str(path))).removeprefix("\ufeff")
         start = Place(str(path), 1)
         self._open.append(path.resolve())
+        self.loaded[self._open[-1]] = self._queue.macros
         self._queue.push([Token(END_OF_FILE, start)])
         self._queue.push(tokenize(markdown_to_tex(source) if self._markdown else source, start))
 
     def _end_file(self) -> None:
         while self._queue.peek() not in ("", END_OF_FILE):
             self._queue.pop()
+
+
+def _is_restyled(name: str, macro: Macro) -> bool:
+    if name in _STRUCTURE or name in _HEADINGS or name in (r"\(", r"\)", r"\item", r"\proof", r"\paragraph"):
+        return True
+    is_known = (name in standard_macros() and name not in GUESSED) or name in _SIGNS
+    return is_known and (macro.body is None or any("@" in token.text for token in macro.body))
 
 
 def _is_conditional(command: str) -> bool:

@@ -67,13 +67,16 @@ _AND = r"(?:, )?(?:and )?"
 _NAMES = rf"{_DESCRIPTION}*[NBE] (?:{_AND}{_DESCRIPTION}*[NBE] (?!{_any('gives, implies, yields')}))*"
 _IS = rf"{_any('be, is, are, denotes?')}{_DESCRIPTION}+(?:{_AND}{_DESCRIPTION}+(?![NBE] ))*"
 _RELATIONS = rf"[BERD] (?:{_AND}[BER] )*"
-_SUCH_THAT = rf"(?:(?:be )?such that |satisfy(?:ing)? |satisfies ){_RELATIONS}|(?:, )?with [BE] (?:and [BE] )*"
+_SUCH_THAT = rf"(?:(?:be )?such that |satisfy(?:ing)? |satisfies ){_RELATIONS}|(?:, )?with [BER] (?:and [BER] )*"
 _THING = rf"(?>{_NAMES}(?:{_IS})?(?:{_SUCH_THAT})?|(?:: )?[RD] (?:holds? )?)"
 _THINGS = rf"{_THING}(?:(?:, |(?:, )?and )(?:that )?(?!D ){_THING})*"
 _BOUND = rf"(?>{_NAMES}(?:{_SUCH_THAT})?)"
 _EVERY = _any("all, any, every, each")
 _WE = r"(?:we (?:also |further |now |first )?|let us )?"
 
+_TITLE = r"(?:the|an?) (?:(?!(?:if|when|for|in|on|not|case|is|are|by|as|to) )[a-z-]+ ){1,4}(?:of (?:the )?N |N )?"
+_DEFINE = rf"(?:define|denote|write) (?:{_TITLE}(?:by |as |to be )?)?"
+_IS_DEFINED = rf"{_TITLE}(?:is|are) defined (?:by|as) "
 _THROUGHOUT = re.compile(
     rf"(?:(?:in what follows|from now on|throughout (?:this|the) (?:section|proof|chapter)) "
     rf"|(?P<paper>throughout (?:(?:this|the|these) {_any('paper, notes?, article, work')})?))(?:, )?"
@@ -81,7 +84,7 @@ _THROUGHOUT = re.compile(
 _OPENING = re.compile(rf"{_any('now, next, first, further, furthermore, also, moreover, in addition, finally')}(?:, )?")
 _SUPPOSITIONS = {
     Mood.NORMS: r"(?:all )?norms are euclidean |(?:here |let )?N (?:is|be|denotes?) the euclidean norm ",
-    Mood.DEFINE: rf"{_WE}{_any('define, denote, write')}(?:{_DESCRIPTION}+(?:by |as )?)?(?:: )?[ED] (?:{_AND}E )*",
+    Mood.DEFINE: rf"{_WE}(?:{_DEFINE}|{_IS_DEFINED})(?:: )?[ED] (?:{_AND}E )*",
     Mood.LET: rf"{_WE}{_any('let, fix, set, put, take, choose, pick, consider')}{_THINGS}",
     Mood.SUPPOSE: rf"{_WE}{_any('suppose, assume')}(?:{_any('first, now, also, further')})?(?:that )?{_THINGS}",
 }

@@ -60,7 +60,22 @@ def lex(tokens: list[Token], nesting: int = 0) -> list[Lexeme]:
             found += lexer.read(token)
         except Unreadable as error:
             found.append(Lexeme("BAD", str(error), token.place))
+    for at in _unpaired_bars(found) if lexer.has_sided_bars else ():
+        found[at] = found[at]._replace(kind=found[at].text)
     return found
+
+
+def _unpaired_bars(lexemes: Lexemes) -> list[int]:
+    r"""As in \left. X \right| Y, where the bar encloses nothing."""
+    opening, closing = list[int](), list[int]()
+    for at, lexeme in enumerate(lexemes):
+        if lexeme.kind == "OPEN_BAR":
+            opening.append(at)
+        elif lexeme.kind == "CLOSE_BAR" and opening:
+            opening.pop()
+        elif lexeme.kind == "CLOSE_BAR":
+            closing.append(at)
+    return opening + closing
 
 
 def _make(token: Token, kind: str, text: str | None = None) -> Lexeme:
@@ -82,7 +97,7 @@ def _in_braces(token: Token, inside: list[Token]) -> list[Token]:
 class _Lexer(Tokens):
     def __init__(self, tokens: list[Token], nesting: int) -> None:
         super().__init__(tokens)
-        self._nesting = nesting
+        self._nesting, self.has_sided_bars = nesting, False
 
     def read(self, token: Token) -> list[Lexeme]:
         if token.text in _SIGNS:
@@ -177,6 +192,7 @@ class _Lexer(Tokens):
         if text in (r"\left", r"\right") or text in _SIDED_BARS:
             sided = text + self.pop().text if text + self.peek() in _SIDED_BARS else text
             if sided in _SIDED_BARS:
+                self.has_sided_bars = True
                 return [_make(token, *_SIDED_BARS[sided])]
             self.skip(".")
             return []
@@ -235,6 +251,14 @@ class _Lexer(Tokens):
         inside, suffix = self._argument(), {**_ACCENTS, **_NOT_REAL}[token.text]
         if (named := f"{joined(inside)}_{suffix}") in OPERATORS:
             return [_make(token, "OPERATOR", OPERATORS[named])]
+        if suffix == "bold" and joined(inside) in ("0", r"\nabla"):
+            return inside
+        if (
+            suffix == "bold"
+            and re.fullmatch("[a-z]{3,}|[A-Z][a-z]+", word := joined(inside))
+            and len(inside) == len(word)
+        ):
+            return self._word(token, [token._replace(text=letter) for letter in word])
         if len(inside) != 1 or inside[0].kind not in SYMBOLS:
             return [_make(token, token.text), *_braced(token, inside)]
         stem, subscript, marks = name_parts(inside[0].text)
@@ -252,7 +276,7 @@ class _Lexer(Tokens):
             return inside
         if word in FUNCTIONS:
             return [_make(token, "FUNCTION", FUNCTIONS[word])]
-        if not re.fullmatch(r"[A-Za-z0-9][\w-]*", word):
+        if not re.fullmatch(r"[A-Za-z0-9][\w-]*|\([IVX]+\)", word):
             raise Unreadable(f"{token.text}{{{word}}} is not a name")
         if word == "d" or (len(word) == 1 and token.text == r"\mathit"):
             return [_make(token, "NAME", word)]

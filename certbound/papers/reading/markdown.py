@@ -16,25 +16,37 @@ _PART = re.compile(
           | \\begin\{{(?P<name>[a-z]+\*?)\}}(?s:.*?)(?:\\end\{{(?P=name)\}}|\Z))
       | (?:^[ \t]*|\$)(?P<definitions>\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b[^$\n]*)\$?
       | (?P<inline>\$(?![\s$])[^$\n%]+(?<![\s\\])\$(?![0-9$]) | \\\([^\n%]*?\\\))
-      | ^(?P<heading>\#+[ ])
+      | ^(?P<heading>\#+[ ])(?:(?!<!--|\$\$).)*
       | (?P<layout>[*_] | ^[ \t]*>)
       | (?P<prose>[\w\s.,;:'?!()-])
       | \\. | .""",
     re.VERBOSE | re.MULTILINE,
 )
+_JEKYLL = re.compile(r"---\n(?:(?!---).*\n)*?layout:")
 
 
 def markdown_to_tex(source: str) -> str:
-    in_list = False
+    in_list, is_kramdown = False, bool(_JEKYLL.match(source))
 
     def convert(part: re.Match[str]) -> str:
         nonlocal in_list
+        if is_kramdown and (inline := _within_a_line(part)):
+            return f"${inline}$"
         if part["item"] is None and part["paragraph"] is None:
             return _convert(part)
         ending, in_list = r"\end{item}" * in_list, part["item"] is not None
         return r"\item " if in_list else ending
 
     return _PART.sub(convert, source)
+
+
+def _within_a_line(part: re.Match[str]) -> str | None:
+    """Jekyll sets $$x$$ inline if words share its line."""
+    if not part[0].startswith("$$") or "\n" in part[0]:
+        return None
+    before, after = part.string[max(part.start() - 80, 0) : part.start()], part.string[part.end() : part.end() + 80]
+    around = before.rpartition("\n")[2] + after.partition("\n")[0]
+    return part[0][2:-2] if re.search("[A-Za-z]{2}", around) and "<!--" not in around and "%" not in part[0] else None
 
 
 def _convert(part: re.Match[str]) -> str:

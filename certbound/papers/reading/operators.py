@@ -6,8 +6,8 @@ from abc import abstractmethod
 from itertools import pairwise
 
 from certbound.formula import Expr, Relation, call, num, oo, var
-from certbound.papers.reading.cursor import Cursor, Unknown, stem_of, unbraced, variables_in
-from certbound.papers.reading.groups import BRACES, BRACKETS, Group, Item, Items, nested, parted, written
+from certbound.papers.reading.cursor import CONSTANTS, Cursor, Unknown, stem_of, unbraced, variables_in
+from certbound.papers.reading.groups import BRACKETS, Group, Item, Items, nested, parted, written
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, variable_name
 from certbound.papers.terms import DEPENDS, INDEX_LETTERS, binder, conjunction, is_name, node, proposition, transformed
 from certbound.trusted.formulas.expr import COMPARISONS
@@ -39,13 +39,17 @@ class Operators(Cursor):
             if len(listed) < 2 or any(part.op == "opaque" for part in listed):
                 raise Unknown(f"the {op} does not say what it is taken over")
             return self.powered(call("Max" if op == "sup" else "Min", *listed))
-        variables = self._variables(lower, upper) if lower else self._implied_index(op)
+        if op == "total" and upper and written(lower) in ("0", "1"):
+            variables = [(self._implied_index(op)[0][0], node("range", self.read(lower), self.read(upper)))]
+        else:
+            variables = self._variables(lower, upper) if lower else self._implied_index(op)
         end = self._reach(op, [name for name, _ in variables], written(lower))
         body, self.at = self.read(self.items[self.at : end]), end
         for symbol in _symbols(lower):
             if symbol.subscript and variable_name(symbol.text) in dict(variables):  # the u_i of a sup over u_i
                 body = _with_variable(body, self.name(symbol), var(variable_name(symbol.text)))
         for name, domain in reversed(variables):
+            body = _with_variable(body, CONSTANTS[name], var(name)) if name in CONSTANTS else body
             if name not in body.free and (op not in ("total", "product") or "_" in name):
                 self.reading.note(f"every symbol under the {op} may depend on {name}", doubtful=True)
                 hidden = body.free - INDEX_LETTERS - {"n"}
@@ -184,10 +188,7 @@ class Operators(Cursor):
     def random(self, symbol: Lexeme, op: str) -> Expr:
         """After E, P, Var or Cov."""
         subscript, exponent = nested(symbol.subscript) if symbol.subscript else self.script("_") or (), self.script("^")
-        while (
-            self.kind() == BRACES and len(group := unbraced([self.items[self.at]])) == 1 and group[0].kind in BRACKETS
-        ):
-            self.items = [*self.items[: self.at], *group, *self.items[self.at + 1 :]]
+        self.unwrap_bracket()
         if exponent is not None:
             raise Unknown(f"{op} has an exponent")
         if op == "E" and not self._bracket_closes():

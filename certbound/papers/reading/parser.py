@@ -169,6 +169,7 @@ class Parser(Operators):
             return self.bound(BINDERS[operator])
         if operator in ("E", "P", "Var", "Cov"):
             return self.random(item, operator)
+        self.unwrap_bracket()
         if operator == "indicator":
             if (event := self.script("_")) is None and self.kind() not in BRACKETS:
                 return var("1_bold")
@@ -207,6 +208,8 @@ class Parser(Operators):
         ):
             return self._function("gamma")
         value = self.name(symbol)
+        if not value.free and self.kind() == "()" and symbol.text in self.notation.functions:
+            value = var(symbol.text)  # an error e(t), or a policy π(s)
         if symbol.text not in self.notation.declared:
             self._check_undeclared(symbol)
         start = self.at
@@ -235,7 +238,7 @@ class Parser(Operators):
     def _is_applied(self, symbol: Lexeme) -> bool:
         """As a function's value, a product loses nothing that a proof could misuse. So that is the default."""
         if self.kind() == BRACES and [item.kind for item in unbraced([self.items[self.at]])] == ["()"]:
-            self.items = [*self.items[: self.at], *unbraced([self.items[self.at]]), *self.items[self.at + 1 :]]
+            self.unwrap_bracket()
         if not isinstance(bracket := self.items[self.at] if self.kind() in ("()", "[]") else None, Group):
             return False
         is_function = symbol.text in self.notation.functions

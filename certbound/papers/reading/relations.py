@@ -9,7 +9,7 @@ from typing import NamedTuple
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.printing import plain
-from certbound.papers.reading.chains import Chain, Condition, Layout, Step, lay_out
+from certbound.papers.reading.chains import OMISSION, Chain, Condition, Layout, Step, is_program, lay_out
 from certbound.papers.reading.conditions import Conditions, read_conditions
 from certbound.papers.reading.context import Asymptotics, Content, Fact
 from certbound.papers.reading.document import Display
@@ -83,6 +83,8 @@ class Claim:
 def display_claims(display: Display, scope: Scope, lexemes: Lexemes, problem: str, is_marked: bool) -> list[Claim]:
     """With a `problem`, every relation is unreadable for that reason."""
     heads = {lexeme.text for lexeme in lexemes if any(plain(head) == lexeme.text for head in scope.definitions)}
+    if not is_marked and not display.problem and is_program(lexemes):
+        return [Claim(display.place, is_definition=True)]
     layout = lay_out(lexemes, display.environment, heads)
     if display.problem or not layout.chains:
         return [Claim(display.place, doubt=display.problem or layout.doubt or "the display states no relation")]
@@ -182,7 +184,7 @@ class _ChainReader:
         ]
         unknown = [remark.words for remark in (chain.remarks if self._is_marked else own) if not remark.is_citation]
         # A suspicion has signs of its own, so a plain reason such as "(union bound)" does not stand in its way.
-        qualifying = [words for words in unknown if self._is_marked or _QUALIFIES.search(words)]
+        qualifying = [words for words in unknown if self._is_marked or words == OMISSION or _QUALIFIES.search(words)]
         doubt = claim.doubt or (f"the words '{qualifying[0]}' may qualify it" if qualifying else "")
         is_cited = bool(unknown) or any(_POINTS_ELSEWHERE.search(remark.words) for remark in own)
         return replace(claim, doubt=doubt, is_cited=is_cited, has_remark=bool(unknown))

@@ -1,5 +1,6 @@
 """A display's claims set in the paper around them, and what they add to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -63,12 +64,8 @@ class Surroundings:
 
     def _place(self, claim: Claim, relation: Relation, sorts: Sorts) -> Claim:
         context, whole = self.context, _comparable(relation)
-        if not claim.is_marked and not _fits(whole, sorts):  # the letter has another meaning by now
-            matrices: dict[str, Shape] = {
-                key: shape for key, shape in context.declared.shapes.items() if shape == Shape.MATRIX
-            }
-            sorts = replace(sorts, shapes=matrices)
-            sorts.learn(whole)
+        if not claim.is_marked:
+            sorts = next((each for each in _other_sorts(whole, sorts, context.declared) if _fits(whole, each)), sorts)
         own = [fact_from(each, Standing.ASSUMED, claim.place, sorts) for each in claim.given.sure]
         facts = own
         if not claim.is_marked:
@@ -139,6 +136,20 @@ def _comparable(relation: Relation) -> Expr:
     if relation.op in COMPARISONS:
         return proposition(relation)
     return node("==" if relation.op in (r"\approx", r"\equiv") else "in", relation.left, relation.right)
+
+
+def _other_sorts(claim: Expr, sorts: Sorts, declared: Sorts) -> Iterator[Sorts]:
+    """The likeliest first. A letter may have another meaning by now, and an undeclared capital may be a vector."""
+    yield sorts
+    matrices: dict[str, Shape] = {key: shape for key, shape in declared.shapes.items() if shape == Shape.MATRIX}
+    fresh = replace(sorts, shapes=dict(matrices))
+    fresh.learn(claim)
+    yield fresh
+    for key in sorted(keys_in(claim) - matrices.keys()):
+        if fresh.shapes.get(key) == Shape.MATRIX:
+            other = replace(sorts, shapes=matrices | {key: Shape.VECTOR})
+            other.learn(claim)
+            yield other
 
 
 def _fits(claim: Expr, sorts: Sorts) -> bool:

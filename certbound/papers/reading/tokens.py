@@ -20,7 +20,7 @@ _TOKEN = re.compile(
           | \\(?:url|href)\{{[^{{}}\n]*\}})
       | %+{DIRECTIVE}(?P<directive>(?:[^\n\f]*[;,][ \t]*\n[ \t]*%(?!%*{DIRECTIVE}))*[^\n\f]*)
       | (?P<blank>\s+|%[^\n\f]*)
-      | \\[A-Za-z]+ | \\(?s:.) | .""",
+      | \\[A-Za-z@]+ | \\(?s:.) | .""",
     re.VERBOSE | re.MULTILINE,
 )
 
@@ -131,6 +131,7 @@ class Tokens:
         self.push(taken)
         self._unclosed += len(taken)
         if self._unclosed > MOST_UNCLOSED:
+            self._unclosed = 0
             raise InputError(f"{taken[0].place}: too many braces or brackets here are never closed. Close them.")
         raise Unreadable(f"a closing {closing} is missing")
 
