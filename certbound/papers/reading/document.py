@@ -303,6 +303,8 @@ class _Scanner:
     def _is_structural(self, name: str, calls: int) -> bool:
         macro = self._queue.macros.get(name)
         commands = {part.text for part in macro.body or [] if not part.frozen} if macro else set()
+        if any("@" in command for command in commands):  # LaTeX's insides, as in a class's \maketitle
+            return False
         return bool(commands & _STRUCTURE) or (calls > 0 and any(self._is_structural(x, calls - 1) for x in commands))
 
     def _expand(self, token: Token) -> bool:
@@ -446,6 +448,8 @@ class _Scanner:
 def _is_restyled(name: str, macro: Macro) -> bool:
     if name in _STRUCTURE or name in _HEADINGS or name in (r"\(", r"\)", r"\item", r"\proof", r"\paragraph"):
         return True
+    if name.isascii() and not name.startswith("\\"):  # a character that it makes active for a while
+        return name not in standard_macros() or macro is not standard_macros()[name]
     is_known = (name in standard_macros() and name not in GUESSED) or name in _SIGNS
     return is_known and (macro.body is None or any("@" in token.text for token in macro.body))
 
