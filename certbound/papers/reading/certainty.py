@@ -6,7 +6,8 @@ understands its whole sentence. It stays one as follows:
 - A supposition lasts while every sentence is understood, up to the next item, environment, heading or case.
 - A definition, a hypothesis at the head of a theorem and what holds "throughout" last to the end of their
   environment or section. A theorem hands them to an untitled proof that follows it directly.
-- Either ends where its letter is bound again, or stands alone in a sentence that is not understood.
+- Either ends where one of its letters is bound again, or stands alone in a sentence that is not understood.
+- Words around a display that are not understood may bind its letters anew, so there only definitions are given.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -32,7 +33,7 @@ class _Hold(NamedTuple):
     letters: frozenset[str]  # it ends if one of them takes another meaning
     depth: int  # the number of environments around it; -1 if it outlasts sections
     is_lasting: bool
-    is_a_case: bool = False
+    is_definition: bool
 
 
 @dataclass
@@ -43,7 +44,6 @@ class _Reading:
     local: dict[int, set[Content]] = field(default_factory=dict)  # what it supposes for each display, by `id`
     suppositions: dict[int, Mood] = field(default_factory=dict)  # the displays that it supposes or defines
     general: frozenset[str] = frozenset()  # "for all x"
-    introduced: frozenset[str] = frozenset()  # "let x"
 
 
 class Certainty:
@@ -54,6 +54,7 @@ class Certainty:
         self._is_at_head = False  # of a theorem: it has claimed nothing yet
         self._has_claimed = False  # since the last supposition
         self._mentioned: set[str] = set()
+        self._fixed: set[str] = set()  # "let x", in this section
         self._now = _Reading()
 
     def read(self, sentence: Sentence, mentions: Mapping[int, Mention]) -> None:
@@ -81,12 +82,17 @@ class Certainty:
 
     def at(self, claim: Claim, own: Iterable[Fact]) -> frozenset[Content]:
         """`own` are the conditions that the display itself states."""
-        held = (content for content, hold in self._held.items() if not hold.letters & claim.general)
+        is_plain = self._now.understood is not None and not (claim.is_qualified or claim.has_remark)
+        held = (
+            x for x, hold in self._held.items() if (is_plain or hold.is_definition) and not hold.letters & claim.general
+        )
         local = (x for x in self._now.local.get(id(claim.display), ()) if not x.claim.free & claim.general)
         return frozenset([*held, *local, *(fact.content for fact in own)])
 
     def add_display(self, display: Display, claims: Sequence[Claim]) -> None:
         mood = self._now.suppositions.get(id(display))
+        if not claims or any(claim.relation is None for claim in claims):
+            self._end_suppositions()
         for claim in claims:
             may_define = claim.is_definition or (claim.is_first and (mood is not None or self._now.understood is None))
             if may_define and claim.relation is not None and claim.relation.op == "==":
@@ -114,7 +120,7 @@ class Certainty:
         phrases, now = understood.phrases, self._now
         stated = [(phrase, mentions[id(x)]) for phrase in phrases for x in phrase.formulas if isinstance(x, Inline)]
         now.general = frozenset().union(*(each.subjects for phrase, each in stated if phrase.mood == Mood.EVERY))
-        now.introduced = frozenset().union(*(each.subjects for phrase, each in stated if phrase.mood in _SUPPOSING))
+        self._fixed.update(*(x.subjects for phrase, x in stated if phrase.mood in _SUPPOSING and x.letter != "E"))
         for phrase in phrases:
             self._begin(phrase, [each for of, each in stated if of is phrase])
         # A condition may be a part of what is supposed, as in "suppose that y < 1 if x > 0".
@@ -125,12 +131,12 @@ class Certainty:
                 now.suppositions |= {id(x): phrase.mood for x in phrase.formulas if isinstance(x, Display)}
                 for fact, mention in facts:
                     self._hold(fact, phrase.mood, mention.is_named)
-            elif phrase.mood == Mood.NORMS:
+            if phrase.mood == Mood.NORMS:
                 self._hold(EUCLIDEAN, Mood.DEFINE, is_named=True)
             elif phrase.mood != Mood.CLAIM:
                 for display in _covered(phrases, at):
                     now.local.setdefault(id(display), set()).update(
-                        x.content for x, _ in facts if not x.content.parameters
+                        x.content for x, _ in facts if not (x.defines and _may_be_claimed(x, phrase.mood))
                     )
         if any(phrase.mood == Mood.CLAIM for phrase in phrases):
             self._is_at_head, self._has_claimed = False, True
@@ -138,34 +144,31 @@ class Certainty:
     def _begin(self, phrase: Phrase, mentions: list[Mention]) -> None:
         """A new case ends the last, and a letter that is introduced again is a new one."""
         subjects = frozenset().union(*(each.subjects for each in mentions))
+        letters = frozenset().union(*(each.letters for each in mentions))
+        supposed = frozenset().union(*(hold.letters for hold in self._held.values() if not hold.is_lasting))
+        if self._has_claimed and (phrase.mood == Mood.SUPPOSE or (phrase.mood != Mood.CLAIM and letters & supposed)):
+            self._end_suppositions()
         if phrase.mood in (Mood.SUPPOSE, Mood.IF):
-            letters = frozenset().union(*(each.letters for each in mentions))
-            if self._has_claimed:
-                self._keep(x for x, hold in self._held.items() if not hold.is_a_case)
-                self._keep(x for x, hold in self._held.items() if hold.is_lasting or not hold.letters & letters)
             self._rebind(frozenset().union(*(each.subjects for each in mentions if each.letter == "E")))
         elif phrase.mood != Mood.CLAIM:
             self._rebind(subjects)
-        self._has_claimed &= phrase.mood != Mood.SUPPOSE
+        self._has_claimed &= phrase.mood not in (Mood.SUPPOSE, Mood.LET)
 
     def _hold(self, fact: Fact, mood: Mood, is_named: bool) -> None:
         """`is_named` if its sign is := or the like."""
-        assert self._now.understood is not None
-        letters, extent, is_definition = fact.claim.free - fact.general, self._now.understood.extent, False
-        if fact.defines:
-            head, body = fact.claim.args
-            name = _name_of(head)
-            is_new = not name & self._mentioned and bool(body.free) and mood != Mood.SUPPOSE
-            is_definition = bool(name) and (is_named or mood == Mood.DEFINE or is_new)
-            parameters = fact.content.parameters
-            is_general = is_definition or (mood == Mood.LET and head.label != "()")
-            if parameters and (not is_general or parameters & (self._bounded() | self._now.introduced)):
-                return  # f(x) = x may be said of one x, or only of those in a range
-            letters = name if is_definition else letters
+        extent, parameters = self._now.understood.extent if self._now.understood else "", fact.content.parameters
+        name = _name_of(fact.claim.args[0]) if fact.defines else frozenset()
+        is_new = bool(name) and not name & self._mentioned and bool(fact.claim.args[1].free) and mood != Mood.SUPPOSE
+        is_definition = is_new or (bool(name) and (is_named or mood == Mood.DEFINE)) or fact is EUCLIDEAN
+        if mood == Mood.WHERE and not is_definition:
+            return  # "where x ≥ 1" may also be a claim
+        is_general = is_definition or (mood == Mood.LET and fact.claim.args[0].label != "()")
+        if parameters and (not is_general or parameters & (self._bounded() | self._fixed)):
+            return  # f(x) = x may be said of one x, or only of those in a range
         depth = len(self._open) - (is_definition and bool(self._open) and self._open[-1].startswith("def"))
-        is_lasting = is_definition or self._is_at_head or bool(extent)
         depth = -1 if extent == "paper" and not self._open else depth
-        self._held[fact.content] = _Hold(letters, depth, is_lasting, mood == Mood.SUPPOSE and not is_lasting)
+        is_lasting = is_definition or self._is_at_head or bool(extent)
+        self._held[fact.content] = _Hold(fact.claim.free - fact.general - parameters, depth, is_lasting, is_definition)
 
     def _bounded(self) -> frozenset[str]:
         """The letters that a supposition in force confines."""
@@ -184,7 +187,7 @@ class Certainty:
     def _heading(self, level: int) -> None:
         self._end_suppositions()
         self._keep(x for x, hold in self._held.items() if hold.depth < 0 or (hold.depth == 0 and level > 1))
-        self._open, self._for_the_proof, self._is_at_head = [], {}, False
+        self._open, self._for_the_proof, self._is_at_head, self._fixed = [], {}, False, set()
 
     def _environment(self, environment: Environment) -> None:
         name, handed = environment.name, self._for_the_proof
@@ -209,6 +212,11 @@ def _name_of(side: Expr) -> frozenset[str]:
     """The x of x, x_i, x^t or x(t), and none if the side is any other formula."""
     side = side.args[0] if side.op == "pow" and side.args[1].free else side
     return symbol_of(side).free if is_name(side) else frozenset()
+
+
+def _may_be_claimed(equation: Fact, mood: Mood) -> bool:
+    """Or be said of one value of its parameters alone."""
+    return mood == Mood.WHERE or bool(equation.content.parameters)
 
 
 def _covered(phrases: Sequence[Phrase], at: int) -> list[Display]:

@@ -75,7 +75,7 @@ _EVERY = _any("all, any, every, each")
 _WE = r"(?:we (?:also |further |now |first )?|let us )?"
 
 _TITLE = r"(?:the|an?) (?:(?!(?:if|when|for|in|on|not|case|is|are|by|as|to) )[a-z-]+ ){1,4}(?:of (?:the )?N |N )?"
-_DEFINE = rf"(?:define|denote|write) (?:{_TITLE}(?:by |as |to be )?)?"
+_DEFINE = rf"(?:define|denote) (?:{_TITLE}(?:by |as |to be )?)?"
 _IS_DEFINED = rf"{_TITLE}(?:is|are) defined (?:by|as) "
 _THROUGHOUT = re.compile(
     rf"(?:(?:in what follows|from now on|throughout (?:this|the) (?:section|proof|chapter)) "
@@ -85,7 +85,7 @@ _OPENING = re.compile(rf"{_any('now, next, first, further, furthermore, also, mo
 _SUPPOSITIONS = {
     Mood.NORMS: r"(?:all )?norms are euclidean |(?:here |let )?N (?:is|be|denotes?) the euclidean norm ",
     Mood.DEFINE: rf"{_WE}(?:{_DEFINE}|{_IS_DEFINED})(?:: )?[ED] (?:{_AND}E )*",
-    Mood.LET: rf"{_WE}{_any('let, fix, set, put, take, choose, pick, consider')}{_THINGS}",
+    Mood.LET: rf"{_WE}(?:{_any('let, set, put')}|{_any('fix, take, choose, pick, consider')}(?![RD:] )){_THINGS}",
     Mood.SUPPOSE: rf"{_WE}{_any('suppose, assume')}(?:{_any('first, now, also, further')})?(?:that )?{_THINGS}",
 }
 _CONDITIONS = {
@@ -94,7 +94,7 @@ _CONDITIONS = {
     Mood.IF: rf"{_any('if, when, whenever, provided, provided that, as long as')}(?!D ){_THINGS}",
 }
 _CHOICE = rf"{_any('with, taking, setting, choosing, letting, writing, given')}{_BOUND}"
-_WHERE = rf"(?:where|with|here) {_NAMES}(?:{_IS})?(?:(?:, )?and {_NAMES}(?:{_IS})?)*"
+_WHERE = rf"(?:where|with|here|{_WE}write) (?:D |{_NAMES}(?:{_IS})?(?:(?:, )?and {_NAMES}(?:{_IS})?)*)"
 _BEFORE_THE_CLAIM = [
     *((mood, re.compile(pattern)) for mood, pattern in (_SUPPOSITIONS | _CONDITIONS).items()),
     (Mood.IF, re.compile(_CHOICE)),
@@ -106,7 +106,7 @@ _AFTER_THE_CLAIM = [
 ]
 _LIST = re.compile(_THINGS)
 _JOINT = re.compile(r"(?:[,;:] )?(?:and )?")
-_CONSEQUENCE = re.compile(r"(?:then|we|it|D) |$")
+_CONSEQUENCE = re.compile(r"(?:[,;:] )?(?:(?:then|we|it|D) |$)")
 
 _INFERENCE = r"[,:;()] |" + _any(
     """then, so, hence, thus, therefore, consequently, and, also, moreover, furthermore, further, indeed, clearly, we,
@@ -116,7 +116,9 @@ _INFERENCE = r"[,:;()] |" + _any(
     summing, taking expectations?, taking logarithms, both sides, on both sides, in particular, as a result, together,
     as desired, as claimed, as required, inequality, inequalities, equation, identity, bounds?, definitions?, lemma,
     theorem, assumptions?, triangle, union, linearity, expectations?, convexity, concavity, smoothness, independence,
-    above, previous, last, following, terms?, square, fact, ref"""
+    above, previous, last, following, terms?, square, fact, ref, plugging in, plugging, substituting, inserting, into,
+    adding, subtracting, dividing, multiplying, rewrite, be, can, written, as, finally, now, next, directly, simply,
+    immediately, again, estimate, result, expression, desired, due to, thanks to"""
 )
 _CITED = r"(?:by|using|from|applying|and) (?:the )?(?:name )+(?:number )?|(?:equation|lemma|theorem) number "
 _CLAIMED = (
@@ -157,13 +159,12 @@ def understand(sentence: Sentence, letters: Mapping[int, str]) -> Understood | N
     if throughout and not phrases:
         take(_LIST, Mood.LET)
     # In "if x > 0, y > 0 and so ...", the list may hold what follows.
-    if phrases and phrases[-1].mood in _CONDITIONS and not _CONSEQUENCE.match(text, _end_of(_JOINT, text, at)):
-        return None
-    if phrases and phrases[-1].mood in _CONDITIONS and text.startswith(("and ", ", and "), at):
+    if phrases and not _CONSEQUENCE.match(text, at):
         return None
     take(_DEDUCTION, Mood.CLAIM)
     take_phrases(_AFTER_THE_CLAIM, _JOINT)
-    take(_REASON, Mood.CLAIM)
+    if phrases and phrases[-1].mood in _CONDITIONS:
+        take(_REASON, Mood.CLAIM)
     return Understood(phrases, extent) if at == len(text) else None
 
 

@@ -75,8 +75,8 @@ _ENDS_A_CASE = re.compile(
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
 # Another case, as in "; if x < 0", begins a sentence of its own.
 _END = re.compile(
-    r"(?=[.?!,;])(?:(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.?!](?=\s|$|\\)"
-    r"|(?:;\s*|[,;]\s*(?:and|but|while|whereas)\s+)(?=(?:if|when|otherwise)\b))"
+    r"(?=[.!,;])(?:(?<!\b[A-Za-z])(?<!\b(?:Eq|eq|cf|al|vs))[.!](?=\s|$|\\)"
+    r"|(?:;\s*|[,;]\s*(?:and|but|while|whereas)\s+)(?=(?:if|when|otherwise)\b))|(?<=\?)"
 )
 
 
