@@ -44,6 +44,8 @@ def test_kinds_of_step_that_are_proved(last, source, condition):
         r"\[ \E_{X \sim P}[f(X)] = \E_{X \sim Q}[f(X)] \]",
         r"\[ \E_{X}[f(X, Y)] = \E_{Y}[f(X, Y)] \]",
         r"\[ \sum_{i=1}^n a_i = \sum_{i=1}^m a_i \]",
+        r"\[ \sum_i a_i = \sum_{i \in S} a_i \]",
+        r"\[ \sum_{i=1}^{n/2} a_i + \sum_{i=1}^{(n+1)/2} b_i \le c \]",
         r"\[ \eta_t \ge 0 \]",
         r"\[ \E[W^2] = \E[W] \]",
         r"\[ \min_{u \in C} \max_{y \in D} \phi(u, y) = \max_{y \in D} \min_{u \in C} \phi(u, y) \]",

@@ -50,6 +50,8 @@ def _may_share(term: Expr, other: Expr) -> bool:
         return set(conjuncts(body_at(domain, x))) == {at_most(wider.args[0], x), at_most(x, wider.args[1])}
     if domain.op != "every" or domain.label != term.binds or wider.op in ("law", "such"):
         return False
+    if wider.op != "every" and term.op == other.op and term.args[0] is other.args[0]:
+        return False  # the step is about the terms that are left out
     stems = {str(each.binds).removesuffix("_prime") for each in (term, other)}
     return len(stems) == 1 or (wider.op == "every" and stems <= INDEX_LETTERS)
 

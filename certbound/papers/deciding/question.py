@@ -13,6 +13,7 @@ from certbound.papers.deciding.conventions import randomness, strongest, usual_r
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.instances import relevant_instances, values_for
 from certbound.papers.deciding.search import Customs, Search
+from certbound.papers.deciding.tactics import Tactics
 from certbound.papers.deciding.unfolding import Unfolding
 from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, World, shared_out
 from certbound.papers.printing import pretty
@@ -216,7 +217,7 @@ class Question:
     def proof(self, usable: Sequence[int], work: Work) -> Finding | None:
         """With the facts at these places."""
         grounds, goal = self.grounds(), _with_numbers(self.goal)
-        search = Search(
+        search = Tactics(
             grounds,
             Customs(self.conditions, self.positive),
             usable,
@@ -232,8 +233,9 @@ class Question:
         except (OutOfWork, CertboundError):
             return None
         stated = _conditions(used)
-        if stated or any(isinstance(each.about, int) for each in used):
-            # Anything follows from grounds that contradict each other, or the ranges that the paper gives.
+        if stated or theorem.assumptions:
+            # Anything follows from grounds that contradict each other, or the ranges that the paper gives. So it
+            # does from sums whose limits cannot all be whole numbers.
             claims = [*stated, *(self.facts[at][0] for at in self.ranges if stated)]
             if is_contradictory(sorted({*theorem.assumptions, *map(grounds.meaning.of, claims)}, key=lambda x: x.key)):
                 return None
