@@ -99,6 +99,17 @@ def test_the_floats_balls_hold_arbs(values, most, step):
         assert not any(own.is_finite() for own in InFloats().nodes(factors, counts, 1e200, 20))
 
 
+@pytest.mark.parametrize("anytime", [False, True])
+def test_many_weighted_rows_are_searched_as_few_at_no_cost(anytime, monkeypatch):
+    rng = np.random.default_rng(0)
+    losses, options = rng.beta(1, 9, 20_000), {"weights": rng.random(20_000), "max_weight": 1, "anytime": anytime}
+    with monkeypatch.context() as patch:
+        patch.setattr("certbound.certificates.methods.search.EFFORTS", (Effort(),))
+        quick = cb.certify_losses(losses, loss_range=(0, 1), **options)
+    monkeypatch.setattr("certbound.certificates.methods.method._MANY_WEIGHTED", 10**9)
+    assert quick.bound - quick.estimate == pytest.approx(bound(losses, **options) - quick.estimate, rel=1e-4)
+
+
 def test_weighted_bound_is_just_above_the_exact_one():
     rng = np.random.default_rng(0)
     values, sizes = rng.integers(0, 17, 20) / 16, rng.integers(1, 8, 20)

@@ -11,6 +11,7 @@ from certbound.certificates.methods.method import (
     Method,
     Proposal,
     fewer_cells,
+    fewer_weighted,
     log_of,
     one_by_one,
 )
@@ -31,6 +32,8 @@ def propose(sample: Sample, delta: Fraction, effort: Effort) -> Proposal:
     if sample.shares is not None:
         shares = np.maximum(sample.shares - sample.share_width * (sample.values <= float(sample.mean)), 0)
     drops, counts = shares * (1 - sample.values), sample.counts.astype(float)
+    if isinstance(shares, np.ndarray) and not effort.margin:
+        shares, drops, counts = fewer_weighted(shares, drops, counts, float(sample.mean))
     target = 1e-6 + 4e-15 * sample.n - log_of(delta) - math.log1p(-effort.margin)
     v = -math.log1p(-min(float(sample.mean), 1 - 1e-12))
     v, bets = _start(sample, target) or (v, np.arange(len(BETS)))

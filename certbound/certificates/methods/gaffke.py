@@ -18,6 +18,7 @@ from certbound.certificates.methods.method import (
     Method,
     Proposal,
     fewer_cells,
+    fewer_weighted,
     least_where,
     log_of,
 )
@@ -190,19 +191,25 @@ class _Search:
 
 
 def _batch(problems: list[_Problem], abridge: bool) -> Batch:
-    samples = [problem.sample for problem in problems]
-    points = [_abridged(own) if abridge and own.shares is None else (own.values, own.counts) for own in samples]
-    shape = len(problems), 1 + max(len(values) for values, _ in points)
-    shares = np.ones((len(problems), 1) if samples[0].shares is None else shape)
-    drops, counts = np.ones(shape), np.zeros(shape)
+    draws = [_draws(problem, abridge) for problem in problems]
+    shape, is_weighted = (len(draws), 1 + max(len(own[2]) for own in draws)), problems[0].sample.shares is not None
+    shares, drops, counts = np.ones(shape if is_weighted else (len(draws), 1)), np.ones(shape), np.zeros(shape)
     drops[:, 0], counts[:, 0] = 0, 1
-    for row, (sample, (values, times)) in enumerate(zip(samples, points, strict=True)):
-        columns = slice(1, 1 + len(values))
-        drops[row, columns], counts[row, columns] = 1 - values, times
-        if sample.shares is not None:
-            own = np.maximum(sample.shares - sample.share_width * (values <= float(sample.mean)), 0)
-            shares[row, columns], drops[row, columns] = own, own * (1 - values) + problems[row].shift * (1 - own)
+    for row, (own_shares, own_drops, times) in enumerate(draws):
+        columns = slice(1, 1 + len(times))
+        shares[row, columns], drops[row, columns], counts[row, columns] = own_shares, own_drops, times
     return Batch(shares, drops, counts)
+
+
+def _draws(problem: _Problem, abridge: bool) -> tuple[Array | float, Array, Array]:
+    """The shares, drops and counts of one row of a batch."""
+    sample, mean = problem.sample, float(problem.sample.mean)
+    if sample.shares is None:
+        values, counts = _abridged(sample) if abridge else (sample.values, sample.counts)
+        return 1.0, 1 - values, counts
+    shares = np.maximum(sample.shares - sample.share_width * (sample.values <= mean), 0)
+    draws = shares, shares * (1 - sample.values) + problem.shift * (1 - shares), sample.counts
+    return fewer_weighted(*draws, mean) if abridge else draws
 
 
 def _abridged(sample: Sample) -> tuple[Array, Array]:

@@ -21,6 +21,7 @@ class Proposal(NamedTuple):
 
 
 NO_LIMIT = Proposal(Fraction(1), {})
+_MANY_WEIGHTED, _RATIO_LEVELS, _SHARE_LEVELS = 2**14, 256, 16
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,26 @@ def condense(values: Array, counts: Array, cells: int) -> tuple[Array, Array]:
     starts = np.union1d(even_in_rank, even_in_value)
     merged = np.add.reduceat(counts, starts)
     return np.add.reduceat(values * counts, starts) / merged, merged
+
+
+def fewer_weighted(shares: Array, drops: Array, counts: Array, mean: float) -> tuple[Array, Array, Array]:
+    """Very many draws as few, whose shares − drops/(1 − m) have nearly the same law for every m near the mean.
+
+    Those with about the same share, and the same such ratio at the mean, become two with their mean and variance.
+    """
+    if len(counts) <= _MANY_WEIGHTED or mean > 0.99:
+        return shares, drops, counts
+    ratios = shares - drops / (1 - mean)
+    roots = np.copysign(np.sqrt(np.abs(ratios)), ratios)
+    across = ((roots - roots.min()) * (_RATIO_LEVELS / (np.ptp(roots) or 1))).astype(np.intp)
+    cells = across * (_SHARE_LEVELS + 1) + (shares * (_SHARE_LEVELS / (shares.max() or 1))).astype(np.intp)
+    masses = np.bincount(cells, counts)
+    share, ratio, square = (
+        np.bincount(cells, counts * own)[masses > 0] / masses[masses > 0] for own in (shares, ratios, ratios * ratios)
+    )
+    deviation = np.sqrt(np.maximum(square - ratio * ratio, 0))
+    pairs = np.append(share - ratio - deviation, share - ratio + deviation)
+    return np.tile(share, 2), np.maximum(pairs, 0) * (1 - mean), np.tile(masses[masses > 0] / 2, 2)
 
 
 def fewer_cells(sample: Sample, bits: int, many: int = 2048) -> tuple[Sample, Witness]:
