@@ -138,7 +138,8 @@ def _from_guess(task: Task, risk: float, sd: float | None, target: float, power:
     values, counts = _guessed_losses(mean, (spread / largest_sd) ** 2 if largest_sd else 0.0)
     needed = rows_needed(values - position, counts, 1 - position, delta, power)
     shape = "the largest that is possible" if sd is None else "and a Beta distribution"
-    basis = f"losses with mean {show_given(risk)} and standard deviation {show(spread)}, {shape}"
+    things = "losses" if side == "upper" else "scores"
+    basis = f"{things} with mean {show_given(risk)} and standard deviation {show(spread)}, {shape}"
     n = _require_reachable(needed, risk, target, side)
     return Plan(n, target, risk, power, delta, "row", wording.quantity(task), basis, side=side)
 

@@ -44,10 +44,10 @@ def verify(path: str | os.PathLike[str], data: Any = None, columns: Mapping[str,
     return certificate
 
 
-def read_json(path: str | os.PathLike[str]) -> Document:
+def read_json(path: str | os.PathLike[str], from_input: bool = False) -> Document:
     if not isinstance(path, str | bytes | os.PathLike):
         raise InputError(f"A {type(path).__name__} is not a path. Save the certificate, and verify the file.")
-    document = read_document(path)
+    document = read_document(path, from_input)
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"{path} is not a certificate. Give a file written by `certbound certify -o` or by .save().")
     return document

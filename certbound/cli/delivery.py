@@ -31,10 +31,6 @@ def add_output_options(parser: ArgumentParser) -> None:
     parser.add_argument("--model-version", metavar="TEXT", help="record it too")
 
 
-def path_of(name: str) -> str:
-    return "/dev/stdin" if name == "-" else name
-
-
 def check_destinations(inputs: Sequence[str], *destinations: str | None) -> None:
     """Called before the work starts, which may be long."""
     names = [name for name in destinations if name is not None]
@@ -48,7 +44,8 @@ def check_destinations(inputs: Sequence[str], *destinations: str | None) -> None
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
         if not path.exists():
             continue
-        if any(os.path.exists(source) and path.samefile(source) for source in map(path_of, inputs)):
+        sources = (0 if source == "-" else source for source in inputs)
+        if any(os.path.exists(source) and os.path.samefile(path, source) for source in sources):
             raise InputError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
         if path.suffix.lower() in _TABLE_SUFFIXES:  # as after `-o *.csv`
             raise InputError(f"{path} is a table, and would be overwritten. End the output's name in .json or .html.")

@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     delivery.check_destinations([args.certificate, *args.data], args.output, args.report)
     if not args.data and _named_options(args):
         raise InputError("Columns are named, but no table. Add --data FILE.")
-    document = read_json(delivery.path_of(args.certificate))
+    document = read_json(args.certificate, from_input=args.certificate == "-")
     if isinstance(document["format"], str):
         return _verify_proof(args, document)
     try:

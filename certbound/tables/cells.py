@@ -10,7 +10,7 @@ import duckdb
 
 from certbound.errors import InputError
 from certbound.keys import MISSING, PLAIN, TRUTH, WHOLE_NUMBER
-from certbound.tables.header import name_key
+from certbound.tables.header import NUMBER, name_key
 from certbound.tables.request import Column
 from certbound.tables.source import Source, Term, literal, select_each
 
@@ -60,10 +60,17 @@ class Cells:
         """The first cells of numbers or classes, each with the formula for its value, which is NaN if it has none."""
 
         def number(sql_type: str, cell: str) -> str:
-            return f"coalesce({self._number(cell, sql_type)}, {_truth(cell)}, 'nan')"
+            truth = f"{_truth(cell)}, " if sql_type == "VARCHAR" else ""
+            return f"coalesce({self._number(cell, sql_type)}, {truth}'nan')"
 
         measured = [(cell, sql_type) for column, cell, sql_type in self.columns if column.kind != "name"]
         return [(partial(number, sql_type), cell, sql_type) for cell, sql_type in measured[:_TELLING_COLUMNS]]
+
+    def has_numbers(self) -> bool:
+        """Whether a row could be a statistic of others: not if only words are wanted, going by the first row."""
+        texts = (text for _, text in self._first_texts("class"))
+        words = sum(not (NUMBER.fullmatch(text) or re.fullmatch(TRUTH, text)) for text in texts)
+        return words < sum(column.kind != "name" for column, _, _ in self.columns)
 
     def labels(self) -> list[str]:
         """The cells that may say what a row is: some that are not wanted, and then those of groups and clusters."""

@@ -1,28 +1,23 @@
 """Summaries anywhere in a table of any size or number of files, told by a rare label and confirmed by running sums."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from math import comb, log
 
 import numpy as np
 
 from certbound.tables.cells import Cells
-from certbound.tables.source import union
 from certbound.tables.statistics import Body, Match, Numbers, last_digit
+from certbound.tables.suspects import FEWEST_ROWS, suspects_in
 
-_LABELS, _HEAD_ROWS, _MOST_CATEGORIES, _MOST_SUSPECTS = 3, 2000, 200, 500
-_SAMPLED_ROWS, _NEIGHBOURS, _FEWEST_ROWS = 20_000, 100, 12
-# The largest chance of a coincidence: for a label of its own kind or a file's only row, and for a rare category.
-_IF_ODD, _IF_RARE = 1e-2, 1e-3
+_SAMPLED_ROWS, _NEIGHBOURS = 20_000, 100
 _TELLING_CHANCE = 0.1
 
 
 def strays(tables: Sequence[Cells]) -> list[dict[int, str]]:
     """For each file, the index of each row that is the mean or the total of its table, its file or its section."""
     found: list[dict[int, str]] = [{} for _ in tables]
-    for conditions, largest_chance in _suspicions(tables):
+    for conditions, largest_chance in suspects_in(tables):
         scanned = _Scanned.of(tables, conditions)
         matches = {at: match for at in range(len(scanned.suspects)) if (match := scanned.match(at))}
         for at in _beyond_chance(matches, len(scanned.suspects), largest_chance):
@@ -30,48 +25,6 @@ def strays(tables: Sequence[Cells]) -> list[dict[int, str]]:
             file = int(np.searchsorted(scanned.starts, place, "right")) - 1
             found[file][place - int(scanned.starts[file])] = matches[at].statistic
     return found
-
-
-def _suspicions(tables: Sequence[Cells]) -> Iterator[tuple[list[str], float]]:
-    """Each way for a few rows to stand out, as a condition for each file."""
-    counts = [cells.source.count for cells in tables]
-    if min(counts) == 1 < max(counts):
-        yield [str(count == 1) for count in counts], _IF_ODD
-    width = min(_LABELS, *(len(cells.labels()) for cells in tables))
-    if not width or sum(counts) <= _FEWEST_ROWS:
-        return
-    engine, texts = tables[0].engine, [[f"{cell}::VARCHAR" for cell in own.labels()[:width]] for own in tables]
-
-    def scan(columns: Sequence[Sequence[str]]) -> str:
-        named = (", ".join(f"{cell} AS v{at}" for at, cell in enumerate(own)) for own in columns)
-        return union([f"SELECT {own} FROM {cells.source.scan}" for own, cells in zip(named, tables, strict=True)])
-
-    [variety] = engine.sql(
-        f"SELECT count(DISTINCT COLUMNS(*)) FROM (FROM ({scan(texts)}) LIMIT {_HEAD_ROWS})"
-    ).fetchall()
-    are_categories = [distinct <= min(_MOST_CATEGORIES, sum(counts) / 10) for distinct in variety]
-    marks = [[text if are_categories[at] else _kind(text) for at, text in enumerate(own)] for own in texts]
-    most = min(max(_FEWEST_ROWS, sum(counts) // 1000), sum(counts) // 10)
-    names = [f"v{at}" for at in range(width)]
-    rare = engine.sql(
-        f"SELECT [{', '.join(f'grouping({name})' for name in names)}], coalesce({', '.join(names)}, ''), count(*) "
-        f"FROM ({scan(marks)}) GROUP BY GROUPING SETS ({', '.join(names)}) HAVING count(*) <= {most} "
-        f"ORDER BY count(*), 2 LIMIT {_MOST_SUSPECTS}"
-    ).fetchall()
-    del rare[bisect_right(list(accumulate(count for *_, count in rare)), _MOST_SUSPECTS) :]
-    for at in range(width):
-        # As bytes, since a label may hold anything.
-        if listed := ", ".join(f"'{mark.encode().hex()}'" for grouped, mark, _ in rare if not grouped[at]):
-            among = f"[decode(unhex(mark)) FOR mark IN [{listed}]]"
-            conditions = [f"list_contains({among}, coalesce({own[at]}, ''))" for own in marks]
-            yield conditions, _IF_RARE if are_categories[at] else _IF_ODD
-
-
-def _kind(text: str) -> str:
-    return (
-        f"CASE WHEN TRY_CAST({text} AS DOUBLE) IS NOT NULL THEN 'number' WHEN regexp_matches({text}, '[0-9]') "
-        f"THEN 'code' WHEN trim({text}) <> '' THEN 'word' ELSE '' END"
-    )
 
 
 def _beyond_chance(matches: dict[int, Match], tried: int, largest_chance: float) -> list[int]:
@@ -109,6 +62,7 @@ class _Scanned:
         places, numbers, sums, texts, is_suspect = (np.concatenate(own, axis=-1) for own in zip(*parts, strict=True))
         return cls(places, numbers, sums, texts, np.flatnonzero(is_suspect), starts)
 
+    @np.errstate(all="ignore")
     def match(self, number: int) -> Match | None:
         """The closest for this suspect, with the other suspects taken for ordinary rows or not."""
         row, places = self.suspects[number], self.places[self.suspects]
@@ -117,7 +71,7 @@ class _Scanned:
         previous = max(top, places[number - 1] + 1) if number else top
         following = min([end, *places[number + 1 :][:1]])
         spans = {(0, self.starts[-1]), (top, end), (top, place), (previous, place), (place + 1, following)}
-        fewest = 2 if end - top == 1 else _FEWEST_ROWS
+        fewest = 2 if end - top == 1 else FEWEST_ROWS
         trials = (self._match(row, span, apart, fewest) for span in sorted(spans) for apart in ([row], self.suspects))
         return min(filter(None, trials), key=lambda match: match.chance, default=None)
 
@@ -127,7 +81,9 @@ class _Scanned:
             return None
         sums = self._sums_above(span[1]) - self._sums_above(span[0]) - np.nansum(self.numbers[:, inside], axis=1)
         values, units = self.numbers[:, row], np.array([last_digit(text) for text in self.texts[:, row]])
-        if (np.minimum(abs(values - sums), abs(values - sums / count)) > 11 * units + 1e-5 * abs(values)).any():
+        # Rounding explains no wider gap than this, so most rows need no more thought.
+        gaps = np.minimum(abs(values - sums), abs(values - sums / count))
+        if np.isnan(gaps).all() or (gaps > 11 * units + 1e-5 * abs(values)).any():
             return None
         first, last = np.searchsorted(self.places, span)
         near = np.setdiff1d(np.arange(max(first - _NEIGHBOURS, 0), min(last + _NEIGHBOURS, len(self.places))), apart)

@@ -46,7 +46,7 @@ def leave_out_summaries(cells: Cells, choice: str | None) -> None:
 def leave_out_strays(tables: Sequence[Cells], choice: str | None) -> None:
     """Those that sorting, partitioning or rows added later have moved from the end, or that have their own file."""
     filled = [cells for cells in tables if cells.source.count]
-    if choice != "keep" and filled and filled[0].as_numbers():
+    if choice != "keep" and any(cells.has_numbers() for cells in filled):
         for cells, found in zip(filled, strays(filled), strict=True):
             _leave_out(found, cells, choice)
 
@@ -186,7 +186,9 @@ class _Ends:
 
     def _is_worth_a_scan(self, at: int) -> bool:
         """Whether the outermost row of a large file could be a summary, going by a sample."""
-        return self._middle.is_labelled_apart(self.rows[at]) or self._spread.foreshadows(self.rows[at].numbers)
+        row = self.rows[at]
+        has_numbers = not np.isnan(row.numbers).all()
+        return self._middle.is_labelled_apart(row) or (has_numbers and self._spread.foreshadows(row.numbers))
 
     @cached_property
     def _spread(self) -> Body:

@@ -18,9 +18,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
-def read_document(path: str | os.PathLike[str]) -> Any:
+def read_document(path: str | os.PathLike[str], from_input: bool = False) -> Any:
+    """The file, or else standard input, which messages then call `path`."""
     try:
-        with open(path, "rb") as file:
+        with open(0 if from_input else path, "rb", closefd=not from_input) as file:
             content = file.read(MOST_BYTES + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "that is not a path"

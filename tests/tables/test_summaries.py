@@ -158,7 +158,7 @@ def test_summaries_are_found_in_a_folder(saved, tmp_path):
     assert read(tmp_path, summary_rows="drop") == (list(zip(Y, P, strict=True)), {"summary": 2})
 
 
-def long_frame(n=45_000):
+def long_frame(n=42_000):
     rng = np.random.default_rng(0)
     sites = rng.choice(["north", "south", "Tuvalu", "Nauru"], n, p=[0.5, 0.4995, 0.0003, 0.0002])
     return pd.DataFrame({"id": np.arange(n).astype(str), "site": sites, "y": rng.random(n), "p": rng.random(n)}).round(
@@ -167,7 +167,8 @@ def long_frame(n=45_000):
 
 
 @pytest.mark.parametrize(("label", "statistic", "summed"), [("id", "mean", None), ("site", "sum", 30_000)])
-def test_a_summary_is_found_deep_in_a_long_file(saved, label, statistic, summed):
+def test_a_summary_is_found_deep_in_a_long_file(saved, monkeypatch, label, statistic, summed):
+    monkeypatch.setattr("certbound.tables.suspects._QUICK_ROWS", 0)
     frame = long_frame().drop(columns=["id"] * (label == "site"))
     row = pd.DataFrame([{label: "Total", **frame[["y", "p"]][:summed].agg(statistic).round(4)}])
     file = saved(pd.concat([frame[:30_000], row, frame[30_000:]]).to_csv(index=False))
@@ -183,7 +184,8 @@ def test_subtotals_are_found_when_the_first_comes_late(saved):
     assert read(saved("site,y,p\n" + text + "east,1,1\n" * 20), summary_rows="drop")[1] == {"summary": 2}
 
 
-def test_a_summary_is_found_in_partitioned_parquet_but_rare_groups_are_rows(tmp_path):
+def test_a_summary_is_found_in_partitioned_parquet_but_rare_groups_are_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr("certbound.tables.suspects._QUICK_ROWS", 0)
     frame = long_frame()
     frame.to_parquet(tmp_path / "honest", partition_cols=["site"])
     assert len(read(tmp_path / "honest")[0]) == len(frame)

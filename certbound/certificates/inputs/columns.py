@@ -1,7 +1,7 @@
 """A user's array-like as a one-dimensional NumPy array, with no row dropped, repeated or reordered."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -57,13 +57,18 @@ class Keys:
     def keys(self) -> list[str]:
         return [key_of(value) or "" for value in self.values]
 
+    @cached_property
+    def irregular(self) -> list[bool]:
+        """Which of the values, if they are objects or text, could be missing or differ from their keys."""
+        return [not isinstance(value, str) or _is_irregular(value) is not None for value in self.values.tolist()]
+
     @property
     def is_text(self) -> bool:
         return isinstance(self.values[0], str | bytes)
 
     def numbered(self) -> Array:
         """For each row, a number that is the same for every spelling of its key."""
-        if self.values.dtype.kind not in "OUS" or not any(_irregular(self.values)):
+        if self.values.dtype.kind not in "OUS" or not any(self.irregular):
             return self.codes
         return np.unique(np.array(self.keys, object), return_inverse=True)[1][self.codes]
 
@@ -79,7 +84,7 @@ def as_keys(values: Any, name: str) -> Keys:
             array = as_vector(np.array(values, object), name)
         keys = _factorised(array, name)
     if keys.values.dtype.kind in "OUS":
-        flags = zip(keys.values, _irregular(keys.values), strict=True)
+        flags = zip(keys.values, keys.irregular, strict=True)
         missing = np.array([odd and key_of(value) is None for value, odd in flags], bool)
     else:
         missing = ~np.isfinite(keys.values)
@@ -109,10 +114,6 @@ def _factorised(array: Array, name: str) -> Keys:
         check_present(array, name)
         raise InputError(f"{name} must hold one name or number for each row, not a list or a dict.") from None
     return Keys(np.fromiter(places, object, len(places)), np.fromiter(map(places.get, items), np.intp, len(items)))
-
-
-def _irregular(values: Array) -> Iterator[bool]:
-    return (not isinstance(value, str) or _is_irregular(value) is not None for value in values.tolist())
 
 
 def several(values: Any, rows: int | None) -> list[Any]:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -136,9 +137,10 @@ def betting(sample: Sample, delta: Fraction, position: Fraction, witness: Witnes
     sample = sample.coarsened(int(witness["grid"])) if "grid" in witness else sample
     losses, capital, added = sample.gaps(m) / (1 - m), arb(0), ball(added_by_grid(sample))
     lowest = arb(float(sample.values.min())) - sample.width - ball(2 * sample.error)
-    places = sorted(set(range(len(BETS))) & set(witness["bets"]))
-    factors = _one_minus(np.multiply.outer(losses, [BETS[place] for place in places]))
-    for place, rounded in zip(places, products.products(factors, sample.counts), strict=True):
+    places, at_once = sorted(set(range(len(BETS))) & set(witness["bets"])), 1 + 2**16 // len(losses)
+    stakes = ([BETS[place] for place in places[start : start + at_once]] for start in range(0, len(places), at_once))
+    each = (products.products(_one_minus(np.multiply.outer(losses, own)), sample.counts) for own in stakes)
+    for place, rounded in zip(places, chain.from_iterable(each), strict=True):
         # Lowering a value raises the logarithm of its factor at no less than the rate at the lowest value.
         rate = BETS[place] / (1 - arb(m) + BETS[place] * (m - lowest))
         capital += ball(CAPITAL[place]) * rounded * (rate * added).exp()
