@@ -36,6 +36,9 @@ _SECONDS_A_LOOK = 0.05
 _MOST_CALLS = 500  # then a new worker starts, with empty caches
 _MOST_NEW_MODULES = 100  # loaded by the parent since a fork; for more, forking again is quicker than importing
 _IDLE_SECONDS = 5  # a fork pins its parent's memory, so it does not wait long for more work
+# A spawned worker loads these first, if its parent has. Loading them in a call can use up that call's time, and the
+# worker that replaces it would begin again.
+_SLOW_TO_LOAD = frozenset({"sympy"})
 _PR_SET_PDEATHSIG = 1
 _SPAWN = "import sys; from certbound.workers import serve_spawned; serve_spawned(*sys.argv[1:])"
 
@@ -107,11 +110,12 @@ def _serve(requests: int, replies: int, patience: float | None, from_main_thread
         os._exit(0)
 
 
-def serve_spawned(module: str, thread: str) -> NoReturn:
+def serve_spawned(thread: str, *modules: str) -> NoReturn:
     requests, replies = os.dup(0), os.dup(1)
     os.dup2(2, 1)  # what a module prints as it loads must not be taken for a reply
-    with suppress(ImportError):
-        import_module(module)
+    for module in modules:
+        with suppress(ImportError):
+            import_module(module)
     _serve(requests, replies, None, thread == "main")
 
 
@@ -131,6 +135,7 @@ def _serve_forked(requests: int, replies: int) -> NoReturn:
 class _Worker:
     def __init__(self, module: str) -> None:
         self.spawned: subprocess.Popen[bytes] | None = None
+        self.preloaded = _SLOW_TO_LOAD & sys.modules.keys()
         self.pid, self.requests, self.replies = self._fork() if can_fork() else self._spawn(module)
         self.modules, self.calls, self.last_used = len(sys.modules), 0, time.monotonic()
         self.reply: bytes | None = None
@@ -152,7 +157,7 @@ class _Worker:
     def _spawn(self, module: str) -> tuple[int, IO[bytes], IO[bytes]]:
         thread = "main" if threading.current_thread() is threading.main_thread() else "other"
         self.spawned = subprocess.Popen(
-            [sys.executable, "-P", "-c", _SPAWN, module, thread],
+            [sys.executable, "-P", "-c", _SPAWN, thread, module, *self.preloaded],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -181,7 +186,8 @@ class _Worker:
     @property
     def is_fit(self) -> bool:
         if self.spawned is not None:
-            return self.calls < _MOST_CALLS and self.spawned.poll() is None
+            is_current = _SLOW_TO_LOAD & sys.modules.keys() <= self.preloaded
+            return self.calls < _MOST_CALLS and is_current and self.spawned.poll() is None
         is_recent = time.monotonic() - self.last_used < _IDLE_SECONDS
         return self.calls < _MOST_CALLS and is_recent and len(sys.modules) - self.modules <= _MOST_NEW_MODULES
 

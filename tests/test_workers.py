@@ -123,6 +123,14 @@ def test_without_fork_one_worker_is_spawned_and_a_script_needs_no_guard(tmp_path
     assert (done.stdout, done.stderr) == ("once\nproved refuted\nTrue\n", "")
 
 
+def test_a_spawned_worker_starts_with_sympy_if_its_parent_has_it(monkeypatch):
+    pytest.importorskip("sympy")
+    workers.stop_idle()
+    monkeypatch.setattr(workers, "can_fork", lambda: False)
+    assert workers.run(lambda: "sympy" in sys.modules)
+    workers.stop_idle()
+
+
 def test_a_module_that_prints_does_not_garble_a_spawned_workers_replies(tmp_path, monkeypatch):
     (tmp_path / "chatty.py").write_text("print('loading', flush=True)\ndef answer():\n    return 42\n")
     monkeypatch.syspath_prepend(tmp_path)
