@@ -98,7 +98,7 @@ class Attempt:
         return verdict
 
     def consistent(self, assumptions: tuple[Relation, ...], integers: frozenset[str]) -> Verdict:
-        """Proved if some point meets the assumptions. As the first step, it waits for a worker that is slow to start."""
+        """Proved if some point meets the assumptions. Being the first step, it waits for the worker to start."""
         self.run(lambda: None, 1)
         return self.verdict(Question((ZERO.eq(0),), assumptions, integers), 0.4)
 
