@@ -21,6 +21,7 @@ from certbound.falsification.worlds.problem import Problem, conjuncts, subterms
 from certbound.falsification.worlds.shapes import is_table
 from certbound.falsification.worlds.tables import as_written
 from certbound.logic import Law, Nat, Real, Sort, Term
+from certbound.logic.text import adapted_process, is_adaptedness
 from certbound.trusted.models.members import Members, TooLarge
 
 _SIZES = (1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4)
@@ -50,6 +51,7 @@ class ModelEncoding:
         self._copies = 2 if "Rademacher" in written else 1
         facts = [part for premise in problem.premises for part in conjuncts(premise)]
         self._whole = {fact.args[0] for fact in facts if fact.op == "Whole"}
+        self._adapted = {adapted_process(fact) for fact in facts if is_adaptedness(fact)}
         self._mentioned = {each: _numerals(each, facts) for each in tables if each.sort == Nat or each in self._whole}
 
     def express(self, genes: Genes) -> Draft:
@@ -61,7 +63,9 @@ class ModelEncoding:
         longest = max([1, *(count for count in counts.values() if count <= largest)])
         horizon = min(longest + (genes.share("horizon") > 0.9), largest) if self._has_horizon else 0
         members = Members(sizes, horizon if counts or not self._has_horizon else genes.pick((1, 2, 2, 3), "steps"))
-        shared = {each: _shared(each, members, genes) for each in variables if each not in counts}
+        shared = {
+            each: _shared(each, members, genes, each in self._adapted) for each in variables if each not in counts
+        }
         tables = counts | {each: _table(each, places, members, genes) for each, places in shared.items()}
         ends = self._has_endless_sums and genes.share("goes on") < 0.7
         zero = {each: _past_the_end(each, members) & ends for each in shared}
@@ -174,7 +178,7 @@ def _table(variable: Term, shared: Array, members: Members, genes: Genes) -> Arr
     return np.asarray(values * (members.count(entries) - (entries == Nat) - 1e-9), dtype=int)
 
 
-def _shared(variable: Term, members: Members, genes: Genes) -> Array:
+def _shared(variable: Term, members: Members, genes: Genes, is_adapted: bool) -> Array:
     """For each entry, the first that is always equal to it. A process mostly reads no draw after its time."""
     axes, (shape, _) = arguments(variable.sort), layout(variable.sort, members)
     if prod(shape) > _MOST_ENTRIES:
@@ -184,7 +188,7 @@ def _shared(variable: Term, members: Members, genes: Genes) -> Array:
         if sort == Nat:
             places[axis] = np.minimum(places[axis], members.horizon)
         elif sort.kind == "Fn" and sort.args[0] == Nat and Nat in axes:
-            lag = genes.pick((0, 0, 0, 1, 1, members.horizon), "sees", variable.label)
+            lag = 0 if is_adapted else genes.pick((0, 0, 0, 1, 1, members.horizon), "sees", variable.label)
             places[axis] %= members.count(sort.args[1]) ** (places[axes.index(Nat)] + lag)
     return np.ravel_multi_index(tuple(places), shape) if shape else np.array(0)
 
