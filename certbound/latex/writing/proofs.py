@@ -37,7 +37,6 @@ class _Line:
 
     steps: list[Step]
     label: str = ""
-    is_written: bool = False
 
 
 class _Content(NamedTuple):
