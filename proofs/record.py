@@ -76,7 +76,7 @@ def main():
         if rule.__module__ == rules.__name__ and not name.startswith("_") and name != "status_of":
             setattr(rules, name, noting(rule))
     from certbound.kernel import load, replay
-    from certbound.kernel.general import LEMMAS
+    from certbound.kernel.helpers import LEMMAS
     from certbound.kernel.reasoning.lemma import LEMMAS as BASIC
 
     names, entries = {}, load()

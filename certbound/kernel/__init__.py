@@ -2,7 +2,8 @@
 
 from certbound.errors import ProofError
 from certbound.kernel.entries import Entry, cited, claim, counterexample, derived_claim, derived_theorem, theorem
-from certbound.kernel.general import Fact, GeneralProof, helper
+from certbound.kernel.general import Fact, GeneralProof
+from certbound.kernel.helpers import helper
 from certbound.kernel.loading import bundled, check, load, note_constants
 from certbound.kernel.proof import Calc, Proof, lemma
 from certbound.kernel.reasoning.functions import real_fact

@@ -35,13 +35,7 @@ class Reason:
             return self.ref.title or self.ref.id
         if self.terms:
             return str(self.ref).format(*self.terms)
-        return (
-            "the steps above"
-            if self.kind == "step"
-            else "the hypotheses"
-            if self.kind == "hypothesis"
-            else str(self.ref)
-        )
+        return {"step": "the steps above", "hypothesis": "the hypotheses"}.get(self.kind) or str(self.ref)
 
 
 @dataclass(frozen=True, eq=False)
