@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,12 +79,17 @@ def _check_paper(path: Path, args: Namespace) -> _Report:
     return _Report(list(paper.results), paper.summary(), surprises, paper)
 
 
-def _check(path: Path, args: Namespace) -> _Report:
-    from certbound.bounds import CATALOGUE
+def _is_under_bundled(path: Path) -> bool:
+    """A bundled result's id begins with the folder of its proof."""
+    contents = import_module("certbound.proofs.contents")
+    folders = {name.partition(".")[0].replace("_", "-") for name in (*contents.FILES, *contents.GENERAL)}
+    return path.as_posix().partition("/")[0] in folders
 
+
+def _check(path: Path, args: Namespace) -> _Report:
     if path.suffix.lower() == ".py":
         return _check_scripts([path], args.only)
-    if not path.is_file() and path.as_posix().partition("/")[0] in {id.partition("/")[0] for id in CATALOGUE}:
+    if not path.is_file() and _is_under_bundled(path):
         return _check_scripts([], [path.as_posix()])
     return _check_paper(path, args)
 

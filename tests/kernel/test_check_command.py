@@ -91,9 +91,10 @@ def test_a_missing_file_or_id_is_bad_input(capsys):
     assert "does not exist" in capsys.readouterr().err
 
 
-def test_a_bundled_result_is_checked_by_its_id(capsys):
-    assert main(["check", "regression/theorem-1.5"]) == 0
-    assert capsys.readouterr().out.startswith("proved       regression/theorem-1.5\n1 proved")
+@pytest.mark.parametrize("id", ["regression/theorem-1.5", "martingales/azuma"])
+def test_a_bundled_result_is_checked_by_its_id(capsys, id):
+    assert main(["check", id]) == 0
+    assert capsys.readouterr().out.startswith(f"proved       {id}\n1 proved")
 
 
 def test_a_paper_goes_to_the_reader(tmp_path, capsys):
