@@ -1,16 +1,11 @@
 """The samples that a finite law can give, as counts of each value, and their probabilities."""
 
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from math import log, prod
+from math import log
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
 from numpy.typing import NDArray
 from scipy.special import gammaln
-
-from certbound.formula import precision
 
 Array = NDArray[Any]
 
@@ -45,21 +40,3 @@ def likely_counts(probs: Array, n: int, floor: float, limit: int) -> Array | Non
             return None
     counts = np.column_stack([counts, n - counts.sum(axis=1)])
     return counts[np.argsort(-chances, kind="stable")][:, np.argsort(order)]
-
-
-def normalised(probs: Iterable[float]) -> list[Fraction]:
-    """The decimals that the probabilities print as, scaled to sum to exactly 1."""
-    exact = [Fraction(str(prob)) for prob in probs]
-    total = sum(exact)
-    return [prob / total for prob in exact]
-
-
-def probability(probs: Sequence[Fraction], counts: Array, *, ordered: bool) -> arb:
-    """An enclosure of the total probability of the rows of `counts`: each is one sequence if `ordered`, else all."""
-    with precision(128):
-        balls = [arb(fmpq(prob.numerator, prob.denominator)) for prob in probs]
-        total = arb(0)
-        for row in counts.tolist():
-            term = prod((ball**count for ball, count in zip(balls, row, strict=True)), start=arb(1))
-            total += term if ordered else term * arb.fac_ui(sum(row)) / prod(map(arb.fac_ui, row))
-        return total

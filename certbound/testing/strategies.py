@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from certbound.errors import InputError
 from certbound.falsification.laws import FiniteLaw, RegressionProblem, TablePredictor
-from certbound.falsification.outcomes import normalised
 from certbound.falsification.worlds.attack import drafted, encoding_for
 from certbound.falsification.worlds.decide import verdict
 from certbound.falsification.worlds.examples import models
@@ -91,7 +90,7 @@ def _values(range: tuple[Any, Any]) -> st.SearchStrategy[Fraction]:
 
 def _laws(values: st.SearchStrategy[Any], atoms: int) -> st.SearchStrategy[FiniteLaw]:
     def law(masses: dict[Any, int]) -> FiniteLaw:
-        support = tuple(sorted(masses))
-        return FiniteLaw(support, tuple(normalised(masses[value] for value in support)))
+        support, total = tuple(sorted(masses)), sum(masses.values())
+        return FiniteLaw(support, tuple(Fraction(masses[value], total) for value in support))
 
     return st.dictionaries(values, _MASSES, min_size=1, max_size=atoms).map(law)

@@ -65,7 +65,7 @@ class Attack:
     def __init__(self, problem: Problem, encoding: Encoding, budget: Budget, seed: int) -> None:
         self.problem, self.encoding, self.budget = problem, encoding, budget
         self.random, self.findings = Random(seed), Findings()
-        self.source, self._last_work, self._batches = at_random(self.random), 0.0, 0
+        self.source, self._last_work, self._wants_small = at_random(self.random), 0.0, False
 
     def drawn_by_hypothesis(self, consider: Callable[[Candidate], None]) -> None:
         from certbound.falsification.worlds import examples
@@ -74,9 +74,8 @@ class Attack:
         examples.visit(drafts, lambda each: consider(self.measure(*each)), _BATCH, self.random.getrandbits(32))
 
     def drawn_plainly(self, consider: Callable[[Candidate], None]) -> None:
-        """Every other model of the first batch is a simple one. Every other batch of Models has only small ones."""
-        is_first, self._batches = not self.findings.tried, self._batches + 1
-        source = self._small if self._batches % 2 and isinstance(self.encoding, ModelEncoding) else self.source
+        """Every other model of the first batch is a simple one."""
+        is_first, source = not self.findings.tried, self._small if self._wants_small else self.source
         for step in range(_BATCH):
             consider(self.express({}, self._simple if is_first and step % 2 == 0 else source))
 
@@ -100,14 +99,19 @@ class Attack:
                 if self.confirm(each):
                     raise _Found(each)
 
+        spent = {False: 0.0, True: 0.0}
         try:
             while True:
+                # Small Models get half of the time: most slips show in them, at a tenth of the cost.
+                self._wants_small = isinstance(self.encoding, ModelEncoding) and spent[True] < spent[False]
+                started = self.budget.elapsed
                 batch.clear()
                 draw(consider)
                 draw = self.drawn_plainly  # Hypothesis takes longer to draw a model than it takes to try one
                 # The best of a few, not of all: the closest models are often equalities, which no step improves.
                 if loose := [candidate for candidate in batch if not candidate.score.is_equality] or batch:
                     consider(self._climb(max(loose, key=lambda candidate: candidate.score[:2])))
+                spent[self._wants_small] += self.budget.elapsed - started
         except _Found as found:
             return found.candidate
 
@@ -237,7 +241,7 @@ def find_counterexample(
     return attack.findings.witness
 
 
-def find_instance(statement: Statement[Any], work: float = 3) -> World | Model | None:
+def _instance(statement: Statement[Any], work: float = 3) -> World | Model | None:
     """A model in which the statement's hypotheses certainly hold, if one is found."""
     problem = Problem(statement.premises, ~TRUE)
     encodings: list[Encoding] = [ModelEncoding([problem])]
@@ -254,7 +258,7 @@ def find_instance(statement: Statement[Any], work: float = 3) -> World | Model |
 
 def has_instance(statement: Statement[Any], example: World | Model | None = None) -> bool:
     """Whether the hypotheses certainly hold in `example`, or else in a model that a short search finds."""
-    model = find_instance(statement) if example is None else example
+    model = _instance(statement) if example is None else example
     return model is not None and verdict(Problem(statement.premises, TRUE), model).premises_hold
 
 

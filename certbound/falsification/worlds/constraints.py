@@ -50,9 +50,10 @@ def gaps(evaluator: Estimator, premises: Iterable[Term], models: int = 1, *, at_
 
 def shortfall(evaluator: Estimator, premises: Iterable[Term]) -> float:
     """How far the model is from meeting the premises, or 0."""
-    found = 0.0
+    found, trials = 0.0, evaluator.model.trials.items()
+    tried = [variable for sort, law in trials if not is_numbered(sort) for variable in law.free]
     for premise in premises:
-        key = (formula := evaluator.instance(premise)), evaluator.fingerprint(formula.free)
+        key = (formula := evaluator.instance(premise)), evaluator.fingerprint([*formula.free, *tried])
         found = max(found, evaluator.effort.once(key, lambda: gaps(evaluator, [premise]).shortfall()))  # noqa: B023
     return found
 

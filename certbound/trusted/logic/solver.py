@@ -1,6 +1,6 @@
 """Formulas as a problem for z3. It sees arithmetic, connectives and equality; each lambda is an opaque constant."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache, partial
 from threading import get_ident
 
@@ -11,15 +11,10 @@ from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.sorts import Bool, Nat, Real, Sort
 from certbound.trusted.logic.terms import Term
 
-_TEMPLATES = {
-    "add": "(+ {0} {1})",
-    "mul": "(* {0} {1})",
+_OPERATORS = {"add": "+", "mul": "*", "le": "<=", "eq": "=", "and": "and", "implies": "=>"}
+_TEMPLATES = {op: f"({name} {{0}} {{1}})" for op, name in _OPERATORS.items()} | {
     "neg": "(- {0})",
-    "le": "(<= {0} {1})",
-    "eq": "(= {0} {1})",
     "not": "(not {0})",
-    "and": "(and {0} {1})",
-    "implies": "(=> {0} {1})",
     "If": "(ite {0} {1} {2})",
     "real": "(to_real {0})",
     "floor": "(to_real (to_int {0}))",
@@ -29,11 +24,7 @@ _TEMPLATES = {
 }
 # The work of z3 is counted. A nonlinear search can fail to count, so a clock stops one that runs far slower than usual.
 _LEAST_WORK_A_MILLISECOND = 20
-_ENGINES: dict[str, Callable[..., z3.Solver]] = {
-    "linear": z3.SimpleSolver,
-    "general": z3.SimpleSolver,
-    "polynomial": partial(z3.SolverFor, "QF_NRA"),
-}
+_ENGINES = {"linear": z3.SimpleSolver, "general": z3.SimpleSolver, "polynomial": partial(z3.SolverFor, "QF_NRA")}
 # What a context has seen can change how long a nonlinear search takes, so only linear problems share one.
 _context = cache(lambda thread: z3.Context())
 
