@@ -39,11 +39,18 @@ def page_of(papers: Sequence[PaperCheck]) -> str:
         flagged=[(number, step) for number, step in steps if step.status in FLAGS],
         displays=displays,
         flags=FLAGS,
+        labels=_labels(whole.results),
     )
 
 
 def save_page(papers: Sequence[PaperCheck], path: str | os.PathLike[str]) -> None:
     write_atomically(path, page_of(papers))
+
+
+def _labels(steps: Sequence[StepResult]) -> list[str]:
+    """Its line, and which of that line's relations it is if there are several."""
+    runs = [(place.line, len(list(run))) for place, run in groupby(step.place for step in steps)]
+    return [f"{line} ({at})" if count > 1 else str(line) for line, count in runs for at in range(1, count + 1)]
 
 
 def _lines(steps: list[Numbered]) -> list[_Line]:

@@ -14,6 +14,7 @@ from certbound.papers.reading.tokens import Token
 _SAFE_ATTRIBUTES = {"mathvariant", "stretchy", "fence", "form", "accent", "movablelimits", "displaystyle", "largeop"}
 _SAFE_ATTRIBUTES |= {"linethickness", "columnalign", "width"}
 _SPELLINGS = {r"\coloneqq": "≔", r"\eqqcolon": "≕", r"\tag": r"\quad\text", "$": ""}
+_NEGATIONS = {(before, "−") for before in "([{=≤≥,"}
 _NARROW = re.compile(r"0?\.?[0-9]{1,5}em")
 _LONGEST = 1_500  # tokens in a cell
 
@@ -74,13 +75,15 @@ def _mathml(tokens: list[Token]) -> Markup:
             root = convert_to_element(attempt, display="block")
         except Exception:  # the converter has no one kind of error
             continue
+        before = ""
         for element in root.iter():
             kept = {
                 k: v for k, v in element.items() if k in _SAFE_ATTRIBUTES and (k != "width" or _NARROW.fullmatch(v))
             }
             element.attrib, element.text = kept, element.text and html.unescape(element.text)
-            if element.tag == "mo" and element.text in ("|", "‖", "/"):
+            if element.tag == "mo" and (element.text in ("|", "‖", "/") or (before, element.text) in _NEGATIONS):
                 element.attrib |= {"lspace": "0", "rspace": "0"}
+            before = element.text or before
         root.set("displaystyle", "true")
         return Markup(ElementTree.tostring(root, encoding="unicode", short_empty_elements=False))
     return Markup("<code>{}</code>").format(source)

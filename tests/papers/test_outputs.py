@@ -56,7 +56,7 @@ def test_the_page_is_typeset_and_holds_no_markup_from_the_paper(write, tmp_path)
     hostile = r"\[ a \le \text{<script>x</script>} + \style{color:red}{b} + \href {page.html}{c} \]"
     main(["check", str(write(PAPER + hostile)), "--report", str(tmp_path / "report.html")])
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert page.count("<math") == 4 and "3: suspect" in page
+    assert page.count("<math") == 4 and "3 (1): suspect" in page
     assert not re.search(r'<script|\ssrc=|\sstyle="|href="(?!#)', page)
 
 

@@ -8,6 +8,7 @@ from certbound.formula import Expr
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, Lexemes, group_end, kind_at, split
 from certbound.papers.reading.lexer import FUNCTIONS, OPERATORS
 
+TRANSPOSES = {r"\top", r"\intercal", "T_rm"}
 _BRACKETS = {"(", "[", r"\{"}
 
 
@@ -52,6 +53,8 @@ class Reading:
 
 def _bracket_after(lexemes: Lexemes, index: int) -> Lexemes:
     start = group_end(lexemes, index + 2) if kind_at(lexemes, index + 1) == "^" else index + 1
+    if start == index + 5 and lexemes[index + 3].text in TRANSPOSES:
+        return []
     while kind_at(lexemes, start) == "{":
         start += 1
     return lexemes[start : group_end(lexemes, start)] if kind_at(lexemes, start) in _BRACKETS else []

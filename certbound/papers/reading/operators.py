@@ -113,7 +113,7 @@ class Operators(Cursor):
         condition = conjunction(self.event(items) for items in conditions)
         if not found:
             in_body = variables_in(self.items[self.at :])
-            symbols = [stem_of(x) for x in _symbols(conditions[0]) if stem_of(x) in in_body and not x.subscript]
+            symbols = [stem_of(x) for x in _candidates(conditions[0]) if stem_of(x) in in_body and not x.subscript]
             if not symbols or len(conditions) > 1:
                 raise Unknown("it is unclear what an operator is taken over")
             found = [(symbols[0], node("every", label=symbols[0]))]
@@ -296,12 +296,19 @@ def _symbols(items: Items) -> list[Lexeme]:
     return [lexeme for lexemes in found for lexeme in lexemes if lexeme.kind in SYMBOLS]
 
 
+def _candidates(subscript: Items) -> list[Lexeme]:
+    """For the variable that it binds, the likeliest first: j in τ ≤ j < T."""
+    sides = parted(unbraced(subscript), "RELATION")[0]
+    is_chain = len(sides) == 3 and _lone_name(sides[1]) is not None and not parted(subscript, ",", ":")[1]
+    return [*(_symbols(sides[1]) if is_chain else ()), *_symbols(subscript)]
+
+
 def _free_in(items: Items) -> set[str]:
     """The variables, less those that an operator among the items names first in its subscript."""
     free: set[str] = set()
     bound: set[str] = set()
     for index, item in enumerate(items):
         if isinstance(item, Group) and index > 1 and items[index - 1].kind == "_" and items[index - 2].text in BINDERS:
-            bound |= {stem_of(symbol) for symbol in _symbols(item.items)[:1]}
+            bound |= {stem_of(symbol) for symbol in _candidates(item.items)[:1]}
         free |= (_free_in(item.items) if isinstance(item, Group) else variables_in([item])) - bound
     return free

@@ -24,6 +24,7 @@ from certbound.papers.reading.groups import (
     written,
 )
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, name_parts, variable_name
+from certbound.papers.reading.notation import TRANSPOSES
 from certbound.papers.reading.operators import BINDERS, Operators
 from certbound.papers.reading.tokens import Unreadable
 from certbound.papers.terms import node
@@ -32,7 +33,6 @@ from certbound.papers.terms import node
 _WITHIN_A_TERM = {r"\circ", r"\otimes", r"\odot", r"\partial", r"\nabla", r"\dots", r"\cdot", r"\frac", r"\binom"}
 _WITHIN_A_TERM |= {r"\sqrt", r"\sum", r"\prod", r"\infty", r"\det", r"\top", "+", "-", "/", "^", "_", "!", "'"}
 _INFIXES: dict[str, Callable[..., Expr]] = {r"\over": truediv, r"\choose": binomial, r"\wedge": Min, r"\vee": Max}
-_TRANSPOSES = {r"\top", r"\intercal", "T_rm"}
 _PLAIN_FACTORS = {*SYMBOLS, "NUMBER", r"\sqrt"}
 _OPERATOR_LETTERS = ("E", "P", "I", "O", "o", "Theta")
 _ARITHMETIC = {"+", "-", "/", "NUMBER", r"\frac", r"\sum"}
@@ -162,7 +162,9 @@ class Parser(Operators):
                 return oo
             case r"\dots":
                 return node(item.kind)
-        raise Unknown(f"'{item.text}' is not supported here. {_TERM_ADVICE}")
+        is_command = item.text[1:].isalpha() and item.text not in _WITHIN_A_TERM
+        missing = ", or is a macro whose definition was not found" * is_command
+        raise Unknown(f"'{item.text}' is not supported here{missing}. {_TERM_ADVICE}")
 
     def _operator(self, item: Lexeme, operator: str) -> Expr:
         if operator in BINDERS:
@@ -214,7 +216,7 @@ class Parser(Operators):
             self._check_undeclared(symbol)
         start = self.at
         exponent = self.script("^")
-        if value.free and self._is_applied(symbol):
+        if value.free and not self._is_a_row(written(exponent or ())) and self._is_applied(symbol):
             if exponent is not None:  # f^2(x), f^{-1}(x) and f^t(x) are functions of their own
                 self.reading.note(f"{symbol.text}^{{{written(exponent)}}} is read as a function", doubtful=True)
                 value = node(
@@ -227,6 +229,12 @@ class Parser(Operators):
             return self.powered(value)
         self.at = start
         return self.powered(value, is_symbol=True)
+
+    def _is_a_row(self, exponent: str) -> bool:
+        """As g is in g^T(x - y). In f^T(x), the T may count steps."""
+        following = self.items[self.at] if self.kind() == "()" else None
+        signs = {item.kind for item in following.items} if isinstance(following, Group) else set()
+        return exponent in TRANSPOSES or (exponent == "T" and bool(signs & {"+", "-"}) and "," not in signs)
 
     def _check_undeclared(self, symbol: Lexeme) -> None:
         name = variable_name(symbol.text)
@@ -282,7 +290,7 @@ class Parser(Operators):
         return value
 
     def _raised(self, base: Expr, exponent: Items, is_symbol: bool) -> Expr:
-        if exponent[-1].text in _TRANSPOSES and written(exponent[:-1]) in ("", "-"):
+        if exponent[-1].text in TRANSPOSES and written(exponent[:-1]) in ("", "-"):
             return node("transpose", base ** num(-1) if len(exponent) > 1 else base)
         if base is exp(1) and is_symbol:
             return exp(self.read(exponent))

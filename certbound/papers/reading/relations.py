@@ -13,7 +13,7 @@ from certbound.papers.reading.chains import OMISSION, Chain, Condition, Layout, 
 from certbound.papers.reading.conditions import Conditions, read_conditions
 from certbound.papers.reading.context import Asymptotics, Content, Fact
 from certbound.papers.reading.document import Display
-from certbound.papers.reading.lexemes import Lexemes, is_named, split
+from certbound.papers.reading.lexemes import Lexemes, is_named, names_in, split
 from certbound.papers.reading.notation import Note
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Sorts
@@ -114,7 +114,8 @@ class _ChainReader:
     def _share_ranges(self, steps: list[Step]) -> None:
         """A sum over i has the range that the display gives to i elsewhere, if it gives just one."""
         found: dict[str, set[Expr]] = {}
-        for side in [steps[0].left, *(step.right for step in steps)] if steps else ():
+        sides = [*(step.left for step in steps[:1]), *(step.right for step in steps)]
+        for side in sides if any(map(_has_a_bare_sum, sides)) else ():
             if any(lexeme.kind == r"\sum" for lexeme in side) and any(lexeme.text == "==" for lexeme in side):
                 with suppress(InputError):
                     for part in next(self._scope.readings(side))[0][0].subterms():
@@ -210,8 +211,16 @@ class _ChainReader:
             known = [relation.right, *(other.gap for other in given.sure)]
             self._introduced |= set(atoms(relation.left)).difference(*map(atoms, known))
         is_definition = defines and not self._is_marked
+        is_rounded = op == "==" and not self._is_marked and any(map(_may_be_rounded, sides))
+        doubt = "a decimal in it may be rounded" * is_rounded
         yield Claim(
-            step.relation.place, versions, given, is_first=is_first, is_definition=is_definition, is_named=defines
+            step.relation.place,
+            versions,
+            given,
+            doubt,
+            is_first=is_first,
+            is_definition=is_definition,
+            is_named=defines,
         )
 
     def doubt(self, claim: Claim) -> str:
@@ -237,6 +246,17 @@ class _ChainReader:
             if is_general and part not in self._constrained and key_of(other) == key_of(part):
                 return f"what is said of {plain(other)} may be meant for {plain(part)} too. Say so in the directive"
         return ""
+
+
+def _may_be_rounded(side: Lexemes) -> bool:
+    decimals = [lexeme.text.partition(".")[2] for lexeme in side if lexeme.kind == "NUMBER"]
+    return any(len(digits) > bool(names_in(side)) for digits in decimals)
+
+
+def _has_a_bare_sum(side: Lexemes) -> bool:
+    """Any but those that start as Σ_{i=1}^n does."""
+    starts = [side[at + 1 : at + 5] for at, lexeme in enumerate(side) if lexeme.kind == r"\sum"]
+    return any(not start or start[0].kind != "_" or start[-1].text != "==" for start in starts)
 
 
 def _named_and_meaning(step: Step) -> tuple[Lexemes, Lexemes]:
