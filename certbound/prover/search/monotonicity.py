@@ -211,12 +211,18 @@ def _level_points(goal: Goal, form: Form) -> list[Expr]:
     found, slope = anchors(goal, form), form.rate
     with suppress(Unproved, NotDifferentiable):
         for _ in range(2):
+            if slope.size >= _LARGEST_SLOPE:
+                break
             slope = where.simplify(derivative(slope, name))
             found = [*found, *roots(where, slope, name)] if slope.size < _LARGEST_SLOPE else found
 
+    def is_flat(at: Expr, point: Numbers) -> bool:
+        place = value_at(at, point)
+        rate = None if place is None else value_at(form.rate, {**point, name: place})
+        return rate is not None and not sign_of(rate)
+
     def level(candidates: Iterable[Expr]) -> list[Expr]:
-        rates = {at: [value_at(form.rate.subs({name: at}), point) for point in points] for at in candidates}
-        flat = [at for at, values in rates.items() if all(v is not None and not sign_of(v) for v in values)]
+        flat = [at for at in dict.fromkeys(candidates) if all(is_flat(at, point) for point in points)]
         return [at for k, at in enumerate(flat) if all(signs(at - other, points) for other in flat[:k])]
 
     first = level(found)

@@ -186,7 +186,7 @@ def region(assumptions: Iterable[Relation], integers: Iterable[str] = ()) -> Reg
 
 @dataclass(frozen=True)
 class Goal:
-    """`expr op 0` at each point of the region at which `expr` is defined. `Region.defines` says that it is."""
+    """`expr op 0` at each point of the region at which `expr` is defined, with the limits of its totals in order."""
 
     region: Region
     expr: Expr
