@@ -1,6 +1,8 @@
 """The checker alone, on proofs built by hand: each wrong one differs from a right one in what a rule must notice."""
 
+import os
 from fractions import Fraction
+from random import Random
 
 import pytest
 
@@ -20,6 +22,8 @@ from certbound.trusted.inequalities.ring import Unproved
 from certbound.trusted.inequalities.rules import Arithmetic, Cases, Instance, Powers, Substitute
 from certbound.trusted.inequalities.sum_rules import Converges, Divide, Telescope
 from certbound.trusted.inequalities.z3_problem import Effort
+from tests.prover.generator import Claim
+from tests.prover.test_soundness import objection
 
 Z3 = Tangents(100_000)
 
@@ -170,6 +174,24 @@ def test_a_rule_from_elsewhere_is_none(rule):
 )
 def test_a_forged_step_proves_nothing_false(claim, assumptions, rule):
     assert not accepted(claim, assumptions, rule)
+
+
+def test_no_random_instance_proves_something_false():
+    """The general goals hold where they are defined, so only the instance can be at fault."""
+    generals = [("u >= 0", "u"), ("", "sqrt(u)"), ("", "n**2 - n"), ("log(u) >= 0", "u - 1"), ("u*x >= 1", "u*x")]
+    generals += [("u >= x; x >= 0", "u"), ("", "Abs(x) + u**2/u**2"), ("1/u > 0", "u")]
+    values, taken = ["x", "n", "-x", "x**2", "sqrt(x)", "1/x", "n/2", "x/x", "log(x)", "n + 1"], 0
+    for seed in range(80 * int(os.environ.get("SOUNDNESS_SCALE", "1"))):
+        random = Random(seed)
+        change = {name: random.choice(values) for name in ["u", *random.sample(["x", "n"], random.randrange(3))]}
+        rule = instance(*random.choice(generals), **change)
+        image = rule.expr.subs(dict(rule.values))
+        claim = f"{random.choice([image, Algebra().simplify(image)])} {random.choice(['>=', '>=', '>'])} 0"
+        assumptions = random.sample(["x > 0", "x >= 1", "x != 0", "n >= 1", "x < 5"], 2)
+        if accepted(claim, ";".join(assumptions), rule):
+            taken += 1
+            assert objection(Claim(claim, tuple(assumptions), ("n",)), "proved", points=30) is None, (claim, rule)
+    assert taken >= 10
 
 
 def test_a_range_cannot_start_at_infinity():
