@@ -94,8 +94,7 @@ def settle(
     question: Question, work: float | None = None, timeout: float | None = None, hints: Iterable[Hint] = ()
 ) -> Verdict:
     """Searches, and checks what was found. With neither limit, the timeout is the default."""
-    hints = (hints,) if isinstance(hints, Hint | str) else tuple(hints)
-    check_hints(hints, question.names)
+    hints = check_hints(hints, question.names)
     found = _findings(question, work, DEFAULT_SECONDS if work is None and timeout is None else timeout, hints)
     return Verdict(question, found.proof, found.note, found.stuck)
 
@@ -160,8 +159,7 @@ def prove(
     from certbound.prover.rates.settling import settle_rate  # most proofs never need its search
 
     rate, written = read_rate(claim, assume, integers, large, uniform)
-    hints = (hints,) if isinstance(hints, Hint | str) else tuple(hints)
-    check_hints(hints, rate.names)
+    hints = check_hints(hints, rate.names)
     seconds = _checked_limits(work, DEFAULT_SECONDS if work is None and timeout is None else timeout)
     return settle_rate(rate, written, work, seconds, hints)
 

@@ -1,6 +1,6 @@
 """Help that a user gives the search. A hint only chooses a rule, so a wrong one cannot make a proof."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +37,8 @@ class Substitution(Hint):
     """An equation that brings in one new variable for an old one, such as "x = exp(t)" or "u = a/b"."""
 
 
-def check_hints(hints: Sequence[Hint], names: frozenset[str]) -> None:
+def check_hints(given: Hint | Iterable[Hint], names: frozenset[str]) -> tuple[Hint, ...]:
+    hints = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
     for hint in hints:
         if not isinstance(hint, Lemma | CaseSplit | Substitution):
             raise InputError(f"{hint!r} is not a hint. Wrap it in Lemma, CaseSplit or Substitution.")
@@ -48,6 +49,7 @@ def check_hints(hints: Sequence[Hint], names: frozenset[str]) -> None:
             names |= new
         elif new:
             raise InputError(f"The hint {hint.relation} mentions {min(new)}, which is not in the claim. Rename it.")
+    return hints
 
 
 def hinted(goal: Goal, hints: Sequence[Hint]) -> Move | None:
