@@ -10,6 +10,7 @@ SQUARE = r" \[ x^2 \ge x \]"
 LEMMA = r"\begin{lemma} Let $x \ge 1$. Then it is small. \end{lemma}"
 
 GIVEN = [
+    r"Let $x \ge 1$. Summing over $t$, @",
     r"\section{Set-up} Let $y > 0$, with $x \ge 1$. Then @",
     r"The growth factor is defined as \[ x = 2 + y^2. \] Remarkably, @",
     r"Let $x \ge 1$. Then @",

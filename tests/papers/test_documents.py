@@ -212,3 +212,8 @@ def test_only_the_definitions_of_a_style_file_count(tmp_path):
 
 def test_e_and_pi_may_be_functions_or_indices(read):
     assert read(r"\[ e(t + 1) = e(t) + \sum_{\pi \in S} \pi^2 \]") == ["e(t + 1) == e(t) + Sum(pi**2, pi in S)"]
+
+
+def test_endless_conditionals_are_refused(write):
+    with pytest.raises(InputError, match="macros expand to over"):
+        read_paper(write(r"\iffalse\else " * 1500))

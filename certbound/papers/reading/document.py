@@ -35,7 +35,8 @@ _HEADINGS = {r"\part": 0, r"\chapter": 0, r"\section": 1, r"\subsection": 2, r"\
 _REFERENCES = {r"\eqref", r"\ref", r"\cref", r"\Cref", r"\autoref"}
 _LONGEST_INLINE = 1_000  # tokens
 _STRUCTURE = {r"\begin", r"\end", r"\[", r"\]", "$", *_INPUTS, *DEFINERS}
-_MOST_CALLS = 2  # between a macro in prose and the structure that it stands for
+_MOST_CALLS = 3  # from a macro in prose to the structure that it stands for
+_TOKENS_A_LOOK = 100  # looking through that many costs about as much as expanding one
 _STATEMENT = re.compile("proof|theorem|lemma|proposition|corollary")
 
 
@@ -118,11 +119,13 @@ class _Scanner:
         self._outer: list[Macros] = []  # the macros to go back to at the end of each open group
         self._conditionals = self._bytes = self._files = self._expansion = 0
         self._expanding: Place | None = None
+        self._place = Place(str(path), 1)
         self._load(path)
 
     def items(self) -> Iterator[Item]:
         while self._queue:
             token = self._queue.pop()
+            self._place = token.place
             if token.place.file.endswith(_STYLES):
                 self._read_style(token)
                 continue
@@ -288,32 +291,41 @@ class _Scanner:
         chosen = [*branches, []][not is_true]
         if len(chosen) > 1 and chosen[-2].text == r"\expandafter":  # it only reaches over the \fi
             del chosen[-2]
+        self._spend(len(chosen))
         self._queue.push(chosen)
 
     def _expand_structure(self, token: Token) -> bool:
         """In prose, expand only the macros that could open a display, define a macro, input a file or hide text."""
         macro = self._queue.macros.get(token.text)
         hides = macro is not None and macro.body == [] and macro.parameters and token.text not in standard_macros()
-        if not (hides or token.text in (r"\expandafter", *LOOPS) or self._is_structural(token.text, _MOST_CALLS)):
+        if not (hides or token.text in (r"\expandafter", *LOOPS) or self._is_structural(token.text)):
             return False
         if token.place != self._expanding:  # an expansion keeps the line of its call, and so its allowance
             self._expanding, self._queue.allowance = token.place, MOST_TOKENS
         return self._expand(token)
 
-    def _is_structural(self, name: str, calls: int) -> bool:
-        macro = self._queue.macros.get(name)
-        commands = {part.text for part in macro.body or [] if not part.frozen} if macro else set()
-        if any("@" in command for command in commands):  # LaTeX's insides, as in a class's \maketitle
-            return False
-        return bool(commands & _STRUCTURE) or (calls > 0 and any(self._is_structural(x, calls - 1) for x in commands))
+    def _is_structural(self, name: str) -> bool:
+        """LaTeX's insides, as in a class's \\maketitle, are never followed."""
+        names = {name}
+        for _ in range(_MOST_CALLS):
+            bodies = [macro.body or [] for each in names if (macro := self._queue.macros.get(each))]
+            self._spend(sum(map(len, bodies)) // _TOKENS_A_LOOK)
+            called = ({part.text for part in body if not part.frozen} for body in bodies)
+            names = set().union(*(each for each in called if "@" not in "".join(each)))
+            if not names or names & _STRUCTURE:
+                return bool(names)
+        return False
 
     def _expand(self, token: Token) -> bool:
         before = self._queue.allowance
         expanded = self._queue.expand(token)
-        self._expansion += before - self._queue.allowance
-        if self._expansion > MOST_EXPANSION:
-            raise InputError(f"{token.place}: macros expand to over {MOST_EXPANSION:,} tokens. Does one call itself?")
+        self._spend(before - self._queue.allowance)
         return expanded
+
+    def _spend(self, tokens: int) -> None:
+        self._expansion += tokens
+        if self._expansion > MOST_EXPANSION:
+            raise InputError(f"{self._place}: macros expand to over {MOST_EXPANSION:,} tokens. Does one call itself?")
 
     def _environment(self, token: Token) -> Iterator[Item]:
         name, begins = spell(self._queue.argument()), token.text == r"\begin"

@@ -125,7 +125,7 @@ _CLAIMED = (
     _any("since, because, as, using, that, have, get, obtain, hence, thus, so, then, therefore, and, by, gives, yields")
     + r"(?:, )?[BER] (?=[,:;] |and |we |it |D |$)"
 )
-_DEDUCTION = re.compile(rf"(?:{_CITED}|{_CLAIMED}|{_INFERENCE}|N is {_DESCRIPTION}+|(?<=of )N |D )*+")
+_DEDUCTION = re.compile(rf"(?:summing over N |{_CITED}|{_CLAIMED}|{_INFERENCE}|N is {_DESCRIPTION}+|(?<=of )N |D )*+")
 _REASON = re.compile(rf"(?:{_CITED}|{_CLAIMED}|{_INFERENCE})*+")
 
 _LAYOUT = re.compile(r"\\(?:emph|text(?:it|bf|rm|sl)|noindent|(?:small|med|big)skip|xspace|qedhere)\b|\\[ ,;@]|~")

@@ -14,7 +14,7 @@ from certbound.papers.reading.control import CONTROLS, FALSE, NO_VALUE, TRUE
 from certbound.papers.reading.tokens import END_OF_FILE, MOST_TOKENS, Place, Token, Tokens, Unreadable, spell, tokenize
 
 MOST_MACROS = 5_000
-_MOST_NESTED_NAMES = 3
+_MOST_NESTED_NAMES, _LONGEST_AT_ONCE = 3, 200
 GUESSED = (r"\abs", r"\norm")  # LaTeX has neither, so \providecommand defines them
 _COUNTERS = {r"\the", r"\number", r"\value", r"\arabic", r"\numexpr"}
 
@@ -57,7 +57,7 @@ class Expander(Tokens):
         elif token.text in CONTROLS:
             expansion = CONTROLS[token.text](self)
         elif token.text == r"\csname":
-            name = Expander(self.until(r"\endcsname"), self.macros, self.depth + 1).expanded()
+            name = self.at_once(self.until(r"\endcsname"))
             expansion = [token._replace(text="\\" + "".join(part.text for part in name).lstrip("\\"))]
         elif token.text == r"\expandafter":
             expansion = self._after_expanding_the_next()
@@ -111,6 +111,14 @@ class Expander(Tokens):
         while self:
             if not self.expand(token := self.pop()):
                 yield token
+
+    def at_once(self, tokens: list[Token]) -> list[Token]:
+        """The expansion of a name, or of the body of an \\edef. Either is short."""
+        inner = Expander(tokens, self.macros, self.depth + 1)
+        inner.allowance = min(self.allowance, _LONGEST_AT_ONCE) if self.depth else _LONGEST_AT_ONCE
+        allowed, expansion = inner.allowance, list(inner.expanded())
+        self.allowance -= allowed - inner.allowance
+        return expansion
 
     def define(self, command: Token, certain: bool = True) -> bool:
         """If `command` starts a definition, read it. Unless it is `certain` to be run, its macro becomes unreadable."""
@@ -194,7 +202,7 @@ def _expanded_def(queue: Expander, name: str) -> Macros:
     macro = _def(queue, name)[name]
     with suppress(Unreadable):
         if macro.body is not None and not macro.parameters:
-            body = list(Expander(macro.body, queue.macros).expanded())
+            body = queue.at_once(macro.body)
             if not any(token.text in _COUNTERS or token.text.startswith(r"\if") for token in body):
                 return {name: macro._replace(body=[token._replace(frozen=False) for token in body])}
     return {name: Macro(None)}
