@@ -136,7 +136,9 @@ def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[st
     for keys in inside:
         if keys <= fixed:
             fixed -= keys
-    every = set().union(*inside)
+    # What equals a conditional or a partial expectation may be as random as that is.
+    partial = [x for x in facts if any(part in averaged and part.args[1].label for part in x.outer_subterms())]
+    every = set().union(*inside, *(_keys(fact, sorts, within=False) - certain for fact in partial))
     # If Z = g(X) held at every outcome for one value of X, then Z would be constant.
     compared = [_keys(fact, sorts, within=False) - certain for fact in facts if fact.op != "in"]
     while more := {key for keys in compared if keys & (every - fixed) for key in keys} - every:

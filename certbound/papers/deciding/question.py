@@ -199,7 +199,7 @@ class Question:
         if self.fails_somewhere and self.has_stray_symbol(self.facts):
             return False
         claims = [claim for at, claim in self.instances if at not in self.ranges]
-        if has_binders := any(part.binds for part in self.goal.subterms()):
+        if any(part.binds for part in self.goal.subterms()):
             keys = keys_in(self.goal) | {OUTCOME}
             near = [(claim, general) for claim, general in self.facts.values() if keys_in(claim) - general <= keys]
             claims += [
@@ -210,7 +210,7 @@ class Question:
                 for value in (1, 2, 3)
             ]
         if not self.fails_somewhere:
-            return bool(claims) and not (has_binders and self.samples)
+            return bool(claims)
         against = (world for world in self.samples if not world.holds(self.goal))
         return not any(all(map(world.meets, claims)) for world in against)
 

@@ -97,7 +97,8 @@ class _Suspect:
 
         task, goal = self._question.task, self._goal
         is_explicit = all(map(is_free, atoms(goal))) and not operators(goal) & _CASES
-        is_spoken_for = task.is_cited or bool(task.unread & goal.free) or any(map(is_name, goal.args))
+        sides = (*goal.args, *(self._question.claim.args if not goal.free else ()))
+        is_spoken_for = task.is_cited or bool(task.unread & goal.free) or any(map(is_name, sides))
         is_spoken_for |= self._shared != Overlap.SAME
         is_algebra = "plus" in operators(goal) and operators(goal) <= _MATRIX_ALGEBRA
         return ((goal.op == "==" and is_explicit) or is_algebra) and self._share >= 0.9 and not is_spoken_for
