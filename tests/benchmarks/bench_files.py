@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import NormalDist
 from tempfile import TemporaryDirectory
@@ -21,9 +20,9 @@ SAMPLE = f"""
 DUCKDB = """
 import duckdb, json, sys, time
 duckdb.execute("SET enable_progress_bar = false")
-start = time.perf_counter()
+start = time.process_time()
 rows = duckdb.execute(sys.argv[1]).fetchall()
-print(json.dumps({"rows": rows, "seconds": time.perf_counter() - start}))
+print(json.dumps({"rows": rows, "seconds": time.process_time() - start}))
 """
 
 
@@ -36,11 +35,10 @@ class Run(NamedTuple):
 def run(folder, *arguments):
     # An installed package starts from bytecode.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path(folder, "bytecode"))}
-    start = time.perf_counter()
     with subprocess.Popen([sys.executable, *arguments], cwd=folder, env=environment, stdout=subprocess.PIPE) as child:
         printed = child.stdout.read()
         usage = os.wait4(child.pid, 0)[2]
-    return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, json.loads(printed))
+    return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, json.loads(printed))
 
 
 def query(folder, sql):
@@ -52,7 +50,7 @@ def certify(folder, file, *flags):
     return run(folder, "-m", "certbound", "certify", file, *options)
 
 
-def compared(folder, title, file, flags=(), repeats=3):
+def compared(folder, title, file, flags=(), repeats=2):
     ours = min((certify(folder, file, *flags) for _ in range(repeats)), key=lambda result: result.seconds)
     grouping = " GROUP BY site" if flags else ""
     average = f"SELECT avg((y - p)^2) FROM '{file}'{grouping}"
@@ -66,7 +64,7 @@ def main():
     print(
         "`certbound certify` as a whole process, start-up included, beside the time that DuckDB takes for the query "
         "`avg((y - p)^2)` alone, which checks nothing and bounds nothing. Labels are uniform on [0, 4]. "
-        "Times are the best of up to three runs.\n"
+        "Times are CPU seconds on all cores, the best of up to two runs.\n"
     )
     print("| File | certbound, s | Peak memory, MB | DuckDB's average, s |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:

@@ -25,7 +25,7 @@ from certbound.trusted.certificates.summary import Summary, summary_of_clusters
 LIMB_NAMES = [f"limb{place}" for place in range(LIMBS)]
 INVALID = -1
 # More rows than this in one sum could overflow 64 bits.
-MOST_ROWS_IN_A_SUM = 2**31
+MOST_ROWS_IN_A_SUM = 2**31 - 1
 
 
 class _Operations:
@@ -119,7 +119,8 @@ class Query:
             doubtful |= ~name.is_finite() | (name == 0)
         elif not (kind.is_numeric() or kind.is_temporal() or kind == nw.Boolean):
             doubtful |= name.cast(nw.String).str.contains(f"^(?:{IRREGULAR})$")
-        table = self._checked(fetch(totals.with_columns(doubtful.alias("cluster"), nw.col("cell").cast(nw.Int8))))
+        narrow = nw.col("cell").cast(nw.Int8), nw.col("rows").clip(0, MOST_ROWS_IN_A_SUM).cast(nw.Int32)
+        table = self._checked(fetch(totals.with_columns(doubtful.alias("cluster"), *narrow)))
         if not table.pop("cluster").any():
             return table
         table = self._checked(fetch(totals))

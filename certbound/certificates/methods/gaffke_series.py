@@ -38,10 +38,11 @@ class _Transform:
     def __init__(self, sample: Sample) -> None:
         self.n, self.counts, self.top = sample.n, sample.counts, 1 - float(sample.mean)
         self.gaps, self.is_series = sample.values - float(sample.mean), len(sample.values) > FEW_VALUES
-        terms, self.coefficients = sample.counts.astype(float), np.zeros(_TERMS if self.is_series else 2)
-        for place in range(len(self.coefficients)):
-            terms *= self.gaps
-            self.coefficients[place] = terms.sum() / (place + 1)
+        terms = np.empty((_TERMS if self.is_series else 2, len(self.gaps)))
+        lower = sample.counts
+        for row in terms:
+            lower = np.multiply(lower, self.gaps, out=row)
+        self.coefficients = terms.sum(axis=1) / np.arange(1, len(terms) + 1)
 
     def log(self, s: Array, distance: float) -> Array:
         stretch = 1 + s * distance

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -121,11 +120,11 @@ def histogram_of(task: Quantity, blocks: Iterable[tuple[Array, Array | None, Arr
 
 def merged(task: Quantity, parts: list[Histogram]) -> Histogram:
     n = sum(part.n for part in parts)
-    cells = [
+    first, *others = [
         counted([(_coarsened(task, part.cells), part.counts)]) if part.n <= FEW_ROWS < n else (part.cells, part.counts)
         for part in parts
     ]
-    return Histogram(*reduce(_joined, cells), sum(part.total for part in parts), sum(part.mass for part in parts))
+    return Histogram(*_joined(first, counted(others)), sum(own.total for own in parts), sum(own.mass for own in parts))
 
 
 def counted(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
