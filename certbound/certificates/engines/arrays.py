@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import product, zip_longest
 from os.path import commonprefix
 from typing import Any
 
@@ -19,6 +19,7 @@ from certbound.certificates.inputs.columns import (
     check_indexes,
     check_lengths,
     check_values,
+    extremes,
     several,
 )
 from certbound.certificates.inputs.rules import MOST_GROUPS, Constant
@@ -179,15 +180,15 @@ def _readings(names: list[Any]) -> Iterator[tuple[str, ...]]:
 
 
 def check_numbers(request: Request, numbers: Mapping[str, list[Array]]) -> None:
-    task = request.task
+    task, spans = request.task, {role: list(map(extremes, own)) for role, own in numbers.items()}
     for requirement in rules.requirements(task, list(numbers)):
         if requirement.role == "gap":
             name = f"{request.name('a')} − {request.name('b')}"
             columns = [rules.gap(task, {role: numbers[role][0].astype(np.float64) for role in "ab"}, NUMPY)]
         else:
             name, columns = request.name(requirement.role), numbers[requirement.role]
-        for column in columns:
-            check_values(requirement, name, column)
+        for column, span in zip_longest(columns, spans.get(requirement.role, ())):
+            check_values(requirement, name, column, span)
         if requirement.option and request.scrutinise:
             ranges.check_not_sample_range(*rules.declared(task, requirement), columns[0], requirement.option)
 

@@ -161,12 +161,17 @@ def check_present(array: Array, name: str) -> None:
         raise bad_value(present(name), name, array, missing)
 
 
-def check_values(requirement: Requirement, name: str, values: Array) -> None:
+def extremes(values: Array) -> tuple[float, float]:
+    """As floats, since a limit would otherwise be compared in the array's own, perhaps narrower, type."""
+    return float(values.min()), float(values.max())
+
+
+def check_values(requirement: Requirement, name: str, values: Array, span: tuple[float, float] | None = None) -> None:
+    """`span` is the values' `extremes`, if they are known."""
     if requirement.ends is None or len(values) == 0:
         return
-    low, high = requirement.ends
-    # A Python float would be compared in the array's own, perhaps narrower, type.
-    if not (float(values.min()) >= low and float(values.max()) <= high):
+    (low, high), (least, most) = requirement.ends, span or extremes(values)
+    if not (least >= low and most <= high):
         wide = values.astype(np.float64)
         raise bad_value(requirement, name, wide, ~((wide >= low) & (wide <= high)))
 
