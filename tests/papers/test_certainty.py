@@ -121,6 +121,12 @@ def test_a_custom_is_an_assumption_too(last, words, status):
     assert last(words + r" \[ \|u\|^2 = \langle u, u \rangle \]").status == status
 
 
-@pytest.mark.parametrize(("words", "status"), [("perpendicular", "open"), ("real numbers", "suspect")])
+@pytest.mark.parametrize(
+    ("words", "status"), [("perpendicular", "open"), ("real numbers", "suspect"), ("large", "suspect")]
+)
 def test_unread_words_about_its_letters_keep_a_step_from_suspicion(last, words, status):
     assert last(rf"As $a$ and $b$ are {words}, \[ (a + b)^2 = a^2 + b^2 \]").status == status
+
+
+def test_so_do_those_of_the_sentence_before(last):
+    assert last(r"Let $a$ and $b$ be perpendicular. Then \[ (a + b)^2 = a^2 + b^2 \]").status == "open"

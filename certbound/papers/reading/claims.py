@@ -80,8 +80,9 @@ class _Reader:
                 self.claims.append(Claim(item.place, doubt=f"{item.name} was not found, so it was not checked"))
             else:
                 self._add_text(item)
-            for fact in said.claims.get(id(item), []) if not said.facts or said.facts == said.lasting else ():
-                context.add(replace(fact, general=frozenset(said.general)))
+            for fact in said.claims.get(id(item), []):
+                if not said.facts or said.facts == said.lasting or fact.content.parameters:
+                    context.add(replace(fact, general=frozenset(said.general)))
         for fact in said.lasting:
             context.add(fact)
         if said.lasting and sentence.may_begin_a_case and not (context.states_a_theorem or context.in_hypothesis):

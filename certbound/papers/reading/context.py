@@ -103,6 +103,7 @@ class Context:
         self.integers: dict[str, Place] = {}
         self.seen: set[str] = set()  # by `key_of`
         self.unread: set[str] = set()  # the symbols of which something was said that is not among the facts
+        self.just_unread: set[str] = set()  # those of the last sentence
         self.functions: set[str] = set()
         self.letters: set[str] = set()
         self.variables: set[str] = set()
@@ -125,6 +126,7 @@ class Context:
 
     def heading(self, level: int, certain: Collection[Content]) -> None:
         """Definitions, the ranges of counts and what is certain are kept, and other assumptions for one section."""
+        self.just_unread = set()
         if level == 0:
             kept = [fact for fact in self.facts if fact.content in certain]
             self._begin_chapter()

@@ -12,7 +12,7 @@ from certbound.papers.reading.conditions import Conditions, read_conditions, sub
 from certbound.papers.reading.context import NORM, Context, Fact, Standing, integer
 from certbound.papers.reading.cursor import stem_of
 from certbound.papers.reading.definitions import is_circular
-from certbound.papers.reading.document import Inline
+from certbound.papers.reading.document import Display, Inline
 from certbound.papers.reading.grammar import PLAIN_DESCRIPTION
 from certbound.papers.reading.lexemes import (
     SYMBOLS,
@@ -57,8 +57,10 @@ _REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
 _BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
 _LOGIC = {"PROSE", "BAD", r"\forall", r"\exists", r"\implies", r"\Rightarrow", r"\iff", r"\vee", r"\neg"}
 _NEAR = 50  # characters
+_SIZE = re.compile(r"\s*(?:be|is|are) (?:\w+ly )?(?:large|small|big|greater|less|at least|at most)")
+_TITLE = re.compile(r"\s*(?:be|is|are) the ")
 _VERB = re.compile(r"\s*(?:be|is|are|has|have)\s")
-_PREDICATE = re.compile(rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and )+(?:$|[,:;] |with |such |we |so ))")
+_PREDICATE = re.compile(rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and |invertible )+(?:$|[,:;] |with |such |we |so ))")
 _NOWHERE = Place("", 0)
 _CLAIMING = (Role.CLAIM, Role.REASON)
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
@@ -87,6 +89,8 @@ class Said:
     signless: set[str] = field(default_factory=set)  # "for any real t"
     mentions: dict[int, Mention] = field(default_factory=dict)  # by the `id` of their formula
     unread: set[str] = field(default_factory=set)  # the letters of which it says more than its facts do
+    supposed: set[str] = field(default_factory=set)  # those of them that it does more than give a title
+    sized: set[str] = field(default_factory=set)  # those that it calls large or small, which mends no equation
 
 
 def read_sentence(sentence: Sentence, context: Context) -> Said:
@@ -98,6 +102,9 @@ def read_sentence(sentence: Sentence, context: Context) -> Said:
             context.letters |= formula.letters
             _Formula(formula.lexemes, item.place, context).read(sentence, said, item, role, lead)
     context.unread |= said.unread
+    if sentence.words.strip():  # what one sentence supposes is for the next
+        said.unread |= context.just_unread
+        context.just_unread = set() if any(isinstance(item, Display) for item in sentence.items) else said.supposed
     return said
 
 
@@ -196,7 +203,8 @@ class _Formula:
             sign = _SIGN_BEFORE.search(lead[-_NEAR:]) or _SIGN_AFTER.match(after)
             said.mentions[id(item)].facts += self._name_sign(names, sign, said, role) if sign else []
         if _VERB.match(after) and _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", after)) + " "):
-            said.unread |= said.mentions[id(item)].subjects
+            (said.sized if _SIZE.match(after) else said.unread).update(said.mentions[id(item)].subjects)
+            said.supposed.update(() if _TITLE.match(after) or _SIZE.match(after) else said.mentions[id(item)].subjects)
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))

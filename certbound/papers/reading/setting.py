@@ -108,8 +108,8 @@ class Surroundings:
             return "the text offers it as an assumption"
         if self.sentence.may_deny(claim.display, claim.is_first and relation.op == "=="):
             return "its sentence may qualify it"
-        if self.said.unread & relation.free:
-            return "its sentence says more of its letters than was understood"
+        if self.said.unread & relation.free or (relation.op != "==" and self.said.sized & relation.free):
+            return "the text says more of its letters than was understood"
         return ""
 
     def _record(self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts) -> Fact | None:
