@@ -187,6 +187,12 @@ def test_a_check_that_runs_out_of_memory_is_refused(fault, path, capsys, monkeyp
     assert "1000 MB" in capsys.readouterr().err
 
 
+def test_another_format_is_named(path):
+    path.write_text(json.dumps(saved_proof(CLAIMS[0]) | {"format": "certbound proof 1"}))
+    with pytest.raises(InputError, match=r"^The format is 'certbound proof 1', .* Prove the claim again"):
+        load_proof(path)
+
+
 def doubled(rows):
     first = len(rows)
     rows.append(["Compound", "not", [{"row": next(k for k, row in enumerate(rows) if row[0] == "Relation")}]])

@@ -28,6 +28,7 @@ K = TypeVar("K", bound=Judgement)
 FORMAT = "certbound proof 2"
 SECONDS_TO_CHECK = 60  # a file can ask for any amount of work, so whoever reads one sets a limit
 _MOST_NODES, _MOST_LEVELS, _MOST_RELATIONS = 10**6, 300, 10**4
+_REMEDY = "Prove the claim again, with `certbound prove -o`."
 _RESERVED = ("pi", "π", "oo", "not", "and", "or", "implies", "iff")
 _RECORDS = (Question, Proof, Inference, Sequent, Relation, Compound, End, Effort, *RULES)
 _RATE_RECORDS = (Rate, RateProof, Growth, Argument, Link, Primitive)
@@ -93,6 +94,8 @@ def is_proof(document: object) -> bool:
 
 def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable[..., K]) -> J | K:
     """The judgement in a saved proof, as `json.loads` gives it. Raises WrongProof, or InputError if it is malformed."""
+    if (found := document.get("format") if isinstance(document, dict) else None) != FORMAT:
+        raise InputError(f"The format is {found!r:.40}, and this certbound reads {FORMAT!r}. {_REMEDY}")
     objects: list[Any] = []
 
     def read(value: Any) -> Any:
@@ -103,8 +106,6 @@ def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable
         return tuple(map(read, value)) if isinstance(value, list) else value
 
     try:
-        if document["format"] != FORMAT:
-            raise ValueError(f"its format is not {FORMAT!r}")
         for kind, *parts in document["objects"]:
             objects.append(_MAKERS[kind](*map(read, parts)))
         question, proof = read(document["question"]), read(document["proof"])
@@ -112,8 +113,8 @@ def check_proof(document: Any, judge: Callable[..., J], judge_of_rates: Callable
             raise TypeError("it has no question")
         stated, claim = (document["status"], document["claim"]), str(question)
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        cause = f"after {len(objects)} good rows, {error!r:.200}"
-        raise InputError(f"This is not a saved proof: {cause}. Make one with `certbound prove -o`.") from None
+        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
+        raise InputError(f"This is not a saved proof: after {len(objects)} rows, {cause:.200}. {_REMEDY}") from None
     judgement = judge_of_rates(question, proof) if isinstance(question, Rate) else judge(question, proof)
     if judgement.proof is None:
         raise WrongProof(f"The proof does not hold: {judgement.remark or 'it is missing'}.")
