@@ -28,7 +28,7 @@ def real(value: Any) -> Term:
 
 def call(name: str, *values: Any) -> Term:
     """A function of the formula table, such as call("factorial", k)."""
-    if name not in FUNCTIONS and name != "kl_inverse":
+    if name not in FUNCTIONS:
         raise InputError(f"{name} is not a known function. Use one of: {', '.join(FUNCTIONS)}.")
     return reduce(operator(name), values) if name in ("Min", "Max") else build(name, *values)
 

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from certbound.errors import InputError
-from certbound.formula import ONE, ZERO, Expr, Relation, enclose, evaluate, holds, var
+from certbound.formula import Expr, Relation, enclose, evaluate, holds, var
 from certbound.statements.terms import SCOPES, is_real, n, rewrite, unfold
-from certbound.trusted.formulas.kl import enclose_kl_inverse
 
 if TYPE_CHECKING:
     from flint import arb
@@ -49,18 +48,9 @@ def in_plain_variables(term: Expr) -> Expr:
 
 def enclose_bound(statement: Bound, values: Mapping[str, Any], bits: int) -> arb:
     _check_inputs(statement, values)
-    known = dict(values)
-
-    def as_ball(part: Expr) -> Expr | None:
-        if part.op != "kl_inverse":
-            return None
-        mean, budget = (rewrite(arg, as_ball) for arg in part.args)
-        _require(statement, [mean >= ZERO, mean <= ONE, budget >= ZERO], known)
-        name = f"kl_inverse{len(known)}"
-        known[name] = enclose_kl_inverse(enclose(mean, known, bits), enclose(budget, known, bits), bits)
-        return var(name)
-
-    return enclose(rewrite(statement.bound, as_ball), known, bits)
+    for mean, budget in (part.args for part in statement.bound.subterms() if part.op == "kl_inverse"):
+        _require(statement, [mean >= 0, mean <= 1, budget >= 0], values)
+    return enclose(statement.bound, values, bits)
 
 
 def evaluate_bound(statement: Bound, values: Mapping[str, Any], digits: int) -> mpf:

@@ -16,7 +16,7 @@ from certbound.falsification.functions.reading import Options, read_subject
 from certbound.trusted.coverage.proportions import exhaust
 from tests.benchmarks.published_intervals import ROWS
 from tests.falsification import further_bounds, further_kinds, kinds, known_bounds
-from tests.testing.false_statements import FALSE_STATEMENTS, PROPOSITION_1_WITH_0_6, PROPOSITION_2_WITH_1_3
+from tests.testing.false_statements import FALSE_STATEMENTS
 from tests.testing.general_statements import FALSE
 
 BUDGET = 5
@@ -98,7 +98,7 @@ def rates():
 
 
 def statements():
-    false = [PROPOSITION_2_WITH_1_3, PROPOSITION_1_WITH_0_6, *FALSE_STATEMENTS.values(), *FALSE.values()]
+    false = [*FALSE_STATEMENTS.values(), *FALSE.values()]
     return f"It refutes {refuted([search(statement) for statement in false])} false statements."
 
 

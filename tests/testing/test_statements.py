@@ -119,12 +119,10 @@ def test_one_event_for_all_members_differs_from_one_each():
 
 # These take seconds each, and are left to the benchmark.
 HARD = (
-    "contraction without p",
     "hoeffding with 3 n",
     "kraft sum of 2",
     "sharp oracle with constant 1",
     "hoeffding without a union",
-    "proposition 2 with 1.3",
 )
 
 
