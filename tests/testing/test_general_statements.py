@@ -8,7 +8,25 @@ from hypothesis import HealthCheck, find, settings
 import certbound as cb
 from certbound.bounds.means import HOEFFDING
 from certbound.falsification.worlds.attack import find_counterexample, has_instance
-from certbound.logic import All, E, Fn, Law, Nat, Real, Run, Vec, inner, norm, sqrt, var
+from certbound.logic import (
+    All,
+    Between,
+    E,
+    Fn,
+    Law,
+    Nat,
+    Real,
+    Run,
+    Sum,
+    Vec,
+    Whp,
+    adapted,
+    inner,
+    log,
+    norm,
+    sqrt,
+    var,
+)
 from certbound.statements import Statement
 from certbound.testing import Model, World, check_examples, decide, value
 from certbound.testing.strategies import worlds
@@ -48,6 +66,22 @@ def test_a_bet_that_sees_the_future_meets_every_hypothesis_but_adaptedness():
     peeking = Model({**values, "M": lambda t, s: [1, 2 * s[0] * s[1] + 2 * (1 - s[0]) * (1 - s[1]), 0][t]}, {"Z": 2})
     assert decide(FALSE["ville, not adapted"], peeking).hypotheses_hold
     assert not decide(TRUE["ville"], peeking).hypotheses_hold
+
+
+def test_a_slip_that_shows_only_after_many_steps_is_refuted(capsys):
+    step, delta = var("D", Fn(Nat, Fn(Nat, Z), Z, Real)), var("delta")
+    unit = All(lambda t=Nat, s=Fn(Nat, Z), z=Z: Between(0, step(t, s, z), 1))
+
+    def is_near(s):
+        return Sum(n, lambda t: E(K(t, s), step(t, s)) - step(t, s, s(t))) <= 2 * log(1 / delta) + 1
+
+    statement = Statement(
+        "no root of n", Whp(Run(K, n), delta, is_near), (unit, adapted(K), adapted(step), Between(0.01, delta, 0.5))
+    )
+    report = cb.falsify(statement, clock="work")
+    assert report.witness.n > 4
+    exec(report.snippet, {"statement": statement})
+    assert "violated=True" in capsys.readouterr().out
 
 
 def test_a_posterior_is_found_and_shown():

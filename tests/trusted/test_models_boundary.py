@@ -12,8 +12,10 @@ from certbound.logic import (
     Below,
     Bool,
     Choose,
+    Dirac,
     E,
     Fn,
+    If,
     Indicator,
     Joint,
     Law,
@@ -21,8 +23,10 @@ from certbound.logic import (
     Nat,
     Real,
     Ridge,
+    Run,
     Sum,
     Sup,
+    Var,
     Vec,
     entry,
     first,
@@ -79,8 +83,17 @@ STATISTICS = {
 
 @pytest.mark.parametrize("name", STATISTICS)
 def test_a_sum_by_counts_equals_the_sum_over_sequences(name):
-    in_order = independent(lambda i=Nat: mu, n)
+    in_order = independent(lambda i=Nat: If(i >= 0, mu, Dirac(Choose(lambda y=Z: f(y) > 0))), n)
     assert value(STATISTICS[name](iid(mu, n)), MODEL) == value(STATISTICS[name](in_order), MODEL)
+
+
+def test_only_a_law_that_reads_neither_the_time_nor_the_past_is_counted():
+    def variance(kernel):
+        return value(Var(Run(kernel, n), lambda s: total(lambda i: f(s(i)))), MODEL)
+
+    once = value(Var(mu, f), MODEL)
+    assert variance(lambda t=Nat, s=Fn(Nat, Z): mu) == 2 * once
+    assert variance(lambda t=Nat, s=Fn(Nat, Z): If(t.eq(0), mu, Dirac(s(0)))) == 4 * once
 
 
 def test_a_condition_on_every_row_needs_no_order():

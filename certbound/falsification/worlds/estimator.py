@@ -19,7 +19,7 @@ from certbound.trusted.formulas.functions import FUNCTIONS
 from certbound.trusted.logic.definitions import DEFINITIONS, unfold
 from certbound.trusted.logic.sorts import Bool, Nat, Real, Sort
 from certbound.trusted.logic.terms import Term, substitute
-from certbound.trusted.models.evaluator import SHORTCUTS, Scope, as_below
+from certbound.trusted.models.evaluator import SHORTCUTS, Scope, as_shortcut
 from certbound.trusted.models.members import Function, TooLarge, Value, is_finite, is_numbered
 from certbound.trusted.models.model import Interpretation, result_of
 
@@ -362,7 +362,7 @@ class Estimator(Cases):
         source, image = (law.args[0], self(law.args[1], scope)) if law.op == "Image" else (law, lambda draw: draw)
         sort = source.sort.args[0]
         if not (is_finite(sort) and np.size(n) == 1 and n.item() < np.inf):
-            return lambda integrand: self(unfolded(term), scope)(integrand)
+            return lambda integrand: self(unfolded(unfolded(term)), scope)(integrand)
         atoms = self._atoms(source)
 
         def tabulated() -> tuple[Array, Function]:
@@ -374,7 +374,7 @@ class Estimator(Cases):
         def mean(integrand: Function) -> Array:
             masses, point = atoms or tabulated()
             found = self.by_counts(masses, int(n.item()), lambda s: integrand(lambda i: image(point(s(i)))), term)
-            return self(unfolded(term), scope)(integrand) if found is None else found
+            return self(unfolded(unfolded(term)), scope)(integrand) if found is None else found
 
         return mean
 
@@ -418,10 +418,10 @@ def _plan(term: Term) -> tuple[Rule | None, Term, list[int]]:
     """The rule for a term, the equal term that it takes, and the bound variables in that. A bound one has no rule."""
     if term.op == "named":
         return _plan(term.args[0])
+    if (special := as_shortcut(term)) is not None:
+        return _plan(special)
     if term.op in DEFINITIONS and term.op not in _SHORTCUTS:
         return _plan(unfolded(term))
-    if term.op == "All" and (below := as_below(term)) is not None:
-        return _plan(below)
     rule = None if term.op == "bound" else Estimator._member if term.sort.kind == "Set" else _rule(term)
     return rule, term, [place for place in range(term.loose.bit_length()) if term.loose >> place & 1]
 

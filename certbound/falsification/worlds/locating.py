@@ -15,7 +15,7 @@ from certbound.trusted.formulas.balls import Undecided
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.logic.sorts import Nat, Real, Sort
 from certbound.trusted.logic.terms import COMPARISONS, Term, body_of
-from certbound.trusted.models.evaluator import ONE, Evaluator, Scope, as_below, expanded
+from certbound.trusted.models.evaluator import ONE, Evaluator, Scope, as_shortcut, expanded
 from certbound.trusted.models.members import FALSE, TRUE, Function, Value, is_finite
 from certbound.trusted.models.model import Interpretation, result_of
 from certbound.trusted.models.samples import Sample
@@ -73,7 +73,7 @@ class Locator(Evaluator):
                 return self.failure(rest, scope, found)
             case "and", (first, second):
                 return self.failure(first if self.value(first, scope) == FALSE else second, scope, found)
-            case "All", (function,) if as_below(formula) is None:
+            case "All", (function,) if as_shortcut(formula) is None:
                 case, _ = self._failing(function, scope, lambda truth: self.every(function.sort.args[0], truth))
             case "All" | "Below", (*_, function) if not any(isinstance(each, Sample) for each in scope):
                 rows = range(self(expanded(formula).args[0], scope))

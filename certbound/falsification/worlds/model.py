@@ -11,7 +11,7 @@ import numpy as np
 from certbound.errors import InputError
 from certbound.falsification.worlds.numbering import layout
 from certbound.falsification.worlds.problem import Problem, subterms
-from certbound.falsification.worlds.shapes import is_table, shape
+from certbound.falsification.worlds.shapes import is_table, shape, steady
 from certbound.falsification.worlds.tables import as_exact
 from certbound.logic import Bool, Fn, Image, Law, Nat, Real, Set, Sort, Term, lift, var
 from certbound.trusted.logic.terms import substitute
@@ -86,6 +86,9 @@ def skeleton(
     """Formulas for the variables that are not tables, the values to try for each sort, and the tables in all these."""
     variables = dict.fromkeys([*problem.variables, *(each for term in given.values() for each in term.free)])
     shaped = {v: shape(v.label, v.sort, has) for v in variables if v not in given and not is_table(v.sort)}
+    shaped |= {
+        v: term for v in variables if v not in given and (term := steady(v)) is not None and has(f"{v.label}.steady")
+    }
     formulas = {each: substitute(value, shaped) for each, value in given.items()} | shaped
     trials = {sort: shape(trials_name(sort), Fn(Set(trials_name(sort)), sort), has) for sort in problem.tried_sorts}
     trials = {sort: term for sort, term in trials.items() if all(has(each.label) for each in term.free)}

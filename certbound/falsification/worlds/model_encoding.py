@@ -28,7 +28,7 @@ _SIZES = (1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4)
 _SCALES = (1, 1, 1, 1, 1, 2, 2, 4, 10, 0.1)
 _SCALARS = np.array([0, *MAGNITUDES[:-1], -10, -1, -0.1])
 _OPTIONAL = ("slope", "kink", "second_kink", "square", "direction", "threshold")
-_MOST_ENTRIES, _MOST_PATHS, _LONGEST_PATH, _LARGEST_N = 200, 16, 4, 2000
+_MOST_ENTRIES, _MOST_PATHS, _LONGEST_PATH, _LONGEST_STEADY, _LARGEST_N = 200, 16, 4, 400, 2000
 
 
 class ModelEncoding:
@@ -38,7 +38,12 @@ class ModelEncoding:
         self.sizes, self.effort = sizes or (0, _LARGEST_N), Effort()
         self._problem = problem = Problem.joined(problems)
         asked: list[str] = []
-        *_, tables = skeleton(problem, lambda name: asked.append(name) is None, problem.definitions)  # type: ignore[func-returns-value]
+
+        def has(name: str) -> bool:
+            asked.append(name)
+            return not name.endswith(".steady")
+
+        *_, tables = skeleton(problem, has, problem.definitions)
         self._optional = [name for name in dict.fromkeys(asked) if name.rpartition(".")[2] in _OPTIONAL]
         self._skeleton = cache(lambda absent: skeleton(problem, lambda name: name not in absent, problem.definitions))
         self._sets = sets_in(*problem.parts, *tables)
@@ -48,6 +53,9 @@ class ModelEncoding:
         self._has_blocks = any(part.op == "iid" and part.args[0].op == "iid" for part in subterms(problem.conclusion))
         self._has_horizon = self._has_paths or Nat in axes
         self._has_endless_sums = any(part.op == "Sum" and part.args[0].loose for part in subterms(*problem.premises))
+        # Draws from one law that are only summed over can be counted, which allows a large n.
+        self._steady = frozenset(name for name in asked if name.endswith(".steady"))
+        self._may_be_steady = bool(self._steady) and bool(written & {"Run", "independent"})
         self._copies = 2 if "Rademacher" in written else 1
         facts = [part for premise in problem.premises for part in conjuncts(premise)]
         self._whole = {fact.args[0] for fact in facts if fact.op == "Whole"}
@@ -56,13 +64,16 @@ class ModelEncoding:
 
     def express(self, genes: Genes) -> Draft:
         absent = frozenset(name for name in self._optional if genes.share("has", name) < 0.55)
-        formulas, trials, variables = self._skeleton(absent)
+        is_steady = self._may_be_steady and genes.share("steady") > 0.75
+        formulas, trials, variables = self._skeleton(absent if is_steady else absent | self._steady)
         sizes = {sort: genes.pick(_SIZES, "size", sort.name) for sort in self._sets}
-        largest = self._largest_natural(max(sizes.values(), default=1))
+        size = max(sizes.values(), default=1)
+        largest = self.effort.largest_n(size, _LONGEST_STEADY) if is_steady else self._largest_natural(size)
         counts = {each: self._natural(each, largest, genes) for each in self._mentioned}
         longest = max([1, *(count for count in counts.values() if count <= largest)])
         horizon = min(longest + (genes.share("horizon") > 0.9), largest) if self._has_horizon else 0
-        members = Members(sizes, horizon if counts or not self._has_horizon else genes.pick((1, 2, 2, 3), "steps"))
+        horizon = horizon if counts or not self._has_horizon else genes.pick((1, 2, 2, 3), "steps")
+        members = Members(sizes, 0 if is_steady else horizon)
         shared = {
             each: _shared(each, members, genes, each in self._adapted) for each in variables if each not in counts
         }

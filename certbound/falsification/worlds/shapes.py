@@ -106,3 +106,16 @@ class _Shape:
             case "Fn", (argument, _) if is_finite(argument):
                 return logic.Total(lambda k=argument: replace(self, indices=(*self.indices, k))._linear(x(k)))
         return logic.num(0)
+
+
+def steady(variable: Term) -> Term | None:
+    """A function of the time or of the past that reads neither, in a table of its other arguments."""
+    bound, sort = [], variable.sort
+    while sort.kind == "Fn":
+        bound.append(fresh(sort.args[0], "t" if sort.args[0] == Nat else "s" if sort.args[0].args else "z"))
+        sort = sort.args[1]
+    read = [each for each in bound if is_finite(each.sort)]
+    if not is_table(variable.sort) or read == bound:
+        return None
+    table = var(f"{variable.label}.steady", Fn(*(each.sort for each in read), sort))
+    return reduce(lambda body, each: abstract(each, body), reversed(bound), table(*read))

@@ -153,7 +153,7 @@ class Evaluator:
                 return TRUE
             case "iid", (law, n):
                 few(len(self(law, scope)) ** few(self(n, scope), _MOST_NESTED_ITERATIONS))
-                return self(expanded(unfold(term)), scope)
+                return self(expanded(unfold(unfold(term))), scope)  # as a Run, and that by its definition
             case "Sum", (n, summand):
                 count = self(n, scope)
                 if not isinstance(count, int) and self(summand, scope)(BEYOND) == 0:
@@ -307,18 +307,22 @@ def expanded(term: Term) -> Term:
     """An equal term, without abbreviations, and without the definitions that have no shortcut."""
     if term.op == "named":
         return expanded(term.args[0])
+    if (special := as_shortcut(term)) is not None:
+        return expanded(special)
     if term.op in DEFINITIONS and term.op not in SHORTCUTS:
         return expanded(unfold(term))
-    if term.op == "All" and (below := as_below(term)) is not None:
-        return expanded(below)
     if term.op == "E" and term.args[0].op == "Uniform":  # a sum can be taken by counts
         return expanded(make("Sum", *term.args[0].args, term.args[1]) / term.args[0].args[0])
     return rebuild(term, lambda arg, _: expanded(arg))
 
 
-def as_below(formula: Term) -> Term | None:
-    """A "for all i < n" is finite, however far n lies past the horizon."""
-    body = body_of(formula.args[0])
+def as_shortcut(term: Term) -> Term | None:
+    """Draws from a law that never changes are i.i.d., and "for all i < n" is finite, even past the horizon."""
+    if term.op == "Run" and not (law := body_of(body_of(term.args[0]))).loose & 0b11:
+        return make("iid", shift(law, -2, 0), term.args[1])
+    if term.op != "All":
+        return None
+    body = body_of(term.args[0])
     if body.op != "implies" or body.args[0].op != "lt" or {side.op for side in body.args[0].args} != {"real"}:
         return None
     index, n = (side.args[0] for side in body.args[0].args)
