@@ -83,7 +83,8 @@ class Attack:
         return self.source(gene) * (1 if gene.is_number else 0.4)
 
     def _small(self, gene: Gene) -> float:
-        return self.source(gene) * (0.5 if gene.name in ("n", "size", "steps", "horizon") else 1)
+        """Sets of two, and two steps, the fewest in which a draw can depend on another."""
+        return self.source(gene) * (0.68 if gene.name in ("n", "size", "steps", "horizon") else 1)
 
     def find(self, draw: Callable[[Callable[[Candidate], None]], None]) -> Candidate:
         """Runs until a model is confirmed; the budget ends it otherwise."""
