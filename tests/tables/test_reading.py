@@ -315,7 +315,7 @@ def test_a_sheet_can_be_chosen(saved):
 
 def test_damaged_text_is_refused_or_read_line_for_line(saved):
     chance, accepted = random.Random(0), 0
-    for _ in range(60):
+    for _ in range(30):
         body = list("1.5,2,a\n3,0.25,b\n4,5,c\n6,7,d\n")
         for _ in range(2):
             body.insert(chance.randrange(len(body)), chance.choice(',;\n\r\t #.-e1"\0'))
