@@ -47,6 +47,7 @@ def test_kinds_of_step_that_are_proved(last, source, condition):
         r"\[ \sum_i a_i = \sum_{i \in S} a_i \]",
         r"\[ \sum_{i=1}^{n/2} a_i + \sum_{i=1}^{(n+1)/2} b_i \le c \]",
         r"Suppose that $\E[X \mid Y] = Y$. Then \[ \E[\E[X \mid Y]] = Y. \]",
+        r"\[ \E[e^{\lambda (Z_i - Z_{i-1})}] \le e^{\lambda^2 / 8} \]",
         r"\[ \eta_t \ge 0 \]",
         r"\[ \E[W^2] = \E[W] \]",
         r"\[ \min_{u \in C} \max_{y \in D} \phi(u, y) = \max_{y \in D} \min_{u \in C} \phi(u, y) \]",

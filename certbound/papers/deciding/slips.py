@@ -148,7 +148,8 @@ class _Suspect:
         proof = self._proof(self._question.like(other))
         if proof and (proof.laws or not self._is_equation):
             return f"It holds {fix}" + f", by {' and '.join(proof.laws)}" * bool(proof.laws) + "."
-        is_structural = any(part.binds for part in goal.subterms()) and self._share > 0.3
+        # A sum of explicit terms may be bounded only for the values of its letters that the paper has in mind.
+        is_structural = any(x.binds and not is_explicit_total(x) for x in goal.subterms()) and self._share > 0.3
         return f"It seems to hold {fix}." if is_structural and not self._is_equation else ""
 
     def _edited(self) -> str:

@@ -42,7 +42,7 @@ def overlap(question: Question) -> Overlap:
     if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
         return Overlap.SAME
     is_apart = len(needed) > 1 or needed[0] in COUNTS or any(map(is_name, goal.args))
-    is_about_a_law = any(part.label == OUTCOME and key_of(part) == needed[0] for part in goal.subterms())
+    is_about_a_law = any(key_of(part) == needed[0] and OUTCOME in part.free for part in named_parts(goal))
     return Overlap.APART if is_apart or is_about_a_law else Overlap.REPEATED
 
 
