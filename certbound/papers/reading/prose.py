@@ -38,6 +38,7 @@ _QUALIFIED = re.compile(
     r"|incorrect|contradict\w*|in distribution|in expectation)\b",
     re.IGNORECASE,
 )
+_FORCED = re.compile(r"\b(must|equality)\b")  # the case of equality in an inequality
 # After such a word a formula may be hoped for, denied, or an equation to solve.
 _UNSETTLED = re.compile(
     r"\b(not|no|never|cannot|otherwise|want|goal|wish|aim|hope|need|would"
@@ -126,7 +127,10 @@ class Sentence:
         after = Sentence(self.items[at:]).words
         if _RELATES.search(before):
             return True
-        return bool(_DENIED.search(f"{clause} {after}") or (is_equation and _UNSETTLED.search(clause)))
+        return bool(
+            _DENIED.search(f"{clause} {after}")
+            or (is_equation and (_UNSETTLED.search(clause) or _FORCED.search(clause)))
+        )
 
     def with_roles(self) -> Iterator[tuple[Item, Role, str]]:
         """Each formula, its role, and the words since the last formula that stated something."""

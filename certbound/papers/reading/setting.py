@@ -14,6 +14,7 @@ from certbound.papers.reading.prose import Sentence, assumes, introduces
 from certbound.papers.reading.relations import Claim, Setting, counts
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import (
+    atoms,
     conjunction,
     implies,
     is_name,
@@ -108,6 +109,8 @@ class Surroundings:
             return "the text offers it as an assumption"
         if self.sentence.may_deny(claim.display, claim.is_first and relation.op == "=="):
             return "its sentence may qualify it"
+        if relation.op == "==" and not claim.is_first and all(atom.op == "var" for atom in atoms(relation.gap)):
+            return ""  # within a chain, this only simplifies
         if self.said.unread & relation.free or (relation.op != "==" and self.said.sized & relation.free):
             return "the text says more of its letters than was understood"
         return ""
