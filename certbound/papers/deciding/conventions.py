@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence, Set
 
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.shapes import factors
-from certbound.papers.printing import pretty
+from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.grounds import needs_for_a_value
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import (
@@ -182,14 +182,20 @@ def unsorted_capitals(goal: Expr, sorts: Sorts) -> list[str]:
     for product in products:
         each = [_capitals(factor, sorts) for factor in product.args]
         if sum(map(bool, each)) > 1 and len(capitals := set().union(*each)) > 1:
-            return sorted(symbol_of(x).label for x in capitals)
+            return sorted(map(plain, capitals))
     return []
 
 
 def _capitals(term: Expr, sorts: Sorts) -> set[Expr]:
     if term.op in ("add", "neg", "mul", "pow"):
         return set().union(*(_capitals(arg, sorts) for arg in term.args[: 1 if term.op == "pow" else None]))
-    return {term} if is_name(term) and symbol_of(term).label[0].isupper() and sorts.shape(term) is None else set()
+    if not is_name(term) or not symbol_of(term).label[0].isupper():
+        return set()
+    # Two indices make Σ an entry, unless they are sets and it is a block.
+    may_be_a_block = (
+        term.label == "_" and len(term.args) > 2 and all(x.op == "var" and x.label[0].isupper() for x in term.args[1:])
+    )
+    return {term} if sorts.shape(term) is None or (may_be_a_block and sorts.shape(term) == Shape.NUMBER) else set()
 
 
 def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> Iterator[str]:

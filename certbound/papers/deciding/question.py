@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 
+import z3
+
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, num, var
-from certbound.papers.deciding.arithmetic import OutOfWork, Work, by_solver, is_contradictory
+from certbound.papers.deciding.arithmetic import Work, by_solver, is_contradictory
 from certbound.papers.deciding.conventions import randomness, strongest, usual_ranges, usually_positive
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.instances import relevant_instances, values_for
@@ -230,7 +232,7 @@ class Question:
             used = grounds.of(search.loans.repaid(theorem), goal)
             laws = sorted(search.loans.names)
             used = self._with_fewer_conditions(used | self._for_a_value(search, grounds), grounds)
-        except (OutOfWork, CertboundError):
+        except (CertboundError, z3.Z3Exception):  # the work is spent, or the clock has interrupted z3
             return None
         stated = _conditions(used)
         if stated or theorem.assumptions:
