@@ -31,7 +31,7 @@ from certbound.trusted.models.members import TooLarge
 
 Encoding = WorldEncoding | ModelEncoding
 _BATCH, _MOST_IDLE_STEPS, _MOST_EXACT_STEPS = 20, 80, 2**20
-_SECONDS_A_GENE, _SECONDS_A_MODEL, _SECONDS_A_CLIMB, _EXACT_COST = 5e-6, 4e-4, 0.5, 10
+_SECONDS_A_GENE, _SECONDS_A_MODEL, _SECONDS_IDLE, _EXACT_COST = 5e-6, 4e-4, 0.25, 10
 
 
 class Candidate(NamedTuple):
@@ -170,8 +170,7 @@ class Attack:
     def _climb(self, best: Candidate) -> Candidate:
         """Random steps, each repeated while it pays, until the distance to failing has stopped shrinking."""
         idle, step, milestone = 0, None, best.score
-        # A climb on a costly model must leave time for others.
-        end = self.budget.elapsed + max(self.budget.seconds / 8, _SECONDS_A_CLIMB)
+        end = self.budget.elapsed + _SECONDS_IDLE  # on a costly model, the idle steps would take the whole budget
         while (
             idle < min(2.5 * len(best.genes), _MOST_IDLE_STEPS) and not best.score.suspect and self.budget.elapsed < end
         ):
@@ -185,7 +184,7 @@ class Attack:
                 best = candidate
             step, idle = {gene: 2 * by for gene, by in step.items()} if is_better else None, idle + 1
             if best.score[:2] > (milestone.tier, 0.9 * milestone.closeness):
-                idle, milestone = 0, best.score
+                idle, milestone, end = 0, best.score, self.budget.elapsed + _SECONDS_IDLE
         return best
 
     def _step(self, genes: dict[Gene, float]) -> dict[Gene, float]:
