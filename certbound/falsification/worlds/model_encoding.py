@@ -199,7 +199,7 @@ def _shared(variable: Term, members: Members, genes: Genes, is_adapted: bool) ->
         if sort == Nat:
             places[axis] = np.minimum(places[axis], members.horizon)
         elif sort.kind == "Fn" and sort.args[0] == Nat and Nat in axes:
-            lag = 0 if is_adapted else genes.pick((0, 0, 0, 1, 1, members.horizon), "sees", variable.label)
+            lag = 0 if is_adapted else genes.pick((0, 0, 1, 1, 1, members.horizon), "sees", variable.label)
             places[axis] %= members.count(sort.args[1]) ** (places[axes.index(Nat)] + lag)
     return np.ravel_multi_index(tuple(places), shape) if shape else np.array(0)
 
