@@ -40,6 +40,7 @@ from .estimators import LeakError as LeakError
 from .estimators import certify_finite_class as certify_finite_class
 from .estimators import certify_fitted as certify_fitted
 from .kernel import check as check
+from .keys import not_missing as not_missing
 from .latex import check_paper as check_paper
 from .latex import to_latex as to_latex
 from .latex import typeset as typeset

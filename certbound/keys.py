@@ -5,12 +5,17 @@ The patterns must match the whole text, and mean the same to Python, DuckDB, Pol
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
 
 import numpy as np
+
+from certbound.errors import InputError
 
 # What programs write for a value that is absent. In lower case, "none" is an ordinary class.
 MISSING = (
@@ -25,8 +30,25 @@ PLAIN = r"0|[1-9][0-9]*|[A-Za-z]([ -~]*[!-~])?|[0-9][!-~]*[A-DF-Za-df-z_][!-~]*"
 IRREGULAR = rf"{MISSING}|{TRUTH}|[+-]?[0-9]+(\.0*|[0-9.]*[eE][+-][0-9]+)|\+[0-9]+|-0|(?s: .*|.* |.*[^ -~].*)"
 # Whether an id repeats is judged by this many rows.
 ID_ROWS = 100_000
+DECLARE_IT = "name it in `with certbound.not_missing(...):`, or with --not-missing"
 
 _missing, _whole_number, _truth = map(re.compile, (MISSING, WHOLE_NUMBER, TRUTH))
+REAL_NAMES: ContextVar[frozenset[str]] = ContextVar("real_names", default=frozenset())
+
+
+@contextmanager
+def not_missing(*names: str) -> Iterator[None]:
+    """Within the block, these exact texts are real groups, clusters or classes, as "NA" is for Namibia.
+
+    An empty cell, and a library's own mark such as None or NaN, are missing all the same.
+    """
+    if not all(isinstance(name, str) and name.strip() for name in names):
+        raise InputError('Only a text such as "NA" can be declared not missing. Fill in the values that are empty.')
+    token = REAL_NAMES.set(REAL_NAMES.get() | {name.strip() for name in names})
+    try:
+        yield
+    finally:
+        REAL_NAMES.reset(token)
 
 
 def key_of(value: object) -> str | None:
@@ -66,7 +88,7 @@ def looks_like_id(heading: str) -> bool:
 
 
 def _key_of_text(text: str) -> str | None:
-    if _missing.fullmatch(text):
+    if _missing.fullmatch(text) and text not in REAL_NAMES.get():
         return None
     if _truth.fullmatch(text):
         return "1" if text.lower() == "true" else "0"

@@ -20,6 +20,7 @@ from certbound.certificates.task import Task
 from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.certificates.views.release import Release
 from certbound.errors import InputError
+from certbound.keys import not_missing
 from certbound.textfiles import decode
 from certbound.trusted.certificates.metrics import METRICS
 
@@ -34,7 +35,7 @@ _OF_A_REQUIREMENT = {*ForPredictions.__annotations__, *_COLUMNS, *_LIMITS, "name
     "data", "delta", "lower", "digits",
 }  # fmt: skip
 _SHARED = _OF_A_REQUIREMENT - {*_LIMITS, "name", "metric", "loss", "losses", "scores", "baseline", "max_gap"}
-_OF_THE_FILE = {*_SHARED, *FORMAT_CHOICES, "data", "delta", "model", "requirement"}
+_OF_THE_FILE = {*_SHARED, *FORMAT_CHOICES, "data", "delta", "model", "not_missing", "requirement"}
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,13 @@ class ReleaseFile:
     files: tuple[str, ...]
     model: Mapping[str, str]
     settings: Mapping[str, Any]
+    real_names: tuple[str, ...]
 
     def run(self, data: Any = None) -> Release:
+        with not_missing(*self.real_names):
+            return self._run(data)
+
+    def _run(self, data: Any) -> Release:
         if data is not None:
             return self._release(data).stamped(self.model.get("name"), self.model.get("version"))
         if not self.files:
@@ -99,7 +105,10 @@ def read_release_file(path: str | os.PathLike[str]) -> ReleaseFile:
             raise InputError('data is a file, such as "test.csv", or a list of files.')
         files = [str(Path(path).parent / name) for name in ([files] if isinstance(files, str) else files)]
         named = {key: str(value) for key, value in model.items()}
-        return ReleaseFile(_requirements(top), tuple(files), named, top)
+        real = top.get("not_missing", [])
+        real_names = tuple(real) if isinstance(real, list) else (real,)
+        with not_missing(*real_names):
+            return ReleaseFile(_requirements(top), tuple(files), named, top, real_names)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from certbound.certificates.metrics import DESCRIPTIONS, Loss
 from certbound.certificates.metrics.description import Description
 from certbound.certificates.options import OptionError, check_count, check_positive, check_range
 from certbound.errors import InputError
-from certbound.keys import key_of
+from certbound.keys import DECLARE_IT, key_of
 from certbound.trusted.certificates.quantity import Quantity
 
 LossLike = str | Loss | Callable[[Any, Any], Any]
@@ -134,5 +134,5 @@ class Task(Quantity):
 
 def _class(value: object) -> str:
     if (key := key_of(value)) is None:
-        raise InputError(f"{value!r:.60} marks a missing value, so it cannot be a class.")
+        raise InputError(f"{value!r:.60} marks a missing value. If it is a real class, {DECLARE_IT}.")
     return key

@@ -10,6 +10,7 @@ from certbound.certificates import LOSS_NAMES, METRIC_NAMES
 from certbound.certificates.arguments import with_id_as_cluster
 from certbound.certificates.options import OptionError
 from certbound.errors import InputError
+from certbound.keys import not_missing
 
 FILES_HELP = "CSV, TSV, JSON, Parquet, xlsx, a folder, or - for standard input; several are read as one table"
 # The Python arguments whose flags are called otherwise.
@@ -21,11 +22,14 @@ _PLAIN = (
 )  # fmt: skip
 
 
-def with_flags_in_errors(run: Callable[[Namespace], int]) -> Callable[[Namespace], int]:
+def reads_tables(run: Callable[[Namespace], int]) -> Callable[[Namespace], int]:
+    """The command obeys --not-missing throughout, and its errors name flags in place of Python's arguments."""
+
     @wraps(run)
     def guarded(args: Namespace) -> int:
         try:
-            return run(args)
+            with not_missing(*args.not_missing or ()):
+                return run(args)
         except OptionError as error:
             raise InputError(error.spelled(_flag)) from None
 
@@ -110,6 +114,7 @@ def add_format_options(parser: ArgumentParser) -> None:
     group.add_argument("--summary-rows", choices=["keep", "drop"], help="rows that sum up the others")
     group.add_argument("--hidden-rows", choices=["keep", "drop"], help="the rows that a worksheet hides")
     group.add_argument("--copies", choices=["keep", "drop"], help="files that repeat rows of an earlier one")
+    group.add_argument("--not-missing", metavar="TEXT", action="append", help="a real group or class, such as NA")
 
 
 def files_of(args: Namespace) -> list[str]:

@@ -39,6 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     data_options.add_format_options(parser)
 
 
+@data_options.reads_tables
 def run(args: Namespace) -> int:
     given = {name: value for name, value in vars(args).items() if value is not None}
     file = read_release_file(args.release)

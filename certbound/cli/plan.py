@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     data_options.add_format_options(parser)
 
 
-@data_options.with_flags_in_errors
+@data_options.reads_tables
 def run(args: Namespace) -> int:
     result = plan(args.target, risk=args.risk, sd=args.sd, power=args.power, delta=args.delta, **_basis(args))
     emit(args, str(result), result.to_dict())

@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     data_options.add_format_options(parser)
 
 
-@data_options.with_flags_in_errors
+@data_options.reads_tables
 def run(args: Namespace) -> int:
     delivery.check_destinations(data_options.files_of(args), args.output, args.report)
     # On its own, the one column of the model's output is the score.

@@ -37,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     data_options.add_format_options(parser)
 
 
-@data_options.with_flags_in_errors
+@data_options.reads_tables
 def run(args: Namespace) -> int:
     delivery.check_destinations([args.certificate, *args.data], args.output, args.report)
     if not args.data and _named_options(args):

@@ -9,7 +9,7 @@ from itertools import combinations
 import duckdb
 
 from certbound.errors import InputError
-from certbound.keys import MISSING, PLAIN, TRUTH, WHOLE_NUMBER
+from certbound.keys import MISSING, PLAIN, REAL_NAMES, TRUTH, WHOLE_NUMBER
 from certbound.tables.header import NUMBER, name_key
 from certbound.tables.request import Column
 from certbound.tables.source import Source, Term, literal, select_each
@@ -155,7 +155,11 @@ class Cells:
         is_whole = f"regexp_full_match({number}, '{WHOLE_NUMBER}') AND TRY_CAST({number} AS DOUBLE) % 1 = 0"
         whole = f"coalesce({_truth(cell)}::HUGEINT, CASE WHEN {is_whole} THEN TRY_CAST({number} AS HUGEINT) END)"
         guards_header = column.kind == "name" or column in self._first_classes
-        missing = f"regexp_full_match({text}, '{MISSING}')" + (f" OR {self._repeats_header()}" if guards_header else "")
+        missing = f"regexp_full_match({text}, '{MISSING}')"
+        if real := sorted(REAL_NAMES.get()):
+            # A float's NaN is written as "nan" too.
+            missing += f" AND NOT (typeof({cell}) = 'VARCHAR' AND {text} IN ({', '.join(map(literal, real))}))"
+        missing += f" OR {self._repeats_header()}" if guards_header else ""
         common = self._common_keys.get(cell)
         quick = f"WHEN {cell} IN ({', '.join(map(literal, common))}) THEN {cell} " if common else ""
         return (
@@ -220,7 +224,8 @@ class Cells:
         if column.kind != "number":
             if text.strip(" \ufeff").lower() in self._class_headings:
                 return f"{holds}, so the row repeats the header. Delete it, or give the parts as separate files."
-            return f"{holds}, which marks a missing value. Fill it in, or rename it if it is a real {column.kind}."
+            remedy = f", or give --not-missing {text.strip()!r} if it is a real {column.kind}" * (sql_type == "VARCHAR")
+            return f"{holds}, which marks a missing value. Fill it in{remedy}."
         if isinstance(value, float) and abs(value) <= sys.float_info.max:
             low, high = column.limits
             if sql_type == "FLOAT":

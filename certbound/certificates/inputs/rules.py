@@ -8,6 +8,7 @@ from typing import Any
 from certbound.certificates.digits import show_given
 from certbound.certificates.task import Task
 from certbound.errors import InputError
+from certbound.keys import DECLARE_IT
 from certbound.trusted.certificates.metrics import Column
 from certbound.trusted.certificates.quantity import Range
 
@@ -53,9 +54,7 @@ class BadValueError(InputError):
 
 def present(role: str, ends: Range | None = FINITE) -> Requirement:
     if ends is None:
-        return Requirement(
-            role, None, "missing", f"{_NOT_DROPPED}, or rename a real group or class that looks missing."
-        )
+        return Requirement(role, None, "missing", f"{_NOT_DROPPED}. If a text such as 'NA' is real, {DECLARE_IT}.")
     return Requirement(role, ends, "missing, NaN or infinite", f"{_NOT_DROPPED}.")
 
 
