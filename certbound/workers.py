@@ -35,7 +35,7 @@ _LONGEST = 10**6
 _SECONDS_A_LOOK = 0.05
 _MOST_CALLS = 500  # then a new worker starts, with empty caches
 _MOST_NEW_MODULES = 100  # loaded by the parent since a fork; for more, forking again is quicker than importing
-_IDLE_SECONDS = 5  # a fork pins its parent's memory, so it does not wait long for more work
+_IDLE_SECONDS = 10  # a fork pins its parent's memory, so it does not wait long for more work
 # A spawned worker loads these first, if its parent has. Loading them in a call can use up that call's time, and the
 # worker that replaces it would begin again.
 _SLOW_TO_LOAD = frozenset({"sympy"})
@@ -119,7 +119,7 @@ def serve_spawned(thread: str, *modules: str) -> NoReturn:
     _serve(requests, replies, None, thread == "main")
 
 
-def _serve_forked(requests: int, replies: int) -> NoReturn:
+def _serve_forked(requests: int, replies: int, module: str) -> NoReturn:
     import fcntl
 
     gc.freeze()  # or the collector would touch, and so copy, every page of the parent
@@ -129,25 +129,27 @@ def _serve_forked(requests: int, replies: int) -> NoReturn:
     replies = fcntl.fcntl(replies, fcntl.F_DUPFD, requests + 1)
     for first, last in ((3, requests), (requests + 1, replies), (replies + 1, os.sysconf("SC_OPEN_MAX"))):
         os.closerange(first, last)
-    _serve(requests, replies, 4 * _IDLE_SECONDS, threading.current_thread() is threading.main_thread())
+    with suppress(ImportError):
+        import_module(module)
+    _serve(requests, replies, 3 * _IDLE_SECONDS, threading.current_thread() is threading.main_thread())
 
 
 class _Worker:
     def __init__(self, module: str) -> None:
         self.spawned: subprocess.Popen[bytes] | None = None
         self.preloaded = _SLOW_TO_LOAD & sys.modules.keys()
-        self.pid, self.requests, self.replies = self._fork() if can_fork() else self._spawn(module)
+        self.pid, self.requests, self.replies = self._fork(module) if can_fork() else self._spawn(module)
         self.modules, self.calls, self.last_used = len(sys.modules), 0, time.monotonic()
         self.reply: bytes | None = None
         self.cpu_seconds = 0.0
         self._begin(None)
 
     @staticmethod
-    def _fork() -> tuple[int, IO[bytes], IO[bytes]]:
+    def _fork(module: str) -> tuple[int, IO[bytes], IO[bytes]]:
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         if (pid := os.fork()) == 0:
             try:
-                _serve_forked(their_requests, their_replies)
+                _serve_forked(their_requests, their_replies, module)
             finally:
                 os._exit(0)
         os.close(their_requests)
@@ -261,6 +263,12 @@ def run(function: Callable[..., T], *args: Any, seconds: float | None = None, cp
     if reply is None:
         raise Stopped("The time ran out.")
     return _opened(reply)
+
+
+def start_ahead(module: str) -> None:
+    """Have a worker load `module` on another core, for a `run` that is likely to come."""
+    if not _idle:
+        _idle.append(_Worker(module))
 
 
 @contextmanager

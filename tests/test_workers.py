@@ -161,3 +161,9 @@ def test_work_beside_a_block_leaves_it_free_to_start_workers():
         with pytest.raises(ZeroDivisionError):
             fault()
     assert not psutil.pid_exists(other)
+
+
+def test_a_worker_started_ahead_has_loaded_its_module_and_takes_the_next_call():
+    workers.start_ahead("tabnanny")
+    assert workers.run(lambda: "tabnanny" in sys.modules)
+    assert "tabnanny" not in sys.modules

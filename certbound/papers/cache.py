@@ -19,7 +19,7 @@ from certbound.papers.reading.context import Fact
 from certbound.textfiles import write_atomically
 from certbound.trusted.status import Status
 
-_DECIDING = ("papers", "prover", "formula", "trusted")
+_DECIDING = ("papers", "kernel", "logic", "prover", "formula", "trusted")
 
 
 class Cache:

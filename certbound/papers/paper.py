@@ -21,7 +21,7 @@ from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
 from certbound.papers.reading.sorts import Sorts
 from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
-from certbound.papers.running import decide_all
+from certbound.papers.running import decide_all, get_ready
 from certbound.papers.terms import proposition
 from certbound.trusted.status import Status
 
@@ -42,6 +42,7 @@ def check_paper(
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"{path} is not a proof script (.py) or a paper ({', '.join(SUFFIXES)}). Give one of those.")
     work = _STEPS_A_SECOND * workers.check_timeout(timeout)
+    get_ready()
     claims, unchecked = read_paper(Path(path), every_display)
     claims, findings = _settled(claims, work, Cache(Path(path) if cache else None), str(path))
     proved, results = Proved(), []

@@ -16,6 +16,11 @@ _STEPS_A_WORKER = 12  # fewer do not pay for starting another
 _SECONDS_A_STEP, _SPARE_SECONDS = 0.01, 10
 
 
+def get_ready() -> None:
+    """Loading the kernel takes a worker most of a second, which it can spend while the paper is read."""
+    workers.start_ahead("certbound.papers.deciding.steps")
+
+
 def decide_all(tasks: Sequence[Task | None], cache: Cache, label: str) -> list[Finding | None]:
     keys = [key_of_task(task) if task else "" for task in tasks]
     waiting = {key: task for key, task in zip(keys, tasks, strict=True) if key and task and cache.get(key) is None}
