@@ -212,11 +212,42 @@ def test_a_changed_proof_of_a_rate_is_rejected(fault):
         ("Sum(1/k, (k, n, oo))", "log(n)", "1/n"),
         ("Sum(1/(k + n), (k, 1, n))", "log(n)", "1/n"),
         ("Integral(1/k, (k, 1/n, 1))", "log(n)", "1/n"),
+        ("Max(0, 1, n)", "0", "log(n)"),  # three arguments, like a body and two limits
     ],
 )
 def test_a_wrong_primitive_is_rejected(total, main, error):
     with pytest.raises(Unproved):
         Far(region((), ["n"]), "n", [Primitive(parse(total), parse("1"), parse(main), parse(error))])
+
+
+def test_the_factor_of_a_primitive_hides_no_domain():
+    total, factor = parse("Sum(x, (k, 1, n))"), parse("Sum(sqrt(x)**2, (j, 1, 1))")
+    with pytest.raises(Unproved, match="no totals"):
+        Far(region((), ["n"]), "n", [Primitive(total, factor, parse("n"), parse("log(n)"))])
+
+
+def test_a_total_that_does_not_really_move_may_be_negative():
+    total = parse("Sum(-n*exp(p)/(n*k**2), (k, 1, oo))")
+    far = Far(region((), ["n"]), "n", [Primitive(total, parse("1"), parse("0"), parse("1/n"))])
+    assert not list(far.measures(parse("n**(p + 1/2 - exp(p))") < total))
+
+
+def test_an_infinity_does_not_become_a_number_far_out():
+    with pytest.raises(Unproved, match="infinity"):
+        Far(region(()), "n").establishes(parse("n") + oo <= parse("n") + oo)
+
+
+@pytest.mark.parametrize("assume", [(), "n < 3"])
+def test_only_a_failure_has_an_objection(assume):
+    verdict = prove("n > 5", assume, large="n", work=3000)
+    forged = replace(verdict.proof, objection=parse("n") <= 5)
+    assert RateJudgement(verdict.question, forged).status == "unknown"
+
+
+@pytest.mark.parametrize(("edge", "status"), [("4", "proved"), ("7/2", "unknown")])
+def test_the_edge_of_an_integer_is_whole(monkeypatch, edge, status):
+    monkeypatch.setattr(thresholds, "search", lambda *_: Findings(1, [Candidate(parse(edge), [{}])]))
+    assert derive.threshold("n**2 >= 10", "n", assume="n >= 0", integers="n", **PATIENT).status == status
 
 
 def test_an_equation_has_no_edge():

@@ -200,9 +200,10 @@ class RateJudgement(Judgement):
                 rate = replace(rate, claims=(FALSE,), uniform=rate.names)
             else:
                 replay.one_of([allowing(rate, path)])
-            if proof.status not in (Status.PROVED, Status.VACUOUS):
-                if proof.objection is None or rate.objections().get(proof.objection) is not proof.status:
-                    raise ValueError("the objection is not one")
+            if proof.objection is None:
+                require(proof.status in (Status.PROVED, Status.VACUOUS), "the objection is missing")
+            else:
+                require(rate.objections().get(proof.objection) is proof.status, "the objection is not one")
                 rate = rate.along(path, proof.objection)
             for claim, argument in zip(rate.claims, proof.arguments, strict=True):
                 for plans in arguing(rate, claim, argument):
@@ -211,4 +212,4 @@ class RateJudgement(Judgement):
 
     @property
     def failed(self) -> tuple[Claim, ...]:  # type: ignore[override]
-        return (self.proof.objection,) if self.proof and self.proof.objection is not None and not self else ()
+        return (self.proof.objection,) if self.proof and self.proof.objection is not None else ()

@@ -8,9 +8,9 @@ from certbound.trusted.constants.problem import Locus, names_in
 from certbound.trusted.constants.replay import defined
 from certbound.trusted.formulas.calculus import derivative
 from certbound.trusted.formulas.domain import domain_conditions, is_integer
-from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation, oo, var
+from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation, add, oo, var
 from certbound.trusted.formulas.functions import log
-from certbound.trusted.formulas.grammar import check_real
+from certbound.trusted.formulas.grammar import check_real, has_stray_infinity
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.asymptotics import Expander, is_bounded, limit
 from certbound.trusted.inequalities.goals import Region
@@ -63,10 +63,11 @@ class Far:
         ZERO itself comes only if the gap is exactly 0.
         """
         (small, large), forms = relation.ascending, [*self._forms(relation.gap)]
-        # Expanding a logarithm checks that its argument is positive, but a normal form takes that for granted.
+        # Expanding the logarithm of what moves checks that it is positive. A normal form takes that for granted.
+        fixed = [side for side in (small, large) if self.name not in side.replace(self._estimates).free]
         if self.tail.sign(small) == self.tail.sign(large) == POSITIVE:
             forms += self._forms(log(large) - log(small))
-        elif all(self.name in side.free or self.where.sign(side) == POSITIVE for side in (small, large)):
+        elif all(self.where.sign(side) == POSITIVE for side in fixed):
             forms.append(next(self._forms(log(large) - log(small))))
         for form in dict.fromkeys(forms):
             with suppress(Unproved):
@@ -85,8 +86,10 @@ class Far:
 
     def defines(self, *formulas: Expr) -> list[Relation]:
         """Fixed relations that make the formulas defined from some point on, if their sums and integrals are."""
-        plain = {node for formula in formulas for node in formula.outer_subterms() if not node.binds}
-        needs = (need for formula in formulas for need in domain_conditions(formula, self.where.integers))
+        check_real(whole := add(*formulas))
+        require(not has_stray_infinity(whole), "an infinity is out of place")
+        plain = {node for node in whole.outer_subterms() if not node.binds}
+        needs = domain_conditions(whole, self.where.integers)
         doubts = (n for n in needs if n.term in plain and not self.tail.given(*n.given).goal(n.relation).is_evident())
         return [condition for need in doubts for condition in self._conditions(need.relation)]
 
@@ -106,8 +109,7 @@ class Far:
     def _estimate(self, primitive: Primitive) -> Expr:
         """The total up to O(...), by the theorem of Stolz and Cesàro for a sum and l'Hôpital's for an integral."""
         total, factor, main, error = primitive.total, primitive.factor, primitive.main, primitive.error
-        require(not any(node.binds for node in (main + error).subterms()), "a primitive has no totals")
-        check_real(factor + main + error)
+        require(not any(node.binds for node in add(factor, main, error).subterms()), "a primitive has no totals")
         index, body, inside = self.tail.inside(total, factor.free)
         t, (_, lower, upper), body = var(self.name), total.args, inside.simplify(body / factor)
         require(self.name not in body.free, "the body moves")

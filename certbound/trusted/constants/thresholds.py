@@ -156,6 +156,8 @@ def _confirm(problem: Problem, answer: Edge | Split, replay: Replay) -> Finding:
     require(outer is value, "the barrier is not at the end of the enclosure")
     good, bad = problem.edge(side, inner, answer.strict), problem.edge(side, outer, answer.strict).negated()
     nowhere = value is (oo if side > 0 else -oo)
+    if problem.unknown in problem.integers and not nowhere:
+        require(is_integer(value, problem.integers) and not answer.ends, "the edge of an integer is not whole")
     replay.one_of(
         [meaningful(problem) if nowhere else holding(problem, good, answer.links) + possible(problem, good, bad)]
     )

@@ -17,7 +17,7 @@ from certbound.trusted.formulas.expr import COMPARISONS, ZERO, Expr, Relation
 from certbound.trusted.formulas.functions import exp
 from certbound.trusted.formulas.grammar import has_stray_infinity
 from certbound.trusted.inequalities.algebra import NONNEGATIVE, POSITIVE, UNKNOWN, Algebra
-from certbound.trusted.inequalities.ring import Unproved, is_arithmetic
+from certbound.trusted.inequalities.ring import Unproved, is_arithmetic, require
 from certbound.trusted.inequalities.z3_problem import Effort, Problem
 
 CONVERGES = "converges"
@@ -120,6 +120,7 @@ class Region(Algebra):
 
     def inside(self, total: Expr, taken: frozenset[str]) -> tuple[str, Expr, Region]:
         """For a Sum or an Integral: a new name for its variable, its body, and the region over which that runs."""
+        require(total.op in ("Sum", "Integral"), "that is neither a sum nor an integral")
         name, body, span = open_binder(total, taken | self.free | self.integers)
         return name, body, region((*self.assumptions, *span), self.integers | ({name} if total.op == "Sum" else set()))
 
@@ -127,14 +128,13 @@ class Region(Algebra):
         """Goals which together show that the formulas are defined throughout the region."""
         goals = []
         for formula in formulas:
-            if has_stray_infinity(formula):
-                raise Unproved(f"{formula} has an infinity out of place")
+            require(not has_stray_infinity(formula), "an infinity is out of place")
             for need in domain_conditions(formula, self.integers, self.free | self.integers):
                 goals.append(region((*self.assumptions, *need.given), self.integers | need.indices).goal(need.relation))
             totals = [node for node in formula.subterms() if node.op == "Integral" or any(map(is_infinite, node.args))]
             bodies = [node.args[0] for node in formula.subterms() if node.binds]
-            if any(inner in totals for body in bodies for inner in body.subterms()):
-                raise Unproved("the convergence of a sum or an integral inside another is not checked")
+            is_nested = any(inner in totals for body in bodies for inner in body.subterms())
+            require(not is_nested, "the convergence of a sum or an integral inside another is not checked")
             goals += [Goal(self, total, CONVERGES) for total in totals if total.binds]
         return list(dict.fromkeys(goals))
 
