@@ -172,7 +172,7 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Pr
 def _use(fact: Fact, is_widened: bool, claim: Claim, proved: Proved) -> Use:
     text = pretty(_typed(fact.claim, claim.setting.sorts))
     if is_widened:
-        return Use(fact.place, f"{text} throughout", False)
+        return Use(fact.place, f"{text} throughout", fact.throughout.content in claim.setting.certain)
     return Use(fact.place, text, fact.content in claim.setting.certain or proved.holds(fact, claim))
 
 

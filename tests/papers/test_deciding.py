@@ -10,7 +10,7 @@ UPDATE = r"Let $x_t, g_t \in \mathbb{R}^d$, $\eta > 0$ and $x_{t+1} = x_t - \eta
     ("source", "assumed"),
     [
         (r"\[ \Big|\sum_{i=1}^n a_i\Big| \le \sum_{i=1}^n |a_i| \]", []),
-        (r"\[ \exp(\E[X]) \le \E[\exp(X)] \]", ["each expectation, sum and integral exists"]),
+        (r"\[ \exp(\E[X]) \le \E[\exp(X)] \]", ["each expectation, sum and integral converges absolutely"]),
         (VECTORS + r"\[ \|u + v\|_2 \le \|u\|_2 + \|v\|_2 \]", ["the definition of a norm"]),
         (VECTORS + r"\[ \|Au\|_2 \le \|A\|_{op} \|u\|_2 \]", ["the definition of the operator norm"]),
     ],

@@ -30,6 +30,7 @@ _DENSITIES = frozenset({"p", "q", "pi", "rho", "varrho"})
 _POSITIVE_FAMILIES = _DENSITIES | {"eta", "gamma", "kappa", *"nNTBC"}
 _COEFFICIENTS = frozenset({"a", "b", "c", "t", "alpha", "beta", "lambda"})
 _VARIATES = frozenset({*"XYZWUV", "xi"})
+_POINTS = frozenset({*"uvwxyz", "theta"})
 _ESTIMATES = ("_hat", "_tilde", "_bar")
 
 
@@ -90,7 +91,8 @@ def strongest(conditions: Collection[Expr]) -> list[Expr]:
 def iterates_or_powers(goal: Expr, numbers: Set[Expr]) -> frozenset[str]:
     """The symbols x of which nothing shows that x^t is a power."""
     powers = [part for part in goal.subterms() if part.op == "pow" and is_name(part.args[0])]
-    unsure = [x.args[0] for x in powers if x.args[1].free & {"t", "s"} and x.args[1].size <= 4]
+    indices = {x: {"t", "s", "k"} if key_of(x.args[0]) in _POINTS else {"t", "s"} for x in powers}
+    unsure = [x.args[0] for x in powers if x.args[1].free & indices[x] and x.args[1].size <= 4]
     return frozenset(key_of(base) for base in unsure if base not in numbers and key_of(base) not in SMALL | COUNTS)
 
 
@@ -106,10 +108,13 @@ def _plain_factors(term: Expr) -> Iterator[Expr]:
             yield factor.args[0]
 
 
-def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[str]) -> tuple[set[str], set[str]]:
+def randomness(
+    goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[str], described: Set[str]
+) -> tuple[set[str], set[str]]:
     """By `key_of`: the symbols that count as random, and those that count as fixed though nothing says so.
 
     A symbol is taken as fixed only if the goal also has it outside every expectation, or it is a usual coefficient.
+    That is never certain of one that is `described` in words that were not understood, such as "the hitting time".
     """
     averaged = [part for claim in (goal, *facts) for part in claim.subterms() if part.op in ("E", "P", "Var")]
     ranged = {
@@ -123,9 +128,9 @@ def randomness(goal: Expr, facts: Sequence[Expr], sorts: Sorts, variates: Set[st
     outside = _keys(goal, sorts, within=False)
     # A range alone does not make a letter fixed: a label y lies in [-1, 1].
     unaveraged = outside.union(*(_keys(x, sorts, within=False) for x in facts if operators(x) & {"E", "P", "Var"}))
-    certain = (
-        {x for x in ranged if x in _CONSTANTS | SMALL or (x[0].islower() and x in unaveraged)} | COUNTS
-    ) - variates
+    certain = ({x for x in ranged if x in _CONSTANTS | SMALL or (x[0].islower() and x in unaveraged)} | COUNTS) - (
+        variates | described | _made_of_capitals(facts)
+    )
     written = [_keys(part.args[0], sorts, within=True) for part in averaged]
     certain -= {key for keys in written if keys <= certain for key in keys - unaveraged}
     inside = [keys - certain for keys in written]
@@ -155,6 +160,12 @@ def _functions_of_variates(facts: Sequence[Expr], sorts: Sorts, variates: Set[st
                 key.rstrip("_^()[]") in variates or key == "X" for key in keys if sorts.shapes.get(key) != Shape.MATRIX
             ):
                 yield fact.args[0].label
+
+
+def _made_of_capitals(facts: Sequence[Expr]) -> set[str]:
+    """The T of T = min{t: S_t > 0}."""
+    named = (fact.args for fact in facts if fact.op == "==" and fact.args[0].op == "var")
+    return {name.label for name, value in named if any(x[0].isupper() for x in value.free - COUNTS - _CONSTANTS)}
 
 
 def _keys(term: Expr, sorts: Sorts, within: bool) -> set[str]:

@@ -75,7 +75,8 @@ class Question:
             for at, fact in enumerate(task.facts)
             if at not in self.definitions
         }
-        random, self.fixed = randomness(self.written_out, list(self._facts.values()), task.sorts, task.random)
+        facts = list(self._facts.values())
+        random, self.fixed = randomness(self.written_out, facts, task.sorts, task.random, task.unread)
         self._random = random | more_random
         self.goal = self.typed(self.written_out)
         self._world = cache(lambda seed, is_typical: self._new_world(self.plan, seed, is_typical))

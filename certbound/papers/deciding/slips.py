@@ -35,7 +35,7 @@ _SYMMETRIC = ("sigma", "epsilon", "varepsilon", "xi")  # if random, they may be 
 _OUTCOME = re.compile(r"\[outcome (\d)\](.*)")
 # With these, an equation may only be choosing a case: |x| = x, or P(A or B) = P(A) + P(B).
 _CASES = {"Abs", "Min", "Max", "indicator"}
-_MATRIX_ALGEBRA = {"same", "plus", "scale", "matmul", "inverse", "var", "num"}
+_MATRIX_ALGEBRA = {"same", "plus", "scale", "matmul", "inverse", "transpose", "var", "num"}
 
 
 def suspicion(questions: Sequence[Question]) -> Finding | None:

@@ -6,27 +6,33 @@ understands its whole sentence. It stays one as follows:
 - A supposition lasts while every sentence is understood, up to the next item, environment, heading or case.
 - A definition, a hypothesis at the head of a theorem and what holds "throughout" last to the end of their
   environment or section. A theorem hands them to an untitled proof that follows it directly.
-- Either ends where one of its letters is bound again, or stands alone in a sentence that is not understood.
-- Words around a display that are not understood may bind its letters anew, so there only definitions are given.
+- The range that a parameter is introduced with, as in "let η > 0", is a part of what the letter means. It outlasts
+  other prose, up to the end of its environment, a heading or a word such as "negative".
+- Each ends where one of its letters is bound again, or stands alone in a sentence that is not understood. All but
+  definitions end at words such as "conversely".
+- Words around a display that are not understood may bind its letters anew, so there only definitions, the ranges of
+  parameters and a "for x > 0" just before the display are given.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from certbound.formula import Expr
+from certbound.formula import Expr, num, var
 from certbound.papers.reading.context import EUCLIDEAN, Content, Fact, is_theorem
 from certbound.papers.reading.document import Display, Environment, Heading, Inline, Label
-from certbound.papers.reading.grammar import Mood, Phrase, Understood, understand
-from certbound.papers.reading.inline import Mention
+from certbound.papers.reading.grammar import Mood, Phrase, Understood, conditions_in, is_unrestricted, understand
+from certbound.papers.reading.inline import ASSIGNMENTS, Mention, letters_in
 from certbound.papers.reading.prose import Sentence
 from certbound.papers.reading.relations import Claim
-from certbound.papers.terms import is_name, symbol_of
+from certbound.papers.terms import COUNTS, INDEX_LETTERS, is_name, symbol_of
 
 _SUPPOSING = (Mood.DEFINE, Mood.LET, Mood.SUPPOSE, Mood.WHERE)
 _RESTRICTING = (Mood.IF, Mood.EACH)
 _ONLY_LAYOUT = {"document", "subequations", "center", "small", "footnotesize", "sloppypar"}
 _HYPOTHESES = ("Let", "Suppose", "Assume", "Fix", "Consider")
+
+_RUNNING = frozenset({*"abstuvwxyz", "theta"})  # cases are told apart by these, so they are no parameters
 
 
 class _Hold(NamedTuple):
@@ -34,6 +40,7 @@ class _Hold(NamedTuple):
     depth: int  # the number of environments around it; -1 if it outlasts sections
     is_lasting: bool
     is_definition: bool
+    is_range: bool  # of a parameter
 
 
 @dataclass
@@ -44,6 +51,8 @@ class _Reading:
     local: dict[int, set[Content]] = field(default_factory=dict)  # what it supposes for each display, by `id`
     suppositions: dict[int, Mood] = field(default_factory=dict)  # the displays that it supposes or defines
     general: frozenset[str] = frozenset()  # "for all x"
+    keeps_ranges: bool = True
+    may_define: bool = False  # it is not understood, but nothing in it confines a := that it displays
 
 
 class Certainty:
@@ -54,6 +63,7 @@ class Certainty:
         self._is_at_head = False  # of a theorem: it has claimed nothing yet
         self._has_claimed = False  # since the last supposition
         self._mentioned: set[str] = set()
+        self._in_section: set[str] = set()  # the letters that it has mentioned
         self._fixed: set[str] = set()  # "let x", in this section
         self._now = _Reading()
 
@@ -65,16 +75,16 @@ class Certainty:
         elif isinstance(first, Environment):
             self._environment(first)
         else:
-            understood = understand(sentence, {key: each.letter for key, each in mentions.items()})
-            self._now = _Reading(understood)
+            understood = understand(sentence, _spelling(mentions))
+            self._now = _Reading(understood, keeps_ranges=not sentence.may_leave_a_range or understood is not None)
             if understood is None:
                 self._pass_over(sentence, mentions)
             elif understood.phrases:
-                self._follow(understood, mentions)
+                self._follow(understood, mentions, introduces=not sentence.may_begin_a_case)
             else:
                 return
             self._for_the_proof = {}
-            self._mentioned.update(*(each.letters for each in mentions.values()))
+            self._mention(each.letters for each in mentions.values())
 
     @property
     def held(self) -> Collection[Content]:
@@ -83,16 +93,23 @@ class Certainty:
     def at(self, claim: Claim, own: Iterable[Fact]) -> frozenset[Content]:
         """`own` are the conditions that the display itself states."""
         is_plain = self._now.understood is not None and not (claim.is_qualified or claim.has_remark)
+        keeps_ranges = self._now.keeps_ranges and not (claim.is_qualified or (claim.has_remark and claim.doubt))
         held = (
-            x for x, hold in self._held.items() if (is_plain or hold.is_definition) and not hold.letters & claim.general
+            content
+            for content, hold in self._held.items()
+            if (is_plain or hold.is_definition or (hold.is_range and keeps_ranges)) and not hold.letters & claim.general
         )
         local = (x for x in self._now.local.get(id(claim.display), ()) if not x.claim.free & claim.general)
         return frozenset([*held, *local, *(fact.content for fact in own)])
 
     def add_display(self, display: Display, claims: Sequence[Claim]) -> None:
         mood = self._now.suppositions.get(id(display))
+        if self._now.may_define and len(claims) == 1 and claims[0].is_named:
+            mood = Mood.DEFINE
         if not claims or any(claim.relation is None for claim in claims):
             self._end_suppositions()
+        if ASSIGNMENTS.intersection(token.text for token in display.tokens):
+            self._rebind(letters_in(display))
         for claim in claims:
             may_define = claim.is_definition or (claim.is_first and (mood is not None or self._now.understood is None))
             if may_define and claim.relation is not None and claim.relation.op == "==":
@@ -103,11 +120,23 @@ class Certainty:
             fact = claim.fact
             if mood and fact and claim.is_first and is_plain and fact.general <= self._now.general | claim.general:
                 self._hold(fact, mood, claim.is_named)
-        self._mentioned.update(*(claim.relation.free for claim in claims if claim.relation is not None))
+        self._mention(claim.relation.free for claim in claims if claim.relation is not None)
+
+    def _mention(self, letters: Iterable[frozenset[str]]) -> None:
+        self._in_section.update(*letters)
+        self._mentioned |= self._in_section
 
     def _pass_over(self, sentence: Sentence, mentions: Mapping[int, Mention]) -> None:
         """It may have said anything of the letters that it names, and may have ended any case."""
-        self._end_suppositions()
+        self._end_suppositions(but_ranges=self._now.keeps_ranges)
+        if sentence.may_lift_a_hypothesis:
+            self._keep(content for content, hold in self._held.items() if hold.is_definition)
+        self._now.may_define = is_unrestricted(sentence)
+        for *formulas, display in conditions_in(sentence, _spelling(mentions)) if self._now.keeps_ranges else ():
+            ranges = [mentions[id(formula)] for formula in formulas if isinstance(formula, Inline)]
+            others = [each.letters for each in mentions.values() if each.letter != "N" and each not in ranges]
+            facts = (fact for each in ranges if each.letter == "B" for fact in each.facts)
+            self._now.local[id(display)] = {x.content for x in facts if all(map(x.claim.free.isdisjoint, others))}
         self._rebind(frozenset().union(*(each.subjects for each in mentions.values())))
         words = sentence.words.split()
         may_claim = any(isinstance(item, Display) for item in sentence.items) or "then" in words
@@ -116,13 +145,15 @@ class Certainty:
         if cites and self._open[-1:] == ["proof"]:  # it may be the "of Theorem 2" of a proof that was put off
             self._keep(content for content in self._held if content not in self._for_the_proof)
 
-    def _follow(self, understood: Understood, mentions: Mapping[int, Mention]) -> None:
+    def _follow(self, understood: Understood, mentions: Mapping[int, Mention], introduces: bool) -> None:
+        """`introduces` unless it may be opening a case."""
         phrases, now = understood.phrases, self._now
         stated = [(phrase, mentions[id(x)]) for phrase in phrases for x in phrase.formulas if isinstance(x, Inline)]
         now.general = frozenset().union(*(each.subjects for phrase, each in stated if phrase.mood == Mood.EVERY))
         self._fixed.update(*(x.subjects for phrase, x in stated if phrase.mood in _SUPPOSING and x.letter != "E"))
         for phrase in phrases:
             self._begin(phrase, [each for of, each in stated if of is phrase])
+        general = (now.general & INDEX_LETTERS) - self._fixed  # "for all x" may be for those in a range
         # A condition may be a part of what is supposed, as in "suppose that y < 1 if x > 0".
         is_restricted = any(phrase.mood in _RESTRICTING for phrase in phrases)
         for at, phrase in enumerate(phrases):
@@ -130,7 +161,9 @@ class Certainty:
             if phrase.mood in _SUPPOSING and not is_restricted:
                 now.suppositions |= {id(x): phrase.mood for x in phrase.formulas if isinstance(x, Display)}
                 for fact, mention in facts:
-                    self._hold(fact, phrase.mood, mention.is_named)
+                    self._hold(fact, phrase.mood, mention.is_named, introduces)
+                    if (indices := fact.throughout.general) and not fact.defines and indices <= general:
+                        self._hold(fact.throughout, phrase.mood, mention.is_named, introduces)
             if phrase.mood == Mood.NORMS:
                 self._hold(EUCLIDEAN, Mood.DEFINE, is_named=True)
             elif phrase.mood != Mood.CLAIM:
@@ -147,14 +180,15 @@ class Certainty:
         letters = frozenset().union(*(each.letters for each in mentions))
         supposed = frozenset().union(*(hold.letters for hold in self._held.values() if not hold.is_lasting))
         if self._has_claimed and (phrase.mood == Mood.SUPPOSE or (phrase.mood != Mood.CLAIM and letters & supposed)):
-            self._end_suppositions()
+            self._end_suppositions(but_ranges=True)
+            self._keep(x for x, hold in self._held.items() if hold.is_lasting or not hold.letters & subjects)
         if phrase.mood in (Mood.SUPPOSE, Mood.IF):
             self._rebind(frozenset().union(*(each.subjects for each in mentions if each.letter == "E")))
         elif phrase.mood != Mood.CLAIM:
             self._rebind(subjects)
         self._has_claimed &= phrase.mood not in (Mood.SUPPOSE, Mood.LET)
 
-    def _hold(self, fact: Fact, mood: Mood, is_named: bool) -> None:
+    def _hold(self, fact: Fact, mood: Mood, is_named: bool, introduces: bool = False) -> None:
         """`is_named` if its sign is := or the like."""
         extent, parameters = self._now.understood.extent if self._now.understood else "", fact.content.parameters
         name = _name_of(fact.claim.args[0]) if fact.defines else frozenset()
@@ -168,7 +202,10 @@ class Certainty:
         depth = len(self._open) - (is_definition and bool(self._open) and self._open[-1].startswith("def"))
         depth = -1 if extent == "paper" and not self._open else depth
         is_lasting = is_definition or self._is_at_head or bool(extent)
-        self._held[fact.content] = _Hold(fact.claim.free - fact.general - parameters, depth, is_lasting, is_definition)
+        letters = fact.claim.free - fact.general - parameters
+        is_no_case = not letters & self._in_section or (letters <= COUNTS and fact.claim.args[0] is num(1))
+        is_range = _confines_a_parameter(fact) and (is_lasting or (introduces and is_no_case))
+        self._held[fact.content] = _Hold(letters, depth, is_lasting, is_definition, is_range)
 
     def _bounded(self) -> frozenset[str]:
         """The letters that a supposition in force confines."""
@@ -181,19 +218,20 @@ class Certainty:
         if letters := frozenset(letters):
             self._keep(content for content, hold in self._held.items() if not hold.letters & letters)
 
-    def _end_suppositions(self) -> None:
-        self._keep(content for content, hold in self._held.items() if hold.is_lasting)
+    def _end_suppositions(self, but_ranges: bool = False) -> None:
+        self._keep(x for x, hold in self._held.items() if hold.is_lasting or (but_ranges and hold.is_range))
 
     def _heading(self, level: int) -> None:
         self._end_suppositions()
         self._keep(x for x, hold in self._held.items() if hold.depth < 0 or (hold.depth == 0 and level > 1))
         self._open, self._for_the_proof, self._is_at_head, self._fixed = [], {}, False, set()
+        self._in_section = set()
 
     def _environment(self, environment: Environment) -> None:
         name, handed = environment.name, self._for_the_proof
         if name in _ONLY_LAYOUT:
             return
-        self._end_suppositions()
+        self._end_suppositions(but_ranges=name == "proof" or is_theorem(name))
         self._for_the_proof, self._is_at_head = {}, environment.begins and is_theorem(name)
         if name in self._open if not environment.begins else self._open[-1:] == [name] == ["item"]:
             depth = len(self._open) - 1 - self._open[::-1].index(name)
@@ -206,6 +244,18 @@ class Certainty:
             if name == "proof" and not environment.is_titled:
                 self._for_the_proof = handed
                 self._held |= handed
+
+
+def _spelling(mentions: Mapping[int, Mention]) -> dict[int, str]:
+    return {key: each.letter for key, each in mentions.items()}
+
+
+def _confines_a_parameter(fact: Fact) -> bool:
+    """As η > 0, δ < 1 and n ∈ ℤ do."""
+    claim = fact.claim
+    letters = [side for side in claim.args if side.free and side is not var("Z_bb")]
+    is_range = claim.op in ("<", "<=", "in") and len(letters) == 1 and letters[0].op == "var"
+    return is_range and letters[0].label not in _RUNNING
 
 
 def _name_of(side: Expr) -> frozenset[str]:

@@ -9,11 +9,11 @@ from certbound.formula import Relation
 from certbound.papers.reading.certainty import Certainty
 from certbound.papers.reading.conditions import read_conditions
 from certbound.papers.reading.context import Context
-from certbound.papers.reading.customs import read_conventions
+from certbound.papers.reading.customs import read_arithmetic, read_conventions
 from certbound.papers.reading.directives import HINTS, Clause, Vocabulary, clauses
 from certbound.papers.reading.document import Directive, Display, Environment, Heading, Item, Label, MissingFile, scan
 from certbound.papers.reading.inline import read_sentence
-from certbound.papers.reading.lexemes import Lexeme, Lexemes, names_in
+from certbound.papers.reading.lexemes import Lexeme, Lexemes, names_in, variable_name
 from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import Notation, applied_symbols, lone_letters
 from certbound.papers.reading.parts import root_of
@@ -64,6 +64,7 @@ class _Reader:
         if sentence.ends_a_case:
             context.end_case()
         said = read_sentence(sentence, context)
+        read_arithmetic(sentence, context)
         self._certainty.read(sentence, said.mentions)
         references = [item.name for item in sentence.items if isinstance(item, Label) and item.is_reference]
         for item in sentence.items:
@@ -77,7 +78,7 @@ class _Reader:
                     item, Surroundings(context, self._certainty, sentence, said, lead, cited, item.labels)
                 )
             elif isinstance(item, MissingFile):
-                self.claims.append(Claim(item.place, doubt=f"{item.name} was not found, so it was not checked"))
+                self.claims.append(Claim(item.place, doubt=f"{item.name} {item.problem}, so it was not checked"))
             else:
                 self._add_text(item)
             for fact in said.claims.get(id(item), []):
@@ -135,6 +136,8 @@ class _Reader:
             replace(self._with_lost_clauses(claim, lexemes), is_marked=is_marked, hints=hints, display=display)
             for claim in display_claims(display, scope, lexemes, problem, is_marked)
         ]
+        if found and found[0].relation is None and [x.text for x in lexemes[1:2]] in (["=="], [":="]):
+            context.unread.add(variable_name(lexemes[0].text))
         placed = around.placed(found)
         self._certainty.add_display(display, placed)
         self.claims += [replace(claim, accepted=_acceptance(claim, local, found)) for claim in placed]

@@ -53,12 +53,20 @@ class Fact:
         return keys_in(self.claim) - self.general
 
     @property
+    def throughout(self) -> "Fact":
+        """The same for every value of its indices and arguments."""
+        places = (part.args[1:] for part in self.claim.subterms() if part.op in ("at", "pow"))
+        return replace(self, general=frozenset(x.label for args in places for x in args if x.op == "var"))
+
+    @property
     def content(self) -> Content:
         return Content(self.claim, self.general, self.defines)
 
 
 NORM = "‖·‖"  # as a letter that a sentence may speak of
 EUCLIDEAN = Fact(node("opaque", var(NORM), label="norms are Euclidean"), Standing.ASSUMED)
+
+NATURAL_LOGS = Fact(node("opaque", label="log is the natural logarithm"), Standing.CLAIMED)
 
 
 def integer(name: str, place: Place) -> Fact:
@@ -90,6 +98,7 @@ class _Scope:
 class Context:
     def __init__(self) -> None:
         self.is_euclidean: Place | None = None  # where the paper says that its norms are
+        self.has_other_base = False  # its logarithms are not natural
         self.in_hypothesis = False  # within an assumption or a definition
         self.asymptotics = Asymptotics()
         self._labelled: dict[str, list[Fact]] = {}
@@ -108,6 +117,7 @@ class Context:
         self.letters: set[str] = set()
         self.variables: set[str] = set()
         self.signless: set[str] = set()  # said to be any real number
+        self.is_modular = False
         self.has_other_norm = False  # ‖·‖ is said to be one that need not be Euclidean
 
     @property
@@ -118,7 +128,8 @@ class Context:
     def notation(self) -> Notation:
         shapes = self.sorts.shapes
         factors = {key for key, shape in shapes.items() if shape != Shape.VECTOR} - self.functions
-        return Notation(factors, self.functions, variables=self.variables, letters=self.letters)
+        matrices = {key for key, shape in self.declared.shapes.items() if shape == Shape.MATRIX}
+        return Notation(factors, self.functions, variables=self.variables, letters=self.letters, matrices=matrices)
 
     @property
     def states_a_theorem(self) -> bool:
@@ -137,6 +148,7 @@ class Context:
             lasting = {fact for fact in kept if fact.claim.free <= COUNTS or fact.content in certain}
             kept = [fact if fact in lasting else replace(fact, standing=Standing.CLAIMED) for fact in kept]
             self.observed, self.declared, self.signless, self.has_other_norm = self.sorts, Sorts(), set(), False
+            self.is_modular = False
             self.asymptotics = replace(self.asymptotics, growing=frozenset(), vanishing=frozenset())
         self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], set()
 

@@ -1,4 +1,4 @@
-"""What a sentence says of the paper's notation: which norm ‖·‖ is, and what O(·) and ≲ hide."""
+"""What a sentence says of the paper's notation: which norm ‖·‖ is, the base of log, and what O(·) and ≲ hide."""
 
 import re
 from dataclasses import replace
@@ -12,6 +12,16 @@ _EUCLIDEAN = re.compile(r"norms? (?:is|are) (?:the )?Euclidean|Euclidean norm", 
 _OTHER_NORM = re.compile(r"\b(any|arbitrary|general|some|a|operator|spectral|nuclear|sup\w*) norm\b")
 _UNIVERSAL = re.compile(r"\b(universal|absolute|numerical) (\w+ )?constant")
 _HIDES_LOGS = re.compile(r"\b(hid|ignor|suppress|omit|absorb|up to)\w*\b.*log", re.DOTALL)
+
+_OTHER_BASE = re.compile(r"\blog\w*\b[^.]*\bbase[ -]*(2|two|10|ten|$)|\bbinary logarithm|\bin bits\b")
+_MODULAR = re.compile(r"\b(work\w*|arithmetic|comput\w+|sums?|operations)\b.* mod(ulo)?\b|\bfinite field\b")
+
+
+def read_arithmetic(sentence: Sentence, context: Context) -> None:
+    """Before its displays are read, since it bears on them too."""
+    words = sentence.words.strip().lower()
+    context.has_other_base |= bool(_OTHER_BASE.search(words))
+    context.is_modular |= bool(_MODULAR.search(words))
 
 
 def read_conventions(sentence: Sentence, place: Place, context: Context) -> None:

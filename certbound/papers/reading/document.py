@@ -28,6 +28,7 @@ _INPUTS = dict.fromkeys((r"\input", r"\include", r"\subfile", r"\import", r"\sub
 _INPUTS |= {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclass": ".cls"}
 _SIGNS = {r"\le", r"\ge", r"\sum", r"\int", r"\sqrt", r"\left", r"\right", r"\dots", r"\tag", r"\,", "\\\\"}
 _STYLES = (".sty", ".cls")
+_SOURCES = (".tex", ".ltx", ".def", ".tikz", ".pgf", ".bbl", *_STYLES)
 _PACKAGES = Path(__file__).with_name("packages")
 _BRANCHES_IN_BRACES = re.compile(r"\\(if(thenelse|toggle|bool|def|undef|csdef|strempty)|If[A-Za-z]+|AtBeginDocument)")
 _COMES_WITH_TEX = {"glyphtounicode", "xy", "xypic", "epsf"}
@@ -61,6 +62,7 @@ class Display:
 class MissingFile:
     name: str
     place: Place
+    problem: str = "was not found"
 
 
 @dataclass(frozen=True)
@@ -428,12 +430,18 @@ class _Scanner:
             spellings = [name + suffix] if suffix != ".tex" else [name + suffix, name]
             folders = (self._folder, Path(command.place.file).parent, *[_PACKAGES] * (suffix == ".sty"))
             found = [folder / file for folder in folders for file in spellings if os.path.isfile(folder / file)]
-            if found and found[0].resolve() not in self._open:
+            if found and not self._may_read(found[0].resolve()):
+                yield MissingFile(name, command.place, "is outside the paper's folder and is no TeX source")
+            elif found and found[0].resolve() not in self._open:
                 self._load(found[0])
             elif found and suffix == ".tex":
                 raise InputError(f"{command.place}: {name} inputs itself, directly or not. Remove one {command.text}.")
             elif suffix == ".tex" and name.removesuffix(suffix) not in _COMES_WITH_TEX:
                 yield MissingFile(name, command.place)
+
+    def _may_read(self, path: Path) -> bool:
+        """A result may quote what was read, so a paper from elsewhere must not name just any file."""
+        return path.suffix.lower() in _SOURCES or path.is_relative_to(self._folder.resolve())
 
     def _load(self, path: Path) -> None:
         try:

@@ -11,7 +11,7 @@ A sentence is spelled as its words in lower case, with a capital for each formul
 | D | a display |
 
 A word that is missing here costs a `proved`, which becomes `conditional`. One that could deny a formula, or open or
-close a case, must never be added.
+close a case, must never be added. Only the title of a letter, as in "let γ > 0 be the discount factor", is free.
 """
 
 import re
@@ -63,15 +63,36 @@ PLAIN_DESCRIPTION = _any(
 )
 _QUALITY = _any("independent, i.i.d, iid, symmetric, definite, semi-?definite, invertible, unit, deterministic")
 _DESCRIPTION = rf"(?:{PLAIN_DESCRIPTION}|{_QUALITY})"
+# English has few words that restrict, deny or join, and few names for a statement. Any other may be in a title.
+_RESTRICTIVE = _any(
+    """if, iff, when, whenever, where, wherever, while, whereas, unless, until, except, provided, providing, assuming,
+    supposing, given, for, on, under, outside, without, only, once, else, otherwise, or, nor, not, no, never, neither,
+    either, but, though, although, whether, would, could, might, may, should, cannot, [a-z]+n't, cases?, regimes?"""
+)
+_STATEMENT = _any(
+    """events?, conditions?, hypothes[ie]s, assumptions?, claims?, statements?, constraints?, requirements?, goals?,
+    propert(?:y|ies), criterion, inequalit(?:y|ies), equations?, negation, complement, opposite, converse, alternative,
+    null, region"""
+)
+_JOINING = _any(
+    """and, then, so, hence, thus, therefore, we, it, that, which, such, with, as, since, because, by, be, is, are, let,
+    satisfy(?:ing)?, satisfies, gives?, yields?, impl(?:y|ies), follows?, holds?, fails?"""
+)
+_FREE = rf"(?:(?!{_RESTRICTIVE}|{_STATEMENT}|{_JOINING})[a-z][a-z'-]* )"
+_A_THING = rf"(?:{_any('a, an')}(?:(?!of |in |to ){_FREE}){{1,2}}(?=B ))?"
 _AND = r"(?:, )?(?:and )?"
 _NAMES = rf"{_DESCRIPTION}*[NBE] (?:{_AND}{_DESCRIPTION}*[NBE] (?!{_any('gives, implies, yields')}))*"
-_IS = rf"{_any('be, is, are, denotes?')}{_DESCRIPTION}+(?:{_AND}{_DESCRIPTION}+(?![NBE] ))*"
+_IS = (
+    rf"{_any('be, is, are, denotes?')}(?:{_DESCRIPTION}+(?:{_AND}{_DESCRIPTION}+(?![NBE] ))*(?!{_FREE})"
+    rf"|{_any('the, a, an')}{_FREE}(?:{_FREE}|N ){{0,7}})"
+)
 _RELATIONS = rf"[BERD] (?:{_AND}[BER] )*"
 _SUCH_THAT = rf"(?:(?:be )?such that |satisfy(?:ing)? |satisfies ){_RELATIONS}|(?:, )?with [BER] (?:and [BER] )*"
 _THING = rf"(?>{_NAMES}(?:{_IS})?(?:{_SUCH_THAT})?|(?:: )?[RD] (?:holds? )?)"
 _THINGS = rf"{_THING}(?:(?:, |(?:, )?and )(?:that )?(?!D ){_THING})*"
 _BOUND = rf"(?>{_NAMES}(?:{_SUCH_THAT})?)"
 _EVERY = _any("all, any, every, each")
+_CHOOSE = _any("fix, take, choose, pick, consider")
 _WE = r"(?:we (?:also |further |now |first )?|let us )?"
 
 _TITLE = r"(?:the|an?) (?:(?!(?:if|when|for|in|on|not|case|is|are|by|as|to) )[a-z-]+ ){1,4}(?:of (?:the )?N |N )?"
@@ -85,12 +106,12 @@ _OPENING = re.compile(rf"{_any('now, next, first, further, furthermore, also, mo
 _SUPPOSITIONS = {
     Mood.NORMS: r"(?:all )?norms are euclidean |(?:here |let )?N (?:is|be|denotes?) the euclidean norm ",
     Mood.DEFINE: rf"{_WE}(?:{_DEFINE}|{_IS_DEFINED})(?:: )?[ED] (?:{_AND}E )*",
-    Mood.LET: rf"{_WE}(?:{_any('let, set, put')}|{_any('fix, take, choose, pick, consider')}(?![RD:] )){_THINGS}",
+    Mood.LET: rf"{_WE}(?:{_any('let, set, put')}|{_CHOOSE}(?![RD:] ){_A_THING}){_THINGS}",
     Mood.SUPPOSE: rf"{_WE}{_any('suppose, assume')}(?:{_any('first, now, also, further')})?(?:that )?{_THINGS}",
 }
 _CONDITIONS = {
     Mood.EVERY: rf"for {_EVERY}(?:real )?N (?:{_AND}N )*+(?!such |satisf|with |{_AND}{_DESCRIPTION}*[BE] )",
-    Mood.EACH: rf"for (?:{_EVERY})?(?!some ){_BOUND}",
+    Mood.EACH: rf"for (?:{_EVERY})?(?!some ){_A_THING}{_BOUND}",
     Mood.IF: rf"{_any('if, when, whenever, provided, provided that, as long as')}(?!D ){_THINGS}",
 }
 _CHOICE = rf"{_any('with, taking, setting, choosing, letting, writing, given')}{_BOUND}"
@@ -127,6 +148,10 @@ _CLAIMED = (
 )
 _DEDUCTION = re.compile(rf"(?:summing over N |{_CITED}|{_CLAIMED}|{_INFERENCE}|N is {_DESCRIPTION}+|(?<=of )N |D )*+")
 _REASON = re.compile(rf"(?:{_CITED}|{_CLAIMED}|{_INFERENCE})*+")
+_FOR_A_DISPLAY = re.compile(
+    rf"(?:^|[,:;] |{_any('since, because, and, that')}){_CONDITIONS[Mood.EACH]}(?:, )?(?:{_FREE}|we |is ){{0,8}}D "
+)
+_RESTRICTION = re.compile(rf"(?<!\S){_RESTRICTIVE}")
 
 _LAYOUT = re.compile(r"\\(?:emph|text(?:it|bf|rm|sl)|noindent|(?:small|med|big)skip|xspace|qedhere)\b|\\[ ,;@]|~")
 _NAME, _NUMBER = re.compile(r" (?!Euclidean)[A-Z]\S*"), re.compile(r"\b[0-9][0-9.]*")
@@ -166,6 +191,18 @@ def understand(sentence: Sentence, letters: Mapping[int, str]) -> Understood | N
     if phrases and phrases[-1].mood in _CONDITIONS:
         take(_REASON, Mood.CLAIM)
     return Understood(phrases, extent) if at == len(text) else None
+
+
+def conditions_in(sentence: Sentence, letters: Mapping[int, str]) -> list[list[Inline | Display]]:
+    """Of a sentence that is not understood, each clause such as "for x > 0, D": its formulas, the display last."""
+    text, formulas = _spelled(sentence, letters)
+    clauses = _FOR_A_DISPLAY.finditer(text) if text.count(" ") <= _LONGEST else ()
+    return [[each for place, each in formulas if found.start() <= place < found.end()] for found in clauses]
+
+
+def is_unrestricted(sentence: Sentence) -> bool:
+    """Whether it has no word that could confine or deny what it says."""
+    return not _RESTRICTION.search(_spelled(sentence, {})[0])
 
 
 def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:

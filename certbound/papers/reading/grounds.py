@@ -33,7 +33,7 @@ from certbound.trusted.logic.rules import Theorem
 from certbound.trusted.logic.sorts import Real
 from certbound.trusted.logic.terms import Term, abstract, body_of, make, var
 
-EXISTENCE = "each expectation, sum and integral exists"
+EXISTENCE = "each expectation, sum and integral converges absolutely"
 
 
 class Kind(IntEnum):

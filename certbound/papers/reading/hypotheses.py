@@ -4,6 +4,7 @@ They are about matrices, norms, conditional expectations, and sums and products 
 makes a proposition from the terms that it is given, or refuses them. The tests check each on finite models.
 """
 
+import re
 from collections.abc import Callable
 
 from certbound.errors import ProofError
@@ -26,6 +27,8 @@ from certbound.papers.terms import (
 Schema = Callable[..., Expr]
 HYPOTHESES: dict[Schema, str] = {}  # with the words that a result lists it in
 _ZERO = num(0)
+# Given an event, an expectation is one number, and its own average.
+_EVENT = re.compile(r"[=<>]|\\(not)?in\b|\\(cap|cup|neg)|[{,]([ABC](_(bar|cal))?(\^\W?c\W?)?[,}]|E|Omega)")
 _DUALS = {"2": "2", "F": "F", "1": "inf", "inf": "1", "": "*", "*": "", "L1": "Linf", "Linf": "L1"}
 
 
@@ -52,6 +55,7 @@ def tower(outer: Expr) -> Expr:
     inner = outer.args[0]
     require(outer.op == inner.op == "total" and outer.args[1] is node("law", label="") and inner.args[1].op == "law")
     require(outer.binds == inner.binds and inner.args[1].label.startswith("|"))
+    require(not _EVENT.search(inner.args[1].label))
     return equal(outer, over(outer, inner.args[0]))
 
 

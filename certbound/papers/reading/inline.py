@@ -36,8 +36,8 @@ from certbound.papers.terms import is_name, key_of, named_parts, node, operators
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _NOUN = (
-    r"(?:(?P<MATRIX>matri(?:x|ces)|linear operators?)|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)"
-    r"|(?P<set>(?:sub)?sets?)|(?P<random>random variables?|stopping times?))"
+    r"(?:(?P<MATRIX>matri(?:x|ces)|operators?)|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)"
+    r"|(?P<set>(?:sub)?sets?)|(?P<random>random variables?|(?:stopping|hitting|exit) times?))"
 )
 _NOUN_BEFORE = re.compile(rf"{_NOUN}\s*$")
 _NOUN_AFTER = re.compile(rf"\s*(?:be|is|are|denotes?)\s+(?:(?!of |in )[\w-]+,? +){{0,5}}?{_NOUN}")
@@ -56,11 +56,18 @@ _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
 _REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
 _BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
 _LOGIC = {"PROSE", "BAD", r"\forall", r"\exists", r"\implies", r"\Rightarrow", r"\iff", r"\vee", r"\neg"}
+ASSIGNMENTS = frozenset({r"\leftarrow", r"\longleftarrow", r"\gets"})
 _NEAR = 50  # characters
 _SIZE = re.compile(r"\s*(?:be|is|are) (?:\w+ly )?(?:large|small|big|greater|less|at least|at most)")
 _TITLE = re.compile(r"\s*(?:be|is|are) the ")
 _VERB = re.compile(r"\s*(?:be|is|are|has|have)\s")
-_PREDICATE = re.compile(rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and |invertible )+(?:$|[,:;] |with |such |we |so ))")
+_PREDICATE = re.compile(
+    rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and |invertible )+(?:$|[,:;] |with |such |we |so |let |suppose |assume ))"
+)
+_OTHER_MEANINGS = {
+    "pi": re.compile(r"\b(polic(y|ies)|prior|posterior|distribution|probability|permutation|proportion)\b"),
+    "e": re.compile(r"\b(error|residual)s?\b"),
+}
 _NOWHERE = Place("", 0)
 _CLAIMING = (Role.CLAIM, Role.REASON)
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
@@ -144,7 +151,16 @@ class _Lexed(NamedTuple):
 def _lexed(spelling: tuple[tuple[str, bool], ...]) -> _Lexed | None:
     """Most inline formulas come many times."""
     lexemes = _without_full_stop(lex([Token(text, _NOWHERE, spaced) for text, spaced in spelling]))
-    return _Lexed(lexemes, _mention(lexemes), applied_symbols(lexemes), lone_letters(lexemes)) if lexemes else None
+    if not lexemes:
+        return None
+    mention = _mention(lexemes)
+    if ASSIGNMENTS.intersection(text for text, _ in spelling):
+        mention = replace(mention, letter="?", subjects=mention.letters)
+    return _Lexed(lexemes, mention, applied_symbols(lexemes), lone_letters(lexemes))
+
+
+def letters_in(display: Display) -> frozenset[str]:
+    return _letters([lexeme for lexeme in lex(display.tokens) if lexeme.kind in SYMBOLS])
 
 
 def _mention(lexemes: Lexemes) -> Mention:
@@ -166,6 +182,10 @@ def _mention(lexemes: Lexemes) -> Mention:
 
 def _letters(symbols: Lexemes) -> frozenset[str]:
     return frozenset(name for symbol in symbols for name in (stem_of(symbol), variable_name(symbol.text)))
+
+
+def _is_no_constant(name: Lexeme, words: str) -> bool:
+    return name.text in _OTHER_MEANINGS and not name.subscript and bool(_OTHER_MEANINGS[name.text].search(words))
 
 
 def _is_for_all(lead: str, after: str) -> bool:
@@ -205,6 +225,8 @@ class _Formula:
         if _VERB.match(after) and _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", after)) + " "):
             (said.sized if _SIZE.match(after) else said.unread).update(said.mentions[id(item)].subjects)
             said.supposed.update(() if _TITLE.match(after) or _SIZE.match(after) else said.mentions[id(item)].subjects)
+        if not signs:
+            self._context.variables |= {x.text for x in names if _is_no_constant(x, f"{lead[-_NEAR:]} {after}")}
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))
@@ -276,7 +298,7 @@ class _Formula:
         try:
             stated = read_conditions(self._lexemes, likeliest)
         except InputError:
-            if any(sign.text == "==" for sign in split(self._lexemes, "RELATION")[1]):
+            if any(sign.text in ("==", ":=") for sign in split(self._lexemes, "RELATION")[1]):
                 said.unread |= mention.letters
             return
         self._learn_sorts(stated)

@@ -29,6 +29,7 @@ class Notation:
     functions: Set[str] = frozenset()  # f, so that f(x + y) is not
     declared: Set[str] = frozenset()  # by a directive
     variables: Set[str] = frozenset()  # not constants, even if they are called e or pi
+    matrices: Set[str] = frozenset()  # the text says that they are
     letters: Set[str] = frozenset()  # known on their own, so that a run of them is no word
     ranges: dict[str, Expr] = field(default_factory=dict)  # of the indices, for a sum that gives none
 

@@ -17,6 +17,7 @@ BINDERS |= {"argmin": "argmin", "argmax": "argmax"}
 _JOINTS = {",": "and", r"\wedge": "and", r"\cap": "and", "and": "and", r"\vee": "or", r"\cup": "or", "or": "or"}
 
 _COUNTS = tuple(map(var, "nNmKd"))
+_TIMES = ("s", "t", "tau")
 _NUMBER_SETS = {"0,1": (0, 1), "-1,1": (-1, 1), "1,-1": (-1, 1), r"\pm1": (-1, 1)}
 
 Bound = tuple[str, Expr]  # a variable and its domain
@@ -42,7 +43,7 @@ class Operators(Cursor):
         if op == "total" and upper and written(lower) in ("0", "1"):
             variables = [(self._implied_index(op)[0][0], node("range", self.read(lower), self.read(upper)))]
         else:
-            variables = self._variables(lower, upper) if lower else self._implied_index(op)
+            variables = self._variables(lower, upper, op in ("total", "product")) if lower else self._implied_index(op)
         end = self._reach(op, [name for name, _ in variables], written(lower))
         body, self.at = self.read(self.items[self.at : end]), end
         for symbol in _symbols(lower):
@@ -83,7 +84,7 @@ class Operators(Cursor):
             return last
         return last if self.reading.prefers(sign, "covers the later terms", "covers one term") else nearest
 
-    def _variables(self, lower: Items, upper: Items) -> list[Bound]:
+    def _variables(self, lower: Items, upper: Items, is_summed: bool = False) -> list[Bound]:
         head, *conditions = parted(unbraced(lower), ":", "MID", r"\mid")[0]
         found: list[Bound] = []
         waiting: list[str] = []
@@ -97,7 +98,7 @@ class Operators(Cursor):
             else:
                 conditions.append(item)
         found += map(self._unrestricted, waiting) if not conditions else [(x, node("every", label=x)) for x in waiting]
-        return self._restricted(found, conditions) if conditions else found
+        return self._restricted(found, conditions, is_summed) if conditions else found
 
     def _domain(self, sides: list[list[Item]], signs: list[Item], upper: Items) -> Expr | None:
         if [sign.text for sign in signs] == ["=="] and upper:
@@ -108,7 +109,7 @@ class Operators(Cursor):
             raise Unknown("the limits of an operator are not understood")
         return self.set(sides[1]) if [sign.text for sign in signs] == [r"\in"] else None
 
-    def _restricted(self, found: list[Bound], conditions: list[list[Item]]) -> list[Bound]:
+    def _restricted(self, found: list[Bound], conditions: list[list[Item]], is_summed: bool) -> list[Bound]:
         """The last variable, or else the first symbol of the conditions that the body holds, meets them."""
         condition = conjunction(self.event(items) for items in conditions)
         if not found:
@@ -120,9 +121,9 @@ class Operators(Cursor):
         name, domain = found[-1]
         if domain.op != "every":
             condition = conjunction([node("in", var(name), domain), condition])
-        elif name in INDEX_LETTERS and condition.op == "and" and all(part.op == "<=" for part in condition.args):
+        elif condition.op == "and" and all(part.op == "<=" for part in condition.args):
             (low, first), (second, high) = (part.args for part in condition.args)
-            if first is second is var(name):
+            if first is second is var(name) and self._counts(name, low, high, is_summed):
                 return [*found[:-1], (name, node("range", low, high))]
         elif (
             name in INDEX_LETTERS - {"s"}
@@ -133,6 +134,15 @@ class Operators(Cursor):
             self.reading.note(f"{name} counts from 1")
             return [*found[:-1], (name, node("range", num(1), condition.args[1]))]
         return [*found[:-1], (name, binder("such", name, condition))]
+
+    def _counts(self, name: str, low: Expr, high: Expr, is_summed: bool) -> bool:
+        """Whether a variable between these limits takes only whole values. In a sup, time may be continuous."""
+        if name not in INDEX_LETTERS:
+            is_subscript = any(name in variables_in(nested(x.subscript)) for x in _symbols(self.items[self.at :]))
+            return low is num(1) and (is_summed or (is_subscript and high in _COUNTS))
+        if is_summed or name not in _TIMES or (low is num(1) and bool(high.free)):
+            return True
+        return bool(high.free) and self.reading.prefers(name, "takes whole values", "takes real values")
 
     def set(self, items: Items) -> Expr:
         items = unbraced(items)

@@ -238,9 +238,10 @@ class Parser(Operators):
 
     def _check_undeclared(self, symbol: Lexeme) -> None:
         name = variable_name(symbol.text)
+        is_matrix = name in self.notation.matrices
         if symbol.kind == "WORD":
             self.reading.note(f"{name} may not be a real number. {_TERM_ADVICE}", doubtful=True, is_usual=True)
-        elif re.fullmatch(r"(E|P|d)(_.*)?", symbol.text) and self.kind() in SYMBOLS:
+        elif re.fullmatch(r"(E|P|d)(_.*)?", symbol.text) and self.kind() in SYMBOLS and not is_matrix:
             self.reading.note(f"{name} may be an operator. If it is a factor, declare it", doubtful=True)
 
     def _is_applied(self, symbol: Lexeme) -> bool:

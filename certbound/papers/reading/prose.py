@@ -1,6 +1,6 @@
 """A paper's sentences, and a guess at the part that each formula plays in its sentence.
 
-Lists of cue words are never complete, so they only choose the facts that a proof may try. `certainty` gives them.
+Lists of cue words are never complete, so they choose the facts that a proof may try, or take one away. None gives one.
 """
 
 import re
@@ -38,7 +38,10 @@ _QUALIFIED = re.compile(
     r"|incorrect|contradict\w*|in distribution|in expectation)\b",
     re.IGNORECASE,
 )
-_FORCED = re.compile(r"\b(must|equality)\b")  # the case of equality in an inequality
+# An equation that only some values meet.
+_FORCED = re.compile(
+    r"\b(must|equality|(fixed|critical|stationary) points?|roots? (of|is|are|satisf\w+)|equilibri\w+)\b"
+)
 # After such a word a formula may be hoped for, denied, or an equation to solve.
 _UNSETTLED = re.compile(
     r"\b(not|no|never|cannot|otherwise|want|goal|wish|aim|hope|need|would"
@@ -49,7 +52,7 @@ _UNSETTLED = re.compile(
 # After such a word a formula may be meant to be false, or true only roughly.
 _DENIED = re.compile(
     r"\b(not|never|cannot|otherwise|whether|either|unless|naive\w*|wrong|false|incorrect|contradict\w*|roughly"
-    r"|approximately|informal\w*|heuristic\w*|ignor\w+|in distribution"
+    r"|approximately|informal\w*|heuristic\w*|ignor(e|ed|ing)|in distribution"
     r"|up to (a |the )?(const|log|low|high|first|second|lead)\w*)\b|n't",
     re.IGNORECASE,
 )
@@ -71,6 +74,20 @@ _BEGINS_A_CASE = re.compile(r"\b(suppos\w+|assum\w+|first|for now|for the moment
 _ENDS_A_CASE = re.compile(
     r"\b(otherwise|if not|in general|conversely|instead|inducti\w+ step|case (2|3|ii+)"
     r"|(general|other|opposite|second|third|remaining|last) case)\b",
+    re.IGNORECASE,
+)
+# After such words a hypothesis, even a theorem's, may be gone.
+_PREMISE = r"(assumption|hypothes[ie]s|condition|restriction|requirement)s?"
+_GIVES_UP = r"(drop|lift|remov|relax|weaken|omit|violat|dispens|fail|(?<!loss of )without(?! loss)|no longer|necess)\w*"
+_LIFTS = re.compile(
+    rf"\b(converse(ly)?|general(ly)?|counterexample|{_GIVES_UP}\b.*\b{_PREMISE}|{_PREMISE}\b.*\b{_GIVES_UP})\b",
+    re.IGNORECASE | re.DOTALL,
+)
+# With such words a parameter may leave its range, though they do not name it.
+_TURNS = re.compile(
+    r"\b((?<!non-)negative|non-?positive|signs?|zero|vanish\w*|opposite|other(wise)?|cases?|regimes?|symmetry|similarly"
+    r"|analogous\w*|revers\w+|instead|tails?|arbitrary|reals?|complex|beyond|outside|remain(s|ing)|rest|exceed\w*"
+    r"|(sub)?paragraph|not|no|now|ranges?|values)\b",
     re.IGNORECASE,
 )
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
@@ -96,6 +113,14 @@ class Sentence:
     @property
     def ends_a_case(self) -> bool:
         return bool(_ENDS_A_CASE.search(Sentence(self.items[:1]).words))
+
+    @property
+    def may_lift_a_hypothesis(self) -> bool:
+        return bool(_LIFTS.search(self.words))
+
+    @property
+    def may_leave_a_range(self) -> bool:
+        return bool(_TURNS.search(self.words)) or self.may_lift_a_hypothesis
 
     def withholds(self, formula: Item) -> bool:
         """Whether the formula is denied, one of two alternatives, or said only of a part of the space."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.reading.certainty import Certainty
-from certbound.papers.reading.context import Context, Fact, Standing, integer
+from certbound.papers.reading.context import NATURAL_LOGS, Context, Fact, Standing, integer
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.inline import Said, fact_from, is_usable, observe
 from certbound.papers.reading.prose import Sentence, assumes, introduces
@@ -82,7 +82,14 @@ class Surroundings:
         if operators(whole) & _COUNTING:
             tacit = sorted((integers & whole.free) - claim.given.integers - counts(whole))
             known = replace(known, tacit=tuple(integer(name, context.integers[name]) for name in tacit))
-        if relation.op not in COMPARISONS or "Order" in operators(whole):
+        is_exact = relation.op in COMPARISONS and "Order" not in operators(whole)
+        if (
+            context.has_other_base
+            and is_exact
+            and any("log" in operators(x) for x in (whole, *(x.claim for x in facts)))
+        ):
+            known = replace(known, tacit=(*known.tacit, replace(NATURAL_LOGS, place=claim.place)))
+        if not is_exact:
             known = replace(known, asymptotics=context.asymptotics)
         fact = self._record(claim, relation, own, sorts)
         context.seen |= keys_in(whole)
@@ -100,6 +107,8 @@ class Surroundings:
             return claim.is_definition and is_name(relation.left)
         name = relation.left.args[0] if relation.left.op == "pow" else relation.left
         is_new = key_of(name) not in self.context.seen or relation.right.op in ("argmin", "argmax")
+        if name.op == "at" and name.label == "()" and any(x.op == "add" and len(x.free) > 1 for x in name.args[1:]):
+            return claim.is_definition  # f(a + b) = ... says something of f
         return is_name(name) and (
             claim.is_definition or (claim.is_first and (is_new or self._is_offered or introduces(self.lead)))
         )
@@ -107,6 +116,8 @@ class Surroundings:
     def _doubt(self, claim: Claim, relation: Relation) -> str:
         if claim.is_first and self._is_offered:
             return "the text offers it as an assumption"
+        if self.context.is_modular or (self.context.has_other_base and "log" in operators(relation.gap)):
+            return "the text has its own arithmetic"
         if self.sentence.may_deny(claim.display, claim.is_first and relation.op == "=="):
             return "its sentence may qualify it"
         if relation.op == "==" and not claim.is_first and all(atom.op == "var" for atom in atoms(relation.gap)):
