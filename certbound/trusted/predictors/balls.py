@@ -45,7 +45,8 @@ def ball_values(
     """For ball number `place` and a loss of at most |error|**p, with what rounding can add to the theorem's bound."""
     B, r = label_reach(function, y_range), Fraction(function.radius)
     Lambda = Fraction(grid_radius(place, float(B / r)))
-    if not (place >= 1 and function.norm <= Lambda and (theorem == LP_LOSS or BALLS[theorem] == (function.order, p))):
+    is_in_ball = isinstance(place, int) and place >= 1 and function.norm <= Lambda
+    if not (is_in_ball and (theorem == LP_LOSS or BALLS[theorem] == (function.order, p))):
         raise InputError(f"The function is not in this ball, or {theorem} is about another norm or another loss.")
     # The intercept is the weight of a constant feature, so none stands apart as b_0.
     values = {"Lambda": Lambda, "r": r, "B": B, "M": Lambda * r + B, "p": Fraction(p), "b_0": Fraction(0)}
