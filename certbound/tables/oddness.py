@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from certbound.tables.statistics import Match, Numbers, last_digit
 
+_has_digit, _is_number = re.compile(r"\d").search, re.compile(r"[\d.,eE+-]+").fullmatch
 _FEW_ROWS = 5
 _SELDOM_ALONE = ("variance", "standard error", "root of the mean")
 # The largest chance of a coincidence at which a row is still taken for a summary.
@@ -64,6 +65,11 @@ class Usual:
         return finer or self.is_labelled_apart(row) or any(map(_stands_out, row.labels, self.labels))
 
 
+def could_be_meant(match: Match) -> bool:
+    """Any small value that recurs is, once rounded, one of the rarer statistics."""
+    return not (match.has_twins and match.statistic in _SELDOM_ALONE)
+
+
 def is_no_coincidence(match: Match, row: SampledRow, usual: Usual, count: int) -> bool:
     is_named = usual.has_ids and usual.is_labelled_apart(row) and label_kind(row.labels[0]) in ("word", "empty")
     if is_named and match.is_computed and (count >= 2 * _FEW_ROWS or (match.is_usual and usual.kinds == {"number"})):
@@ -72,6 +78,9 @@ def is_no_coincidence(match: Match, row: SampledRow, usual: Usual, count: int) -
         return False
     if match.statistic in _SELDOM_ALONE:
         return match.chance <= _IF_NUMBERED
+    # Sorting, or a common start, puts a repeated extreme or quartile at an end.
+    if match.has_twins and not (match.is_computed or match.statistic == "median" or usual.is_labelled_apart(row)):
+        return False
     numbered = usual.is_numbered(row)
     if usual.is_odd(row) or (match.is_computed and usual.is_rounded(row)):
         # That the one odd row is at an end is a coincidence too.
@@ -84,11 +93,10 @@ def is_no_coincidence(match: Match, row: SampledRow, usual: Usual, count: int) -
     return match.chance <= (_IF_NAMED if among_names and match.is_usual else _IF_PLAIN)
 
 
-@lru_cache(maxsize=1024)
 def label_kind(label: str) -> str:
-    if not re.search(r"\d", label) or "%" in label:
+    if not _has_digit(label) or "%" in label:
         return "word" if label else "empty"
-    return "number" if re.fullmatch(r"[\d.,eE+-]+", label) else "code"
+    return "number" if _is_number(label) else "code"
 
 
 def _stands_out(label: str, usual: Sequence[str]) -> bool:

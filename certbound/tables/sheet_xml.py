@@ -12,7 +12,7 @@ from certbound.errors import InputError
 
 _WORKBOOK, _RELATIONS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _TRUE = ("1", "true")
-_SIGNS = (rb"<f[\s>/]", rb":f[\s>/]", rb"hidden=.[1t]", rb"\sht=.0")
+_SIGNS = (rb"<f[\s>/]", rb":f[\s>/]", rb"hidden\s*=\s*.[1t]", rb"\sht\s*=\s*.0")
 
 
 class Unseen(NamedTuple):

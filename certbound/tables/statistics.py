@@ -26,6 +26,8 @@ _CHANCE_OF_A_TWIN = 1e-3
 class Match(NamedTuple):
     statistic: str
     chance: float
+    has_twins: bool
+    """Whether an ordinary row has the same numbers."""
 
     @property
     def is_computed(self) -> bool:
@@ -46,7 +48,7 @@ def last_digit(text: str) -> float:
 class Body:
     """The ordinary rows: the numbers of each column, and the place value of their last digit.
 
-    If they only stand for others, `whole` has the sums and the count of those.
+    With `whole`, the sums and the count of all the rows that these stand for, only means and totals are matched.
     """
 
     def __init__(self, numbers: Numbers, units: Sequence[float], whole: tuple[Numbers, int] | None = None) -> None:
@@ -68,7 +70,7 @@ class Body:
         twins = np.all([column.is_near(value, unit) for column, value, unit in cells], axis=0).mean()
         # Equal numbers, as of labels and their exact predictions, are one coincidence.
         chances = {value: column.chance(value, unit) for column, value, unit in cells}
-        return Match(statistic, max(prod(chances.values()), twins, _CHANCE_OF_A_TWIN if twins else 0))
+        return Match(statistic, max(prod(chances.values()), twins, _CHANCE_OF_A_TWIN if twins else 0), bool(twins))
 
     def foreshadows(self, values: Numbers) -> bool:
         """Whether the row could be a statistic of a much larger file of which this is a sample."""

@@ -1,7 +1,8 @@
-"""Summaries anywhere in a table of any size or number of files, told by a rare label and confirmed by running sums."""
+"""Summaries anywhere in a table of one file or many, told by a rare label and confirmed by running sums."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import comb, log
 
 import numpy as np
@@ -11,27 +12,27 @@ from certbound.tables.statistics import Body, Match, Numbers, last_digit
 from certbound.tables.suspects import FEWEST_ROWS, suspects_in
 
 _SAMPLED_ROWS, _NEIGHBOURS = 20_000, 100
-_TELLING_CHANCE = 0.1
+_TELLING_CHANCE, _LARGEST_CHANCE = 0.1, 1e-3
 
 
 def strays(tables: Sequence[Cells]) -> list[dict[int, str]]:
     """For each file, the index of each row that is the mean or the total of its table, its file or its section."""
     found: list[dict[int, str]] = [{} for _ in tables]
-    for conditions, largest_chance in suspects_in(tables):
+    for conditions in suspects_in(tables):
         scanned = _Scanned.of(tables, conditions)
         matches = {at: match for at in range(len(scanned.suspects)) if (match := scanned.match(at))}
-        for at in _beyond_chance(matches, len(scanned.suspects), largest_chance):
+        for at in _beyond_chance(matches, len(scanned.suspects)):
             place = int(scanned.places[scanned.suspects[at]])
             file = int(np.searchsorted(scanned.starts, place, "right")) - 1
             found[file][place - int(scanned.starts[file])] = matches[at].statistic
     return found
 
 
-def _beyond_chance(matches: dict[int, Match], tried: int, largest_chance: float) -> list[int]:
+def _beyond_chance(matches: dict[int, Match], tried: int) -> list[int]:
     """The most of the closest matches that so many ordinary rows would hardly give."""
     closest = sorted((at for at in matches if matches[at].chance < _TELLING_CHANCE), key=lambda at: matches[at].chance)
     for count in range(len(closest), 0, -1):
-        if log(comb(tried, count)) + count * log(matches[closest[count - 1]].chance or 1e-300) <= log(largest_chance):
+        if log(comb(tried, count)) + count * log(matches[closest[count - 1]].chance or 1e-300) <= log(_LARGEST_CHANCE):
             return closest[:count]
     return []
 
@@ -72,8 +73,13 @@ class _Scanned:
         following = min([end, *places[number + 1 :][:1]])
         spans = {(0, self.starts[-1]), (top, end), (top, place), (previous, place), (place + 1, following)}
         fewest = 2 if end - top == 1 else FEWEST_ROWS
-        trials = (self._match(row, span, apart, fewest) for span in sorted(spans) for apart in ([row], self.suspects))
-        return min(filter(None, trials), key=lambda match: match.chance, default=None)
+        # Each section that is tried is one more chance of a coincidence.
+        matches = [
+            match._replace(chance=match.chance * (1 if span == (0, self.starts[-1]) else len(spans)))
+            for span, apart in product(sorted(spans), ([row], self.suspects))
+            if (match := self._match(row, span, apart, fewest))
+        ]
+        return min(matches, key=lambda match: match.chance, default=None)
 
     def _match(self, row: int, span: tuple[int, int], apart: Sequence[int] | np.ndarray, fewest: int) -> Match | None:
         inside = np.asarray(apart)[(span[0] <= self.places[apart]) & (self.places[apart] < span[1])]

@@ -1,8 +1,11 @@
 """Summaries inside a file: subtotals of the rows beside them, and a mean or a total that is not at an end."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import compress, count, pairwise
 from math import prod
+from operator import ne
+
+import numpy as np
 
 from certbound.tables.statistics import Body, Match, Numbers, last_digit
 
@@ -55,20 +58,16 @@ def _below_groups(labels: Sequence[str], texts: Texts, numbers: Numbers) -> dict
     return alike | {at: match.statistic for at, match in matches.items()}
 
 
+@np.errstate(all="ignore")
 def _match(at: int, rows: range, texts: Texts, numbers: Numbers) -> Match | None:
-    body = Body(
-        numbers[:, rows.start : rows.stop], [min(last_digit(column[row]) for row in rows[:20]) for column in texts]
-    )
-    match = body.match(numbers[:, at], [last_digit(column[at]) for column in texts], may_mix=True)
-    return match if match and match.is_usual else None
+    """Only means and totals count: a 0 below a run of 1s is their deviation, but more likely a model's mistake."""
+    run, units = numbers[:, rows.start : rows.stop], [min(last_digit(own[row]) for row in rows[:20]) for own in texts]
+    body = Body(run, units, (run.sum(axis=1), len(rows)))
+    return body.match(numbers[:, at], [last_digit(column[at]) for column in texts], may_mix=True)
 
 
 def _breaks(labels: Sequence[str]) -> Iterator[range]:
     """The rows of each run of one label, if the label after it is one that never forms a long run."""
-    runs = [(label, len(list(run))) for label, run in groupby(labels)]
-    long = {label for label, length in runs if length >= _SHORTEST_RUN}
-    start = 0
-    for (_, length), (following, _) in pairwise(runs if long else []):
-        if following not in long:
-            yield range(start, start + length)
-        start += length
+    starts = [0, *compress(count(1), map(ne, labels, labels[1:]))]
+    long = {labels[start] for start, end in pairwise([*starts, len(labels)]) if end - start >= _SHORTEST_RUN}
+    return (range(start, end) for start, end in pairwise(starts if long else []) if labels[end] not in long)

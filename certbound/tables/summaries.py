@@ -17,7 +17,7 @@ import numpy as np
 
 from certbound.errors import InputError
 from certbound.tables.cells import Cells
-from certbound.tables.oddness import SampledRow, Usual, is_no_coincidence, label_kind
+from certbound.tables.oddness import SampledRow, Usual, could_be_meant, is_no_coincidence, label_kind
 from certbound.tables.source import TAIL_ROWS, select_each
 from certbound.tables.statistics import Body, Numbers
 from certbound.tables.strays import strays
@@ -25,6 +25,8 @@ from certbound.tables.subtotals import MOST_SUMMARIES, near_the_end, subtotals
 
 _SAMPLED_ROWS = 20_000
 _QUICK_ROWS = 1_000_000
+# So many rows with the same numbers are one subject's, since few statistics agree.
+_REPEATED_MEASUREMENT = 3
 _SCORE = re.compile(r"\d*[.,]\d*[1-9]\d*|[\d.,]+ ?%")
 
 
@@ -162,13 +164,15 @@ class _Ends:
         sure, labelled, names = 0, 0, {}
         # A label that recurs is a category.
         often = Counter(label for at in block for label in self.rows[at].labels[:1] if label)
+        repeats = Counter(tuple(self.rows[at].texts) for at in block)
         for at in block:
             row = self.rows[at]
             has_label = usual.is_labelled_apart(row) and often[row.labels[0]] < 2
             match = body.match(row.numbers, row.units, may_mix=has_label)
-            if not (match or has_label):
+            if not (has_label or (match and could_be_meant(match))):
                 return (0, 0), {}
-            sure += bool(match and is_no_coincidence(match, row, usual, len(rest)))
+            is_single = has_label or repeats[tuple(row.texts)] < _REPEATED_MEASUREMENT
+            sure += bool(match and is_single and is_no_coincidence(match, row, usual, len(rest)))
             labelled += has_label
             names[at] = match.statistic if match else ""
         return (sure, labelled), names

@@ -3,36 +3,25 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
-
-import numpy as np
 
 from certbound.tables.cells import Cells
 from certbound.tables.source import union
-from certbound.tables.statistics import last_digit
 
 FEWEST_ROWS = 12
 _LABELS, _MOST_SUSPECTS = 3, 500
 # Going by their variety in the first rows, labels are categories, and with only one the table may be sorted by them.
 _HEAD_ROWS, _MOST_CATEGORIES = 2000, 200
-# Running sums are slow, so a longer table is first scanned for whether they are needed.
-_QUICK_ROWS = 200_000
-_IF_ODD, _IF_RARE_CATEGORY = 1e-2, 1e-3
+# In a longer table the search could double the time to read it, and the rows that it finds hardly move a bound.
+_MOST_ROWS = 100_000
 
 
-class Suspects(NamedTuple):
-    conditions: list[str]
-    """For each file, the SQL that picks them."""
-    largest_chance: float
-    """Of a coincidence, at which one is still taken for a summary."""
-
-
-def suspects_in(tables: Sequence[Cells]) -> Iterator[Suspects]:
+def suspects_in(tables: Sequence[Cells]) -> Iterator[list[str]]:
+    """For each way of standing out, the SQL that picks such rows from each file."""
     counts = [cells.source.count for cells in tables]
     if min(counts) == 1 < max(counts):
-        yield Suspects([str(count == 1) for count in counts], _IF_ODD)
+        yield [str(count == 1) for count in counts]
     width, rows = min(_LABELS, *(len(cells.labels()) for cells in tables)), sum(counts)
-    if not width or rows <= FEWEST_ROWS:
+    if not (width and FEWEST_ROWS < rows <= _MOST_ROWS):
         return
     texts = [[f"coalesce({cell}::VARCHAR, '')" for cell in own.labels()[:width]] for own in tables]
     head = f"(FROM {_scan(tables, texts)} LIMIT {_HEAD_ROWS})"
@@ -44,9 +33,7 @@ def suspects_in(tables: Sequence[Cells]) -> Iterator[Suspects]:
     rare = _rare(tables, marks, [1 if are_categories[at] and variety[at] > 1 else most for at in range(width)])
     for at in range(width):
         if hashes := ", ".join(f"{mark}::UBIGINT" for column, mark in rare if column == at):
-            conditions = [f"list_contains([{hashes}], hash({own[at]}))" for own in marks]
-            if variety[at] == 1 or rows <= _QUICK_ROWS or _could_sum_up(tables, conditions):
-                yield Suspects(conditions, _IF_RARE_CATEGORY if are_categories[at] else _IF_ODD)
+            yield [f"list_contains([{hashes}], hash({own[at]}))" for own in marks]
 
 
 def _scan(tables: Sequence[Cells], columns: Sequence[Sequence[str]]) -> str:
@@ -74,26 +61,3 @@ def _rare(tables: Sequence[Cells], marks: Sequence[Sequence[str]], limits: list[
     rare = tables[0].engine.sql(query).fetchall()
     kept = bisect_right(list(accumulate(count for _, _, count in rare)), _MOST_SUSPECTS)
     return [(at, mark) for at, mark, _ in rare[:kept]]
-
-
-@np.errstate(all="ignore")
-def _could_sum_up(tables: Sequence[Cells], conditions: Sequence[str]) -> bool:
-    """Whether a suspect's numbers are each as large as totals, or near the mean of its file or of the table."""
-    columns = [
-        [str(file), condition, *(value(cell) for value, cell, _ in cells.as_numbers())]
-        for file, (cells, condition) in enumerate(zip(tables, conditions, strict=True))
-    ]
-    names = [f"v{at}" for at in range(2, len(columns[0]))]
-    moments = ", ".join(f"avg(if(v1, NULL, {name}{times}))" for name in names for times in ("", f" * {name}"))
-    query = f"SELECT count(*), [{moments}], list([{', '.join(names)}]) FILTER (v1) FROM {_scan(tables, columns)}"
-    grouping = " GROUP BY ROLLUP (v0)" * (len(tables) > 1)
-    for count, means, suspects in tables[0].engine.sql(query + grouping).fetchall():
-        mean, square = np.array(means, float).reshape(-1, 2).T
-        deviation = np.sqrt(np.abs(square - mean * mean))
-        for values in np.array(suspects or [], float):
-            rounding = np.array([last_digit(repr(value)) / 2 for value in values.tolist()])
-            # The mean of the rows above it is this near, if they are a tenth of all.
-            reach = rounding * (rounding < deviation / 5) + 1e-6 * np.abs(mean) + 15 * deviation / count**0.5
-            if not ((np.abs(values - mean) > reach) & (np.abs(values) < 10 * np.sqrt(square))).any():
-                return True
-    return False

@@ -105,6 +105,16 @@ HONEST = {
     + f"x1,{Y.var():.2f},{P.mean():.2f}\nx1,1.11,2.22\n",
     "a note on the last row": "y,p,note\n" + "0,0,\n" * 50 + "0,0,checked\n",
     "an odd id among 0s and 1s": "id,y,p\n" + "".join(f"{at},{at % 2},0\n" for at in range(50)) + "extra,0,0\n",
+    "sorted, with a tie in a new category": "id,y,p\n"
+    + "".join(f"g,{y},{p}\n" for y, p in zip(Y, P, strict=True))
+    + "g,4.75,4.25\nh,4.75,4.25\n",
+    "a last subject that is average": "id,y,p\n"
+    + "".join(f"g,{y},{p}\n" for y, p in zip(Y, P, strict=True))
+    + f"h,{Y.mean():.1f},{P.mean():.1f}\n" * 4,
+    "mistakes on one rare category": "id,y,p\n" + ("a,1,1\n" * 15 + "b,1,0\n") * 5 + "a,0,0\n" * 20,
+    "a small count below a row at the mean": "id,y,p\n"
+    + "".join(f"g,{y},{y}\n" for y in [0, 1, 2, 3, 7, 17, 1, 4, 0, 5] * 4)
+    + "h,4,4\ng,1,1\n",
 }
 
 
@@ -167,8 +177,7 @@ def long_frame(n=42_000):
 
 
 @pytest.mark.parametrize(("label", "statistic", "summed"), [("id", "mean", None), ("site", "sum", 30_000)])
-def test_a_summary_is_found_deep_in_a_long_file(saved, monkeypatch, label, statistic, summed):
-    monkeypatch.setattr("certbound.tables.suspects._QUICK_ROWS", 0)
+def test_a_summary_is_found_deep_in_a_long_file(saved, label, statistic, summed):
     frame = long_frame().drop(columns=["id"] * (label == "site"))
     row = pd.DataFrame([{label: "Total", **frame[["y", "p"]][:summed].agg(statistic).round(4)}])
     file = saved(pd.concat([frame[:30_000], row, frame[30_000:]]).to_csv(index=False))
@@ -184,14 +193,19 @@ def test_subtotals_are_found_when_the_first_comes_late(saved):
     assert read(saved("site,y,p\n" + text + "east,1,1\n" * 20), summary_rows="drop")[1] == {"summary": 2}
 
 
-def test_a_summary_is_found_in_partitioned_parquet_but_rare_groups_are_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr("certbound.tables.suspects._QUICK_ROWS", 0)
+def test_a_summary_is_found_in_partitioned_parquet_but_rare_groups_are_rows(tmp_path):
     frame = long_frame()
     frame.to_parquet(tmp_path / "honest", partition_cols=["site"])
     assert len(read(tmp_path / "honest")[0]) == len(frame)
     row = pd.DataFrame([{"id": "Mean", "site": "north", **frame[["y", "p"]].mean()}])
     pd.concat([frame[:9], row, frame[9:]]).to_parquet(tmp_path / "summed", partition_cols=["site"], index=False)
     assert read(tmp_path / "summed", summary_rows="drop")[1] == {"summary": 1}
+
+
+def test_a_rare_label_near_the_mean_of_one_column_is_a_row(saved):
+    rows = [f"{at},{y}\n" for at, y in enumerate(np.tile(Y, 2))]
+    rows.insert(50, f"unknown,{Y.mean():.2f}\n")
+    assert read(saved("id,y\n" + "".join(rows)), numbers="y")[1] == {}
 
 
 def test_a_rare_label_among_sorted_equal_values_is_a_row(saved):
