@@ -19,4 +19,4 @@ PRINTED = risk_bound(
 def rare_large_noise() -> World:
     """The one predictor is the concept, 0. The label is +-1000 once in 10,000 rows, so most samples never see it."""
     values = {"p": 2, "M": 1, "delta": 0.05}
-    return World([0, 0, 0], [0, 1000, -1000], [19_998, 1, 1], predictions=[[0]], n=5, values=values)
+    return World([0, 0, 0], [0, 1000, -1000], [19_998, 1, 1], predictions=[[0]], n=100, values=values)

@@ -113,6 +113,12 @@ def shortcuts(terms):
     for each in (logic.Sum(n, row), logic.Minimises(f, terms.leaf(Z)), *formulas):
         yield each.eq(unfold(each))
     yield logic.E(draws, squares).eq(logic.E(unfold(draws), squares))
+    best = logic.Minimises(f, logic.Argmin(f, terms.leaf(Z)))
+    rare = logic.Whp(draws, terms.pick(0, 0.25, 0.5), lambda s: squares(s) <= 1)
+    for each in (best, rare, logic.Rademacher(n, lambda z=Z, i=Nat: f(z) * row(i))):
+        yield each.eq(unfold(each))
+    by_sample = lambda s: logic.Rademacher(n, lambda z=Z, i=Nat: f(z) * g(s(i)) + g(z))  # noqa: E731
+    yield logic.E(draws, by_sample).eq(logic.E(draws, lambda s=Fn(Nat, Z): unfold(by_sample(s))))
 
 
 def test_each_shortcut_of_the_evaluator_agrees_with_its_definition():

@@ -100,7 +100,7 @@ class _Collector:
                 self.require(_pointwise(formula), scope, where)
             case "not", (inside,) if inside.op == "le":
                 self._note(value(inside.args[0], scope) - value(inside.args[1], scope), STRICT, formula, scope, where)
-            case op, _ if op in DEFINITIONS and op not in SHORTCUTS:
+            case op, _ if op in DEFINITIONS and (op not in SHORTCUTS or op == "Whp"):
                 self.require(unfolded(formula), scope, where)
             case _:
                 self._note(NAN, WEAK, formula, scope, where)

@@ -1,4 +1,4 @@
-"""Judge a statement in one model, and say where it fails. The verdict is `certbound.trusted.models`'s."""
+"""Judge a statement in one model, and say where it fails. Only `certbound.trusted.models` refutes it."""
 
 from __future__ import annotations
 
@@ -11,22 +11,25 @@ import numpy as np
 from flint import arb, fmpq
 
 from certbound.errors import InputError
+from certbound.falsification.worlds.batches import BatchEvaluator
 from certbound.falsification.worlds.locating import Case, Counted, Failure, Locator
 from certbound.falsification.worlds.model import Model
 from certbound.falsification.worlds.problem import Problem
 from certbound.falsification.worlds.tables import as_exact, as_written
 from certbound.falsification.worlds.world import World
 from certbound.formula import Expr, Undefined, precision
+from certbound.logic import TRUE as ALWAYS
 from certbound.logic import Bool, Real, Sort, Term
 from certbound.statements import Statement, in_logic
 from certbound.trusted.formulas.balls import Undecided, to_fraction
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.inequalities.checker import Proof
 from certbound.trusted.inequalities.question import Question
+from certbound.trusted.logic.meaning import holds
 from certbound.trusted.logic.terms import abstract, substitute
 from certbound.trusted.models.evaluator import MOST_STEPS, expanded
 from certbound.trusted.models.judgement import BITS, Finding, instance, judge
-from certbound.trusted.models.members import BEYOND, TRUE, UNKNOWN, Value
+from certbound.trusted.models.members import BEYOND, FALSE, TRUE, UNKNOWN, Value
 from certbound.trusted.models.model import Interpretation, result_of
 from certbound.trusted.models.samples import outcomes
 
@@ -58,7 +61,8 @@ def decide(statement: Statement[Any], world: World | Model) -> Outcome:
     if not isinstance(world, Model if statement.kind == "general" else World):
         wanted = "Model" if statement.kind == "general" else "World"
         raise InputError(f"{statement.id} is judged in a {wanted}, from certbound.testing.")
-    return outcome(Problem.of(statement), world)
+    problem = Problem.of(statement)
+    return outcome(problem, world, _unrefuted(problem, world) or verdict(problem, world))
 
 
 def interpret(problem: Problem, model: World | Model) -> Interpretation:
@@ -81,18 +85,38 @@ def _proof(question: Question) -> Proof | None:
     return find_proof(question, _PROVER_WORK)
 
 
-def outcome(problem: Problem, model: World | Model, finding: Finding | None = None) -> Outcome:
-    found = finding or verdict(problem, model)
+def _unrefuted(problem: Problem, world: World | Model) -> Finding | None:
+    """The finding in a World, unless it may be a refutation."""
+    if not (isinstance(world, World) and verdict(Problem(problem.premises, ALWAYS), world).premises_hold):
+        return None
+    with precision(BITS):
+        evaluator = BatchEvaluator(interpret(problem, world))
+        truth = evaluator(instance(holds(problem.conclusion), evaluator.model))
+    return None if truth == FALSE else Finding(True, False if truth == TRUE else None, evaluator.chances)
+
+
+def outcome(problem: Problem, model: World | Model, found: Finding) -> Outcome:
     if not found.premises_hold:
         return Outcome(False)
     with precision(BITS):
-        locator = Locator(interpret(problem, model))
-        claim = substitute(problem.conclusion, locator.model.formulas)
+        meant = interpret(problem, model)
         if found.violated:
-            return _described(locator.failure(claim), model)
-        chances = [(_as_float(chance), _as_float(allowed)) for chance, allowed in locator.chances(claim)]
-    worst, allowed = max(chances, key=lambda each: each[0] or 0, default=(None, None))
-    return Outcome(True, found.violated, worst, allowed)
+            return _described(Locator(meant).failure(substitute(problem.conclusion, meant.formulas)), model)
+        for claim in (problem.conclusion, holds(problem.conclusion)):
+            events = _outermost_chances(instance(claim, meant))
+            if chances := [each for event in events for each in found.chances.get(event, ())]:
+                worst, allowed = max(chances, key=lambda each: _lower_limit(each[0]))
+                return Outcome(True, found.violated, _lower_limit(worst), _as_float(allowed))
+    return Outcome(True, found.violated)
+
+
+def _outermost_chances(claim: Term) -> list[Term]:
+    parts = {"implies": claim.args[1:], "and": claim.args, "All": claim.args, "lambda": claim.args}.get(claim.op, ())
+    return [claim] if claim.op == "Whp" else [event for part in parts for event in _outermost_chances(part)]
+
+
+def _lower_limit(chance: Number) -> float:
+    return max(float(arb(chance).lower()), 0.0)
 
 
 def _described(failure: Failure, model: World | Model) -> Outcome:

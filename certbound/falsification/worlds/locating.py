@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,10 +15,12 @@ from certbound.trusted.formulas.balls import Undecided
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.logic.sorts import Nat, Real, Sort
 from certbound.trusted.logic.terms import COMPARISONS, Term, body_of
-from certbound.trusted.models.evaluator import ONE, Evaluator, Scope, as_shortcut, expanded
-from certbound.trusted.models.members import FALSE, TRUE, Function, Value, is_finite
+from certbound.trusted.models.evaluator import ONE, ZERO, Evaluator, Scope, as_shortcut, expanded
+from certbound.trusted.models.members import FALSE, Function, Value, is_finite
 from certbound.trusted.models.model import Interpretation, result_of
 from certbound.trusted.models.samples import Sample
+
+_STEPS_FOR_A_WHOLE_SUM = 2**15
 
 
 class Case(NamedTuple):
@@ -44,19 +46,19 @@ class Locator(Evaluator):
     def __init__(self, model: Interpretation) -> None:
         super().__init__(model)
         self._chance: Number = ONE  # of the points at which the open averages stand
+        self._thorough_until = self.steps_left
 
-    def average(self, atoms: Iterable[tuple[Number, Value]], integrand: Function) -> Value:
-        outer = self._chance
-
-        def noted() -> Iterator[tuple[Number, Value]]:
+    def average(self, atoms: Iterable[tuple[Number, Value]], integrand: Function, enough: Value) -> Value:
+        outer, found = self._chance, ZERO
+        try:
             for mass, point in atoms:
                 self._chance = outer * mass
-                yield mass, point
-
-        try:
-            return super().average(noted(), integrand)
+                found += mass * integrand(point)
+                if enough is not None and self.steps_left < self._thorough_until and found > enough:
+                    break
         finally:
             self._chance = outer
+        return found
 
     def value(self, term: Term, scope: Scope = ()) -> Any:
         with suppress(Undecided):
@@ -79,8 +81,9 @@ class Locator(Evaluator):
                 rows = range(self(expanded(formula).args[0], scope))
                 case, _ = self._failing(function, scope, lambda truth: any(truth(row) == FALSE for row in rows))
             case "Whp", (law, allowed, function) if found.chance is None:
-                case, found.chance = self._failing(function, scope, partial(self._failure_chance, law, scope))
                 found.allowed, length = self.value(allowed, scope), self._length(law, scope)
+                chance = partial(self._failure_chance, law, scope, found.allowed)
+                case, found.chance = self._failing(function, scope, chance)
             case op, (left, right) if op in COMPARISONS.values() and left.sort == Real:
                 found.left, found.right = self.value(left, scope), self.value(right, scope)
                 return found
@@ -104,31 +107,10 @@ class Locator(Evaluator):
         result = visit(truth)
         return max(failing, key=lambda each: each[0], default=(0, None))[1], result
 
-    def _failure_chance(self, law: Term, scope: Scope, truth: Function) -> Value:
-        """A lower limit, as a case that is not settled does not count."""
-        return self.mean(expanded(law), scope, lambda point: fmpq(int(truth(point) == FALSE)))
-
-    def chances(self, formula: Term, scope: Scope = ()) -> list[tuple[Number, Number | None]]:
-        """The chance of failing and the chance allowed, in each case of the variables that are bound outside them."""
-        found = []
-
-        def at(case: Value) -> int:
-            found.extend(self.chances(body_of(formula.args[0]), (case, *scope)))
-            return TRUE
-
-        match formula.op, formula.args:
-            case "named", (inside, *_):
-                return self.chances(inside, scope)
-            case "implies", (premise, rest) if self.value(premise, scope) == TRUE:
-                return self.chances(rest, scope)
-            case "and", (first, second):
-                return self.chances(first, scope) + self.chances(second, scope)
-            case "All", (function,) if _has_chance(formula):
-                self.every(function.sort.args[0], at)
-            case "Whp", (law, allowed, event):
-                with suppress(Undecided):
-                    return [(self._failure_chance(law, scope, self.value(event, scope)), self.value(allowed, scope))]
-        return found
+    def _failure_chance(self, law: Term, scope: Scope, allowed: Number | None, truth: Function) -> Value:
+        """A lower limit: a case that is not settled does not count, and a long sum stops once it exceeds `allowed`."""
+        self._thorough_until = self.steps_left - _STEPS_FOR_A_WHOLE_SUM
+        return self.mean(expanded(law), scope, lambda point: fmpq(int(truth(point) == FALSE)), allowed)
 
     def _length(self, law: Term, scope: Scope) -> int:
         """How much of a sequence to show."""
@@ -161,10 +143,3 @@ class Counted(NamedTuple):
     """A sample whose order does not matter: how often it has each value."""
 
     cells: list[tuple[int, Any]]
-
-
-def _has_chance(formula: Term) -> bool:
-    return formula.op == "Whp" or any(map(_has_chance, formula.args[: 2 * (formula.op in _OUTSIDE_A_CHANCE)]))
-
-
-_OUTSIDE_A_CHANCE = {"named", "implies", "and", "All", "lambda"}

@@ -1,5 +1,6 @@
 """The value of a term in a finite model. It is exact, or a ball that holds it, or `Undecided` is raised."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, reduce
@@ -13,7 +14,7 @@ from certbound.trusted.formulas.functions import Number
 from certbound.trusted.logic.definitions import DEFINITIONS, pair, unfold
 from certbound.trusted.logic.sorts import Bool, Nat, Real, Sort
 from certbound.trusted.logic.terms import Term, abstract, body_of, fresh, function_of, make, rebuild, shift
-from certbound.trusted.models.estimators import gaffke, ridge
+from certbound.trusted.models.estimators import gaffke, rademacher, ridge
 from certbound.trusted.models.members import (
     BEYOND,
     FALSE,
@@ -32,9 +33,10 @@ from certbound.trusted.models.samples import NeedsOrder, Sample, by_draws, joint
 Scope = tuple[Value, ...]  # the values of the bound variables, the innermost first
 ZERO, ONE = fmpq(0), fmpq(1)
 # Any other definition is evaluated by unfolding it.
-SHORTCUTS = {"Sum", "Below", "Total", "Summable", "Minimises", "HasSup", "Ridge", "iid"}
+SHORTCUTS = {"Sum", "Below", "Total", "Summable", "Minimises", "HasSup", "Ridge", "iid", "Whp", "Rademacher"}
 _LAZY = {*SHORTCUTS, "lambda", "and", "implies", "If", "All", "le", "eq", "E", "Integrable", "gaffke"}
 MOST_STEPS, _MOST_REMEMBERED, _MOST_ITERATIONS, _MOST_NESTED_ITERATIONS = 2**24, 2**18, 10_000, 24
+_STEPS_A_SIGN_PATTERN = 8
 
 
 class Evaluator:
@@ -43,7 +45,8 @@ class Evaluator:
     def __init__(self, model: Interpretation, most_steps: int = MOST_STEPS) -> None:
         self.model, self.members, self.listed = model, model.members, cache(model.members.listed)
         self._known: dict[tuple[object, ...], tuple[Value, Scope]] = {}
-        self._steps_left = most_steps
+        self.steps_left = most_steps
+        self.chances = defaultdict[Term, list[tuple[Value, Value]]](list)  # of failing and allowed, for each Whp
 
     def __call__(self, term: Term, scope: Scope = ()) -> Value:
         if term.op == "bound":
@@ -51,9 +54,7 @@ class Evaluator:
         key = (term, *[id(scope[place]) for place in _places(term.loose)])
         if known := self._known.get(key):
             return known[0]
-        self._steps_left -= 1
-        if self._steps_left < 0:
-            raise TooLarge
+        self._spend(1)
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         try:
@@ -70,10 +71,17 @@ class Evaluator:
         self._known[key] = value, scope  # the scope is kept, so that no id is used again
         return value
 
+    def _spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise TooLarge
+
     def _operate(self, term: Term, *args: Value) -> Value:
         match term.op, args:
             case "apply", (function, value):
                 return function(value)
+            case "add" | "mul" | "neg" | "div" | "pow", _ if term.sort == Real:
+                return self.apply(term.op, *args)
             case "add" | "neg", _ if term.sort.kind == "Vec":
                 return lambda axis: self.apply(term.op, *(vector(axis) for vector in args))
             case "add" | "mul", (left, right) if term.sort == Nat:
@@ -146,6 +154,11 @@ class Evaluator:
                 return TRUE if is_settled else self.every(sort, self(formula, scope))
             case "E", (law, integrand):
                 return self.mean(law, scope, self(integrand, scope))
+            case "Whp", (law, allowed, event):
+                limit, truth_at = self(allowed, scope), self(event, scope)
+                chance = self.mean(law, scope, lambda point: self._indicator(-truth_at(point)), enough=limit)
+                self.chances[term].append((chance, limit))
+                return self.at_most(chance, limit)
             case "Integrable", (law, _):
                 # A law that the model knows has finitely many values. One that it does not know may have a heavy tail.
                 if not is_finite(law.sort.args[0]):
@@ -170,6 +183,8 @@ class Evaluator:
                 return TRUE
             case "Minimises", (objective, best):
                 return self._minimises(self(objective, scope), self(best, scope), best.sort)
+            case "Rademacher", (n, g):
+                return self._rademacher(self(n, scope), g, scope)
             case "gaffke", (n, row, top, delta):
                 return gaffke(list(self.rows(self(n, scope), row, scope)), self(top, scope), self(delta, scope))
         n, features, label, penalty = term.args  # of Ridge
@@ -187,10 +202,10 @@ class Evaluator:
         return sum((weight * value for weight, value in terms), ZERO)
 
     def at_most(self, left: Value, right: Value) -> int:
-        least_left, least_right = (self.members.horizon + 1 if side is BEYOND else side for side in (left, right))
-        if left is not BEYOND and left <= least_right:
+        least_beyond = self.members.horizon + 1
+        if left is not BEYOND and left <= (least_beyond if right is BEYOND else right):
             return TRUE
-        return FALSE if right is not BEYOND and least_left > right else UNKNOWN
+        return FALSE if right is not BEYOND and (least_beyond if left is BEYOND else left) > right else UNKNOWN
 
     def equal(self, left: Value, right: Value, sort: Sort) -> int:
         match sort.kind, sort.args:
@@ -218,20 +233,27 @@ class Evaluator:
     def mass(self, law: Value, point: Value, sort: Sort) -> Value:
         return self.total((mass, self._indicator(self.equal(point, other, sort))) for mass, other in law)
 
-    def mean(self, law: Term, scope: Scope, integrand: Function) -> Value:
+    def mean(self, law: Term, scope: Scope, integrand: Function, enough: Value = None) -> Value:
+        """For an integrand that is never negative, a part of the mean that exceeds `enough` may stand for the whole."""
         if law.op == "Bind":
             kernel = body_of(law.args[1])
-            return self.mean(law.args[0], scope, lambda point: self.mean(kernel, (point, *scope), integrand))
+            return self.mean(law.args[0], scope, lambda point: self.mean(kernel, (point, *scope), integrand), enough)
         if law.op == "iid":
             atoms, n = self(law.args[0], scope), few(self(law.args[1], scope))
             # By counts: first by itself, then beside each sample whose rows it may be paired with.
             for beside in (None, *(sample for sample in _samples_in(scope) if sample.n == n)):
                 with suppress(NeedsOrder):
-                    return self.average(outcomes(atoms, n, beside), integrand)
-        return self.average(self(law, scope), integrand)
+                    return self.average(outcomes(atoms, n, beside), integrand, enough)
+        return self.average(self(law, scope), integrand, enough)
 
-    def average(self, atoms: Iterable[tuple[Number, Value]], integrand: Function) -> Value:
-        return self.total((mass, integrand(point)) for mass, point in atoms)
+    def average(self, atoms: Iterable[tuple[Number, Value]], integrand: Function, enough: Value) -> Value:
+        found = ZERO
+        for mass, point in atoms:
+            if not (value := integrand(point)) == 0:  # noqa: SIM201 (a ball may be neither equal nor unequal)
+                found += mass * value
+                if enough is not None and found > enough:
+                    break
+        return found
 
     def rows(self, n: Value, function: Term, scope: Scope) -> Iterator[tuple[int, Value]]:
         """The values of `function` below n, each with how often it occurs."""
@@ -241,11 +263,12 @@ class Evaluator:
         return ((1, self(function, scope)(row)) for row in range(n))
 
     def every(self, sort: Sort, formula: Function) -> int:
-        if sort in self.model.trials:
-            failure = self.mean(expanded(self.model.trials[sort]), (), lambda at: fmpq(int(formula(at) == FALSE)))
+        truth = all_of(map(formula, self.listed(sort))) if is_numbered(sort) else UNKNOWN
+        if truth == UNKNOWN and sort in self.model.trials:
+            law = expanded(self.model.trials[sort])
+            failure = self.mean(law, (), lambda at: fmpq(int(formula(at) == FALSE)), enough=ZERO)
             if self.at_most(failure, ZERO) == FALSE:
                 return FALSE
-        truth = all_of(map(formula, self.listed(sort))) if is_numbered(sort) else UNKNOWN
         if truth == UNKNOWN and sort.kind == "Fn" and sort.args[0] == Nat and is_finite(sort.args[1]):
             # A formula that only sums over the first n draws holds for all sequences if it holds for all counts.
             atoms = [(ONE, point) for point in self.listed(sort.args[1])]
@@ -286,6 +309,12 @@ class Evaluator:
         least = reduce(self._larger, certain)
         return self.either(least, reduce(self._larger, possible, least), Real) if possible else least
 
+    def _rademacher(self, n: Value, g: Term, scope: Scope) -> Value:
+        members = self.listed(g.sort.args[0]) if is_numbered(g.sort.args[0]) else _undecided()
+        rows = ((count, [*map(row, members)]) for count, row in self.rows(n, _flipped(g), scope))
+        largest_sum = rademacher(rows, len(members), lambda patterns: self._spend(_STEPS_A_SIGN_PATTERN * patterns))
+        return self.apply("div", largest_sum, fmpq(n))
+
     def _larger(self, first: Value, second: Value) -> Value:
         return self.apply("Max", first, second)
 
@@ -307,6 +336,8 @@ def expanded(term: Term) -> Term:
     """An equal term, without abbreviations, and without the definitions that have no shortcut."""
     if term.op == "named":
         return expanded(term.args[0])
+    if term.op == "Minimises" and _is_minimiser(*term.args):
+        return expanded(make("true"))
     if (special := as_shortcut(term)) is not None:
         return expanded(special)
     if term.op in DEFINITIONS and term.op not in SHORTCUTS:
@@ -314,6 +345,11 @@ def expanded(term: Term) -> Term:
     if term.op == "E" and term.args[0].op == "Uniform":  # a sum can be taken by counts
         return expanded(make("Sum", *term.args[0].args, term.args[1]) / term.args[0].args[0])
     return rebuild(term, lambda arg, _: expanded(arg))
+
+
+def _is_minimiser(objective: Term, best: Term) -> bool:
+    """On a finite set there is one, so Argmin finds it."""
+    return best.op == "Argmin" and best.args[0] is objective and is_finite(best.sort)
 
 
 def as_shortcut(term: Term) -> Term | None:
@@ -339,6 +375,12 @@ def _samples_in(values: Scope) -> list[Sample]:
 def _paired(first: Term, second: Term) -> Term:
     row = fresh(Nat)
     return abstract(row, pair(first(row), second(row)))
+
+
+@cache
+def _flipped(function: Term) -> Term:
+    member, row = fresh(function.sort.args[0]), fresh(Nat)
+    return abstract(row, abstract(member, function(member, row)))
 
 
 @cache

@@ -1,6 +1,6 @@
 """The one place where a model refutes a statement, or shows that hypotheses can all hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from certbound.trusted.inequalities.question import Question
 from certbound.trusted.logic.meaning import holds
 from certbound.trusted.logic.terms import Term, substitute
 from certbound.trusted.models.evaluator import MOST_STEPS, Evaluator, expanded
-from certbound.trusted.models.members import FALSE, TRUE
+from certbound.trusted.models.members import FALSE, TRUE, Value
 from certbound.trusted.models.model import Interpretation
 from certbound.trusted.models.real_quantifiers import Residue
 
@@ -25,6 +25,7 @@ class Finding(NamedTuple):
 
     premises_hold: bool
     violated: bool | None = None
+    chances: Mapping[Term, list[tuple[Value, Value]]] = {}  # the evaluator's, for a report
 
 
 def judge(
@@ -43,10 +44,10 @@ def judge(
             return Finding(False)
         if not all(search and _is_proved(formula, model, search) for formula in unsettled):
             return Finding(False)
+        truth = evaluator(instance(holds(conclusion), model))
         # A conclusion that fails only because one of its terms has no value is not refuted.
-        truth = evaluator(instance(conclusion, model))
-        is_settled = truth and truth == evaluator(instance(holds(conclusion), model))
-        return Finding(True, truth == FALSE if is_settled else None)
+        is_settled = truth == TRUE or evaluator(instance(conclusion, model)) == truth == FALSE
+        return Finding(True, truth == FALSE if is_settled else None, evaluator.chances)
 
 
 def instance(term: Term, model: Interpretation) -> Term:

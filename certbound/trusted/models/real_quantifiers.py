@@ -11,9 +11,9 @@ from certbound.trusted.formulas.expr import Expr, Relation
 from certbound.trusted.formulas.propositions import Compound, Proposition
 from certbound.trusted.logic.definitions import unfold
 from certbound.trusted.logic.sorts import Nat, Real, Sort
-from certbound.trusted.logic.terms import Term, body_of
+from certbound.trusted.logic.terms import Term, body_of, make, num
 from certbound.trusted.models.evaluator import Evaluator, Scope, expanded
-from certbound.trusted.models.members import TRUE, UNKNOWN, Value, few, is_finite, is_numbered
+from certbound.trusted.models.members import TRUE, UNKNOWN, Function, Value, few, is_finite, is_numbered
 from certbound.trusted.models.model import Interpretation, result_of
 
 ALWAYS, NEVER = expr.ZERO <= expr.ZERO, expr.ZERO < expr.ZERO
@@ -32,6 +32,12 @@ class Residue(Evaluator):
 
     def total(self, terms: Iterable[tuple[Value, Value]]) -> Expr:
         return expr.add(*(self.apply("mul", weight, value) for weight, value in terms))
+
+    def average(self, atoms: Iterable[tuple[Value, Value]], integrand: Function, enough: Value) -> Expr:
+        return self.total((mass, integrand(point)) for mass, point in atoms)
+
+    def _rademacher(self, n: Value, g: Term, scope: Scope) -> Value:
+        return self(expanded(unfold(make("Rademacher", num(few(n), Nat), g))), scope)
 
     def at_most(self, left: Value, right: Value) -> int:
         if any(isinstance(side, Expr) and side.free for side in (left, right)):
@@ -72,7 +78,7 @@ class Residue(Evaluator):
             case "All", (function,) if wanted:
                 sort = function.sort.args[0]
                 return throughout(function, self.listed(sort) if is_numbered(sort) else [self._arbitrary(sort)])
-            case "Minimises", _:
+            case "Minimises" | "Whp", _:
                 return self.sufficient(expanded(unfold(formula)), wanted, scope)
         return NEVER
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
-from math import comb, prod
+from itertools import accumulate, product
+from math import comb, lgamma, prod
 from typing import NoReturn
 
-from flint import fmpq
+from flint import arb, fmpq, fmpz
 
 from certbound.trusted.formulas.functions import Number
 from certbound.trusted.logic.sorts import Nat
 from certbound.trusted.logic.terms import Term, abstract, body_of, fresh, make, rebuild, shift
 from certbound.trusted.models.members import Value, few
 
+Counts = tuple[int, ...]
 Cells = list[tuple[int, tuple[Value, ...]]]  # how many rows have each combination of draws
-_MOST_SAMPLES = 200_000
+MOST_SAMPLES = 200_000
 
 
 class NeedsOrder(Exception):
@@ -36,23 +37,32 @@ class Sample:
 def outcomes(atoms: Sequence[tuple[Number, Value]], n: int, beside: Sample | None) -> Iterator[tuple[Number, Sample]]:
     """Each way for n draws to fall, with its chance. They are counted within each cell of the sample `beside`."""
     groups, outer = (beside.cells, beside.joint) if beside else ([(n, ())], ())
-    few(prod(comb(count + len(atoms) - 1, count) for count, _ in groups), _MOST_SAMPLES)
-    for splits in product(*(_splits(atoms, count, draws) for count, draws in groups)):
-        cells = [cell for _, part in splits for cell in part if cell[0]]
-        yield prod((chance for chance, _ in splits), start=fmpq(1)), Sample(n, cells, outer)
+    few(prod(comb(count + len(atoms) - 1, count) for count, _ in groups), MOST_SAMPLES)
+    masses, points = zip(*atoms, strict=True)
 
+    @cache
+    def chance(counts: Counts) -> Number:
+        orders = prod(map(fmpz.bin_uiui, accumulate(counts), counts))
+        return prod(map(pow, masses, counts), start=fmpq(orders))
 
-def _splits(atoms: Sequence[tuple[Number, Value]], count: int, draws: tuple[Value, ...]) -> list[tuple[Number, Cells]]:
-    """The multinomial law, one binomial after another."""
-    found: list[tuple[Number, Cells, int]] = [(fmpq(1), [], count)]
-    for place, (mass, point) in enumerate(atoms, 1):
-        powers = [mass**taken for taken in range(count + 1)]
-        found = [
-            (chance * comb(left, taken) * powers[taken], [*cells, (taken, (*draws, point))], left - taken)
-            for chance, cells, left in found
-            for taken in (range(left + 1) if place < len(atoms) else [left])
+    for splits in product(*(_likeliest_first(masses, count) for count, _ in groups)):
+        cells = [
+            (count, (*draws, point))
+            for (_, draws), counts in zip(groups, splits, strict=True)
+            for count, point in zip(counts, points, strict=True)
+            if count
         ]
-    return [(chance, cells) for chance, cells, _ in found]
+        yield prod(map(chance, splits), start=fmpq(1)), Sample(n, cells, outer)
+
+
+def _likeliest_first(masses: Sequence[Number], n: int) -> list[Counts]:
+    """All counts that add up to n. Their order, which floats settle, only lets a sum exceed its limit sooner."""
+    logs = [float(arb(mass).log()) for mass in masses]
+    starts: list[Counts] = [()]
+    for _ in masses[1:]:
+        starts = [(*counts, taken) for counts in starts for taken in range(n - sum(counts) + 1)]
+    found = [(*counts, n - sum(counts)) for counts in starts]
+    return sorted(found, key=lambda counts: sum(lgamma(k + 1) - k * log for k, log in zip(counts, logs, strict=True)))
 
 
 def joint_cells(sequences: Sequence[Value], n: int) -> Cells | None:
