@@ -19,6 +19,9 @@ NOT_PROVED = [
     r"Throughout, $x \ge 1$. We drop the standing assumption. We have" + SQUARE,
     r"Let $\eta > 0$. It grows. A negative pace is odd. It obeys" + RATE,
     r"Let $\eta > 0$. It grows. We flip $\eta$. It obeys" + RATE,
+    r"Let $\eta > 0$. It grows. A pace with $|\eta| \le 1$ obeys" + RATE,
+    r"Let $\eta > 0$. It grows. Every number obeys" + RATE,
+    r"Suppose that $x \ge 1$ is a rare thing. Then" + SQUARE,
     r"First let $\eta > 0$. It grows. It obeys" + RATE,
     r"The pace is $\eta$. Let $\eta > 0$. It grows. It obeys" + RATE,
     r"Let $\eta > 0$. \subsection{Next} It obeys" + RATE,
@@ -41,6 +44,9 @@ NOT_PROVED = [
 ]
 NO_SLIPS = [
     r"\[ \inf_{0 \le t \le 1} (2t - 1)^2 = 0 \]",
+    r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
+    r"A common mistake is to write \[ (a + b)^2 = a^2 + b^2 \]",
+    r"This yields \[ n + 1 \le n, \] which is absurd.",
     r"In bits, \[ \log(2n) = 1 + \log n \]",
     r"We work modulo 2. Then \[ (a + b)^2 = a^2 + b^2 \]",
     r"The fixed point satisfies \[ x^2 + x = 2x + 1 \]",

@@ -67,7 +67,7 @@ def with_one_expectation(claim: Expr, task: Task) -> Loosened:
     if not (is_varied or names_an_index) or len(sources) > 1 or not is_about_the_body or not _are_nested(letters):
         return Loosened(claim, task, [])
     facts = tuple(replace(fact, claim=_unlabelled(fact.claim, laws)) for fact in task.facts)
-    condition = "the expectations are over all that is random, whatever their subscripts"
+    condition = "the expectations are under one law and over all that is random, whatever their subscripts"
     return Loosened(_unlabelled(claim, laws), replace(task, facts=facts), [condition])
 
 

@@ -32,7 +32,7 @@ _RESTRICTING = (Mood.IF, Mood.EACH)
 _ONLY_LAYOUT = {"document", "subequations", "center", "small", "footnotesize", "sloppypar"}
 _HYPOTHESES = ("Let", "Suppose", "Assume", "Fix", "Consider")
 
-_RUNNING = frozenset({*"abstuvwxyz", "theta"})  # cases are told apart by these, so they are no parameters
+_RUNNING = frozenset({*"abfghstuvwxyzUVWXYZ", "theta"})  # cases are told apart by these, so they are no parameters
 
 
 class _Hold(NamedTuple):
@@ -129,6 +129,8 @@ class Certainty:
     def _pass_over(self, sentence: Sentence, mentions: Mapping[int, Mention]) -> None:
         """It may have said anything of the letters that it names, and may have ended any case."""
         self._end_suppositions(but_ranges=self._now.keeps_ranges)
+        named = frozenset().union(*(each.letters for each in mentions.values()))
+        self._keep(x for x, hold in self._held.items() if hold.is_lasting or not hold.letters & named)
         if sentence.may_lift_a_hypothesis:
             self._keep(content for content, hold in self._held.items() if hold.is_definition)
         self._now.may_define = is_unrestricted(sentence)
@@ -137,6 +139,7 @@ class Certainty:
             others = [each.letters for each in mentions.values() if each.letter != "N" and each not in ranges]
             facts = (fact for each in ranges if each.letter == "B" for fact in each.facts)
             self._now.local[id(display)] = {x.content for x in facts if all(map(x.claim.free.isdisjoint, others))}
+        self._now.keeps_ranges &= not sentence.may_generalise
         self._rebind(frozenset().union(*(each.subjects for each in mentions.values())))
         words = sentence.words.split()
         may_claim = any(isinstance(item, Display) for item in sentence.items) or "then" in words

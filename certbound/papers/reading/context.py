@@ -15,6 +15,7 @@ from certbound.papers.reading.tokens import Place
 from certbound.papers.terms import COUNTS, is_name, key_of, keys_in, named_parts, node
 
 MOST_FACTS = 30  # for one step
+_VARIABLES = frozenset("UVXYZuvxyz")
 _THEOREM = re.compile(r"theo|thm|lem|prop|cor|claim|fact", re.IGNORECASE)
 _ASIDE = re.compile(r"proof|pf|example|remark|exercise|xca|solution|problem|figure|table|algorithm", re.IGNORECASE)
 _HYPOTHESIS = re.compile(r"assum|asm|hypoth|condition|def", re.IGNORECASE)
@@ -145,6 +146,7 @@ class Context:
             return
         kept = [fact for fact in self._scopes[0].facts if fact.content in certain or _outlasts_a_heading(fact)]
         if level == 1:
+            kept = [fact for fact in kept if fact.content in certain or not _defines_a_variable(fact)]
             lasting = {fact for fact in kept if fact.claim.free <= COUNTS or fact.content in certain}
             kept = [fact if fact in lasting else replace(fact, standing=Standing.CLAIMED) for fact in kept]
             self.observed, self.declared, self.signless, self.has_other_norm = self.sorts, Sorts(), set(), False
@@ -222,6 +224,11 @@ def _outlasts_a_heading(fact: Fact) -> bool:
     if fact.defines:
         return bool(fact.claim.args[1].args) and fact.claim.args[1].op != "opaque"
     return fact.standing == Standing.ASSUMED
+
+
+def _defines_a_variable(fact: Fact) -> bool:
+    """The X and Y of one section are seldom those of the next."""
+    return fact.defines and fact.claim.args[0].op == "var" and fact.claim.args[0].label in _VARIABLES
 
 
 def _bears_on(fact: Fact, keys: set[str]) -> bool:

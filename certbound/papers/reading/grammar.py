@@ -72,7 +72,7 @@ _RESTRICTIVE = _any(
 _STATEMENT = _any(
     """events?, conditions?, hypothes[ie]s, assumptions?, claims?, statements?, constraints?, requirements?, goals?,
     propert(?:y|ies), criterion, inequalit(?:y|ies), equations?, negation, complement, opposite, converse, alternative,
-    null, region"""
+    null, region, tests?, guess, belief, occurrence, outcome, scenario, situation, possibility"""
 )
 _JOINING = _any(
     """and, then, so, hence, thus, therefore, we, it, that, which, such, with, as, since, because, by, be, is, are, let,
@@ -84,7 +84,7 @@ _AND = r"(?:, )?(?:and )?"
 _NAMES = rf"{_DESCRIPTION}*[NBE] (?:{_AND}{_DESCRIPTION}*[NBE] (?!{_any('gives, implies, yields')}))*"
 _IS = (
     rf"{_any('be, is, are, denotes?')}(?:{_DESCRIPTION}+(?:{_AND}{_DESCRIPTION}+(?![NBE] ))*(?!{_FREE})"
-    rf"|{_any('the, a, an')}{_FREE}(?:{_FREE}|N ){{0,7}})"
+    rf"|(?:the |(?<!is )(?<!are )an? ){_FREE}(?:{_FREE}|N ){{0,7}})"
 )
 _RELATIONS = rf"[BERD] (?:{_AND}[BER] )*"
 _SUCH_THAT = rf"(?:(?:be )?such that |satisfy(?:ing)? |satisfies ){_RELATIONS}|(?:, )?with [BER] (?:and [BER] )*"

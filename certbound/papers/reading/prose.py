@@ -38,9 +38,12 @@ _QUALIFIED = re.compile(
     r"|incorrect|contradict\w*|in distribution|in expectation)\b",
     re.IGNORECASE,
 )
-# An equation that only some values meet.
+# An equation that only some values meet, that is an approximation, or that assigns.
 _FORCED = re.compile(
-    r"\b(must|equality|(fixed|critical|stationary) points?|roots? (of|is|are|satisf\w+)|equilibri\w+)\b"
+    r"\b(must|equality|(fixed|critical|stationary) points?|roots? (of|is|are|satisf\w+)|equilibri\w+|meets?|intersects?"
+    r"|(to|at) (the )?(first|second|leading)[ -]order|lineari[sz]\w+|drop\w*"
+    r"|neglect\w*|discard\w*|(in|de)crement\w*)\b",
+    re.IGNORECASE,
 )
 # After such a word a formula may be hoped for, denied, or an equation to solve.
 _UNSETTLED = re.compile(
@@ -52,11 +55,13 @@ _UNSETTLED = re.compile(
 # After such a word a formula may be meant to be false, or true only roughly.
 _DENIED = re.compile(
     r"\b(not|never|cannot|otherwise|whether|either|unless|naive\w*|wrong|false|incorrect|contradict\w*|roughly"
-    r"|approximately|informal\w*|heuristic\w*|ignor(e|ed|ing)|in distribution"
+    r"|approximately|informal\w*|heuristic\w*|ignor(e|ed|ing)|in distribution|mistake\w*|tempt\w+|hope\w*|absurd"
+    r"|impossible|fallac\w+|(find|spot) the error|we (call|say)|absorb\w* (\w+ )?constants?"
     r"|up to (a |the )?(const|log|low|high|first|second|lead)\w*)\b|n't",
     re.IGNORECASE,
 )
-_RELATES = re.compile(r"\b(commut\w+|orthogonal\w*|by symmetry)\b", re.IGNORECASE)  # as no formula says
+# These relate terms as no formula says.
+_RELATES = re.compile(r"\b(commut\w+|orthogonal\w*|by symmetry|minimax theorem|Sion|strong duality)\b", re.IGNORECASE)
 _ASSUMES = re.compile(r"(suppose|assume)\b([^,]*|.*\b(that|for (all|any|every|some))\b.*)$|let\s*$", re.IGNORECASE)
 _APPLIES = re.compile(r"\b(tak|sett|choos)ing \w+|\b(can|may) write", re.IGNORECASE)  # a consequence follows
 _SUPPOSES_A_LIST = re.compile(
@@ -87,9 +92,10 @@ _LIFTS = re.compile(
 _TURNS = re.compile(
     r"\b((?<!non-)negative|non-?positive|signs?|zero|vanish\w*|opposite|other(wise)?|cases?|regimes?|symmetry|similarly"
     r"|analogous\w*|revers\w+|instead|tails?|arbitrary|reals?|complex|beyond|outside|remain(s|ing)|rest|exceed\w*"
-    r"|(sub)?paragraph|not|no|now|ranges?|values)\b",
+    r"|(sub)?paragraph|not|no|now|ranges?|values|lower|mirror|different|situations?|concave)\b",
     re.IGNORECASE,
 )
+_GENERALISES = re.compile(r"\b(all|any|every|each) +\w", re.IGNORECASE)  # and no formula says of what
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
 # Another case, as in "; if x < 0", begins a sentence of its own.
 _END = re.compile(
@@ -121,6 +127,10 @@ class Sentence:
     @property
     def may_leave_a_range(self) -> bool:
         return bool(_TURNS.search(self.words)) or self.may_lift_a_hypothesis
+
+    @property
+    def may_generalise(self) -> bool:
+        return any(_GENERALISES.search(item) for item in self.items if isinstance(item, str))
 
     def withholds(self, formula: Item) -> bool:
         """Whether the formula is denied, one of two alternatives, or said only of a part of the space."""
