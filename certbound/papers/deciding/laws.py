@@ -3,7 +3,7 @@
 Each makes a proposition from the terms that it is given, or refuses them.
 """
 
-from certbound.formula import Expr, call, exp, log, num, oo, var
+from certbound.formula import Expr, call, exp, log, num, oo, sqrt, var
 from certbound.papers.deciding.shapes import is_nonnegative
 from certbound.papers.reading.hypotheses import first_of_series, require
 from certbound.papers.terms import (
@@ -13,6 +13,7 @@ from certbound.papers.terms import (
     conjunction,
     domain_size,
     equal,
+    fixed_exponent,
     for_each,
     implies,
     is_bounded,
@@ -20,8 +21,10 @@ from certbound.papers.terms import (
     is_finite,
     node,
     over,
+    transformed,
     unused_name,
 )
+from certbound.trusted.formulas.domain import rational_constant
 
 _ZERO, _ONE = num(0), num(1)
 _WITNESSES = {"sup": "argmax", "inf": "argmin", "argmax": "argmax", "argmin": "argmin", "exists": "example"}
@@ -88,6 +91,86 @@ def ends(total: Expr) -> Expr:
     return implies(at_most(low, high), split)
 
 
+def split(total: Expr, middle: Expr) -> Expr:
+    require(total.op == "total" and total.args[1].op == "range" and is_finite(total.args[1]))
+    low, high = total.args[1].args
+    first, second = (total.with_args(total.args[0], node("range", *x)) for x in ((low, middle), (middle + 1, high)))
+    return equal(total, first + second)
+
+
+def is_reached(n: Expr, low: Expr) -> Expr:
+    """n is one of low, low + 1, ..."""
+    return node("in", n, node("range", low, n))
+
+
+def at_start(claim: Expr, n: Expr, low: Expr) -> Expr:
+    """With each exponent that has become a number as one."""
+
+    def folded(term: Expr) -> Expr:
+        value = rational_constant(term.args[1]) if term.op == "pow" and not term.args[1].free else None
+        return term if value is None else term.with_args(term.args[0], num(value))
+
+    return transformed(claim.subs({n.label: low}), folded)
+
+
+def steps_before(n: Expr, low: Expr) -> Expr:
+    k = var(unused_name("k", n))
+    return binder("such", k.label, conjunction([at_most(low, k), at_most(k, n - 1)]))
+
+
+def each_step(claim: Expr, n: Expr, low: Expr) -> Expr:
+    k = var(unused_name("k", claim))
+    step = implies(node("in", k, steps_before(n, low)), claim.subs({n.label: k}), claim.subs({n.label: k + 1}))
+    return binder("all", k.label, step)
+
+
+def induction(claim: Expr, n: Expr, low: Expr) -> Expr:
+    require(n.op == "var" and low in (_ZERO, _ONE))
+    return implies(is_reached(n, low), at_start(claim, n, low), each_step(claim, n, low), claim)
+
+
+def power_step(power: Expr) -> Expr:
+    require(power.op == "pow" and fixed_exponent(power) is None)
+    base, exponent = power.args
+    return implies(node("<", _ZERO, base), equal(base ** (exponent + 1), base * power))
+
+
+def exp_step(first: Expr, second: Expr) -> Expr:
+    require(first.op == second.op == "exp")
+    return at_most(first * (1 + second.args[0] - first.args[0]), second)
+
+
+def tangent_needs(curve: Expr, value: Expr) -> Expr:
+    return equal(_ZERO, _ZERO) if curve.op == "exp" else node("<" if curve.op == "log" else "<=", _ZERO, value)
+
+
+def tangent(total: Expr, weight: Expr, curve: Expr, point: Expr) -> Expr:
+    """Jensen's inequality with any weights: the curve lies on one side of its tangent at the point."""
+    require(total.op == "total" and curve.op in ("exp", "log", "sqrt", "pow") and fixed_exponent(curve) is None)
+    require(all(total.binds not in term.free for term in (point, *curve.args[1:])))
+    there = node("<", _ZERO, point) if curve.op == "sqrt" else tangent_needs(curve, point)
+    if curve.op == "pow":
+        there = conjunction([there, at_most(_ONE, curve.args[1])])
+        slope = curve.args[1] * point ** (curve.args[1] - 1)
+    else:
+        slope = {"exp": exp(point), "log": 1 / point, "sqrt": 1 / sqrt(point) / 2}[curve.op]
+    line = curve.with_args(point, *curve.args[1:]) + slope * (curve.args[0] - point)
+    sides = over(total, weight * curve), over(total, weight * line)
+    signs = (for_each(total, each) for each in (at_most(_ZERO, weight), tangent_needs(curve, curve.args[0])))
+    return implies(*signs, there, at_most(*(sides if curve.op in ("log", "sqrt") else sides[::-1])))
+
+
+def schwarz_needs(term: Expr, first: Expr, second: Expr) -> Expr:
+    return conjunction([at_most(_ZERO, first), at_most(_ZERO, second), at_most(term * term, first * second)])
+
+
+def schwarz(total: Expr, first: Expr, second: Expr) -> Expr:
+    """What holds of the terms holds of their totals."""
+    require(total.op == "total")
+    needs = for_each(total, schwarz_needs(total.args[0], first, second))
+    return implies(needs, schwarz_needs(total, over(total, first), over(total, second)))
+
+
 def jensen(total: Expr) -> Expr:
     """For the function at the top of the body."""
     outer, size = total.args[0], domain_size(total.args[1])
@@ -134,7 +217,9 @@ def product_as_sum(product: Expr) -> Expr:
     body = product.args[0]
     if body.op == "exp":
         return equal(product, exp(over(product, body.args[0])))
-    return implies(for_each(product, node("<", _ZERO, body)), equal(log(product), over(product, log(body))))
+    logs = over(product, log(body))
+    claims = equal(log(product), logs), equal(product, exp(logs))
+    return implies(for_each(product, node("<", _ZERO, body)), conjunction(claims))
 
 
 def product_monotone(small: Expr, large: Expr) -> Expr:

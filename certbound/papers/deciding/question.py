@@ -205,6 +205,7 @@ class Question:
         if any(part.binds for part in self.goal.subterms()):
             keys = keys_in(self.goal) | {OUTCOME}
             near = [(claim, general) for claim, general in self.facts.values() if keys_in(claim) - general <= keys]
+            near = [(_within_its_set(claim, general), general) for claim, general in near]
             claims += [
                 claim.subs(dict.fromkeys(general - kept, num(value)))
                 for claim, general in near
@@ -310,6 +311,12 @@ def _implied_general(fact: Fact, bound: Set[str]) -> frozenset[str]:
     return frozenset((indices & (INDEX_LETTERS | bound) | letters) & claim.free)
 
 
+def _within_its_set(claim: Expr, general: Set[str]) -> Expr:
+    """What a fact says of each member of a set."""
+    is_of_members = claim.op == "implies" and claim.args[0].op == "in" and claim.args[0].args[0].free <= general
+    return claim.args[1] if is_of_members else claim
+
+
 def _limited(claim: Expr) -> Expr | None:
     ends = [side for side in claim.args if side.op != "num"] if claim.op in ("<", "<=", "!=") else []
     is_simple = len(ends) == 1 and (is_name(ends[0]) or (ends[0].op in ("size", "Abs") and is_name(ends[0].args[0])))
@@ -362,6 +369,8 @@ def _condition(claim: Expr) -> str:
         return f"{pretty(claim.args[0].args[1])} for each {pretty(str(claim.binds))}"
     if claim.op == "holds":
         return f"{pretty(claim.args[0].args[0])} is finite"
+    if claim.op == "in" and claim.args[1].op == "range" and claim.args[1].args[1] is claim.args[0]:
+        return f"{pretty(claim.args[0])} is a whole number, at least {pretty(claim.args[1].args[0])}"
     if claim.op == "in" and claim.args[1].op == "every":
         return f"{pretty(claim.args[0])} is in the range of {pretty(claim.args[1].label)}"
     return pretty(claim)

@@ -99,3 +99,7 @@ def is_nonnegative(term: Expr) -> bool:
         case "inner", (left, right):
             return left is right
     return term.op in ("Abs", "exp", "sqrt", "norm", "indicator", "size")
+
+
+def is_an_expectation(term: Expr) -> bool:
+    return term.op == "total" and term.args[1].op == "law"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import combinations, permutations, product
+from itertools import combinations, pairwise, permutations, product
 
 from certbound.errors import ProofError
 from certbound.formula import Expr, num, oo, var
@@ -14,7 +14,7 @@ from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Known
 from certbound.papers.reading.hypotheses import Schema
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import IDENTITY, atoms, domain_size, node, over
+from certbound.papers.terms import IDENTITY, atoms, domain_size, node, over, spelling
 from certbound.trusted.formulas.expr import mul
 
 MOST_INSTANCES = 120
@@ -107,6 +107,13 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             if offsets - {index} or len(ranges) > 1 or (not offsets and total.binds in body.free):
                 yield from ((laws.shift, over(total, body.subs({index.label: at}))) for at in (index - 1, index))
             yield from [(laws.ends, piece)] * (len(ranges) > 1)
+            for first, second in permutations(sorted(ranges - {domain}, key=spelling), 2):
+                if (first.args[0], first.args[1] + 1, second.args[1]) == (
+                    domain.args[0],
+                    second.args[0],
+                    domain.args[1],
+                ):
+                    yield laws.split, piece, first.args[1]
         for other in (each for part in parts if part.op == "total" and part is not total for each in pieces(part)):
             yield laws.cauchy_schwarz_total, piece, other
 
@@ -122,6 +129,8 @@ def _about_the_ends(total: Expr, body: Expr) -> Iterator[Instance]:
 
 def _about_norms(parts: Sequence[Expr], meaning: Meaning) -> Iterator[Instance]:
     norms = [part for part in parts if part.op == "norm"][:_MOST_NORMS]
+    squares = [x for x in parts if x.op == "inner" and x.args[0] is x.args[1]]
+    norms = norms or [node("norm", square.args[0], label="2") for square in squares[:2]]
     present = {meaning.key(norm) for norm in norms}
     products = [part for part in parts if part.op in ("inner", "trace")]
     for norm in norms:
@@ -147,7 +156,7 @@ def _about_norms(parts: Sequence[Expr], meaning: Meaning) -> Iterator[Instance]:
             image = right.with_args(node("matmul", matrix.args[0], right.args[0]))
             yield from ((hypotheses.holder, left, image), (laws.sign, image))
     for first, second in combinations(norms, 2):
-        yield from [(hypotheses.holder, first, second)] * bool(products)
+        yield from [(hypotheses.holder, first, second)] * bool(products or first.label != second.label)
     for count in (2, 3):
         for first, *others in combinations(norms, count):
             for arrays in product(*((x.args[0], node("scale", num(-1), x.args[0])) for x in others)):
@@ -188,11 +197,30 @@ def _words(array: Expr, transposed: bool = False) -> list[tuple[Expr, ...]]:
     return [()] if array is IDENTITY else [(node("transpose", array) if transposed else array,)]
 
 
+def _chain(array: Expr) -> list[Expr]:
+    return [factor for part in array.args for factor in _chain(part)] if array.op == "matmul" else [array]
+
+
+def _product(chain: Sequence[Expr]) -> Expr:
+    return reduce(lambda a, b: node("matmul", a, b), chain, IDENTITY)
+
+
+def _cancelling(chain: list[Expr]) -> Iterator[Instance]:
+    """Each inverse that stands beside its whole matrix, one after another."""
+    for place, pair in enumerate(pairwise(chain)):
+        for inverse, matrix in (pair, pair[::-1]):
+            if inverse.op == "inverse" and inverse.args[0] is matrix:
+                yield hypotheses.cancellation, inverse, _product(chain[place + 2 :] + chain[:place])
+                yield from _cancelling(chain[:place] + chain[place + 2 :])
+                return
+
+
 def _about_inverses(part: Expr) -> Iterator[Instance]:
     """Where an inverse stands beside a term of its matrix, the whole matrix could."""
     if part.op not in ("inner", "trace") or not any(each.op == "inverse" for each in part.subterms()):
         return
     whole = part.args[0] if part.op == "trace" else node("matmul", node("transpose", part.args[0]), part.args[1])
+    yield from _cancelling(_chain(whole))
     for word in (*_words(whole), *_words(whole, transposed=True)):
         for place, inverse in enumerate(word):
             rest = word[place + 1 :] + word[:place]
@@ -201,4 +229,4 @@ def _about_inverses(part: Expr) -> Iterator[Instance]:
                     rest[-len(term) :] == term
                 )
                 for others in beside:
-                    yield hypotheses.cancellation, inverse, reduce(lambda a, b: node("matmul", a, b), others, IDENTITY)
+                    yield hypotheses.cancellation, inverse, _product(others)

@@ -6,13 +6,22 @@ from contextlib import suppress
 from itertools import islice
 
 from certbound.errors import ProofError
-from certbound.formula import Expr, num, var
+from certbound.formula import Expr, log, num, var
 from certbound.papers.deciding import laws
 from certbound.papers.deciding.arithmetic import is_polynomial
+from certbound.papers.deciding.estimates import Estimates
+from certbound.papers.deciding.induction import Induction
 from certbound.papers.deciding.needs import cancelled
-from certbound.papers.deciding.search import EXTREMES, Local, Search
-from certbound.papers.deciding.shapes import directions, factors, gap_parts, number_and_rest, with_factor
-from certbound.papers.reading import hypotheses
+from certbound.papers.deciding.norms import Norms
+from certbound.papers.deciding.search import EXTREMES, Local
+from certbound.papers.deciding.shapes import (
+    directions,
+    factors,
+    gap_parts,
+    is_an_expectation,
+    number_and_rest,
+    with_factor,
+)
 from certbound.papers.reading.grounds import Known
 from certbound.papers.terms import (
     EUCLIDEAN,
@@ -23,20 +32,26 @@ from certbound.papers.terms import (
     binder,
     body_at,
     domain_size,
+    is_name,
     node,
     over,
 )
 from certbound.trusted.formulas.expr import add, mul
 
 
-class Tactics(Search):
+class Tactics(Estimates, Induction, Norms):
     def _lemmas(self, goal: Expr, local: Local, depth: int) -> Iterator[list[Known]]:
         left, right = goal.args
         if left.op == right.op == "norm" and left.label == right.label and left.label in EUCLIDEAN:
             yield self._known(goal.with_args(left**2, right**2), local, 0)
         if goal.op == "<=":
+            yield self._by_combination(self._uncancelled(goal))
+            yield self._by_squares(goal)
+        if not local:
+            yield self._by_unrolling(goal, local)
+        if goal.op == "<=":
             yield self._by_cancelling(goal, local, depth)
-        if all(not (atom.binds or atom.op == "indicator") for atom in atoms(goal)):
+        if not any(map(_may_be_opened, atoms(goal))):
             return
         if goal.op == "==":
             if one := self._known(at_most(left, right), local, depth + 1):
@@ -45,17 +60,22 @@ class Tactics(Search):
         parts = self._uncancelled(goal)
         rising = dict(directions(add(*parts)))
         for tactic in (
+            self._by_tail_bounds,
+            self._by_tangents,
+            self._by_products,
             self._by_cases,
             self._by_signs,
             self._by_logarithms,
             self._by_best_bound,
             self._by_exchange,
             self._by_summands,
+            self._by_differences,
             self._by_pairs,
             self._by_factors,
             self._by_sizes,
             self._by_weights,
             self._by_the_difference,
+            self._by_stated_bounds,
         ):
             yield from filter(None, tactic(goal, parts, rising, local, depth))
 
@@ -81,19 +101,8 @@ class Tactics(Search):
             return []
         claim = at_most(*(mul(*(Counter(side) - shared).elements()) for side in (left, right)))
         found = self._known(claim, local, depth)
-        return found and [*found, self.loans.law(laws.scaled, mul(*shared.elements()), claim)]
-
-    def _by_sizes(
-        self, goal: Expr, parts: list[Expr], _: dict[Expr, bool], local: Local, depth: int
-    ) -> Iterator[list[Known]]:
-        """On the small side, the size of a total gives way to the total of the sizes."""
-        sizes = (x for part in parts for x in factors(part) if x.op in ("Abs", "norm") and number_and_rest(part)[0] < 0)
-        for size in sizes:
-            if (total := size.args[0]).op in ("total", "totals") and len(size.args) == 1:
-                with suppress(ProofError):
-                    law = self.loans.law(hypotheses.triangle_total, over(total, size.with_args(total.args[0])))
-                    found = self._known(goal.replace({size: law.claim.args[1]}), local, depth)
-                    yield found and [*found, law]
+        signs = [self._grounds.condition(at_most(num(0), factor)) for factor in shared if found and is_name(factor)]
+        return found and [*found, *signs, self.loans.law(laws.scaled, mul(*shared.elements()), claim)]
 
     def _by_weights(
         self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
@@ -173,23 +182,51 @@ class Tactics(Search):
             inside = [with_factor(part, total, body_at(total, index)) for part, total in pairs if total is not None]
             rest = [part for part, total in pairs if total is None]
             shares = [with_factor(part, size, num(1)) if size in factors(part) else part / size for part in rest]
-            for spread in [shares, []] if rest else [[]]:
+            weighted = [[share * part for part in rest] for share in self._shares(first, index, parts)]
+            for spread in [*weighted, shares, []] if rest else [[]]:
                 whole = binder("total", index.label, add(*inside, *spread), domain)
                 if found := self._throughout(whole, at_most(num(0), whole.args[0]), local, depth):
-                    yield [*found, self.loans.law(laws.monotone, whole)]
+                    yield [*found, self.loans.law(laws.monotone, whole), *self._masses(first)]
+
+    def _weights(self, total: Expr) -> list[Expr]:
+        return [over(total, x) for x in factors(total.args[0]) if x is not total.args[0] and total.binds in x.free]
+
+    def _masses(self, total: Expr) -> list[Known]:
+        """What the paper says of the total of a weight."""
+        wanted = {*map(self._meaning.key, self._weights(total))}
+        stated = {at: claim.args[0] for at in self._usable if (claim := self._grounds.facts[at][0]).op == "=="}
+        return [
+            self._grounds.fact(at, {}) for at, x in stated.items() if x.op == "total" and self._meaning.key(x) in wanted
+        ]
+
+    def _shares(self, total: Expr, index: Expr, parts: list[Expr]) -> list[Expr]:
+        """Weights that total 1: as the paper says, or once they are divided by a total that the goal has."""
+        written = {self._meaning.key(x) for part in parts for x in atoms(part) if x.op == "total"}
+        shares = [body_at(x, index) / x for x in self._weights(total) if self._meaning.key(x) in written]
+        return shares or [body_at(x.claim.args[0], index) / x.claim.args[1] for x in self._masses(total)]
 
     def _by_exchange(
         self, goal: Expr, _: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
     ) -> Iterator[list[Known]]:
         """A sum of expectations as the expectation of a sum, to be compared with another."""
-        if not any(_is_an_expectation(atom) for atom in rising):
+        if not any(is_an_expectation(atom) for atom in rising):
             return
         for atom in rising:
-            if atom.op == "total" and not _is_an_expectation(atom) and _is_an_expectation(atom.args[0]):
-                with suppress(ProofError):
-                    law = self.loans.law(laws.exchange, atom)
-                    found = self._known(goal.replace({atom: law.claim.args[1]}), local, depth)
-                    yield found and [*found, law]
+            if atom.op == "total" and not is_an_expectation(atom) and (moved := _expectation_first(atom)):
+                found = self._known(goal.replace({atom: moved}), local, depth)
+                yield found and found + self._exchanged(atom, local)
+
+    def _exchanged(self, total: Expr, local: Local) -> list[Known]:
+        """The expectation first leaves each term, and then the sum of them."""
+        halfway = over(total, _expectation_first(total.args[0]) or total.args[0])
+        found = []
+        with self._in_reserve(), suppress(ProofError):
+            found += [self.loans.law(laws.exchange, halfway)]
+            gaps = halfway.args[0] - total.args[0], total.args[0] - halfway.args[0]
+            for gap in () if halfway is total else gaps:
+                found += self._throughout(total, at_most(num(0), gap), local, 1)
+                found += [self.loans.law(laws.monotone, over(total, gap))]
+        return found
 
     def _by_pairs(
         self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
@@ -210,13 +247,19 @@ class Tactics(Search):
                 yield self._throughout(atom, node("<=" if body.op == "sqrt" else "<", num(0), body.args[-1]), local, 0)
 
     def _by_factors(
-        self, _: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
+        self, goal: Expr, parts: list[Expr], rising: dict[Expr, bool], local: Local, depth: int
     ) -> Iterator[list[Known]]:
         """A product of positive factors has a log, and two over one range may be compared factor by factor."""
         products = [atom for atom in rising if atom.op == "product"]
-        for product in products:
-            if product.args[0].op != "exp":
-                yield self._throughout(product, node("<", num(0), product.args[0]), local, 0)
+        for product in (product for product in products if product.args[0].op != "exp"):
+            yield (signs := self._throughout(product, node("<", num(0), product.args[0]), local, 0))
+            logs = over(product, log(product.args[0]))
+            if signs and log(product) in goal.subterms():
+                yield self._known(goal.replace({log(product): logs}), local, depth)
+            elif signs and product in goal.args and {side.op for side in goal.args} == {"product", "exp"}:
+                yield self._known(
+                    goal.with_args(*(logs if x is product else x.args[0] for x in goal.args)), local, depth
+                )
         for small, large in ((a, b) for a in products for b in products if not rising[a] and rising[b]):
             with suppress(ProofError):
                 law = self.loans.law(laws.product_monotone, small := self._renamed(small), large)
@@ -237,8 +280,28 @@ class Tactics(Search):
             yield self._known(at_most(small, large), local, depth) or self._known(at_most(large, small), local, depth)
 
 
-def _is_an_expectation(term: Expr) -> bool:
-    return term.op == "total" and term.args[1].op == "law"
+def _expectation_first(term: Expr) -> Expr | None:
+    """Sums and multiples of expectations over one law as a single expectation."""
+    if is_an_expectation(term):
+        return term
+    if term.op == "total":
+        inner = _expectation_first(term.args[0])
+        is_free = inner is not None and term.binds not in inner.args[1].free and inner.binds not in term.free
+        return over(inner, over(term, inner.args[0])) if inner is not None and is_free else None
+    if term.op == "add":
+        first, *others = parts = [part for arg in term.args if (part := _expectation_first(arg)) is not None] or [term]
+        if len(parts) == len(term.args) and all((x.binds, x.args[1]) == (first.binds, first.args[1]) for x in others):
+            return over(first, add(*(part.args[0] for part in parts)))
+    elif len(inside := [x for x in factors(term) if is_an_expectation(x)]) == 1 and inside[0].binds not in term.free:
+        return over(inside[0], with_factor(term, inside[0], inside[0].args[0]))
+    return None
+
+
+def _may_be_opened(atom: Expr) -> bool:
+    if atom.op == "norm":
+        array = atom.args[0]
+        return (array.args[1] if array.op == "scale" else array).op == "totals"
+    return bool(atom.binds) or atom.op == "indicator"
 
 
 def _multiplied(term: Expr) -> list[Expr]:

@@ -39,8 +39,10 @@ def single(claim: Expr, facts: Sequence[Fact]) -> Iterator[Unfolding]:
 
 
 def _a_step_earlier(update: Definition, claim: Expr) -> Iterator[Definition]:
-    """x_t = F(t - 1) from x_{t+1} = F(t), if the step speaks of t - 1."""
+    """x_t = F(t - 1) from x_{t+1} = F(t), if the step speaks of t - 1, and so for t - 2."""
     if update.is_recursive and len(update.parameters) == 1:
         index, head = var(min(update.parameters)), update.head
-        if head.args[-1] is index + 1 and any(part is index - 1 for part in claim.subterms()):
-            yield Definition(head.with_args(*head.args[:-1], index), update.body.subs({index.label: index - 1}))
+        if head.args[-1] is index + 1:
+            for now, before in ((index, index - 1), (index - 1, index - 2)):
+                if before in claim.subterms():
+                    yield Definition(head.with_args(*head.args[:-1], now), update.body.subs({index.label: before}))

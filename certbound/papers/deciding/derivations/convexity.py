@@ -124,6 +124,27 @@ class Convexity(Signs):
 
         return [self._schwarz(total, parts)]
 
+    def tangent(self, total: Expr, weight: Expr, curve: Expr, middle: Expr) -> Reasons:
+        def weighed(point: Expr) -> Theorem:
+            w, x = (self._of(body_at(over(total, each), point)) for each in (weight, curve.args[0]))
+            signs = [self._premise_at(point, total, place) for place in (0, 1)]
+            rule = lemmas.TANGENTS[curve.op](x, *map(self._of, (middle, *curve.args[1:])))
+            line = met(rule, signs[1], self._premises[2])
+            scaled = of_numbers(lambda c, a, b: Implies(a <= b, c >= 0, c * a <= c * b), w, *line.formula.args)
+            return met(scaled, line, signs[0])
+
+        return [self._totalled(total, weighed)]
+
+    def schwarz(self, total: Expr, first: Expr, second: Expr) -> Reasons:
+        def parts(point: Expr) -> tuple[Term, Term, Term, Reasons]:
+            a, b, c = (self._of(body_at(over(total, each), point)) for each in (first, second, total.args[0]))
+            return a, b, c, [self._premise_at(point, total)]
+
+        def sign(place: int) -> Theorem:
+            return self._totalled(total, lambda point: conjuncts(self._premise_at(point, total))[place])
+
+        return [self._schwarz(total, parts), sign(0), sign(1)]
+
     def harmonic(self, total: Expr) -> Reasons:
         def parts(point: Expr) -> tuple[Term, Term, Term, Reasons]:
             value = self._of(body_at(total, point).args[1])

@@ -17,12 +17,12 @@ from certbound.kernel.reasoning.basics import (
 from certbound.logic import Between, Implies, Nat, Real, Term, exp, lift, log
 from certbound.papers.deciding.derivations import lemmas
 from certbound.papers.deciding.derivations.convexity import Convexity
-from certbound.papers.deciding.derivations.totals import AtAPoint, Reasons, follows, of_numbers
+from certbound.papers.deciding.derivations.totals import AtAPoint, Reasons, follows, met, of_numbers
 from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Grounds
 from certbound.papers.reading.hypotheses import Schema
 from certbound.papers.reading.measures import Density, Measure, Range
-from certbound.papers.terms import body_at, domain_size, over
+from certbound.papers.terms import binder, body_at, domain_size, node, over
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.normal import normal
 from certbound.trusted.logic.rules import Theorem
@@ -92,6 +92,24 @@ class _Derivations(Convexity):
             return [self._assuming(hypotheses.first_of_series, total)]
         rule = lemmas.range_ends(*steps, self._meaning.function(total))
         return [given(rule, *self._size(total)), *self._zeroth_powers(rule.formula)]
+
+    def split(self, total: Expr, middle: Expr) -> Reasons:
+        low, high = total.args[1].args
+        parts = [total.with_args(total.args[0], node("range", *x)) for x in ((low, middle), (middle + 1, high))]
+        rule = lemmas.range_split(*map(self._of, (low, middle, high)), self._meaning.function(total))
+        return [met(rule, *(size for part in parts for size in self._size(part)))]
+
+    def induction(self, claim: Expr, n: Expr, low: Expr) -> Reasons:
+        holds, (is_whole, start, step) = self._meaning.function(binder("all", n.label, claim)), self._premises
+        first = follows(holds(self._of(low)), start, *self._zeroth_powers(holds(self._of(low))))
+        rule = lemmas.real_induction(self._of(low), self._of(n), holds)
+        return [given(rule, is_whole, first, step)]
+
+    def power_step(self, power: Expr) -> Reasons:
+        return [lemmas.next_power(*map(self._of, power.args))]
+
+    def exp_step(self, first: Expr, second: Expr) -> Reasons:
+        return [lemmas.tangent_of_exp(self._of(second.args[0]), self._of(first.args[0]))]
 
     def _zeroth_powers(self, formula: Term) -> Iterable[Theorem]:
         """A paper's x^0 is read as 1."""

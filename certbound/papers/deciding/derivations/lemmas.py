@@ -55,6 +55,12 @@ at_the_mean = evident(
     ),
 )
 tangent_of_exp = real_fact("x m", "exp(m)*(1 + x - m) <= exp(x)")
+TANGENTS = {
+    "exp": tangent_of_exp,
+    "log": real_fact("x m", "log(x) <= log(m) + (x - m)/m", "x > 0", "m > 0"),
+    "sqrt": real_fact("x m", "sqrt(x) <= sqrt(m) + (x - m)/sqrt(m)/2", "x >= 0", "m > 0"),
+    "pow": real_fact("x m k", "m**k + k*m**(k - 1)*(x - m) <= x**k", "x >= 0", "m >= 0", "k >= 1"),
+}
 log_of_exp = real_fact("x", "log(exp(x)) == x")
 log_of_ratio = real_fact("x y", "log(x/y) == log(x) - log(y)", "x > 0", "y > 0")
 log_rises = real_fact("x y", "log(x) <= log(y)", "x > 0", "x <= y")
@@ -132,6 +138,31 @@ def range_ends(s: Scope, a: Term, b: Term, f: Term) -> Reasons:
     fewer, is_fewer = example(s.meet(sums.difference(one, Range(a, b).length)))
     steps = sums.sum_step(fewer, terms), sums.sum_step(0, terms), sums.sum_split(one, fewer, terms)
     return is_fewer, counted(fewer, b - a), steps
+
+
+@basic(
+    lambda a=Real, m=Real, b=Real, f=Function: Implies(
+        _is_counted(a, m),
+        _is_counted(m + 1, b),
+        Range(a, b).total(f).eq(Range(a, m).total(f) + Range(m + 1, b).total(f)),
+    )
+)
+def range_split(s: Scope, a: Term, m: Term, b: Term, f: Term) -> Reasons:
+    first, second, terms = Range(a, m), Range(m + 1, b), Range(a, b).terms(f)
+    later = s.meet(sums.sum_equal(second.length, lambda i: terms(first.length + i), second.terms(f)))
+    return counted(first.length + second.length, b - a + 1), sums.sum_split(first.length, second.length, terms), later
+
+
+def _is_handed_on(a: Term, b: Term, p: Term) -> Term:
+    return All(lambda x=Real: Implies((a <= x) & (x <= b - 1), p(x), p(x + 1)))
+
+
+@basic(lambda a=Real, b=Real, p=Property: Implies(Range(a, b).has(b), p(a), _is_handed_on(a, b, p), p(b)))
+def real_induction(s: Scope, a: Term, b: Term, p: Term) -> Reasons:
+    step = s.prove(_is_handed_on(a, b, p))
+    count, is_last = example(s.prove(Range(a, b).reaches(b)))
+    each = s.induct(lambda k: Implies(a + k <= b, p(a + k)), None, lambda k: instance(step, a + k))
+    return instance(each, count), is_last
 
 
 @basic(

@@ -69,9 +69,9 @@ class Totals:
     def _member(self, point: Expr, term: Expr) -> Theorem:
         return rules.assume(self._of(node("in", point, term.args[1])))
 
-    def _premise_at(self, point: Expr, term: Expr) -> Theorem:
-        """The first premise, which is about each point of the domain."""
-        return rules.apply(rules.specialise(self._premises[0], self._of(point)), self._member(point, term))
+    def _premise_at(self, point: Expr, term: Expr, place: int = 0) -> Theorem:
+        """A premise that is about each point of the domain."""
+        return rules.apply(rules.specialise(self._premises[place], self._of(point)), self._member(point, term))
 
     def _throughout(self, term: Expr, prove: AtAPoint) -> Theorem:
         point = self._grounds.opened(str(term.binds), term.args[1])
