@@ -78,8 +78,9 @@ def is_no_coincidence(match: Match, row: SampledRow, usual: Usual, count: int) -
         return False
     if match.statistic in _SELDOM_ALONE:
         return match.chance <= _IF_NUMBERED
-    # Sorting, or a common start, puts a repeated extreme or quartile at an end.
-    if match.has_twins and not (match.is_computed or match.statistic == "median" or usual.is_labelled_apart(row)):
+    # Sorting, or a common start, puts a repeated extreme or quartile at an end, so it takes a name to tell one.
+    is_named_extreme = match.statistic in ("minimum", "maximum") and usual.is_labelled_apart(row) and row.labels[0]
+    if match.has_twins and not (match.is_computed or match.statistic == "median" or is_named_extreme):
         return False
     numbered = usual.is_numbered(row)
     if usual.is_odd(row) or (match.is_computed and usual.is_rounded(row)):

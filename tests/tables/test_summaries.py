@@ -108,6 +108,8 @@ HONEST = {
     "sorted, with a tie in a new category": "id,y,p\n"
     + "".join(f"g,{y},{p}\n" for y, p in zip(Y, P, strict=True))
     + "g,4.75,4.25\nh,4.75,4.25\n",
+    "sorted by an id that is blank": "id,y,p\n,0,0\n"
+    + "".join(f"{at},{y},{p}\n" for at, (y, p) in enumerate(zip([0, *Y], [0, *P], strict=True))),
     "a last subject that is average": "id,y,p\n"
     + "".join(f"g,{y},{p}\n" for y, p in zip(Y, P, strict=True))
     + f"h,{Y.mean():.1f},{P.mean():.1f}\n" * 4,
