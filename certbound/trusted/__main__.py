@@ -15,6 +15,7 @@ from certbound.trusted.documents import read_document
 from certbound.trusted.inequalities.saved import SECONDS_TO_CHECK, is_proof, shown_by
 
 _MOST_MEGABYTES = 1000  # that a check may add
+_MOST_SECONDS = 10**6  # a longer wait overflows the system's timer
 
 
 def _check_proof(document: object, answers: Connection) -> None:
@@ -65,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--timeout", type=int, default=SECONDS_TO_CHECK, metavar="SECONDS", help="for a proof")
     args = parser.parse_args(argv)
     try:
-        print(f"Verified. {_check(args.file, args.timeout)}")
+        print(f"Verified. {_check(args.file, min(args.timeout, _MOST_SECONDS))}")
     except CertboundError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

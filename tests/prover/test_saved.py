@@ -169,6 +169,11 @@ def test_a_check_that_would_not_end_is_stopped(path, capsys):
         load_proof(path, timeout=0.3)
 
 
+def test_the_wait_may_be_as_long_as_one_likes(path):
+    path.write_text(json.dumps(saved_proof(CLAIMS[0])))
+    assert alone.main([str(path), "--timeout", str(10**15)]) == 0
+
+
 def test_a_huge_proof_is_neither_read_nor_written(path, capsys, monkeypatch):
     path.write_text(json.dumps(saved_proof(CLAIMS[0])) + " " * MOST_BYTES_OF_A_PROOF)
     assert main(["verify", str(path)]) == alone.main([str(path)]) == 2
