@@ -26,7 +26,7 @@ from certbound.trusted.models.model import Interpretation, result_of
 _MOST_STEPS, _MOST_NESTED_STEPS, _MOST_CASES = 10_000, 24, 300_000
 _SECONDS_A_TERM, _SECONDS_AN_OPERATION, _SECONDS_A_CASE = 1.2e-5, 2e-6, 6e-9
 _ARITHMETIC = {*FUNCTIONS, "add", "mul", "neg", "div", "pow", "pi", "num"}
-_SHORTCUTS = {*SHORTCUTS, "Argmin", "Joint", "Mean"} - {"Whp", "Rademacher"}
+_SHORTCUTS = {*SHORTCUTS, "Argmin", "Joint", "Mean"} - {"Whp", "Rademacher"}  # arrays gain nothing from these two
 unfolded = cache(unfold)
 
 

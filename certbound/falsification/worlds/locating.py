@@ -46,7 +46,7 @@ class Locator(Evaluator):
     def __init__(self, model: Interpretation) -> None:
         super().__init__(model)
         self._chance: Number = ONE  # of the points at which the open averages stand
-        self._thorough_until = self.steps_left
+        self._thorough_until = self.steps_left  # with more steps left than this, no sum is cut short
 
     def average(self, atoms: Iterable[tuple[Number, Value]], integrand: Function, enough: Value) -> Value:
         outer, found = self._chance, ZERO

@@ -41,7 +41,7 @@ def rademacher(rows: Iterable[tuple[int, list[Number]]], size: int, spend: Calla
         if not all(value == 0 for value in values):
             distinct += [] if values in distinct else [values]
             counts[distinct.index(values)] += count
-            few(2 ** len(distinct))
+            few(2 ** len(distinct))  # refused before the search for equal rows grows long
     spend(few(prod(count + 1 for count in counts.values())))
     patterns: list[tuple[int, list[Number]]] = [(1, [fmpq(0)] * size)]
     for place, count in counts.items():
