@@ -12,6 +12,14 @@ CONTRACTION = r"Let $0 < \rho < 1$ and $b > 0$. We have \[ a_{t+1} \le \rho a_t 
     [
         (WEIGHTS, r"\sum_{i=1}^n p_i \log a_i \le \log \sum_{i=1}^n p_i a_i", r"\le", r"\ge"),
         (WEIGHTS, r"\min_{i \in [n]} b_i \le \sum_{i=1}^n p_i b_i", r"\min", r"\max"),
+        (WEIGHTS + r" Let $\sum_{i=1}^n a_i = 1$.", r"\sum_{i=1}^n p_i \log\frac{p_i}{a_i} \ge 0", r"\ge", r"\le"),
+        (
+            r"We have \[ a_{t+1} \le a_t - b_t. \]",
+            r"\frac1T \sum_{t=0}^{T-1} b_t \le \frac{a_0 - a_T}{T}",
+            "a_0",
+            "a_1",
+        ),
+        (r"Let $\E[X_i] = \mu$.", r"\E\Big[\frac1n \sum_{i=1}^n X_i\Big] = \mu", r"\mu", r"n \mu"),
         ("", r"\E[X^2]^2 \le \E[X^4]", "X^4", "X^3"),
         (
             r"Suppose that $\Pr[X_i > t] \le \delta$ for all $i \in [n]$.",

@@ -45,6 +45,7 @@ _LEMMAS = {
     "log": [
         ("x >= 1", "log(x) >= 0"),
         ("x > 1", "log(x) > 0"),
+        ("0 < x <= 1", "log(x) <= 0"),
         ("0 < x < 1", "log(x) < 0"),
         ("0 < x <= y", "log(x) <= log(y)"),
     ],
@@ -63,6 +64,7 @@ _LEMMAS = {
     ],
 }
 _MOST_PAIRED = 3
+_IF_PROMISING = 300  # steps that the prover gets at least for a claim that holds at every point tried
 
 
 class OutOfWork(CertboundError):
@@ -244,7 +246,7 @@ def _from_fewest(claim: Relation, premises: dict[Relation, Kind], work: Work) ->
 
 def _proved(question: Question, work: Work, is_promising: bool) -> Judgement | None:
     allowed = work.for_the_prover / (1 if is_promising else 3)
-    budget = Budget(min(allowed, max(work.left, 1)))
+    budget = Budget(max(min(allowed, work.left), _IF_PROMISING if is_promising else 1))
     proof = search(question, budget).proof
     if proof is None or proof.status is not Status.PROVED:
         work.spend(allowed if proof is None else 2 * _SOLVER_COST)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations_with_replacement, islice
 
 from certbound.errors import ProofError
@@ -12,11 +12,12 @@ from certbound.papers.deciding.search import Local, Search
 from certbound.papers.deciding.shapes import directions, factors, is_an_expectation, with_factor
 from certbound.papers.reading.grounds import Known, needs_for_a_value
 from certbound.papers.terms import (
-    Values,
     at_most,
     body_at,
+    domain_size,
     equal,
     fixed_exponent,
+    is_bounded,
     is_discrete,
     is_name,
     keys_in,
@@ -45,13 +46,16 @@ class Estimates(Search):
     def _by_stated_bounds(
         self, goal: Expr, _: list[Expr], rising: Rising, local: Local, depth: int
     ) -> Iterator[list[Known]]:
-        return self._through(self._stated_bounds, goal, rising, local, depth)
+        yield from self._through(self._stated_bounds, goal, rising, local, depth)
+        for is_lower in (False, True):
+            yield from self._through(partial(_gibbs, is_lower), goal, rising, local, depth, is_lower)
+        yield from self._through(self._stated_values, goal, rising, local, depth, is_lower=True)
 
     def _through(
         self, bounds: Bounds, goal: Expr, rising: Rising, local: Local, depth: int, is_lower: bool = False
     ) -> Iterator[list[Known]]:
         """A bound is itself proved only once it is known to be enough."""
-        totals = [atom for atom in rising if atom.op == "total" and rising[atom] == is_lower]
+        totals = [atom for atom in rising if atom.op in ("total", "product") and rising[atom] == is_lower]
         for atom, bound in islice(((total, each) for total in totals for each in bounds(total)), _MOST_TRIES):
             claim = at_most(bound, atom) if is_lower else at_most(atom, bound)
             is_new = (key := self._meaning.key(claim)) not in self._estimates
@@ -61,12 +65,12 @@ class Estimates(Search):
             if found := self._known(goal.replace({atom: bound}), local, depth):
                 yield found + self._aside(claim, local)
 
-    def _limits(self) -> Iterator[tuple[Expr, Expr, frozenset[str]]]:
+    def _limits(self, signs: tuple[str, ...] = ("<", "<=", "==")) -> Iterator[tuple[Expr, Expr, frozenset[str]]]:
         """The paper's upper bounds, each with the variables that it holds for all values of."""
         for at in self._usable:
             claim, general = self._grounds.facts[at]
             claim = claim.args[1] if claim.op == "implies" else claim
-            if claim.op in ("<", "<=", "==") and claim.args[0].free:
+            if claim.op in signs and claim.args[0].free:
                 yield claim.args[0], claim.args[1], general
 
     def _tail_bounds(self, chance: Expr) -> Iterator[Expr]:
@@ -95,25 +99,33 @@ class Estimates(Search):
         return [x for x in others if x.args[1] is chance.args[1] and x.free == chance.free][:1]
 
     def _stated_bounds(self, total: Expr) -> Iterator[Expr]:
+        body = total.args[0]
+        if is_an_expectation(total) and body.op == "pow" and body.args[1] is num(2):
+            for value in body.args[0].args[:1]:
+                if body.args[0] is value - over(total, value):  # a variance
+                    yield over(total, value**2)
+        yield from self._with_limits(total, [*self._limits()])
+
+    def _stated_values(self, total: Expr) -> Iterator[Expr]:
+        return self._with_limits(total, [*self._limits(("==",))])
+
+    def _with_limits(self, total: Expr, limits: list[tuple[Expr, Expr, frozenset[str]]]) -> Iterator[Expr]:
         """What the paper bounds within the terms, or else a step towards the expectations that it bounds."""
-        body, limits = total.args[0], [*self._limits()]
+        body = total.args[0]
         bounds: dict[Expr, Expr] = {}
         for atom in (atom for atom, rises in directions(body) if rises and total.binds in atom.free):
             for small, large, general in limits:
-                values: Values = {}
                 is_signed = small.op == "Abs" and is_name(small.args[0]) and atom.op != "Abs"
-                if match(small.args[0] if is_signed else small, atom, general, values) and not large.free & general:
+                if match(small.args[0] if is_signed else small, atom, general, {}) and not large.free & general:
                     bounds.setdefault(atom, large)
         if bounds:
-            yield over(total, body.replace(bounds))
+            body = body.replace(bounds)
+            is_constant = total.op == "total" and total.binds not in body.free and is_bounded(total.args[1])
+            yield domain_size(total.args[1]) * body if is_constant else over(total, body, total.op)
         elif is_an_expectation(total) and any(
             is_an_expectation(small) and small is not total and keys_in(small) <= keys_in(total) for small, *_ in limits
         ):
-            if body.op in ("sqrt", "log"):
-                yield body.with_args(over(total, body.args[0]))
-            for inner in (x for x in factors(body) if x.op == "total" and not is_an_expectation(x)):
-                if inner.binds not in total.free:
-                    yield over(inner, over(total, with_factor(body, inner, inner.args[0])))
+            yield from _taken_inside(total)
 
     def _by_tangents(
         self, goal: Expr, _: list[Expr], rising: Rising, local: Local, depth: int
@@ -160,6 +172,26 @@ class Estimates(Search):
                 claim = laws.schwarz_needs(small.args[0], first, second)
                 if found := self._throughout(small, claim, local, 0, needs_for_a_value(small.args[0])):
                     yield [*found, law]
+
+
+def _gibbs(is_lower: bool, total: Expr) -> Iterator[Expr]:
+    """∑ q log(p/q) ≤ ∑ (p - q) ≤ ∑ p log(p/q)."""
+    body = total.args[0]
+    if total.op == "total" and body.op == "mul" and len(body.args) == 2 and body.args[1].op == "log":
+        weight, ratio = body.args[0], body.args[1].args[0]
+        if ratio.op == "div" and weight is ratio.args[not is_lower]:
+            yield over(total, ratio.args[0]) - over(total, ratio.args[1])
+
+
+def _taken_inside(mean: Expr) -> Iterator[Expr]:
+    """At least the expectation, which has moved under a concave function or a sum."""
+    body = mean.args[0]
+    if body.op in ("sqrt", "log"):
+        yield body.with_args(over(mean, body.args[0]))
+    for inner in (x for x in factors(body) if x.op == "total" and not is_an_expectation(x)):
+        factor = with_factor(body, inner, num(1))
+        if inner.binds not in mean.free and mean.binds not in factor.free:
+            yield factor * over(inner, over(mean, inner.args[0]))
 
 
 def _event(chance: Expr) -> Expr | None:

@@ -6,9 +6,20 @@ from itertools import permutations
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding import laws
 from certbound.papers.deciding.search import Local, Search
-from certbound.papers.deciding.shapes import factors, number_and_rest, with_factor
+from certbound.papers.deciding.shapes import factors, with_factor
 from certbound.papers.reading.grounds import Known
-from certbound.papers.terms import OPENED, at_most, binder, body_at, key_of, named_parts, node, over
+from certbound.papers.terms import (
+    OPENED,
+    at_most,
+    binder,
+    body_at,
+    domain_size,
+    key_of,
+    keys_in,
+    named_parts,
+    node,
+    over,
+)
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.logic import rules
 from certbound.trusted.logic.terms import var as kernel_variable
@@ -25,20 +36,22 @@ class Induction(Search):
         first = next(iter(sums.values()))
         n, (_, high) = _count(first), first.args[1].args
         rest = add(*(part for part in parts if part not in sums))
-        if n is None or n.label not in rest.free or any(x.binds and n.label in x.free for x in rest.subterms()):
+        if n is None or n.label not in rest.free or any(x.op == "range" and n.label in x.free for x in rest.subterms()):
             return
         k = var(f"{first.binds}{OPENED}bound {next(self._serial)}")
         inside = [with_factor(part, sums[part], body_at(sums[part], k)) for part in parts if part in sums]
-        scales = [number_and_rest(with_factor(part, sums[part], num(1))) for part in parts if part in sums]
-        if len({scale for _, scale in scales}) == 1 and n.label in (scale := scales[0][1]).free:  # as in a mean
-            totals = [sums[part] for part in parts if part in sums]
-            inside = [num(number) * body_at(total, k) for (number, _), total in zip(scales, totals, strict=True)]
-            rest /= scale
-        now = k if high is n else k - high.args[1]
-        before = binder("total", k.label, rest.subs({n.label: now - 1}), first.args[1])
-        whole = over(before, add(*inside, rest.subs({n.label: now}), -before.args[0]))
+        now, later = (k - 1, k) if high is n else (k - high.args[1] - 1, k - high.args[1])
+        others = [part for part in parts if part not in sums]
+        if moving := [part for part in others if _at_index(part, n, k) is not part]:  # n elsewhere is a constant
+            families = {key_of(x) for part in moving for x in _indexed(part) if n.label in x.free}
+            inside += [part / domain_size(first.args[1]) for part in others if not families & keys_in(part)]
+            before, after = (_at_index(add(*moving), n, at) for at in (now, later))
+        else:
+            before, after = (rest.subs({n.label: at}) for at in (now, later))
+        earlier = binder("total", k.label, before, first.args[1])
+        whole = over(earlier, add(*inside, after, -before))
         if found := self._throughout(whole, at_most(num(0), whole.args[0]), local, min(depth, 1)):
-            yield [*found, self.loans.law(laws.monotone, whole), self.loans.law(laws.shift, before)]
+            yield [*found, self.loans.law(laws.monotone, whole), self.loans.law(laws.shift, earlier)]
 
     def _by_unrolling(self, goal: Expr, local: Local) -> list[Known]:
         """Where the goal compares x_n with x_0 or x_1, and the paper relates each x to the next."""
@@ -81,6 +94,13 @@ def _count(total: Expr) -> Expr | None:
     low, high = total.args[1].args
     n = high.args[0] if high.op == "add" and len(high.args) == 2 and not high.args[1].free else high
     return n if n.op == "var" and n.label not in low.free else None
+
+
+def _at_index(term: Expr, n: Expr, value: Expr) -> Expr:
+    """With `value` for n where that is an index."""
+    if term.op == "at" and term.label in ("_", "^"):
+        return term.subs({n.label: value})
+    return term.with_args(*(_at_index(arg, n, value) for arg in term.args)) if term.args else term
 
 
 def _indexed(claim: Expr) -> list[Expr]:

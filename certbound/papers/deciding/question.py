@@ -32,6 +32,7 @@ from certbound.papers.terms import (
     atoms,
     conjunction,
     equal,
+    for_each,
     index_names,
     is_name,
     key_of,
@@ -205,7 +206,13 @@ class Question:
         if any(part.binds for part in self.goal.subterms()):
             keys = keys_in(self.goal) | {OUTCOME}
             near = [(claim, general) for claim, general in self.facts.values() if keys_in(claim) - general <= keys]
-            near = [(_within_its_set(claim, general), general) for claim, general in near]
+            claims += [
+                for_each(part, claim)
+                for part in self.goal.outer_subterms()
+                if part.binds and len(part.args) == 2 and part.args[1].op == "var"
+                for claim, general in near
+                if part.binds in general & claim.free
+            ]
             claims += [
                 claim.subs(dict.fromkeys(general - kept, num(value)))
                 for claim, general in near
@@ -309,12 +316,6 @@ def _implied_general(fact: Fact, bound: Set[str]) -> frozenset[str]:
         else set()
     )
     return frozenset((indices & (INDEX_LETTERS | bound) | letters) & claim.free)
-
-
-def _within_its_set(claim: Expr, general: Set[str]) -> Expr:
-    """What a fact says of each member of a set."""
-    is_of_members = claim.op == "implies" and claim.args[0].op == "in" and claim.args[0].args[0].free <= general
-    return claim.args[1] if is_of_members else claim
 
 
 def _limited(claim: Expr) -> Expr | None:

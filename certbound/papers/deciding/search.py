@@ -16,7 +16,7 @@ from certbound.papers.deciding.instances import relevant_instances, values_for
 from certbound.papers.deciding.optima import stationary_points
 from certbound.papers.deciding.shapes import negated, number_and_rest, summands
 from certbound.papers.deciding.standard import standard_facts
-from certbound.papers.deciding.worlds import NotFinite, NoValue, World
+from certbound.papers.deciding.worlds import NotFinite, NoValue, World, shared_out
 from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Grounds, Known
 from certbound.papers.terms import (
@@ -28,7 +28,9 @@ from certbound.papers.terms import (
     is_discrete,
     is_finite,
     key_of,
+    keys_in,
     node,
+    operators,
 )
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.logic import rules
@@ -101,6 +103,7 @@ class Search(ABC):
         if any(part.op in EXTREMES and part.args[0].op == part.op for part in _unbound(goal)):
             points += self._at_points([*claims, *(x.claim for x in points)], [*local, *facts])
         facts += self.facts_about([*claims, *(x.claim for x in points)]) if points else []
+        facts += [self._grounds.fact(at, {}) for at in self._usable if _fixes_a_sum(self._grounds.facts[at][0], goal)]
         facts = list({each.claim: each for each in facts}.values())
         claims += [each.claim for each in (*points, *facts)]
         names = frozenset().union(*(claim.free for claim in claims))
@@ -201,6 +204,11 @@ def _two_sided(goal: Expr) -> Expr:
     parts = summands(goal.args[1], distribute=False)
     below = [part for part in parts if number_and_rest(part)[0] < 0]
     return goal.with_args(add(*map(negated, below)), add(*(part for part in parts if part not in below)))
+
+
+def _fixes_a_sum(fact: Expr, goal: Expr) -> bool:
+    """As ∑ p_i = 1 does, which bears on any total with p in it."""
+    return shared_out(fact) is not None and "total" in operators(goal) and keys_in(fact.args[0]) <= keys_in(goal)
 
 
 def _normalisers(goal: Expr) -> list[Expr]:

@@ -19,6 +19,7 @@ from certbound.papers.deciding.shapes import (
     factors,
     gap_parts,
     is_an_expectation,
+    is_nonnegative,
     number_and_rest,
     with_factor,
 )
@@ -32,6 +33,7 @@ from certbound.papers.terms import (
     binder,
     body_at,
     domain_size,
+    for_each,
     is_name,
     node,
     over,
@@ -67,15 +69,15 @@ class Tactics(Estimates, Induction, Norms):
             self._by_signs,
             self._by_logarithms,
             self._by_best_bound,
+            self._by_stated_bounds,
+            self._by_differences,
             self._by_exchange,
             self._by_summands,
-            self._by_differences,
             self._by_pairs,
             self._by_factors,
             self._by_sizes,
             self._by_weights,
             self._by_the_difference,
-            self._by_stated_bounds,
         ):
             yield from filter(None, tactic(goal, parts, rising, local, depth))
 
@@ -183,7 +185,10 @@ class Tactics(Estimates, Induction, Norms):
             rest = [part for part, total in pairs if total is None]
             shares = [with_factor(part, size, num(1)) if size in factors(part) else part / size for part in rest]
             weighted = [[share * part for part in rest] for share in self._shares(first, index, parts)]
-            for spread in [*weighted, shares, []] if rest else [[]]:
+            needs_the_rest = all(
+                number_and_rest(part)[0] < 0 and is_nonnegative(number_and_rest(part)[1]) for part in inside
+            )
+            for spread in [*weighted, shares, *[[]] * (not needs_the_rest)] if rest else [[]]:
                 whole = binder("total", index.label, add(*inside, *spread), domain)
                 if found := self._throughout(whole, at_most(num(0), whole.args[0]), local, depth):
                     yield [*found, self.loans.law(laws.monotone, whole), *self._masses(first)]
@@ -252,7 +257,10 @@ class Tactics(Estimates, Induction, Norms):
         """A product of positive factors has a log, and two over one range may be compared factor by factor."""
         products = [atom for atom in rising if atom.op == "product"]
         for product in (product for product in products if product.args[0].op != "exp"):
-            yield (signs := self._throughout(product, node("<", num(0), product.args[0]), local, 0))
+            signs = self._throughout(product, is_positive := node("<", num(0), product.args[0]), local, 0)
+            if not signs and log(product) in goal.subterms():
+                signs = [self._grounds.condition(for_each(product, is_positive))]
+            yield signs
             logs = over(product, log(product.args[0]))
             if signs and log(product) in goal.subterms():
                 yield self._known(goal.replace({log(product): logs}), local, depth)
