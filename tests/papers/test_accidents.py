@@ -41,6 +41,10 @@ NOT_PROVED = [
     r"All logarithms are to base 2. Let $x > 0$. Then \[ \log(1 + x) \le x \]",
     r"Let $\pi$ be the prior. Then \[ \pi \ge 3 \]",
     r"\[ \sigma(a + b) = \sigma(a) + \sigma(b) \]",
+    r"\begin{lemma} Let $n \ge 2$. It grows. \end{lemma} \begin{proof} We use induction. We have \[ n^3 \ge 8 \]",
+    r"Let $y = x^2$. We now replace the square by a cube. Then \[ y \ge 0 \]",
+    r"Let $x = (x^1, x^2)$. Then \[ x^2 \ge 0 \]",
+    r"\[ (x^1)^2 + x^2 \ge 0 \]",
 ]
 NO_SLIPS = [
     r"\[ \inf_{0 \le t \le 1} (2t - 1)^2 = 0 \]",

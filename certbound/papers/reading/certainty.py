@@ -9,7 +9,7 @@ understands its whole sentence. It stays one as follows:
 - The range that a parameter is introduced with, as in "let η > 0", is a part of what the letter means. It outlasts
   other prose, up to the end of its environment, a heading or a word such as "negative".
 - Each ends where one of its letters is bound again, or stands alone in a sentence that is not understood. All but
-  definitions end at words such as "conversely".
+  definitions end at words such as "conversely" or "induction", and definitions at words such as "replace".
 - Words around a display that are not understood may bind its letters anew, so there only definitions, the ranges of
   parameters and a "for x > 0" just before the display are given.
 """
@@ -133,6 +133,8 @@ class Certainty:
         self._keep(x for x, hold in self._held.items() if hold.is_lasting or not hold.letters & named)
         if sentence.may_lift_a_hypothesis:
             self._keep(content for content, hold in self._held.items() if hold.is_definition)
+        if sentence.may_redefine:
+            self._keep(content for content, hold in self._held.items() if not hold.is_definition)
         self._now.may_define = is_unrestricted(sentence)
         for *formulas, display in conditions_in(sentence, _spelling(mentions)) if self._now.keeps_ranges else ():
             ranges = [mentions[id(formula)] for formula in formulas if isinstance(formula, Inline)]

@@ -107,6 +107,8 @@ def read_sentence(sentence: Sentence, context: Context) -> Said:
             said.mentions[id(item)] = replace(formula.mention, facts=[])
             context.functions |= formula.functions
             context.letters |= formula.letters
+            context.observed.iterates |= formula.numbered
+            context.observed.numbered |= formula.numbered
             _Formula(formula.lexemes, item.place, context).read(sentence, said, item, role, lead)
     context.unread |= said.unread
     if sentence.words.strip():  # what one sentence supposes is for the next
@@ -129,7 +131,8 @@ def is_usable(relation: Relation) -> bool:
 
 def observe(term: Expr, context: Context, known: Sorts) -> Sorts:
     """The sorts for `term`. The paper's declarations count most, then its own use of a symbol, then earlier uses."""
-    own = Sorts({}, set(context.observed.iterates), set()) | context.declared | known
+    own = Sorts(iterates=set(context.observed.iterates), numbered=set(context.observed.numbered)) | context.declared
+    own |= known
     given = set(own.shapes)
     own.learn(term)
     # Its use shows only that a symbol is an array. That a capital is a matrix is a guess, which earlier uses overrule.
@@ -145,6 +148,7 @@ class _Lexed(NamedTuple):
     mention: Mention
     functions: set[str]
     letters: set[str]
+    numbered: set[str]
 
 
 @lru_cache(maxsize=8192)
@@ -156,7 +160,14 @@ def _lexed(spelling: tuple[tuple[str, bool], ...]) -> _Lexed | None:
     mention = _mention(lexemes)
     if ASSIGNMENTS.intersection(text for text, _ in spelling):
         mention = replace(mention, letter="?", subjects=mention.letters)
-    return _Lexed(lexemes, mention, applied_symbols(lexemes), lone_letters(lexemes))
+    return _Lexed(lexemes, mention, applied_symbols(lexemes), lone_letters(lexemes), _numbered(lexemes))
+
+
+def _numbered(lexemes: Lexemes) -> set[str]:
+    """The x of (x^1, x^2), even in a formula that is not read."""
+    names = [(at, x) for at, x in enumerate(lexemes) if x.kind == "NAME" and not x.subscript]
+    first, second = ({x.text for at, x in names if joined(lexemes[at + 1 : at + 5]) == f"^{{{k}}}"} for k in (1, 2))
+    return set(map(variable_name, first & second))
 
 
 def letters_in(display: Display) -> frozenset[str]:

@@ -202,13 +202,13 @@ class Meaning:
 
 
 def meaning_for(sorts: Sorts) -> Meaning:
-    """One that has already met many of the terms. Of `sorts`, only the shapes and the iterates bear on a meaning."""
-    return _shared(frozenset(sorts.shapes.items()), frozenset(sorts.iterates))
+    """One that has already met many of the terms. Of `sorts`, only shapes and superscripts bear on a meaning."""
+    return _shared(frozenset(sorts.shapes.items()), frozenset(sorts.iterates), frozenset(sorts.numbered))
 
 
 @lru_cache(maxsize=4)
-def _shared(shapes: frozenset[tuple[str, Shape]], iterates: frozenset[str]) -> Meaning:
-    return Meaning(Sorts(dict(shapes), set(iterates)))
+def _shared(shapes: frozenset[tuple[str, Shape]], iterates: frozenset[str], numbered: frozenset[str]) -> Meaning:
+    return Meaning(Sorts(dict(shapes), set(iterates), numbered=set(numbered)))
 
 
 @lru_cache(maxsize=65536)

@@ -85,7 +85,8 @@ _ENDS_A_CASE = re.compile(
 _PREMISE = r"(assumption|hypothes[ie]s|condition|restriction|requirement)s?"
 _GIVES_UP = r"(drop|lift|remov|relax|weaken|omit|violat|dispens|fail|(?<!loss of )without(?! loss)|no longer|necess)\w*"
 _LIFTS = re.compile(
-    rf"\b(converse(ly)?|general(ly)?|counterexample|{_GIVES_UP}\b.*\b{_PREMISE}|{_PREMISE}\b.*\b{_GIVES_UP})\b",
+    rf"\b(converse(ly)?|general(ly)?|counterexample|inducti\w+|base case"
+    rf"|{_GIVES_UP}\b.*\b{_PREMISE}|{_PREMISE}\b.*\b{_GIVES_UP})\b",
     re.IGNORECASE | re.DOTALL,
 )
 # With such words a parameter may leave its range, though they do not name it.
@@ -93,6 +94,11 @@ _TURNS = re.compile(
     r"\b((?<!non-)negative|non-?positive|signs?|zero|vanish\w*|opposite|other(wise)?|cases?|regimes?|symmetry|similarly"
     r"|analogous\w*|revers\w+|instead|tails?|arbitrary|reals?|complex|beyond|outside|remain(s|ing)|rest|exceed\w*"
     r"|(sub)?paragraph|not|no|now|ranges?|values|lower|mirror|different|situations?|concave)\b",
+    re.IGNORECASE,
+)
+_REDEFINES = re.compile(
+    r"\b(re-?defin|replac|modif|overwrit|overload|reset|swap|rescal|renormali[sz]|rename|reus)\w*"
+    r"|\b(instead|chang(e|es|ed|ing)(?! (of|in)\b)|(new|another|different) (definition|choice|meaning)|abus\w+)\b",
     re.IGNORECASE,
 )
 _GENERALISES = re.compile(r"\b(all|any|every|each) +\w", re.IGNORECASE)  # and no formula says of what
@@ -123,6 +129,10 @@ class Sentence:
     @property
     def may_lift_a_hypothesis(self) -> bool:
         return bool(_LIFTS.search(self.words))
+
+    @property
+    def may_redefine(self) -> bool:
+        return bool(_REDEFINES.search(self.words))
 
     @property
     def may_leave_a_range(self) -> bool:

@@ -193,4 +193,4 @@ def _averaged(claim: Expr) -> set[str]:
 
 def _among(sorts: Sorts, keys: frozenset[str]) -> Sorts:
     shapes = {key: sorts.shapes[key] for each in keys for key in (each, each + "^") if key in sorts.shapes}
-    return Sorts(shapes, sorts.iterates & keys, sorts.sets & keys, sorts.functions & keys)
+    return Sorts(shapes, sorts.iterates & keys, sorts.sets & keys, sorts.functions & keys, sorts.numbered & keys)

@@ -24,10 +24,12 @@ class Sorts:
     iterates: set[str] = field(default_factory=set)  # the symbols x for which x^t is no power
     sets: set[str] = field(default_factory=set)  # the symbols H for which |H| counts
     functions: set[str] = field(default_factory=set)  # the symbols g for which ‖g‖ is the norm of a function
+    numbered: set[str] = field(default_factory=set)  # the symbols x with an x^1, so that x^2 is no square either
 
     def __or__(self, later: "Sorts") -> "Sorts":
         shapes, iterates = self.shapes | later.shapes, self.iterates | later.iterates
-        return Sorts(shapes, iterates, self.sets | later.sets, self.functions | later.functions)
+        sets, functions = self.sets | later.sets, self.functions | later.functions
+        return Sorts(shapes, iterates, sets, functions, self.numbered | later.numbered)
 
     def is_function(self, term: Expr) -> bool:
         """Whether a function that is not applied is among the terms that it combines."""
@@ -42,7 +44,7 @@ class Sorts:
         base, exponent = term.args
         is_index = bool(exponent.free) or exponent in (num(0), num(1))
         if key_of(base) in self.iterates:
-            return is_index or self.shapes.get(key_of(base) + "^") == Shape.VECTOR
+            return is_index or key_of(base) in self.numbered or self.shapes.get(key_of(base) + "^") == Shape.VECTOR
         return is_index and exponent is not var("T") and self.shapes.get(key_of(base)) == Shape.VECTOR
 
     def is_transpose(self, term: Expr, is_followed: bool = False) -> bool:
@@ -149,6 +151,8 @@ class Sorts:
                 is_point = part is not term or (expected in ARRAYS and array_shape(base) == Shape.VECTOR)
                 if part.args[1] in (num(0), num(1)) or (is_counted and is_point):
                     self.iterates.add(key_of(base))
+                if part.args[1] is num(1):
+                    self.numbered.add(key_of(base))
 
     def _expected_of_parts(self, term: Expr, expected: Shape | None) -> list[Shape | None]:
         if term.op in ("add", "=="):
