@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ from certbound.trusted.models.members import TooLarge
 
 Encoding = WorldEncoding | ModelEncoding
 _BATCH, _MOST_IDLE_STEPS, _MOST_EXACT_STEPS = 20, 80, 2**20
+_ROUNDINGS_OFF_A_GRID = 2
 _SECONDS_A_GENE, _SECONDS_A_MODEL, _SECONDS_IDLE, _EXACT_COST = 5e-6, 4e-4, 0.25, 10
 
 
@@ -139,7 +141,9 @@ class Attack:
         assert candidate.draft
         with suppress(TooLarge):
             models = candidate.draft.exact(lambda each: self._score(each).suspect or not only_suspects)
-            return any(map(self._is_violated, models))
+            # Such a premise was met only on a grid. If it fails off the grid, finer rounding will not mend it.
+            most = _ROUNDINGS_OFF_A_GRID if self.problem.has_premise_on_all_numbers else None
+            return any(map(self._is_violated, islice(models, most)))
         return False
 
     def _is_violated(self, model: World | Model) -> bool:
