@@ -232,6 +232,13 @@ def test_a_total_that_does_not_really_move_may_be_negative():
     assert not list(far.measures(parse("n**(p + 1/2 - exp(p))") < total))
 
 
+def test_an_integral_that_runs_backwards_is_not_estimated():
+    problem = Problem(as_relations("Integral(Abs(1 - k), (k, x, 1)) <= c"), "c", ("x",), (), frozenset())
+    wrong = Primitive(parse("Integral(Abs(1 - k), (k, u, 1))"), parse("1"), parse("u - u**2/2"), parse("u"))
+    plans = list(_failing(problem, (), Barrier(oo, {"x": parse("u")}, (wrong,))))
+    assert plans and not any(all(settle(question, work=500) for question in plan) for plan in plans)
+
+
 def test_an_infinity_does_not_become_a_number_far_out():
     with pytest.raises(Unproved, match="infinity"):
         Far(region(()), "n").establishes(parse("n") + oo <= parse("n") + oo)

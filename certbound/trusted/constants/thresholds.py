@@ -119,7 +119,11 @@ def _entering(problem: Problem, given: tuple[Relation, ...], barrier: Barrier) -
     """The far end of the locus, and what puts that within the range of the quantified variables."""
     require(barrier.locus.keys() == set(problem.quantified), "the locus is one of other variables")
     far = Far(region(given, problem.integers | {problem.far}), problem.far, barrier.primitives)
-    return far, far.needs + far.admits(barrier.locus, problem.ranges, problem.integers)
+    # An estimate takes the limits to be in order, and an integral has a value even where they are not.
+    limits = (primitive.total.args[1:] for primitive in barrier.primitives if primitive.total.op == "Integral")
+    ordered = [lower <= upper for lower, upper in limits if not (is_infinite(lower) or is_infinite(upper))]
+    needs = far.needs + [need for relation in ordered for need in far.establishes(relation)]
+    return far, needs + far.admits(barrier.locus, problem.ranges, problem.integers)
 
 
 def _failing(problem: Problem, beyond: tuple[Relation, ...], barrier: Barrier) -> Iterator[Plan]:
