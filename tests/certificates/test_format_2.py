@@ -104,6 +104,39 @@ def test_every_kind_verifies_against_its_rows_and_with_the_trusted_package_alone
         cb.verify(path, {name: column[40:] for name, column in DATA.items()})
 
 
+@pytest.mark.parametrize(
+    ("kind", "option"), [("log loss", '"loss_cap": 5.0'), ("f1", '"positive": "yes"'), ("margin", '"paired": true')]
+)
+def test_the_trusted_package_alone_shows_what_the_figures_are_about(kind, option, tmp_path, capsys):
+    made(kind).save(path := tmp_path / "saved.json")
+    assert trusted_main([str(path)]) == 0
+    assert option in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("theorem", "task", "values"),
+    [
+        ("sharp/kernel-ridge", {"metric": "accuracy", "y_range": None}, {}),
+        ("sharp/kernel-ridge", {"metric": "lp", "parameter": 4.0}, {}),
+        ("sharp/kernel-ridge", {"clustered": True}, {}),
+        ("sharp/kernel-ridge", {"y_range": [0.0, 400.0]}, {}),
+        ("sharp/kernel-ridge", {}, {"B": "1/100"}),
+        ("sharp/svr", {}, {"eps": "0/1"}),
+        ("sharp/svr", {"metric": "epsilon_insensitive", "parameter": 0.1}, {"eps": "5/1"}),
+        ("regression/theorem-2.7", {}, {"N": "2/1", "Lambda": "1/100"}),
+        ("regression/remark-3", {}, {"p": "1/1", "rademacher": "1/10"}),
+        ("regression/theorem-1.5", {}, {"K": "2/1", "M": "1/1"}),
+        ("regression/theorem-1.5", {"metric": "given", "y_range": None, "loss_range": [-9.0, 1.0]}, {"K": "2/1"}),
+    ],
+)
+def test_a_training_certificate_cannot_use_a_theorem_about_another_loss_or_range(theorem, task, values, reopen):
+    edited = json.loads((Path(__file__).parent / "format-2" / "training.json").read_text()) | {"theorem": theorem}
+    edited["inputs"]["task"] |= task
+    edited["inputs"]["values"] |= values
+    with pytest.raises(cb.InputError, match="about another loss or range"):
+        reopen(edited)
+
+
 @pytest.mark.parametrize("kind", ["auc", "balanced", "quantile", "margin", "drift", "threshold"])
 def test_each_has_a_report_with_its_stamp(kind):
     certificate = made(kind).stamped("<filter>", 2.1, [__file__])

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Mapping
+from dataclasses import asdict
 from fractions import Fraction
 from typing import Any, get_args
 
@@ -44,11 +45,18 @@ def check(document: Document) -> Findings | Training | Requirements:
 
 
 def stated(document: Document) -> Document:
-    """The figures of a document that holds, with those of its parts left out."""
+    """What a document that holds says."""
     found = check(document)
     if isinstance(found, dict):
-        return release_figures(found) | {"requirements": {name: figures(own) for name, own in found.items()}}
-    return {key: value for key, value in figures(found).items() if key not in ("groups", "candidates")}
+        return release_figures(found) | {"requirements": {name: _in_brief(own) for name, own in found.items()}}
+    return _in_brief(found)
+
+
+def _in_brief(found: Findings | Training) -> Document:
+    """The overall figures, and every option that is set: a cap or a positive class changes what they mean."""
+    options = asdict(found.task) | (asdict(found.question) if isinstance(found, Findings) else {})
+    overall = {key: value for key, value in figures(found).items() if key not in ("groups", "candidates")}
+    return overall | {"options": {name: value for name, value in options.items() if value}}
 
 
 def release_figures(requirements: Requirements) -> Document:
