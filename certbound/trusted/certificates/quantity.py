@@ -11,7 +11,7 @@ from typing import Any
 from flint import arb
 
 from certbound.trusted.certificates.metrics import METRICS, MOST_LOG_LOSS, Column, Metric
-from certbound.trusted.formulas.numbers import precision, to_fraction, to_rational
+from certbound.trusted.formulas.numbers import precision, to_ball, to_fraction
 from certbound.trusted.formulas.rounding import upper_float
 
 Range = tuple[float, float]
@@ -167,4 +167,4 @@ class Quantity:
     def _loss(self, error: Fraction) -> Fraction:
         """Rounded up, at a precision in which any difference of two floats is exact."""
         with precision(4096):
-            return to_fraction(self.metric.value(arb(to_rational(error)), 0, arb(self.parameter or 0), _BALLS).upper())
+            return to_fraction(self.metric.value(to_ball(error), 0, arb(self.parameter or 0), _BALLS).upper())

@@ -16,7 +16,7 @@ from flint import arb
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.products import ROUNDOFF, USUAL_NODES, InBalls
 from certbound.trusted.certificates.sample import ONE, ZERO, Sample
-from certbound.trusted.formulas.numbers import to_rational
+from certbound.trusted.formulas.numbers import to_ball
 from certbound.trusted.formulas.rounding import lower_float
 
 Witness = Mapping[str, Any]
@@ -25,10 +25,6 @@ MOST_NODES, MOST_WORK, MOST_TERMS = 2**19, 2**25, 2**18
 # The stakes of the betting method, and the share of the first capital that each gets.
 BETS = (0.95, *(0.6 * 2 ** (-place / 2) for place in range(41)))
 CAPITAL = tuple(Fraction(4**place, 5 ** (place + 1)) for place in range(len(BETS)))
-
-
-def ball(number: Fraction) -> arb:
-    return arb(to_rational(number))
 
 
 def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, products: InBalls) -> bool:
@@ -45,7 +41,7 @@ def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness
     if not (nodes := int(witness["nodes"])):
         # P(E₀ > −S) ≤ E exp(S), which is an equality when the sum S of the other terms is never positive.
         factors = _one_minus(gaps / top)
-        return factors.min() > 0 and products.products(factors[:, None], counts)[0] * ball(delta) >= 1
+        return factors.min() > 0 and products.products(factors[:, None], counts)[0] * to_ball(delta) >= 1
     tilt, step = float(witness["tilt"]), float(witness["step"])
     factors, counts = _one_minus(np.append(gaps / top, 1) * tilt), np.append(counts, 1)
     most_nodes = min(MOST_NODES, USUAL_NODES + MOST_WORK // len(counts))
@@ -55,7 +51,7 @@ def gaffke(sample: Sample, delta: Fraction, position: Fraction, witness: Witness
     total, before, last = products.nodes(factors, counts, step, nodes)
     decay = (last / before).log() / (arb(nodes) / (nodes - 1)).log()
     integral = ((total + 0.5) * step + 1 / (last * decay)) / arb.pi()
-    return decay > 0 and integral <= ball(delta) * products.products(factors[:, None], counts)[0]
+    return decay > 0 and integral <= to_ball(delta) * products.products(factors[:, None], counts)[0]
 
 
 def rounding(sample: Sample, gaps: Array, position: Fraction) -> tuple[Fraction, Fraction]:
@@ -76,8 +72,8 @@ def _kl_exceeds(mean: Fraction, position: Fraction, n: int, delta: Fraction) -> 
     if not max(mean, ZERO) < position < 1:
         return False
     q, p = max(mean, ZERO), position
-    divergence = ball(1 - q) * ball((1 - q) / (1 - p)).log() + (ball(q) * ball(q / p).log() if q else 0)
-    return n * divergence >= -ball(delta).log()
+    divergence = to_ball(1 - q) * to_ball((1 - q) / (1 - p)).log() + (to_ball(q) * to_ball(q / p).log() if q else 0)
+    return n * divergence >= -to_ball(delta).log()
 
 
 def _one_minus(weights: Array) -> Array:
@@ -90,7 +86,7 @@ def _mean(sample: Sample) -> Fraction:
 
 
 def hoeffding(sample: Sample, delta: Fraction, position: Fraction, *_: Any) -> bool:
-    return (-ball(delta).log() / (2 * sample.n)).sqrt() <= ball(position - _mean(sample))
+    return (-to_ball(delta).log() / (2 * sample.n)).sqrt() <= to_ball(position - _mean(sample))
 
 
 def kl(sample: Sample, delta: Fraction, position: Fraction, *_: Any) -> bool:
@@ -102,13 +98,13 @@ def deviation(sample: Sample) -> arb:
     cells, n = (sample.values * 2**32).astype(np.int64).astype(object), sample.n
     first, second = (int(cells**power @ sample.counts.astype(object)) for power in (1, 2))
     variance = Fraction(n * second - first**2, n * max(n - 1, 1) * 2**64)
-    return ball(variance).sqrt() + ball(Fraction(sample.width) + 2 * sample.error)
+    return to_ball(variance).sqrt() + to_ball(Fraction(sample.width) + 2 * sample.error)
 
 
 def empirical_bernstein(sample: Sample, delta: Fraction, position: Fraction, *_: Any) -> bool:
-    level, n = ball(2 / delta).log(), sample.n
+    level, n = to_ball(2 / delta).log(), sample.n
     slack = deviation(sample) * (2 * level / n).sqrt() + 7 * level / (3 * (n - 1))
-    return slack <= ball(position - _mean(sample))
+    return slack <= to_ball(position - _mean(sample))
 
 
 def bentkus(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, products: InBalls) -> bool:
@@ -118,33 +114,33 @@ def bentkus(sample: Sample, delta: Fraction, position: Fraction, witness: Witnes
         parts = zip(sample.strata, positions, witness["strata"], strict=True)
         each = all(at >= 1 or gaffke(stratum, share, at, own, products) for stratum, at, own in parts)
         return each and sum(positions) <= position * len(positions)
-    n, hinge, p = sample.n, int(witness["hinge"]), ball(position)
+    n, hinge, p = sample.n, int(witness["hinge"]), to_ball(position)
     if not sample.mean * n < hinge <= position * n + 1:
         return False
     count, expected = hinge - 1, arb(0)
     chance = (arb(n + 1).lgamma() - arb(count + 1).lgamma() - arb(n - count + 1).lgamma()).exp()
-    chance *= p**count * ball(1 - position) ** (n - count)
+    chance *= p**count * to_ball(1 - position) ** (n - count)
     for _term in range(min(hinge, MOST_TERMS, 50 + 12 * math.isqrt(min(hinge, n + 1 - hinge)))):
         expected += (hinge - count) * chance
         chance, count = chance * count * (1 - p) / ((n - count + 1) * p), count - 1
     # The counts that are left lie below the mode, so none is likelier than the next.
-    return expected + hinge**2 * chance <= ball(delta * (hinge - sample.mean * n))
+    return expected + hinge**2 * chance <= to_ball(delta * (hinge - sample.mean * n))
 
 
 def betting(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, products: InBalls) -> bool:
     """Whether constant bets against the mean being `position` have multiplied the capital by 1/delta."""
     m = lower_float(position - sample.error)
     sample = sample.coarsened(int(witness["grid"])) if "grid" in witness else sample
-    losses, capital, added = sample.gaps(m) / (1 - m), arb(0), ball(added_by_grid(sample))
-    lowest = arb(float(sample.values.min())) - sample.width - ball(2 * sample.error)
+    losses, capital, added = sample.gaps(m) / (1 - m), arb(0), to_ball(added_by_grid(sample))
+    lowest = arb(float(sample.values.min())) - sample.width - to_ball(2 * sample.error)
     places, at_once = sorted(set(range(len(BETS))) & set(witness["bets"])), 1 + 2**16 // len(losses)
     stakes = ([BETS[place] for place in places[start : start + at_once]] for start in range(0, len(places), at_once))
     each = (products.products(_one_minus(np.multiply.outer(losses, own)), sample.counts) for own in stakes)
     for place, rounded in zip(places, chain.from_iterable(each), strict=True):
         # Lowering a value raises the logarithm of its factor at no less than the rate at the lowest value.
         rate = BETS[place] / (1 - arb(m) + BETS[place] * (m - lowest))
-        capital += ball(CAPITAL[place]) * rounded * (rate * added).exp()
-    return capital * ball(delta) >= 1
+        capital += to_ball(CAPITAL[place]) * rounded * (rate * added).exp()
+    return capital * to_ball(delta) >= 1
 
 
 def added_by_grid(sample: Sample) -> Fraction:
@@ -158,8 +154,8 @@ def added_by_grid(sample: Sample) -> Fraction:
 def hoeffding_sequence(sample: Sample, delta: Fraction, position: Fraction, witness: Witness, _: InBalls) -> bool:
     """The tilt 2⁻ᵏ gets the share 2/((k + 2)(k + 3)) of delta."""
     k = min(max(int(witness["halvings"]), 0), 64)
-    level, tilt = ball((k + 2) * (k + 3) / (2 * delta)).log(), arb((1, -k))
-    return tilt / 8 + level / (tilt * sample.n) <= ball(position - _mean(sample))
+    level, tilt = to_ball((k + 2) * (k + 3) / (2 * delta)).log(), arb((1, -k))
+    return tilt / 8 + level / (tilt * sample.n) <= to_ball(position - _mean(sample))
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from certbound.trusted.coverage.claims import Claim, Reply, Samples, Trial
-from certbound.trusted.coverage.laws import ball
-from certbound.trusted.formulas.balls import precision
+from certbound.trusted.formulas.numbers import precision, to_ball
 from certbound.trusted.formulas.rounding import lower_float
 
 Places = Sequence[NDArray[Any]]  # for each sample, the place in the support of each of its rows
@@ -59,9 +58,9 @@ class Judge:
         loss = self._claim.loss(trial)
         losses = [loss(*self._call(trial, self._arranged(trial, row, ordered))) for row in rows]
         with precision(128):
-            probs = [ball(prob) for law in trial.laws for prob in law.exact().probs]
+            probs = [to_ball(prob) for law in trial.laws for prob in law.exact().probs]
             shares = [
-                ball(Fraction(lost)) * _probability(trial, probs, row, ordered) if lost else arb(0)
+                to_ball(Fraction(lost)) * _probability(trial, probs, row, ordered) if lost else arb(0)
                 for row, lost in zip(rows, losses, strict=True)
             ]
             total = lower_float(sum(shares, arb(0)))

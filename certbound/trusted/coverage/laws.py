@@ -7,7 +7,9 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
+
+from certbound.trusted.formulas.numbers import to_ball
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,7 @@ class Law:
     def expectation(self, function: Callable[[Any], Any]) -> Any:
         return sum(prob * function(value) for value, prob in zip(self.support, self.probs, strict=True))
 
-    def probability(self, event: Callable[[Any], bool]) -> Any:
-        return self.expectation(event)
+    probability = expectation  # of an event, whose truth counts as 1
 
     @property
     def mean(self) -> Any:
@@ -43,10 +44,6 @@ class Law:
         return Law(tuple(Fraction(str(value)) for value in self.support), tuple(mass / total for mass in masses))
 
 
-def ball(number: Fraction) -> arb:
-    return arb(fmpq(number.numerator, number.denominator))
-
-
 @dataclass(frozen=True)
 class Moment:
     """E d**power stands in `relation` to `bound`. d is X or X - E X, or its size, perhaps in standard deviations."""
@@ -66,8 +63,8 @@ class Moment:
         if self.power.denominator == 1:
             return self.relation(law.expectation(lambda value: size(value - centre) ** self.power), bound)
         terms = [(prob, size(value - centre)) for value, prob in zip(law.support, law.probs, strict=True)]
-        moment = sum((ball(prob) * ball(base) ** ball(self.power) for prob, base in terms if base), arb(0))
-        return self.relation(moment, ball(bound))
+        moment = sum((to_ball(prob) * to_ball(base) ** to_ball(self.power) for prob, base in terms if base), arb(0))
+        return self.relation(moment, to_ball(bound))
 
 
 def is_symmetric(law: Law) -> bool:
@@ -84,13 +81,13 @@ class SubGaussian:
 
     def __call__(self, law: Law) -> bool:
         law = law.exact()
-        spread, mean, proxy = max(law.support) - min(law.support), law.mean, ball(self.proxy)
+        spread, mean, proxy = max(law.support) - min(law.support), law.mean, to_ball(self.proxy)
         if spread**2 <= 4 * self.proxy:  # Hoeffding's lemma
             return True
-        centred = Law(tuple(ball(value - mean) for value in law.support), tuple(map(ball, law.probs)))
+        centred = Law(tuple(to_ball(value - mean) for value in law.support), tuple(map(to_ball, law.probs)))
         # Bennett's inequality covers |t| up to the first step, and |X - E X| <= spread covers it beyond the last.
         steps = np.geomspace(1e-4 / float(spread), 2.001 * float(spread / self.proxy), 1000)
-        if not ball(law.variance) * (steps[0] * ball(spread)).exp() <= proxy:
+        if not to_ball(law.variance) * (steps[0] * to_ball(spread)).exp() <= proxy:
             return False
         # The left side is convex, so between two steps it lies below any tangent to the right side that tops both.
         for points in ([arb(step) for step in steps], [arb(-step) for step in steps]):

@@ -12,11 +12,10 @@ from flint import arb, fmpq
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.formulas.expr import ARITHMETIC, COMPARISONS, Expr, Relation, oo
 from certbound.trusted.formulas.functions import FUNCTIONS, Number
-from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
+from certbound.trusted.formulas.numbers import Undecided, Undefined, is_whole, precision, to_fraction, to_rational
 from certbound.trusted.formulas.quadrature.body import Body
 from certbound.trusted.formulas.quadrature.integrals import enclose_integral
 from certbound.trusted.formulas.quadrature.sums import enclose_sum
-from certbound.trusted.formulas.special import is_whole
 
 Value = Number | Expr | Fraction | int | float
 Values = Mapping[str, Value]

@@ -22,9 +22,7 @@ def derivative(expr: Expr, name: str) -> Expr:
     args = expr.args
     if expr.op in FUNCTIONS and (definition := FUNCTIONS[expr.op].definition):
         return derivative(definition(*args), name)
-    if expr.binds:
-        raise NotDifferentiable(f"{expr} cannot be differentiated in {name}")
-    slopes = [derivative(arg, name) for arg in args]
+    slopes = [] if expr.binds else [derivative(arg, name) for arg in args]
     if expr.op == "add":
         return add(*(slope for slope in slopes if slope is not ZERO))
     if expr.op == "neg":

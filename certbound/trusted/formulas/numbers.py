@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from threading import RLock
+from typing import TypeGuard
 
 from flint import arb, ctx, fmpq
 
 from certbound.errors import CertboundError, InputError
 from certbound.trusted.formulas.expr import Expr
+
+Number = fmpq | arb
 
 _LONGEST_SHIFT = 2**22  # in bits; Arb aborts the process if it cannot write a number out
 
@@ -46,6 +49,14 @@ def precision(bits: int) -> Iterator[None]:
     """Arb's precision is global to the process, so hold a lock while it is ours."""
     with _lock, ctx.workprec(bits):
         yield
+
+
+def is_whole(value: Number) -> TypeGuard[fmpq]:
+    return isinstance(value, fmpq) and value.q == 1
+
+
+def to_ball(value: Fraction | int) -> arb:
+    return arb(to_rational(value))
 
 
 def to_rational(value: Fraction | int) -> fmpq:

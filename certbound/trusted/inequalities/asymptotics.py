@@ -17,7 +17,7 @@ from certbound.trusted.formulas.expr import ONE, ZERO, Expr, add, mul, num, oo, 
 from certbound.trusted.formulas.functions import FUNCTIONS, call, exp, log
 from certbound.trusted.inequalities.algebra import POSITIVE
 from certbound.trusted.inequalities.goals import Region
-from certbound.trusted.inequalities.ring import Unproved
+from certbound.trusted.inequalities.ring import Unproved, require
 
 Growth = tuple[Fraction | int, ...]
 Order = tuple[tuple[Growth, Expr], ...]
@@ -96,8 +96,7 @@ class Expander:
         for order, scale in terms:
             grouped.setdefault(order, []).append(scale)
         orders = sorted(grouped, key=by_size, reverse=True)
-        if not all(map(self.compare, orders, orders[1:])):
-            raise Unproved("a limit has one order of growth in two forms")
+        require(all(map(self.compare, orders, orders[1:])), "a limit has one order of growth in two forms")
         kept: list[tuple[Order, Expr]] = []
         for order in orders:
             if remainder is not None and self.compare(order, remainder) <= 0:
@@ -149,8 +148,7 @@ class Expander:
         if whole and 0 <= exponent.label <= 8:
             return reduce(self.times, [base] * int(exponent.label), self.term(ONE))
         order, scale, small = self.lead(base)
-        if not whole and self.strict_sign(scale) < 0:
-            raise Unproved("a limit takes a root of a negative number")
+        require(whole or self.strict_sign(scale) > 0, "a limit takes a root of a negative number")
         front = self.term(scale**exponent, self.combine(_CONSTANT, order, exponent))
         return self.times(front, self.taylor(var(self.name) ** exponent, ONE, small))
 

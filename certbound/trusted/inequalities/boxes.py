@@ -7,10 +7,9 @@ from fractions import Fraction
 
 from flint import arb, fmpq
 
-from certbound.trusted.formulas.balls import Undecided, Undefined, compare, compute, precision, to_rational
+from certbound.trusted.formulas.balls import Number, Undecided, Undefined, compare, compute, precision, to_rational
 from certbound.trusted.formulas.calculus import NotDifferentiable, derivative, is_continuous
 from certbound.trusted.formulas.expr import Expr, num, var
-from certbound.trusted.formulas.functions import Number
 from certbound.trusted.inequalities.goals import Goal
 from certbound.trusted.inequalities.ring import require
 from certbound.trusted.inequalities.rules import Rule

@@ -1,6 +1,7 @@
 """The rules for sums and integrals: convergence, comparison, ranges, changes of variable and telescoping."""
 
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
@@ -41,11 +42,9 @@ class Converges(Rule):
                 settled &= not is_infinite(end)
                 needs += [] if is_infinite(end) else where.defines(body.subs({name: end}))
         if not total.free and (needs or not settled):
-            try:
+            with suppress(Undecided, Undefined):
                 enclose(total, bits=64)
                 return []
-            except (Undecided, Undefined):
-                pass
         require(settled, f"{total} is not shown to converge")
         return needs
 

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 from flint import arb, fmpq
 
 from certbound.errors import InputError
 from certbound.trusted.formulas import expr
-from certbound.trusted.formulas.balls import Undecided, Undefined, compute
-from certbound.trusted.formulas.functions import Number
+from certbound.trusted.formulas.balls import Number, Undecided, Undefined, compute
 from certbound.trusted.logic.definitions import DEFINITIONS, pair, unfold
 from certbound.trusted.logic.sorts import Bool, Nat, Real, Sort
 from certbound.trusted.logic.terms import Term, abstract, body_of, fresh, function_of, make, rebuild, shift
@@ -306,17 +305,15 @@ class Evaluator:
         truths = [(formula(each), each) for each in (self.listed(sort) if is_numbered(sort) else ())]
         certain = [function(each) for truth, each in truths if truth == TRUE] or _undecided()
         possible = [function(each) for truth, each in truths if truth == UNKNOWN]
-        least = reduce(self._larger, certain)
-        return self.either(least, reduce(self._larger, possible, least), Real) if possible else least
+        largest = partial(reduce, partial(self.apply, "Max"))
+        least = largest(certain)
+        return self.either(least, largest(possible, least), Real) if possible else least
 
     def _rademacher(self, n: Value, g: Term, scope: Scope) -> Value:
         members = self.listed(g.sort.args[0]) if is_numbered(g.sort.args[0]) else _undecided()
         rows = ((count, [*map(row, members)]) for count, row in self.rows(n, _flipped(g), scope))
         largest_sum = rademacher(rows, len(members), lambda patterns: self._spend(_STEPS_A_SIGN_PATTERN * patterns))
         return self.apply("div", largest_sum, fmpq(n))
-
-    def _larger(self, first: Value, second: Value) -> Value:
-        return self.apply("Max", first, second)
 
 
 def all_of(truths: Iterable[int]) -> int:

@@ -6,8 +6,7 @@ from fractions import Fraction
 from certbound.errors import InputError
 from certbound.trusted.formulas.balls import enclose, holds
 from certbound.trusted.formulas.expr import Expr, variables
-from certbound.trusted.formulas.functions import Max, log, sqrt
-from certbound.trusted.formulas.kl import enclose_kl_inverse
+from certbound.trusted.formulas.functions import Max, Min, call, log, sqrt
 from certbound.trusted.formulas.rounding import upper_float
 
 B, K, Lambda, M, N, b_0, delta, eps, n, p, r = variables("B K Lambda M N b_0 delta eps n p r")
@@ -35,24 +34,19 @@ BALLS = {
     **dict.fromkeys(["regression/theorem-2.5", "sharp/svr"], (2, 1)),
     **dict.fromkeys(["regression/theorem-2.7", "sharp/lasso"], (1, 2)),
 }
-_KL_BUDGET = (code_length * log(2) + log(1 / delta)) / n
+_BOUNDS = {theorem: empirical_risk + slack for theorem, slack in SLACKS.items()}
+_BOUNDS[CODED_CLASS] = M * call("kl_inverse", Min(empirical_risk / M, 1), (code_length * log(2) + log(1 / delta)) / n)
 _CONDITIONS = (M > 0, K >= 1, N >= 1, n >= 1, p >= 1, delta > 0, delta < 1)
-_BITS = 128
 
 
 def risk_bound(theorem: str, values: Mapping[str, Fraction]) -> float:
     """The theorem's bound, rounded up. It fails with probability at most `values["delta"]`."""
-    if theorem != CODED_CLASS and theorem not in SLACKS:
+    if theorem not in _BOUNDS:
         raise InputError(f"{theorem} does not bound a risk by an empirical risk, so it cannot certify.")
-    formula = _KL_BUDGET if theorem == CODED_CLASS else empirical_risk + SLACKS[theorem]
-    needed = formula.free | ({"M", "empirical_risk"} if theorem == CODED_CLASS else set())
+    needed = _BOUNDS[theorem].free
     if missing := needed - values.keys():
         raise InputError(f"{theorem} needs a value for {', '.join(sorted(missing))}.")
     for condition in (*_CONDITIONS, *(name >= 0 for name in variables(" ".join(needed)))):
         if condition.free <= needed and not holds(condition, values):
             raise InputError(f"{theorem} needs {condition}.")
-    value = enclose(formula, values, _BITS)
-    if theorem == CODED_CLASS:
-        share = enclose_kl_inverse(enclose(empirical_risk / M, values, _BITS), value, _BITS)
-        value = enclose(M * empirical_risk, {**values, "empirical_risk": share}, _BITS)
-    return upper_float(value)
+    return upper_float(enclose(_BOUNDS[theorem], values))

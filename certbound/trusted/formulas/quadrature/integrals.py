@@ -6,8 +6,7 @@ from math import floor
 from flint import acb, arb, ctx, fmpq
 
 from certbound.trusted.formulas.expr import Expr, fresh_name, oo, var
-from certbound.trusted.formulas.functions import Number
-from certbound.trusted.formulas.numbers import Undecided, Undefined, precision, to_fraction, to_rational
+from certbound.trusted.formulas.numbers import Number, Undecided, Undefined, precision, to_fraction, to_rational
 from certbound.trusted.formulas.quadrature.asymptotics import Expansion, expand
 from certbound.trusted.formulas.quadrature.body import Body, unfolded
 from certbound.trusted.formulas.quadrature.powers import DIVERGENT, Tail

@@ -13,8 +13,7 @@ from functools import cached_property
 
 from flint import arb, arb_series, ctx, fmpq
 
-from certbound.trusted.formulas.functions import Number
-from certbound.trusted.formulas.numbers import Undecided, to_fraction, to_rational
+from certbound.trusted.formulas.numbers import Number, Undecided, to_ball, to_fraction, to_rational
 
 Exponent = int | Fraction
 Monomial = tuple[Exponent, Exponent]  # (p, q), so that tuples compare as the monomials grow
@@ -49,7 +48,7 @@ class Tail:
         """Of a monomial, from the start on."""
         if (p, q) >= DIVERGENT:
             raise Undecided("the bound on the tail has no finite total")
-        rate, order = arb(to_rational(-p - 1)), arb(to_rational(q + 1))
+        rate, order = to_ball(-p - 1), to_ball(q + 1)
         return -(self.log_start**order) / order if p == -1 else (rate * self.log_start).gamma_upper(order) / rate**order
 
     def term(self, coefficient: Number | int, monomial: Monomial = CONSTANT) -> Powers:
@@ -133,7 +132,7 @@ class Powers:
         else:
             factor = _exact_if_possible(arb(scale) ** to_rational(exponent))
         monomial = exponent_of(to_rational(p * exponent)), exponent_of(to_rational(q * exponent))
-        return self.tail.term(factor, monomial) * unit.compose(lambda x: x ** arb(to_rational(exponent)))
+        return self.tail.term(factor, monomial) * unit.compose(lambda x: x ** to_ball(exponent))
 
     def log(self) -> Powers:
         (p, q), scale, unit = self._factored()
