@@ -15,7 +15,7 @@ from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.printing import plain, pretty
 from certbound.papers.proved import Proved
 from certbound.papers.reading.claims import read_paper
-from certbound.papers.reading.context import EUCLIDEAN, Fact
+from certbound.papers.reading.context import EUCLIDEAN, Fact, Standing
 from certbound.papers.reading.document import SUFFIXES
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.relations import Claim
@@ -23,6 +23,7 @@ from certbound.papers.reading.sorts import Sorts
 from certbound.papers.results import FLAGS, SETTLED, PaperCheck, StepResult, Use
 from certbound.papers.running import decide_all, get_ready
 from certbound.papers.terms import proposition
+from certbound.trusted.formulas.expr import COMPARISONS
 from certbound.trusted.status import Status
 
 _DEFAULT_SECONDS, _STEPS_A_SECOND = 10, 1_000
@@ -144,11 +145,13 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Pr
     uses = sorted({_use(fact, fact in widened, claim, proved) for fact in used})
     unsure = [use.said_from(claim.place) for use in uses if finding.is_proof and not use.is_given]
     status, reason, conditions = finding.status, finding.reason, (*finding.conditions, *unsure)
+    wordings = [] if claim.relation is None else _wordings(claim.relation, claim.setting.sorts)
+    if finding.is_proof and (source := _repeated(claim, used, proved)):
+        reason = f"It repeats {source.place}, which is not proved."
+        return replace(result, status=Status.OPEN, reason=reason, needs=wordings[0])
     if conditions:
         status, reason = Status.CONDITIONAL, f"It holds if {'; '.join(conditions)}." + _ONLY_READ * bool(unsure)
-    elif (
-        claim.relation is not None and finding.needs and finding.needs in _wordings(claim.relation, claim.setting.sorts)
-    ):
+    elif finding.needs in wordings:
         reason = "It needs a fact from elsewhere."
     elif finding.is_proof and (steps := [fact.place for fact in used if proved.holds(fact, claim)]):
         reason = f"It follows from what was proved at {', '.join(dict.fromkeys(map(str, steps)))}."
@@ -169,16 +172,27 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Pr
     )
 
 
+def _repeated(claim: Claim, used: list[Fact], proved: Proved) -> Fact | None:
+    """An earlier claim that is the step itself. To restate a definition, or the ends of a chain, is a step."""
+    if claim.relation is None or claim.relation.op not in COMPARISONS:
+        return None
+    step = proposition(claim.relation)
+    forms = (step, step.with_args(*step.args[::-1])) if step.op == "==" else (step,)
+    claims = (x for x in used if x.standing == Standing.CLAIMED and x.rank and not (x.links or proved.holds(x, claim)))
+    return next((fact for fact in claims if fact.claim in forms), None)
+
+
 def _use(fact: Fact, is_widened: bool, claim: Claim, proved: Proved) -> Use:
     text = pretty(_typed(fact.claim, claim.setting.sorts))
     if is_widened:
-        return Use(fact.place, f"{text} throughout", fact.throughout.content in claim.setting.certain)
+        is_given = fact.throughout.content in claim.setting.certain or (fact.defines and proved.holds(fact, claim))
+        return Use(fact.place, f"{text} throughout", is_given)
     return Use(fact.place, text, fact.content in claim.setting.certain or proved.holds(fact, claim))
 
 
-def _wordings(relation: Relation, sorts: Sorts) -> tuple[str, str]:
+def _wordings(relation: Relation, sorts: Sorts) -> list[str]:
     typed = relation.map(lambda side: _typed(side, sorts))
-    return pretty(typed), pretty(proposition(typed))
+    return [pretty(typed), pretty(proposition(typed))]
 
 
 def _typed(term: Expr, sorts: Sorts) -> Expr:

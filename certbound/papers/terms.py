@@ -25,6 +25,7 @@ ARRAY_OPERATORS = frozenset({"plus", "scale", "matmul", "transpose", "inverse", 
 CONNECTIVES = frozenset({"and", "or", "not", "implies"})
 INDEX_LETTERS = frozenset({"i", "j", "k", "l", "s", "t", "ell", "tau"})
 COUNTS = frozenset({"n", "N", "m", "T", "d", "K"})
+AVERAGES = ("E", "P", "Var")  # as they are parsed
 EUCLIDEAN = ("2", "F")  # the norms that come from the inner product
 
 OUTCOME = "ω"  # the variable that an expectation binds, and the label of a random symbol's value
@@ -190,6 +191,13 @@ def match(pattern: Expr, term: Expr, holes: frozenset[str], found: Values) -> bo
         pairs[0] = (body_at(pattern, var(common)), body_at(term, var(common)))
     matched = all(match(part, other, holes, found) for part, other in pairs)
     return matched and not (pattern.binds and any(common in value.free for value in found.values()))
+
+
+def has_identity(array: Expr) -> bool:
+    """Among its summands."""
+    if array.op == "matmul":
+        return all(map(has_identity, array.args))
+    return array is IDENTITY or (array.op in ("plus", "scale") and any(map(has_identity, array.args)))
 
 
 def is_discrete(domain: Expr) -> bool:

@@ -42,8 +42,8 @@ def test_a_convention_is_listed_as_a_condition(last):
     [
         (r"We have \[ f(a) \le g(a). \] Hence \[ f(a) + 1 \le g(a) + 1. \]", "f(a) ≤ g(a) (line 1)"),
         (r"Taking logarithms, \[ f(a) \le g(a). \] Hence \[ 2 f(a) \le 2 g(a). \]", "f(a) ≤ g(a) (line 1)"),
-        (r"Let $i$ be such that $x_i \ge 0$. Then \[ \sum_{i=1}^n x_i \ge 0. \]", "x_i ≥ 0 throughout (line 1)"),
-        (r"Suppose that $f(x) = x$. Then \[ f(y) + 1 = y + 1. \]", "f(x) = x (line 1)"),
+        (r"Suppose that $x_i \ge 0$. Then \[ \sum_{i=1}^n x_i \ge 0. \]", "x_i ≥ 0 throughout (line 1)"),
+        (r"Suppose that $f(x) = x$. Then \[ f(y) + 1 = y + 1. \]", "f(x) = x throughout (line 1)"),
         (r"\[ w^t \cdot w^t = w^{2t} \]", "the superscripts of w are powers"),
         (r"\[ (A + B)^2 = A^2 + 2AB + B^2 \]", "A and B are numbers"),
         (r"\[ \E[c X] = c \E[X] \]", "c is not random"),

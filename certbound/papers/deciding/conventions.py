@@ -1,19 +1,24 @@
 """What papers leave unsaid. A proof may assume these, and its result then lists them as conditions."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 
+from certbound.errors import InputError
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.shapes import factors
+from certbound.papers.deciding.unfolding import put_under_an_expectation
 from certbound.papers.printing import plain, pretty
+from certbound.papers.reading.context import Fact
+from certbound.papers.reading.definitions import Application
 from certbound.papers.reading.grounds import needs_for_a_value
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import (
     COUNTS,
-    IDENTITY,
+    INDEX_LETTERS,
     OUTCOME,
     at_most,
     atoms,
     domain_size,
+    has_identity,
     is_name,
     key_of,
     named_parts,
@@ -78,6 +83,21 @@ def usually_positive(goal: Expr, sorts: Sorts, real: Set[str]) -> frozenset[str]
     return frozenset(found)
 
 
+def of_either_sign(facts: Iterable[Expr], variates: Set[str]) -> set[str]:
+    """By `key_of`: what the paper lets be negative, so that no custom makes it positive."""
+    found = {name + places for name in variates - COUNTS for places in ("", "_")}
+    for fact in facts:
+        if fact.op == "in" and fact.args[1].op == "listed":
+            found.add(key_of(fact.args[0]))
+        elif fact.op in ("<", "<="):
+            small, large = fact.args
+            if small.op == "num" and small.label < 0:
+                found.add(key_of(large))
+            if large.op == "num" and (large.label <= 0 or small.op == "Abs"):
+                found.add(key_of(small.args[0] if small.op == "Abs" else small))
+    return found
+
+
 def strongest(conditions: Collection[Expr]) -> list[Expr]:
     """Without those that another plainly gives, as n ≥ 1 gives n > 0, n ≥ 0 and n ≠ 0."""
     zero, given = num(0), set[Expr]()
@@ -124,7 +144,6 @@ def randomness(
         for side in fact.args
         if side.op == "var"
     }
-    variates = {*variates, *_functions_of_variates(facts, sorts, variates)}
     outside = _keys(goal, sorts, within=False)
     # A range alone does not make a letter fixed: a label y lies in [-1, 1].
     unaveraged = outside.union(*(_keys(x, sorts, within=False) for x in facts if operators(x) & {"E", "P", "Var"}))
@@ -151,15 +170,44 @@ def randomness(
     return every - fixed, every & fixed
 
 
-def _functions_of_variates(facts: Sequence[Expr], sorts: Sorts, variates: Set[str]) -> Iterator[str]:
+def with_their_functions(variates: Set[str], facts: Sequence[Fact], sorts: Sorts) -> frozenset[str]:
+    """The random symbols, and each that the paper defines from one, as it does the iterates of a stochastic method."""
+    sources: dict[str, set[str]] = {}
     for fact in facts:
-        is_named = fact.op == "==" and fact.args[0].op == "var" and fact.args[0].label not in _CONSTANTS
-        if is_named and fact.args[1].op != "opaque":
-            keys = _keys(fact.args[1], sorts, within=False)
-            if any(
-                key.rstrip("_^()[]") in variates or key == "X" for key in keys if sorts.shapes.get(key) != Shape.MATRIX
-            ):
-                yield fact.args[0].label
+        is_named = fact.defines and is_name(name := _base(fact.claim.args[0])) and fact.claim.args[1].op != "opaque"
+        if is_named and not (fact.rank and name.label in _CONSTANTS):  # such a letter soon has another meaning
+            keys = _keys(fact.claim.args[1], sorts, within=False) - fact.content.parameters
+            sources.setdefault(symbol_of(name).label, set()).update(
+                x for x in keys if sorts.shapes.get(x) != Shape.MATRIX
+            )
+    found = frozenset(variates)
+    while more := {x for x, keys in sources.items() if any(_seems_random(key, sorts, found) for key in keys)} - found:
+        found |= more
+    return found
+
+
+def _base(term: Expr) -> Expr:
+    return term.args[0] if term.op == "pow" else term
+
+
+def held_fixed(uses: Sequence[Application], sorts: Sorts, variates: Set[str], random: Set[str]) -> set[str]:
+    """The symbols that go under the E of a definition such as L(θ) = E[ℓ(θ, Z)], which must not average over them."""
+    found = set()
+    for use in uses:
+        for average, value in put_under_an_expectation(use):
+            body, law = average.args
+            keys = _keys(value, sorts, within=False) - use.bound
+            evident = {key for key in keys if _seems_random(key, sorts, variates)}
+            own = (law.free & body.free if law.label else body.free) - use.definition.parameters
+            is_averaged = OUTCOME in use.bound and not law.label
+            if own & {_stem(key) for key in evident} or (is_averaged and evident):
+                raise InputError("Written out, the definition would average over its own argument.")
+            found |= (keys & random) - INDEX_LETTERS if is_averaged else set() if law.label else evident
+    return found
+
+
+def _stem(key: str) -> str:
+    return key.rstrip("_^()[]")
 
 
 def _made_of_capitals(facts: Sequence[Expr]) -> set[str]:
@@ -182,7 +230,7 @@ def _keys(term: Expr, sorts: Sorts, within: bool) -> set[str]:
 
 
 def _seems_random(key: str, sorts: Sorts, variates: Set[str]) -> bool:
-    stem = key.rstrip("_^()[]")
+    stem = _stem(key)
     is_variate = stem in _VARIATES and sorts.shapes.get(key) != Shape.MATRIX
     return stem in variates or is_variate or any(mark in stem for mark in _ESTIMATES)
 
@@ -212,19 +260,12 @@ def _capitals(term: Expr, sorts: Sorts) -> set[Expr]:
 def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> Iterator[str]:
     """What the notation takes for granted: a letter under a sum or an integral is constant, and I has one size."""
     for part in goal.subterms():
-        if part.op == "total" and part.args[1].op != "law":
+        if part.op in ("total", "product", "sup", "inf") and part.args[1].op != "law":
             defined = {x.args[0] for x in facts if x.op == "==" and part.binds in x.args[1].free}
             is_integral = part.args[1].op in ("interval", "measure")
             for letter in atoms(part.args[0]):
                 may_vary = letter in defined or (is_integral and (sorts.is_function(letter) or letter.label == "g"))
                 if letter.op == "var" and letter.label != part.binds and may_vary:
                     yield f"{pretty(letter)} does not depend on {pretty(str(part.binds))}"
-        if part.op == "trace" and _has_identity(part.args[0]):
+        if part.op == "trace" and has_identity(part.args[0]):
             yield "each identity matrix has the same size"
-
-
-def _has_identity(array: Expr) -> bool:
-    """Among its summands."""
-    if array.op == "matmul":
-        return all(map(_has_identity, array.args))
-    return array is IDENTITY or (array.op in ("plus", "scale") and any(map(_has_identity, array.args)))

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
 from certbound.formula import Expr, var
 from certbound.papers.deciding.findings import Task
 from certbound.papers.printing import pretty
-from certbound.papers.terms import INDEX_LETTERS, at_most, body_at, conjuncts, node, transformed
+from certbound.papers.terms import AVERAGES, INDEX_LETTERS, at_most, body_at, conjuncts, node, transformed
 
-_AVERAGES = ("E", "P", "Var")
+_VARIATES = frozenset("XYZ")
 _OVER_ALL = node("law", label="")
 
 
@@ -64,6 +65,8 @@ def with_one_expectation(claim: Expr, task: Task) -> Loosened:
     names_an_index = any(law.free - claim.free for law in laws)
     is_varied = len({part.args[1] for part in _outermost(claim)}) > 1
     is_about_the_body = all(_names_a_part(part) for part in _outermost(claim))
+    if any(_differ_by_design(*pair) for pair in permutations(_outermost(claim), 2)):
+        return Loosened(claim, task, [])
     if not (is_varied or names_an_index) or len(sources) > 1 or not is_about_the_body or not _are_nested(letters):
         return Loosened(claim, task, [])
     facts = tuple(replace(fact, claim=_unlabelled(fact.claim, laws)) for fact in task.facts)
@@ -71,13 +74,22 @@ def with_one_expectation(claim: Expr, task: Task) -> Loosened:
     return Loosened(_unlabelled(claim, laws), replace(task, facts=facts), [condition])
 
 
+def _differ_by_design(first: Expr, second: Expr) -> bool:
+    """Of one body, over other variables: E_X f(X, Y) is neither E_{X,Y} f(X, Y) nor E f(X, Y)."""
+    (body, law), other = first.args, second.args[1]
+    if body is not second.args[0] or law is other or not law.label:
+        return False
+    left_out = (body.free & (other.free if other.label else _VARIATES)) - law.free - INDEX_LETTERS - {"n"}
+    return bool(left_out) or (law.free == other.free and law.label.count(",") == other.label.count(","))
+
+
 def _is_unconditional(term: Expr) -> bool:
-    return term.op in _AVERAGES and "|" not in term.args[1].label
+    return term.op in AVERAGES and "|" not in term.args[1].label
 
 
 def _outermost(term: Expr) -> list[Expr]:
     """The expectations that stand under no other, but for E_a E_b."""
-    if term.op in _AVERAGES:
+    if term.op in AVERAGES:
         is_repeated = term.op == term.args[0].op == "E"
         return [term, *(_outermost(term.args[0]) if is_repeated else [])] if _is_unconditional(term) else []
     return [part for arg in term.args for part in _outermost(arg)]
@@ -95,7 +107,7 @@ def _are_nested(letters: list[set[str]]) -> bool:
 
 
 def _unlabelled(term: Expr, laws: set[Expr]) -> Expr:
-    if term.op not in _AVERAGES:
+    if term.op not in AVERAGES:
         return term.with_args(*(_unlabelled(arg, laws) for arg in term.args)) if term.args else term
     body, law = term.args
     if law not in laws and law is not _OVER_ALL:

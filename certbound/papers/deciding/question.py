@@ -11,16 +11,26 @@ import z3
 from certbound.errors import CertboundError, InputError
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.arithmetic import Work, by_solver, is_contradictory
-from certbound.papers.deciding.conventions import randomness, strongest, usual_ranges, usually_positive
+from certbound.papers.deciding.conventions import (
+    held_fixed,
+    of_either_sign,
+    randomness,
+    strongest,
+    usual_ranges,
+    usually_positive,
+    with_their_functions,
+)
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.instances import relevant_instances, values_for
+from certbound.papers.deciding.premises import UNSTATED, Premise, at_some_points, denied, leave_no_room
 from certbound.papers.deciding.search import Customs, Search
+from certbound.papers.deciding.shapes import is_nonnegative
 from certbound.papers.deciding.tactics import Tactics
-from certbound.papers.deciding.unfolding import Unfolding
+from certbound.papers.deciding.unfolding import Unfolding, hidden_letters, with_dependence_shown
 from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, World, shared_out
 from certbound.papers.printing import pretty
 from certbound.papers.reading.context import Fact
-from certbound.papers.reading.definitions import Definition, unfolded
+from certbound.papers.reading.definitions import Application, Definition, unfolded
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.grounds import Ground, Grounds, Kind, needs_for_a_value, needs_of_limits
 from certbound.papers.reading.meaning import meaning_for
@@ -69,7 +79,8 @@ class Question:
         self.euclidean = euclidean and not (task.has_other_norm or has_dual)
         self._definitions = unfolding.definitions(task.facts)
         used: set[Definition] = set()
-        self.written_out = unfolded(claim, list(self._definitions), used, depth)
+        self._applications: list[Application] = []
+        self.written_out = unfolded(claim, list(self._definitions), used, depth, self._applications)
         self.definitions = {self._definitions[each] for each in used}
         self._facts = {
             at: unfolded(fact.claim, [each for each in self._definitions if each in used], set(), depth)
@@ -77,9 +88,10 @@ class Question:
             if at not in self.definitions
         }
         facts = list(self._facts.values())
-        random, self.fixed = randomness(self.written_out, facts, task.sorts, task.random, task.unread)
-        self._random = random | more_random
-        self.goal = self.typed(self.written_out)
+        variates = with_their_functions(task.random, task.facts, task.sorts)
+        random, self.fixed = randomness(self.written_out, facts, task.sorts, variates, task.unread)
+        self._random, self._held = random | more_random, held_fixed(self._applications, task.sorts, variates, random)
+        self.goal = self.typed(with_dependence_shown(self.written_out, [x for x in task.facts if not x.rank]))
         self._world = cache(lambda seed, is_typical: self._new_world(self.plan, seed, is_typical))
 
     def unfolded(self, claim: Expr) -> Expr:
@@ -94,11 +106,17 @@ class Question:
 
     @cached_property
     def facts(self) -> dict[int, tuple[Expr, frozenset[str]]]:
+        return self._typed_facts(self._facts)
+
+    def _typed_facts(self, claims: dict[int, Expr]) -> dict[int, tuple[Expr, frozenset[str]]]:
         found, bound = {}, {str(part.binds) for part in self.goal.subterms() if part.binds} - self.goal.free
-        for at, claim in self._facts.items():
-            general = self.task.facts[at].general | _implied_general(self.task.facts[at], bound)
+        for at, claim in claims.items():
+            fact = self.task.facts[at]
+            general = fact.general | (_implied_general(fact, bound) - fact.pinned)
+            general -= hidden_letters(claim, self.task.facts) if general else set()
+            outcomes = set() if fact.is_on_an_event else {OUTCOME}
             with suppress(InputError):
-                found[at] = _with_numbers(_with_fractions(self.typed(claim, general))), general | {OUTCOME}
+                found[at] = _with_numbers(_with_fractions(self.typed(claim, general))), general | outcomes
         return found
 
     @cached_property
@@ -118,24 +136,33 @@ class Question:
     @cached_property
     def conditions(self) -> list[Expr]:
         """The usual ranges, less those that the paper's own exclude."""
-        capped = {
-            claim.args[0]
-            for claim, _ in self.facts.values()
-            if claim.op in ("<", "<=") and claim.args[1].op == "num" and claim.args[1].label <= 0
-        }
-        stated = {claim for claim, _ in self.facts.values()}
-        usual = [each for each in usual_ranges(self.goal, self.task.sorts, self.task.signless) if each not in stated]
-        return [each for each in usual if each.op == "!=" or each.args[1] not in capped]
+        stated = [claim for claim, _ in self.facts.values()]
+        usual = usual_ranges(self.goal, self.task.sorts, self.task.signless | self._signless)
+        # A range of the paper's own that is wider than the usual one is meant to be.
+        wider = {node("<", x.args[0], num(1)) for x in stated if x.op in ("<", "<=") and _exceeds_one(x.args[1])}
+        wider |= {node("<", *x.args) for x in stated if x.op == "<=" and self.goal.op == "<"}
+        usual = [each for each in usual if each not in stated and each not in wider]
+        usual = [x for x in usual if x.op == "!=" or key_of(x.args[1]) not in self._signless or x.args[1].op == "var"]
+        letters = frozenset[str]().union(*(each.free for each in usual))
+        ties = [x for x in stated if x.free and x.free <= letters and _is_plain(x)]
+        if all(_limited(x) is not None and x.args[0] in (num(0), num(1)) for x in ties):
+            return usual
+        meaning = meaning_for(self.task.sorts)
+        premises = [*(Premise(0, False, x) for x in ties), *(Premise(UNSTATED, True, x) for x in usual)]
+        while premise := denied(premises, meaning):
+            premises.remove(premise)
+        return [each.claim for each in premises if each.is_used]
+
+    @cached_property
+    def _signless(self) -> set[str]:
+        found = of_either_sign((claim for claim, _ in self.facts.values()), self.task.random)
+        is_a_range = (term := _limited(_with_fractions(self.goal))) is not None  # it would be its own condition
+        return found | {key_of(term)} if is_a_range and term is not None else found
 
     @cached_property
     def positive(self) -> frozenset[str]:
         """By `key_of`: the families that are positive by custom, and that the paper gives no lower end."""
-        claims = [claim for claim, _ in self.facts.values() if claim.op in ("<", "<=")]
-        ranged = {key_of(x.args[1]) for x in claims if x.args[0].op == "num" and x.args[0].label < 0}
-        ranged |= {key_of(x.args[0]) for x in claims if x.args[1].op == "num" and x.args[1].label <= 0}
-        if _limited(_with_fractions(self.goal)) is not None:
-            return frozenset()  # the step would be its own condition
-        return usually_positive(self.goal, self.task.sorts, self.task.signless) - ranged
+        return usually_positive(self.goal, self.task.sorts, self.task.signless) - self._signless
 
     @cached_property
     def plan(self) -> Plan:
@@ -183,7 +210,7 @@ class Question:
         return False
 
     def grounds(self) -> Grounds:
-        return Grounds(meaning_for(self.task.sorts), self.facts)
+        return Grounds(meaning_for(self.task.sorts), self.facts, {at: self.task.facts[at].guards for at in self.facts})
 
     @cached_property
     def instances(self) -> list[tuple[int, Expr]]:
@@ -243,14 +270,47 @@ class Question:
             used = self._with_fewer_conditions(used | self._for_a_value(search, grounds), grounds)
         except (CertboundError, z3.Z3Exception):  # the work is spent, or the clock has interrupted z3
             return None
-        stated = _conditions(used)
-        if stated or theorem.assumptions:
-            # Anything follows from grounds that contradict each other, or the ranges that the paper gives. So it
-            # does from sums whose limits cannot all be whole numbers.
-            claims = [*stated, *(self.facts[at][0] for at in self.ranges if stated)]
-            if is_contradictory(sorted({*theorem.assumptions, *map(grounds.meaning.of, claims)}, key=lambda x: x.key)):
-                return None
-        return self._finding(used, laws)
+        # Anything follows from sums whose limits cannot all be whole numbers.
+        if theorem.assumptions and is_contradictory(sorted(theorem.assumptions, key=lambda x: x.key)):
+            return None
+        if (stated := _conditions(used)) and leave_no_room([*{*stated, *self.conditions}], grounds.meaning):
+            return None
+        if (premise := self._denied(used, grounds)) is None:
+            return self._finding(used, laws)
+        is_stale = premise.rank and premise.place in usable
+        return self.proof([at for at in usable if at != premise.place], work) if is_stale else None
+
+    def _denied(self, used: set[Ground], grounds: Grounds) -> Premise | None:
+        """A premise of the proof that cannot hold with the others, or that gives way to something else in the paper."""
+        facts = self.task.facts
+        premises = [Premise(UNSTATED, True, claim) for claim in _conditions(used)]
+        premises += [
+            Premise(facts[each.about].rank, True, each.instance, each.about)
+            for each in used
+            if isinstance(each.about, int) and each.instance is not None
+        ]
+        premises += [premise for use in self._applications for premise in self._premises_of(use)]
+        if not premises:
+            return None
+        premises = [each._replace(claim=at_some_points(each.claim, grounds.domains)) for each in premises]
+        premises.sort(key=lambda each: spelling(each.claim))
+        claims = [each.claim for each in premises]
+        others = self._typed_facts({at: fact.claim for at, fact in enumerate(facts)})
+        near = {claim: at for claim, (at, _) in relevant_instances(others, grounds.meaning, claims).items()}
+        near |= {claim: at for at, (claim, _) in others.items() if _is_plain(claim) and not facts[at].general}
+        places = {each.place for each in premises}
+        premises += [Premise(facts[at].rank, False, claim, at) for claim, at in near.items() if at not in places]
+        signs = [node("<=", num(0), x) for each in premises for x in atoms(each.claim) if is_nonnegative(x)]
+        return denied(premises, grounds.meaning, [*map(grounds.meaning.of, dict.fromkeys(signs))])
+
+    def _premises_of(self, use: Application) -> Iterator[Premise]:
+        """The equation that was used, and what it asks of the values that it was used at."""
+        fact, head, body = self.task.facts[at := self._definitions[use.definition]], *use.definition[:2]
+        moved = {name for name, value in use.values.items() if value is not var(name)}
+        for claim in (equal(head, body), *(guard for guard in fact.guards if guard.free & moved)):
+            if not (claim := claim.subs(use.values)).free & use.bound:
+                with suppress(InputError):
+                    yield Premise(fact.rank, True, _with_numbers(self.typed(claim)), at)
 
     def _for_a_value(self, search: Search, grounds: Grounds) -> set[Ground]:
         if not (needs := [*needs_for_a_value(self.goal), *needs_of_limits(self.goal)]):
@@ -289,6 +349,13 @@ class Question:
         conditions = sorted({*map(_condition, strongest(_conditions(used)))})
         stated = [(each.about, each.widened - {OUTCOME}) for each in used if isinstance(each.about, int)]
         widened = sorted({at for at, names in stated if names - self.task.facts[at].general})
+        for use in self._applications:
+            if any(value is not var(name) or name in use.bound for name, value in use.values.items()):
+                at = self._definitions[use.definition]
+                widened += [at] * bool(self.task.facts[at].rank and at not in widened)
+        conditions += [
+            f"{name} is held fixed under E" for name in sorted({pretty(x.rstrip("_^()[]")) for x in self._held})
+        ]
         status = Status.CONDITIONAL if conditions else Status.PROVED
         return Finding(
             status, facts=facts, widened=widened, laws=laws, hypotheses=sorted(assumed), conditions=conditions
@@ -341,6 +408,14 @@ def _with_fractions(claim: Expr) -> Expr:
         return claim
     values = [rational_constant(x) if operators(x) <= {"num", "neg", "div"} else None for x in claim.args]
     return claim.with_args(*(x if value is None else num(value) for x, value in zip(claim.args, values, strict=True)))
+
+
+def _is_plain(claim: Expr) -> bool:
+    return claim.op in COMPARISONS and all(atom.op == "var" for atom in atoms(claim))
+
+
+def _exceeds_one(term: Expr) -> bool:
+    return term.op == "num" and term.label > 1
 
 
 def _is_a_share(claim: Expr) -> bool:

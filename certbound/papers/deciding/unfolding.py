@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from certbound.formula import Expr, var
 from certbound.papers.reading.context import Fact
-from certbound.papers.reading.definitions import Definition, definition, unfolded
-from certbound.papers.terms import operators
+from certbound.papers.reading.definitions import Application, Definition, definition, unfolded
+from certbound.papers.terms import AVERAGES, DEPENDS, named_parts, node, operators, transformed
 
 _DEEPEST, _MOST_SINGLES = 6, 5
 
@@ -18,7 +18,45 @@ class Unfolding(NamedTuple):
     def definitions(self, facts: Sequence[Fact]) -> dict[Definition, int]:
         if self.only:
             return {self.only[1]: self.only[0]}
-        return {definition(*fact.claim.args): at for at, fact in enumerate(facts) if fact.defines}
+        return {_definition(fact, facts): at for at, fact in enumerate(facts) if fact.defines}
+
+
+def _definition(fact: Fact, facts: Sequence[Fact]) -> Definition:
+    given = definition(*fact.claim.args)
+    if not given.parameters:
+        return given
+    return given._replace(parameters=given.parameters - fact.pinned - hidden_letters(given.body, facts))
+
+
+def hidden_letters(term: Expr, facts: Sequence[Fact]) -> frozenset[str]:
+    """Those on which a letter of the term depends by its definition, as r does on i after "let r = y_i - x_i"."""
+    values = {x.claim.args[0].label: x.claim.args[1].free for x in facts if x.defines and x.claim.args[0].op == "var"}
+    found = frozenset[str]()
+    while more := frozenset[str]().union(*(values.get(name, ()) for name in term.free | found)) - found:
+        found |= more
+    return found
+
+
+def with_dependence_shown(term: Expr, facts: Sequence[Fact]) -> Expr:
+    """Such an r is no constant under a sum over i."""
+
+    def shown(part: Expr) -> Expr:
+        if not part.binds:
+            return part
+        letters = [x for x in named_parts(part.args[0]) if x.op == "var" and x.label in part.free]
+        moving = {
+            x: node("at", x, var(part.binds), label=DEPENDS) for x in letters if part.binds in hidden_letters(x, facts)
+        }
+        return part.with_args(part.args[0].replace(moving), *part.args[1:]) if moving else part
+
+    return transformed(term, shown) if any(fact.defines for fact in facts) else term
+
+
+def put_under_an_expectation(use: Application) -> Iterator[tuple[Expr, Expr]]:
+    """Each expectation in the definition, with each value that this use of it puts there."""
+    for part in use.definition.body.subterms():
+        if part.op in AVERAGES:
+            yield from ((part, value) for name, value in use.values.items() if name in part.args[0].free)
 
 
 def thorough() -> list[Unfolding]:

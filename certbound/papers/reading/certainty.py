@@ -22,10 +22,11 @@ from certbound.formula import Expr, num, var
 from certbound.papers.reading.context import EUCLIDEAN, Content, Fact, is_theorem
 from certbound.papers.reading.document import Display, Environment, Heading, Inline, Label
 from certbound.papers.reading.grammar import Mood, Phrase, Understood, conditions_in, is_unrestricted, understand
-from certbound.papers.reading.inline import ASSIGNMENTS, Mention, letters_in
+from certbound.papers.reading.inline import ASSIGNMENTS, Mention, letters_in, subjects_in
 from certbound.papers.reading.prose import Sentence
-from certbound.papers.reading.relations import Claim
+from certbound.papers.reading.relations import ORDERS, Claim
 from certbound.papers.terms import COUNTS, INDEX_LETTERS, is_name, symbol_of
+from certbound.trusted.formulas.expr import COMPARISONS
 
 _SUPPOSING = (Mood.DEFINE, Mood.LET, Mood.SUPPOSE, Mood.WHERE)
 _RESTRICTING = (Mood.IF, Mood.EACH)
@@ -108,6 +109,8 @@ class Certainty:
             mood = Mood.DEFINE
         if not claims or any(claim.relation is None for claim in claims):
             self._end_suppositions()
+        is_drawn = any(x.relation is None or x.relation.op not in (*COMPARISONS, *ORDERS) for x in claims)
+        self._rebind(subjects_in(display) if is_drawn else ())
         if ASSIGNMENTS.intersection(token.text for token in display.tokens):
             self._rebind(letters_in(display))
         for claim in claims:
@@ -256,11 +259,15 @@ def _spelling(mentions: Mapping[int, Mention]) -> dict[int, str]:
 
 
 def _confines_a_parameter(fact: Fact) -> bool:
-    """As η > 0, δ < 1 and n ∈ ℤ do."""
+    """As η > 0, δ < 1, n ≥ 1 and n ∈ ℤ do. Any other threshold, as in p ≥ 2, has a case on its other side."""
     claim = fact.claim
     letters = [side for side in claim.args if side.free and side is not var("Z_bb")]
     is_range = claim.op in ("<", "<=", "in") and len(letters) == 1 and letters[0].op == "var"
-    return is_range and letters[0].label not in _RUNNING
+    if not is_range or letters[0].label in _RUNNING:
+        return False
+    low, high = claim.args
+    is_floor = low is num(0) or (low is num(1) and claim.op == "<=" and high.label in COUNTS | INDEX_LETTERS)
+    return claim.op == "in" or is_floor or high is num(1)
 
 
 def _name_of(side: Expr) -> frozenset[str]:

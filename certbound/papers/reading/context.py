@@ -1,7 +1,7 @@
 """What a paper seems to have said so far, each thing in the scope of its theorem, proof or section."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -48,6 +48,11 @@ class Fact:
     general: frozenset[str] = frozenset()  # it is said to hold for all values of these
     defines: bool = False  # it is an equation whose left side may be replaced by its right side
     place: Place = field(default=Place("", 0), compare=False)
+    guards: tuple[Expr, ...] = ()  # what was said of its indices and arguments, which other values must meet too
+    pinned: frozenset[str] = frozenset()  # those of them that stand for one particular value
+    is_on_an_event: bool = False  # so it says nothing of an expectation
+    links: tuple[Expr, ...] = ()  # the steps of the chain whose ends it compares
+    rank: int = 0  # at a step: 0 if it is certain there, and otherwise the larger the older it is
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -58,6 +63,9 @@ class Fact:
         """The same for every value of its indices and arguments."""
         places = (part.args[1:] for part in self.claim.subterms() if part.op in ("at", "pow"))
         return replace(self, general=frozenset(x.label for args in places for x in args if x.op == "var"))
+
+    def on_an_event(self) -> "Fact":
+        return replace(self, standing=Standing.CLAIMED, defines=False, is_on_an_event=True)
 
     @property
     def content(self) -> Content:
@@ -118,6 +126,7 @@ class Context:
         self.letters: set[str] = set()
         self.variables: set[str] = set()
         self.signless: set[str] = set()  # said to be any real number
+        self.particular: set[str] = set()  # the letters that stand for one value, as after "there is an i"
         self.is_modular = False
         self.has_other_norm = False  # ‖·‖ is said to be one that need not be Euclidean
 
@@ -138,7 +147,7 @@ class Context:
 
     def heading(self, level: int, certain: Collection[Content]) -> None:
         """Definitions, the ranges of counts and what is certain are kept, and other assumptions for one section."""
-        self.just_unread = set()
+        self.just_unread, self.particular = set(), set()
         if level == 0:
             kept = [fact for fact in self.facts if fact.content in certain]
             self._begin_chapter()
@@ -155,6 +164,8 @@ class Context:
         self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], set()
 
     def environment(self, name: str, begins: bool) -> None:
+        if (is_theorem(name) and begins) or (_ASIDE.match(name) and not begins):
+            self.particular = set()
         if _HYPOTHESIS.match(name) or not (_THEOREM.match(name) or _ASIDE.match(name)):
             self.in_hypothesis = begins if _HYPOTHESIS.match(name) else self.in_hypothesis
         elif begins:
@@ -180,6 +191,11 @@ class Context:
             found = ([fact for fact in found if fact not in scope.hidden] if scope.hidden else found) + scope.facts
         return found
 
+    @property
+    def supposed(self) -> list[Fact]:
+        """In the innermost scope."""
+        return [fact for fact in self._scopes[-1].facts if fact.standing == Standing.ASSUMED]
+
     def withdraw(self, facts: Collection[Fact]) -> None:
         """For the rest of this scope."""
         scope = self._scopes[-1]
@@ -198,20 +214,26 @@ class Context:
         scope.case = []
 
     def facts_about(
-        self, claim: Expr, local: Iterable[Fact], references: Iterable[str], hidden: Collection[Fact]
+        self,
+        claim: Expr,
+        local: Iterable[Fact],
+        references: Iterable[str],
+        hidden: Collection[Fact],
+        certain: Collection[Content],
     ) -> list[Fact]:
         """Those that bear on `claim`, the latest first. One replaces the older ones that it contradicts."""
         in_scope = [*((fact for fact in self.facts if fact not in hidden) if hidden else self.facts), *local]
         cited = [fact for label in references for fact in self._labelled.get(label, [])]
         cited = [fact if fact in in_scope else replace(fact, standing=Standing.CLAIMED) for fact in cited]
-        current = _current(dict.fromkeys([*reversed(in_scope), *cited]))
+        current = _current(dict.fromkeys([*reversed(in_scope), *cited]), certain)
         keys = set(keys_in(claim))
         for fact in [*(fact for fact in current if fact.defines)] * 2:
             if key_of(_subject(fact.claim.args[0])) in keys:
                 keys |= fact.keys
         chosen = [fact for fact in current if fact in cited or _bears_on(fact, keys)]
+        ranks = {fact: 0 if fact.content in certain else age for age, fact in enumerate(chosen, 1)}
         chosen.sort(key=lambda fact: not (fact in cited or fact.defines or fact.claim.size <= 5))
-        return chosen[:MOST_FACTS]
+        return [replace(fact, rank=ranks[fact]) for fact in chosen[:MOST_FACTS]]
 
 
 @lru_cache(maxsize=8192)
@@ -238,7 +260,8 @@ def _bears_on(fact: Fact, keys: set[str]) -> bool:
     return bool(shared) and (len(fact.keys - keys) <= len(shared) or fact.claim.op == "in")
 
 
-def _current(latest_first: Iterable[Fact]) -> list[Fact]:
+def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list[Fact]:
+    """Two certain facts that exclude each other are two cases of one step, so neither stands in for the other."""
     kept: list[Fact] = []
     defined: set[Expr] = set()
     supposed: set[tuple[Expr, ...]] = set()  # the sides of inequalities: a later a > b is the other case of a ≤ b
@@ -254,9 +277,15 @@ def _current(latest_first: Iterable[Fact]) -> list[Fact]:
         else:
             is_replaced = (fact.defines and claim.args[0] in defined) or claim.args[::-1] in supposed
             supposed |= {claim.args} if claim.op in ("<", "<=") and fact.standing == Standing.ASSUMED else set()
-        if not is_replaced:
+        is_a_case = is_replaced and fact.content in certain and all(x.content in certain for x in _rivals(fact, kept))
+        if is_a_case or not is_replaced:
             kept.append(fact)
     return kept
+
+
+def _rivals(fact: Fact, others: Iterable[Fact]) -> Iterator[Fact]:
+    sides = {side for side in fact.claim.args if side.free}
+    return (other for other in others if sides.intersection(other.claim.args))
 
 
 @lru_cache(maxsize=8192)

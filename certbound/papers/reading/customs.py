@@ -9,7 +9,7 @@ from certbound.papers.reading.prose import Sentence
 from certbound.papers.reading.tokens import Place
 
 _EUCLIDEAN = re.compile(r"norms? (?:is|are) (?:the )?Euclidean|Euclidean norm", re.IGNORECASE)
-_OTHER_NORM = re.compile(r"\b(any|arbitrary|general|some|a|operator|spectral|nuclear|sup\w*) norm\b")
+_OTHER_NORM = re.compile(r"\b(any|arbitrary|general|some|a|operator|spectral|nuclear|sup\w*) norm\b|\bdual\b")
 _UNIVERSAL = re.compile(r"\b(universal|absolute|numerical) (\w+ )?constant")
 _HIDES_LOGS = re.compile(r"\b(hid|ignor|suppress|omit|absorb|up to)\w*\b.*log", re.DOTALL)
 

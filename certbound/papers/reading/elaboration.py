@@ -4,16 +4,17 @@ from collections.abc import Set
 from functools import reduce
 from typing import NamedTuple
 
-from certbound.formula import Expr, num, var
+from certbound.formula import Expr, num, oo, var
 from certbound.papers.printing import plain
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
 from certbound.papers.reading.tokens import Unreadable
-from certbound.papers.terms import IDENTITY, OUTCOME, binder, key_of, node, symbol_of
+from certbound.papers.terms import IDENTITY, OUTCOME, binder, has_identity, key_of, named_parts, node, symbol_of
 from certbound.trusted.formulas.expr import add, mul
 
 MOST_MATRIX_POWER = 4
 # A sup over one of these may range over functions of the outcome, as in sup_f E[f].
 _FUNCTIONS = {*"fghXYZUVW", "phi", "varphi", "psi", "ell"}
+_IDENTITIES = ("I", "I_", "I_bold", "I_bold_", "Id")
 _ANY_SHAPE = ("at", "opaque", "gradient", "in", "holds", "law", "measure", "Order", "norm")
 
 
@@ -32,6 +33,7 @@ class _Elaborator:
     def __init__(self, sorts: Sorts, random: Set[str]) -> None:
         self._sorts, self._random = sorts, random
         self._bound: list[str] = []
+        self._identities: set[Expr] = set()  # those with a size, whose trace or norm is taken
 
     def typed(self, term: Expr) -> Typed:
         if self._sorts.key(term) is not None:
@@ -64,7 +66,7 @@ class _Elaborator:
 
     def _named(self, term: Expr) -> Typed:
         shape = self._sorts.shape(term) or Shape.NUMBER
-        if shape == Shape.MATRIX and key_of(term) in ("I", "I_", "I_bold", "I_bold_", "Id"):
+        if shape == Shape.MATRIX and key_of(term) in _IDENTITIES and num(1) not in term.args:  # I_1 is a name
             return Typed(IDENTITY, shape)
         if term.op == "pow":
             term = node("at", *term.args, label="^")
@@ -116,6 +118,8 @@ class _Elaborator:
         return Typed(node("transpose", inside.term), inside.shape, inside.shape == Shape.VECTOR and not inside.is_row)
 
     def _sum(self, term: Expr) -> Typed:
+        if term.op == "add" and {oo, -oo} & set(term.args):
+            raise Unreadable("∞ is not a number that can be added")
         parts = [self.typed(arg) for arg in term.args]
         array = next((part for part in parts if part.shape in ARRAYS), None)
         if array is None:
@@ -186,13 +190,18 @@ class _Elaborator:
             return (
                 node("norm", *terms, label="") if shape == Shape.VECTOR else node("at", var("det"), *terms, label="()")
             )
-        if term.op == "norm" and term.label == "2" and shape == Shape.MATRIX:
+        is_of_a_matrix = term.op == "norm" and shape == Shape.MATRIX and not self._sorts.is_function(term.args[0])
+        if is_of_a_matrix and term.label == "2":
             return node("norm", *terms, label="op")
         if term.op == "norm" and term.label in ("1", "inf"):  # they are not ordered as those of a vector are
             kind = "L" if self._sorts.is_function(term.args[0]) else "matrix" if shape == Shape.MATRIX else ""
             return node("norm", *terms, label=kind + term.label)
         if term.op == "trace" and terms[0] is IDENTITY and term.args[0].op == "at":
             return term.args[0].args[-1]  # the size, which `IDENTITY` does not keep
+        if term.op != "inner" and has_identity(terms[0]):
+            self._identities |= {x for x in named_parts(term) if key_of(x) in _IDENTITIES and x.op == "at"}
+            if len(self._identities) > 1:
+                raise Unreadable("it measures identity matrices of two sizes")
         return term.with_args(*terms)
 
 

@@ -1,6 +1,6 @@
 """What a proof of a step may assume. A theorem of the kernel counts only if it assumes nothing else."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import count
 from typing import NamedTuple
@@ -14,11 +14,13 @@ from certbound.papers.terms import (
     OPENED,
     REAL_OPERATORS,
     at_most,
+    atoms,
     body_at,
     conjunction,
     domain_size,
     equal,
     fixed_exponent,
+    implies,
     is_bounded,
     node,
     over,
@@ -49,6 +51,7 @@ class Ground(NamedTuple):
     kind: Kind
     about: str | int | Expr  # a hypothesis by name, a fact by its place in the list, a condition, or a term
     widened: frozenset[str] = frozenset()  # the variables of a fact that were given other values
+    instance: Expr | None = None  # what the fact then says, and takes for granted of those values
 
 
 class Known(NamedTuple):
@@ -77,9 +80,15 @@ class Closure(NamedTuple):
 
 
 class Grounds:
-    def __init__(self, meaning: Meaning, facts: Mapping[int, tuple[Expr, frozenset[str]]]) -> None:
-        """Each fact comes with the variables that it holds for all values of."""
-        self.meaning, self.facts = meaning, facts
+    def __init__(
+        self,
+        meaning: Meaning,
+        facts: Mapping[int, tuple[Expr, frozenset[str]]],
+        guards: Mapping[int, Sequence[Expr]] | None = None,
+    ) -> None:
+        """Each fact comes with the variables that it holds for all values of: for all that meet its `guards`."""
+        self.meaning, self.facts, self._guards = meaning, facts, guards or {}
+        self.domains: dict[str, Expr] = {}  # of the opened variables
         self._assumed: dict[Term, Ground] = {}
         self._stated: dict[Term, Expr] = {}  # the instances of the facts
         self._opened: dict[Term, Term | None] = {}
@@ -89,6 +98,8 @@ class Grounds:
         """A new variable for a proof to range over."""
         point = symbol(f"{stem.partition(OPENED)[0]}{OPENED}{next(self._serial)}")
         self._opened[var(point.label)] = None if domain is None else self.meaning.of(node("in", point, domain))
+        if domain is not None:
+            self.domains[point.label] = domain
         return point
 
     def closure(self, formula: Term) -> Closure:
@@ -123,9 +134,20 @@ class Grounds:
             raise ProofError("The fact is not said to hold for all values.")
         claim = claim.subs(values)
         widened = frozenset(name for name, value in values.items() if value.op != "var" or value.label != name)
-        known = self._known(conjunction([claim, *needs_for_a_value(claim)]), Ground(Kind.FACT, place, widened))
+        guards = [guard.subs(values) for guard in self._guards.get(place, ()) if guard.free & widened]
+        owed = [guard for guard in guards if self._can_be_shown(guard)]
+        stated = implies(*owed, conjunction([claim, *needs_for_a_value(claim)]))
+        instance = conjunction([stated, *(guard for guard in guards if guard not in owed)])
+        known = self._known(stated, Ground(Kind.FACT, place, widened, instance))
         self._stated[self.closure(known.theorem.formula).formula] = claim
         return known
+
+    def _can_be_shown(self, guard: Expr) -> bool:
+        """Whether it is about a variable whose domain says if it holds. A bare ∑_i does not say whether i ≤ n."""
+        subjects = guard.args[:1] if guard.op == "in" else atoms(guard)
+        domains = [self.domains[x.label].op for x in subjects if x.op == "var" and x.label in self.domains]
+        telling = ("range", "interval", "var" if guard.op == "in" else "such")
+        return bool(domains) and all(op in telling for op in domains)
 
     def condition(self, claim: Expr) -> Known:
         """Anything, since the result will list it."""
@@ -184,13 +206,15 @@ def needs_for_a_value(term: Expr) -> list[Expr]:
 
 def needs_of_limits(term: Expr) -> list[Expr]:
     """Each integral runs upwards, and no sum has fewer than 0 terms. A limit that is a letter alone is a count."""
-    needs = []
-    for domain in term.subterms():
-        if domain.op in ("range", "interval") and domain.args[0] is not -oo and domain.args[1] is not oo:
-            low, high = domain.args
-            is_sum = domain.op == "range"
-            if not (is_sum and low in (num(0), num(1)) and _is_count(high, least=-1 if low is num(0) else 0)):
-                needs.append(node("<=", num(0), domain_size(domain)) if is_sum else node("<=", low, high))
+    needs = [need for part in term.args for need in needs_of_limits(part)]
+    if term.binds and len(term.args) == 2 and term.args[1].op in ("range", "interval") and is_bounded(term.args[1]):
+        # Limits are linear as a rule, so those that move with the variable are worst at one of its ends.
+        needs = [need.subs({term.binds: end}) for need in needs for end in term.args[1].args]
+    if term.op in ("range", "interval") and term.args[0] is not -oo and term.args[1] is not oo:
+        low, high = term.args
+        is_sum = term.op == "range"
+        if not (is_sum and low in (num(0), num(1)) and _is_count(high, least=-1 if low is num(0) else 0)):
+            needs.append(node("<=", num(0), domain_size(term)) if is_sum else node("<=", low, high))
     return [need for need in dict.fromkeys(needs) if not _is_evident(need)]
 
 

@@ -12,6 +12,7 @@ from certbound.papers.reading.conditions import Conditions, read_conditions, sub
 from certbound.papers.reading.context import NORM, Context, Fact, Standing, integer
 from certbound.papers.reading.cursor import stem_of
 from certbound.papers.reading.definitions import is_circular
+from certbound.papers.reading.descriptions import kinds_in, kinds_of_members
 from certbound.papers.reading.document import Display, Inline
 from certbound.papers.reading.grammar import PLAIN_DESCRIPTION
 from certbound.papers.reading.lexemes import (
@@ -29,19 +30,14 @@ from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import Notation, Reading, applied_symbols, lone_letters
 from certbound.papers.reading.parser import Parser
 from certbound.papers.reading.prose import Role, Sentence
+from certbound.papers.reading.reach import confined, singles_out
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place, Token
-from certbound.papers.terms import is_name, key_of, named_parts, node, operators, proposition, symbol_of
+from certbound.papers.terms import COUNTS, is_name, key_of, named_parts, node, operators, proposition, symbol_of
 from certbound.trusted.formulas.expr import COMPARISONS
 
-_NOUN = (
-    r"(?:(?P<MATRIX>matri(?:x|ces)|operators?)|(?P<VECTOR>vectors?)|(?P<iterate>iterates?)"
-    r"|(?P<set>(?:sub)?sets?)|(?P<random>random variables?|(?:stopping|hitting|exit) times?))"
-)
-_NOUN_BEFORE = re.compile(rf"{_NOUN}\s*$")
-_NOUN_AFTER = re.compile(rf"\s*(?:be|is|are|denotes?)\s+(?:(?!of |in )[\w-]+,? +){{0,5}}?{_NOUN}")
-_SIGN = r"(?:non-?negative|(?<!non-)(?<!non)(?P<strict>positive))"
+_SIGN = r"(?:non-?negative|(?<!non-)(?<!non)(?P<strict>positive)|(?<!non-)(?<!non)(?P<below>negative))"
 _KIND = r"(?:random variables?|(?:real )?numbers?|constants?|integers?|reals?|scalars?)"
 _SIGN_BEFORE = re.compile(rf"{_SIGN} {_KIND}\s*$")
 _SIGN_AFTER = re.compile(rf"\s*(?:be|is|are) (?:an? |any )?{_SIGN}(?: {_KIND}|\s*(?:[,.]|$))")
@@ -70,6 +66,7 @@ _OTHER_MEANINGS = {
 }
 _NOWHERE = Place("", 0)
 _CLAIMING = (Role.CLAIM, Role.REASON)
+_OPTIMA = ("argmin", "argmax", "Min", "Max")
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
 
 
@@ -98,6 +95,15 @@ class Said:
     unread: set[str] = field(default_factory=set)  # the letters of which it says more than its facts do
     supposed: set[str] = field(default_factory=set)  # those of them that it does more than give a title
     sized: set[str] = field(default_factory=set)  # those that it calls large or small, which mends no equation
+    particular: set[str] = field(default_factory=set)  # "for some i"
+
+    def confine(self, fact: Fact, context: Context, own: Sequence[Fact] = ()) -> Fact:
+        """To the values that this sentence allows. A definition binds its own letters, so earlier ones do not count."""
+        if fact.defines:
+            return confined(fact, [*self.facts, *own], self.particular)
+        renewed = self.general | fact.general
+        earlier = [each for each in context.supposed if not each.claim.free & renewed]
+        return confined(fact, [*earlier, *self.facts, *own], context.particular - renewed)
 
 
 def read_sentence(sentence: Sentence, context: Context) -> Said:
@@ -110,6 +116,10 @@ def read_sentence(sentence: Sentence, context: Context) -> Said:
             context.observed.iterates |= formula.numbered
             context.observed.numbered |= formula.numbered
             _Formula(formula.lexemes, item.place, context).read(sentence, said, item, role, lead)
+    context.particular = context.particular - said.general | said.particular
+    said.lasting = [said.confine(fact, context) for fact in said.lasting]
+    said.claims = {at: [said.confine(fact, context) for fact in facts] for at, facts in said.claims.items()}
+    said.facts = [said.confine(fact, context) for fact in said.facts]
     context.unread |= said.unread
     if sentence.words.strip():  # what one sentence supposes is for the next
         said.unread |= context.just_unread
@@ -174,6 +184,13 @@ def letters_in(display: Display) -> frozenset[str]:
     return _letters([lexeme for lexeme in lex(display.tokens) if lexeme.kind in SYMBOLS])
 
 
+def subjects_in(display: Display) -> frozenset[str]:
+    """The c of c ∈ A or c ∼ P, which the display may be introducing."""
+    sides, signs = split([x for x in lex(display.tokens) if x.kind != "&"], "RELATION")
+    is_introduced = joined(signs[:1]) in (r"\in", r"\sim")
+    return _letters([x[0] for x in split(sides[0], ",")[0] if is_introduced and is_named(x)])
+
+
 def _mention(lexemes: Lexemes) -> Mention:
     """Until its relations are read, they are of no particular kind."""
     alone, signs = list[Lexeme](), list[str]()
@@ -219,23 +236,27 @@ class _Formula:
         role = Role.SET if joined(signs) == ":=" and role in _CLAIMING else role
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         after = sentence.words_after(item)
-        noun = _NOUN_BEFORE.search(lead[-_NEAR:]) or _NOUN_AFTER.match(after)
+        kinds = [*kinds_in(lead[-_NEAR:], sentence.description(item))]
+        kinds += kinds_of_members(joined(sides[1])) if joined(signs) == r"\in" else []
         nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
         is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])
         if is_listed and (joined(signs[:1]) == r"\sim" or (not signs and _RANDOM.search(nearby))):
             self._context.random |= {
                 stem_of(name) for name in names if name.text[0].isupper() or name.subscript or signs
             }
-        if noun and names and len(sides[0]) > 1 and kind_at(sides[0], 1) == "^" and noun.lastgroup == "iterate":
+        if names and kind_at(sides[0], 1) == "^" and "iterate" in kinds:
             self._context.declared.iterates.add(stem_of(names[0]))
-        elif noun and is_listed:
-            self._name_sort(names, str(noun.lastgroup))
+        for kind in kinds if is_listed else ():
+            self._name_sort(names, kind)
         if is_listed and not signs and role != Role.CASE and sentence.is_settled(item):
             sign = _SIGN_BEFORE.search(lead[-_NEAR:]) or _SIGN_AFTER.match(after)
             said.mentions[id(item)].facts += self._name_sign(names, sign, said, role) if sign else []
         if _VERB.match(after) and _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", after)) + " "):
             (said.sized if _SIZE.match(after) else said.unread).update(said.mentions[id(item)].subjects)
             said.supposed.update(() if _TITLE.match(after) or _SIZE.match(after) else said.mentions[id(item)].subjects)
+        is_an_optimum = joined(signs[:1]) in ("==", ":=", r"\in") and sides[1] and sides[1][0].text in _OPTIMA
+        if is_listed and (is_an_optimum or singles_out(lead[-_NEAR:], after)):
+            said.particular |= {name.text for name in names if not name.subscript}
         if not signs:
             self._context.variables |= {x.text for x in names if _is_no_constant(x, f"{lead[-_NEAR:]} {after}")}
         if kind_at(sides[0], 1) == ":" and names:
@@ -282,14 +303,17 @@ class _Formula:
         """As in "a non-negative random variable X"."""
         op, standing = "<" if words["strict"] else "<=", Standing.CLAIMED if role in _CLAIMING else Standing.ASSUMED
         terms = [Parser((), Reading(Notation())).name(name) for name in names]
-        facts = [Fact(node(op, num(0), term), standing, place=self._place) for term in terms]
+        claims = [node("<", term, num(0)) if words["below"] else node(op, num(0), term) for term in terms]
+        facts = [Fact(claim, standing, place=self._place) for claim in claims]
         said.facts += facts
         said.lasting += facts if role == Role.SET or self._context.states_a_theorem else []
         return facts
 
     def _name_sort(self, names: Lexemes, noun: str) -> None:
         for name in names:
-            if noun == "random":
+            if noun in ("function", "variate"):  # the norms of a random variable are those of a function
+                self._context.declared.functions.add(stem_of(name) + "_" * bool(name.subscript))
+            if noun in ("random", "variate"):
                 self._context.random.add(stem_of(name))
             elif noun == "set" and name.text[0].isupper():
                 self._context.declared.sets.add(stem_of(name) + "_" * bool(name.subscript))
@@ -331,7 +355,9 @@ class _Formula:
             said.unread.update(*(fact.claim.free for fact in facts if fact.claim.op == "=="))
             if is_withheld:
                 return
-            facts = [fact for fact in facts if is_given and (_is_sign(fact) or (fact.defines and role == Role.SET))]
+            kept = [x for x in facts if is_given and (_is_sign(x, context) or (x.defines and role == Role.SET))]
+            others = [fact.on_an_event() for fact in facts if fact not in kept and sentence.is_on_an_event(item)]
+            facts = [*kept, *others]
         if role == Role.CLAIM:
             said.claims[id(item)] = facts
             return
@@ -384,6 +410,8 @@ def _is_limit(fact: Fact) -> bool:
     return fact.claim.op == "in" or (fact.claim.op != "==" and (is_plain or all(x.op == "var" for x in ends)))
 
 
-def _is_sign(fact: Fact) -> bool:
+def _is_sign(fact: Fact, context: Context) -> bool:
+    """Of a letter that is not random."""
     ends = [side for side in fact.claim.args if side.free]
-    return fact.claim.op == "in" or (fact.claim.op in ("<", "<=") and len(ends) == 1 and ends[0].op == "var")
+    is_range = fact.claim.op in ("<", "<=") and len(ends) == 1 and ends[0].op == "var"
+    return fact.claim.op == "in" or (is_range and ends[0].label not in {*"XYZ", *context.random} - COUNTS)

@@ -33,8 +33,9 @@ _CUES = {
 }
 _CUE = re.compile(r"(?i)\b(?=\w)(?:" + "|".join(f"(?P<{role.name}>{words})" for role, words in _CUES.items()) + r")\b")
 # In such a sentence a formula may be true only on an event, or only roughly.
+_CHANCE = re.compile(r"\b(probability|event|w\.h\.p|w\.p|condition(ed|al|ally|ing)? on)\b", re.IGNORECASE)
 _QUALIFIED = re.compile(
-    r"\b(probability|event|w\.h\.p|w\.p|roughly|approximately|informal\w*|heuristic\w*|ignor\w+|up to|wrong|false"
+    r"\b(roughly|approximately|informal\w*|heuristic\w*|ignor\w+|up to|wrong|false"
     r"|incorrect|contradict\w*|in distribution|in expectation)\b",
     re.IGNORECASE,
 )
@@ -93,7 +94,8 @@ _LIFTS = re.compile(
 _TURNS = re.compile(
     r"\b((?<!non-)negative|non-?positive|signs?|zero|vanish\w*|opposite|other(wise)?|cases?|regimes?|symmetry|similarly"
     r"|analogous\w*|revers\w+|instead|tails?|arbitrary|reals?|complex|beyond|outside|remain(s|ing)|rest|exceed\w*"
-    r"|(sub)?paragraph|not|no|now|ranges?|values|lower|mirror|different|situations?|concave)\b",
+    r"|(sub)?paragraph|not|no|now|ranges?|values|lower|mirror|different|situations?|concave"
+    r"|below|flip\w*|negat\w+|without)\b",
     re.IGNORECASE,
 )
 _REDEFINES = re.compile(
@@ -102,6 +104,7 @@ _REDEFINES = re.compile(
     re.IGNORECASE,
 )
 _GENERALISES = re.compile(r"\b(all|any|every|each) +\w", re.IGNORECASE)  # and no formula says of what
+_JOINT = re.compile(r"\s*(,|,?\s*and)\s*")
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
 # Another case, as in "; if x < 0", begins a sentence of its own.
 _END = re.compile(
@@ -160,6 +163,13 @@ class Sentence:
 
     def is_settled(self, formula: Item | None = None) -> bool:
         """Whether it states the formula outright, or, if none is given, all that it holds."""
+        return self._asserts(formula) and not _CHANCE.search(self.words)
+
+    def is_on_an_event(self, formula: Item | None) -> bool:
+        """Whether it states the formula, but perhaps only of some outcomes."""
+        return self._asserts(formula) and bool(_CHANCE.search(self.words))
+
+    def _asserts(self, formula: Item | None) -> bool:
         at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
         return not _UNSETTLED.search(Sentence(self.items[:at]).words) and not _QUALIFIED.search(self.words)
 
@@ -191,6 +201,16 @@ class Sentence:
                 role, lead = Role.CLAIM, ""
             elif isinstance(item, Inline) and _states_something(item):
                 lead = ""
+
+    def description(self, formula: Item) -> str:
+        """The words after the list of names that it is in, as in "A and B be n × n matrices"."""
+        words = ""
+        for item in self.items[next(i for i, item in enumerate(self.items) if item is formula) + 1 :]:
+            if isinstance(item, str):
+                words += "" if not words and _JOINT.fullmatch(item) else item
+            elif not isinstance(item, Inline) or _states_something(item) or (words and not _is_a_size(item)):
+                break
+        return words
 
     def words_after(self, formula: Item, count: int = 1) -> str:
         """Among the next `count` items."""
@@ -233,6 +253,10 @@ def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
             yield current
             current = Sentence()
     yield current
+
+
+def _is_a_size(formula: Inline) -> bool:
+    return any(token.text in (r"\times", r"\cdot") for token in formula.tokens)
 
 
 def _states_something(formula: Inline) -> bool:

@@ -27,8 +27,6 @@ from certbound.papers.terms import (
 )
 from certbound.trusted.formulas.expr import COMPARISONS
 
-_COUNTING = {"total", "factorial", "binomial"}  # only with these does a proof use that a letter is an integer
-
 
 @dataclass
 class Surroundings:
@@ -48,6 +46,7 @@ class Surroundings:
         shapes = {key_of(name): shape for claim, _ in read for name, shape in claim.given.shapes.items()}
         sorts = context.observed = observe(_all_of([each for _, each in read]), context, Sorts(shapes))
         context.random |= {name for _, each in read for name in _averaged(each)}
+        context.particular -= {part.binds for _, each in read for part in each.subterms()}
         placed = [claim if claim.relation is None else self._place(claim, claim.relation, sorts) for claim in claims]
         self._record_ends(placed, sorts)
         return placed
@@ -61,25 +60,26 @@ class Surroundings:
             ends = Relation(links[0].left, signs.pop(), links[-1].right)
             whole = replace(claims[-1], is_definition=False, is_first=False)
             if not (ends.op == "==" and claims[0].is_definition):
-                self._record(whole, ends, [], sorts)
+                self._record(whole, ends, [], sorts, tuple(x.fact.claim for x in claims if x.fact))
 
     def _place(self, claim: Claim, relation: Relation, sorts: Sorts) -> Claim:
         context, whole = self.context, _comparable(relation)
         if not claim.is_marked:
             sorts = next((each for each in _other_sorts(whole, sorts, context.declared) if _fits(whole, each)), sorts)
         own = [fact_from(each, Standing.ASSUMED, claim.place, sorts) for each in claim.given.sure]
-        facts = own
+        facts, certain = own, self.certainty.at(claim, own)
         if not claim.is_marked:
             unsure = [fact_from(each, Standing.CLAIMED, claim.place, sorts) for each in claim.given.perhaps]
-            facts = context.facts_about(whole, [*self.said.facts, *unsure, *own], self.references, self.said.hidden)
+            local = [*self.said.facts, *unsure, *own]
+            facts = context.facts_about(whole, local, self.references, self.said.hidden, certain)
             is_definition = self._defines(claim, relation, sorts)
             claim = replace(claim, is_definition=is_definition, doubt=claim.doubt or self._doubt(claim, relation))
         keys = keys_in(whole).union(*(keys_in(fact.claim) for fact in facts))
         names = whole.free.union(*(fact.claim.free for fact in facts))
         integers = claim.given.integers | (set() if claim.is_marked else context.integers.keys() & names)
         known = Setting(_among(sorts, keys), tuple(facts), frozenset(context.random & names), frozenset(integers))
-        known = replace(known, unread=frozenset(context.unread & whole.free), certain=self.certainty.at(claim, own))
-        if operators(whole) & _COUNTING:
+        known = replace(known, unread=frozenset(context.unread & whole.free), certain=certain)
+        if any(map(_may_count, (whole, *(fact.claim for fact in facts if fact.defines)))):
             tacit = sorted((integers & whole.free) - claim.given.integers - counts(whole))
             known = replace(known, tacit=tuple(integer(name, context.integers[name]) for name in tacit))
         is_exact = relation.op in COMPARISONS and "Order" not in operators(whole)
@@ -94,7 +94,8 @@ class Surroundings:
         fact = self._record(claim, relation, own, sorts)
         context.seen |= keys_in(whole)
         known = replace(known, signless=frozenset((context.signless | self.said.signless) & whole.free))
-        known = replace(known, euclidean=context.is_euclidean, has_other_norm=context.has_other_norm)
+        has_other_norm = context.has_other_norm or _has_other_norm(whole, facts, context.declared)
+        known = replace(known, euclidean=context.is_euclidean, has_other_norm=has_other_norm)
         return replace(claim, fact=fact, setting=known)
 
     @property
@@ -126,21 +127,26 @@ class Surroundings:
             return "the text says more of its letters than was understood"
         return ""
 
-    def _record(self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts) -> Fact | None:
+    def _record(
+        self, claim: Claim, relation: Relation, own: list[Fact], sorts: Sorts, links: tuple[Expr, ...] = ()
+    ) -> Fact | None:
         """Later steps may use it, under the conditions that it was stated with."""
         is_clear = relation.op in COMPARISONS and is_usable(relation)
-        if not is_clear or not (self.sentence.is_settled(claim.display) or claim.is_definition) or claim.is_qualified:
+        is_settled = self.sentence.is_settled(claim.display) or claim.is_definition
+        if not is_clear or not is_settled or claim.is_qualified:
             self.context.unread |= relation.left.free if claim.is_first and relation.op == "==" else set()
-            return None
+            if not is_clear or claim.is_qualified or not self.sentence.is_on_an_event(claim.display):
+                return None
         is_given = claim.is_definition or (claim.is_first and self._is_offered and not claim.is_marked)
         is_sure = is_given and len(claim.versions) == 1
         fact = fact_from(relation, Standing.ASSUMED if is_sure else Standing.CLAIMED, claim.place, sorts)
+        fact = replace(fact if is_settled else fact.on_an_event(), links=links)
         general = (claim.general | self.said.general) & fact.claim.free
         passing = [each for each in self.said.facts if each not in self.said.lasting or each.claim.free & general]
         premises = [each.claim for each in (*passing, *own) if each.claim.free & fact.claim.free]
         if premises and not (fact.defines and all(premise.op == "in" or is_given for premise in premises)):
             fact = replace(fact, claim=implies(conjunction(premises), fact.claim), defines=False)
-        fact = replace(fact, general=frozenset(general))
+        fact = self.said.confine(replace(fact, general=frozenset(general)), self.context, own)
         self.context.add(fact, self.labels)
         return fact
 
@@ -150,6 +156,23 @@ def _comparable(relation: Relation) -> Expr:
     if relation.op in COMPARISONS:
         return proposition(relation)
     return node("==" if relation.op in (r"\approx", r"\equiv") else "in", relation.left, relation.right)
+
+
+def _may_count(claim: Expr) -> bool:
+    """Only with a factorial or a sum of explicit terms does a proof use that a letter is an integer."""
+    totals = (x for x in claim.subterms() if x.op == "total" and x.binds in x.args[0].free)
+    is_explicit = any(
+        all(x.op in ("var", "total") or each.binds not in x.free for x in atoms(each.args[0])) for each in totals
+    )
+    return is_explicit or bool(operators(claim) & {"factorial", "binomial"})
+
+
+def _has_other_norm(claim: Expr, facts: list[Fact], declared: Sorts) -> bool:
+    """A bare norm that has a dual is any norm, and that of a matrix is as a rule the spectral one."""
+    norms = [part for each in (claim, *(fact.claim for fact in facts)) for part in each.subterms() if part.op == "norm"]
+    bare = [x.args[0] for x in claim.subterms() if x.op == "norm" and not x.label]
+    is_of_matrices = any(all(declared.shapes.get(key) == Shape.MATRIX for key in keys_in(x)) for x in bare)
+    return is_of_matrices or any(x.label == "*" and x.args[0] in bare for x in norms)
 
 
 def _other_sorts(claim: Expr, sorts: Sorts, declared: Sorts) -> Iterator[Sorts]:

@@ -106,6 +106,7 @@ class Sorts:
         """What must be an array first, since a symbol in an inequality only seems to be a number."""
         parts = list(claim.subterms())
         for part in parts:
+            self.iterates.update(_updated(part))
             if part.op in ("inner", "add", "=="):
                 self._learn_vectors(part)
         for part in parts:
@@ -185,6 +186,16 @@ class Sorts:
                 self.observe(factor, _ARRAY if is_array and self.shape(factor) != Shape.NUMBER else None)
             shape = self.shape(factor.args[0] if is_row else factor)
             wants_more = is_row or shape == Shape.MATRIX or (wants_more and shape != Shape.VECTOR)
+
+
+def _updated(claim: Expr) -> list[str]:
+    """The x of x^{t+1} = F(x^t), where F has no other x as that of a power would."""
+    if claim.op != "==" or (head := claim.args[0]).op != "pow" or not is_name(base := head.args[0]):
+        return []
+    if head.args[1].op != "add" or head.args[1].args[1:] != (num(1),):
+        return []
+    rest = claim.args[1].replace({base ** head.args[1].args[0]: num(1)})
+    return [key_of(base)] if rest is not claim.args[1] and base not in rest.subterms() else []
 
 
 def array_shape(term: Expr) -> Shape:

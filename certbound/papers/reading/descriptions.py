@@ -1,0 +1,38 @@
+"""What words say that a letter is: a matrix, a function, a random variable. It only ever takes a proof away."""
+
+import re
+from collections.abc import Iterator
+
+_ADJECTIVES = r"(?:(?!(?:of|in|for|with|that|the|to|on|at|by) )[\w.-]+,? +){0,5}?"
+_IS = rf"\s*(?:be|is|are|denotes?)\s+(?:the )?{_ADJECTIVES}"
+_ENDS = r"(?=\s*(?:$|[,;:]|(?:and|with|so|then)\b))"  # so the word is no adjective, as it is in "the noise level"
+_NOUNS = {
+    "MATRIX": r"matri(?:x|ces)|operators?",
+    "VECTOR": r"vectors?",
+    "iterate": r"iterates?",
+    "set": r"(?:sub)?sets?",
+    "variate": r"random variables?",
+    "random": r"(?:stopping|hitting|exit) times?",
+    "function": r"functions?|densit(?:y|ies)",
+}
+_NOUN = "(?:" + "|".join(f"(?P<{kind}>{words})" for kind, words in _NOUNS.items()) + r")\b"
+_NOUN_BEFORE, _NOUN_AFTER = re.compile(rf"{_NOUN}(?:\s*,|\s+and)*\s*$"), re.compile(_IS + _NOUN)
+_PREDICATES = {
+    "MATRIX": re.compile(rf"{_IS}(?:Hermitian|(?:semi-?)?definite|PSD|projections?|linear maps?){_ENDS}"),
+    "random": re.compile(
+        rf"{_IS}(?:random\b|drawn\b|sampled\b|(?:noises?|(?:sub-?)?[Gg]aussians?|Bernoulli|Rademacher|i\.?i\.?d){_ENDS})"
+        r"|\s*(?:has|have) (?:(?:zero|unit|finite) )?(?:mean|variance)\b"
+    ),
+}
+_SPACES = {"MATRIX": re.compile(r"S_bb\S*\^|M(_cal)?_\{.*\}\(R_bb\)"), "function": re.compile(r"L(\^\{|_\{)")}
+
+
+def kinds_in(before: str, after: str) -> Iterator[str]:
+    """From the words around a list of letters."""
+    if noun := _NOUN_BEFORE.search(before) or _NOUN_AFTER.match(after):
+        yield str(noun.lastgroup)
+    yield from (kind for kind, words in _PREDICATES.items() if words.match(after))
+
+
+def kinds_of_members(space: str) -> list[str]:
+    return [kind for kind, spelling in _SPACES.items() if spelling.match(space)]

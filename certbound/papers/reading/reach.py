@@ -1,0 +1,51 @@
+"""The values for which a fact may be taken. One that is said of a_i is often meant for each i, but not always."""
+
+import re
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from certbound.formula import Expr
+from certbound.papers.reading.context import Fact
+from certbound.papers.terms import atoms
+
+_KIND = r"(?:real|integer|number|vector|point|round|step|time|iteration|index|hypothesis|function|all|any|every|each)s?"
+_SOME = re.compile(
+    r"\b(some|exists?|there (is|are)|at least one|the (first|last|smallest|largest|least|best|worst|unique|optimal))"
+    r"( +[\w-]+){0,3}\s*$"
+    r"|\bfor (all |any |every |each )?(sufficiently |almost all )?(even|odd|large|small|most|infinitely many|such)"
+    rf"( enough)?( {_KIND})?\s*$",
+    re.IGNORECASE,
+)
+_SUCH = re.compile(
+    r"\s*(?:be|is|denotes?) (?:such that|the (?:first|last|smallest|largest|least|best|worst|unique|optimal)"
+    r"|(?:an?|the) (?:\w+ )?(?:(?:fixed|critical|stationary) point|root|zero|m(?:in|ax)imi[sz]er)"
+    r"|(?:an?|the) \w+ (?:with|such that|satisfying|where|for which|at which))\b"
+    r"|\s*(?:large|small) enough|\s*sufficiently"
+)
+
+
+def singles_out(before: str, after: str) -> bool:
+    """Whether these words around a letter make it one particular value, or one of a kind that no formula gives."""
+    return bool(_SOME.search(before) or _SUCH.match(after))
+
+
+def confined(fact: Fact, limits: Iterable[Fact], particular: Set[str]) -> Fact:
+    """With those of `limits` that bound its indices and arguments."""
+    letters = fact.throughout.general | fact.content.parameters | _shifted(fact.claim)
+    guards = [each.claim for each in limits if each.claim is not fact.claim and _bounded(each.claim) & letters]
+    pinned = (letters & particular) - fact.general
+    return replace(fact, guards=tuple(dict.fromkeys(guards)), pinned=frozenset(pinned)) if guards or pinned else fact
+
+
+def _shifted(claim: Expr) -> set[str]:
+    """The t of a_{t+1}."""
+    indices = (arg for part in claim.subterms() if part.op == "at" and part.label != "()" for arg in part.args[1:])
+    return {name for index in indices for name in index.free}
+
+
+def _bounded(claim: Expr) -> set[str]:
+    """The i of i ≤ k + 1, i ≠ j or i ∈ S."""
+    if claim.op == "in":
+        return {claim.args[0].label} if claim.args[0].op == "var" else set()
+    is_plain = claim.op in ("<", "<=", "!=") and all(atom.op == "var" for atom in atoms(claim))
+    return {side.label for side in claim.args if side.op == "var" and is_plain}
