@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -141,10 +140,7 @@ class _Search:
         batch = self.batch.rows(rows)
         mass = batch.total(batch.shares * np.ones_like(batch.drops))
         v = np.clip(np.log(mass / batch.total(batch.drops)), 0, LARGEST_V)
-        spread, z = (
-            np.sqrt(batch.total(np.square(batch.ratios(v)))),
-            -NormalDist().inv_cdf(math.exp(max(self.log_delta, -700))),
-        )
+        spread, z = np.sqrt(batch.total(np.square(batch.ratios(v)))), gaffke_series.normal_limit(self.log_delta)
         tilt = np.minimum((z + math.sqrt(z * z + 4)) / 2 / spread, 0.6)
         v, high = v + z * spread / mass, np.minimum(self.best[rows], LARGEST_V)
         moving = np.ones(len(rows), bool)
