@@ -13,7 +13,7 @@ from certbound.certificates.engines.request import Request
 from certbound.certificates.inputs.rules import Constant
 from certbound.certificates.summary import LossSummary, RiskCertificate, VerificationError
 from certbound.certificates.task import Task
-from certbound.certificates.tuning import Rows
+from certbound.certificates.tuning import Rows, can_be_tuned
 from certbound.certificates.views.comparison import Comparison
 from certbound.certificates.views.held_out import HeldOutCertificate
 from certbound.certificates.views.release import Release
@@ -120,11 +120,16 @@ def _held_out(found: Findings, about: Document, common: dict[str, Any]) -> Certi
     certificate: HeldOutCertificate
     if question.kind == "risk":
         past = tuple((int(n), float(estimate), float(bound)) for n, estimate, bound in about.get("history", ()))
+        low, high = task.figure_range
+        if not all(n >= 1 and low <= min(figures) and max(figures) <= high for n, *figures in past):
+            raise ValueError("its history has a look at no rows, or one outside the range")
         certificate = RiskCertificate(summary=summaries[""], past=past, **common)
     elif question.kind == "comparison":
         first, second = question.names
         certificate = Comparison(summaries=summaries, names=(first, second), constant=about.get("constant"), **common)
     elif question.kind == "threshold":
+        if not can_be_tuned(task, bool(about["abstains"])):
+            raise ValueError("no threshold is tuned for its metric and options")
         other = about.get("other") and (str(about["other"][0]), float(about["other"][1]))
         sequence = tuple((str(float(name)), float(share)) for name, share in question.sequence)
         common |= {"abstains": bool(about["abstains"]), "kept": float(about["kept"]), "other": other}
@@ -159,12 +164,13 @@ def roles_of(certificate: HeldOutCertificate) -> list[str]:
     ]
 
 
-def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] | None = None) -> None:
-    """Raise `VerificationError` unless `data` has exactly the summaries that the certificate has."""
+def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] | None = None) -> Document:
+    """Raise `VerificationError` unless `data` has exactly the summaries that the certificate has.
+
+    The result says what was read in each role. The file chooses that, so whoever relies on the check must see it.
+    """
     if isinstance(certificate, Release):
-        for own in certificate.certificates.values():
-            check_data(own, data, columns)
-        return
+        return {name: check_data(own, data, columns) for name, own in certificate.certificates.items()}
     if not isinstance(certificate, HeldOutCertificate):
         raise InputError("A training-set certificate holds no summary of the rows. Verify it without data.")
     task, names = certificate.task, {**certificate.columns, **(columns or {})}
@@ -177,6 +183,7 @@ def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] |
         role = "score" if task.name == "score" else "loss"
         names["prediction"] = names.get(role) or names.get("prediction", role)
     sources = {role: names.get(role, role) for role in roles_of(certificate)}
+    read = sources | ({"classes": list(task.labels)} if task.labels else {})
     found: Mapping[str, Summary]
     if isinstance(certificate, Threshold):
         rows = Rows.of(task, sources, data, scrutinise=False).tested
@@ -190,9 +197,10 @@ def check_data(certificate: Certificate, data: Any, columns: Mapping[str, Any] |
         found = summarise(from_runs(Request(task, sources, scrutinise=False), (data[0], data[1])).without("id"))
     else:
         if isinstance(certificate, Comparison) and certificate.constant is not None:
-            sources["b"] = Constant(certificate.constant)
+            sources["b"], read["b"] = Constant(certificate.constant), certificate.constant
         found = summarise(Request(task, sources, scrutinise=False), data)
     _require_same(certificate.summaries, found, certificate.kind in ("selection", "threshold"))
+    return read
 
 
 def _require_same(stated: Mapping[str, Summary], found: Mapping[str, Summary], share_rows: bool) -> None:
@@ -202,6 +210,9 @@ def _require_same(stated: Mapping[str, Summary], found: Mapping[str, Summary], s
         reason = f"it has {their_rows:,} rows, not {ours_rows:,}"
     elif ours.keys() != theirs.keys():
         reason = f"only one of them has the group {min(ours.keys() ^ theirs.keys())!r:.60}"
+    elif any(Task.like(part.task) != Task.like(theirs[name].task) for name, part in ours.items()):
+        # The classes fix the range, and equal summaries on two ranges stand for different losses.
+        reason = "its classes, or its positive class, are others"
     elif all(_agree(part, theirs[name]) for name, part in ours.items()):
         return
     elif all(math.isclose(part.estimate, theirs[name].estimate, rel_tol=1e-6) for name, part in ours.items()):

@@ -59,7 +59,7 @@ def tune(
     fields = asked(task, {"min_score": min_score, "max_risk": max_risk, "delta": delta})
     if fields["limit"] is None:
         raise OptionError("Give the limit that the threshold must meet: {min_score}, or {max_risk} for a loss.")
-    if task.metric.form != "mean" or task.function or (predictions is None and task.about.takes != "classes"):
+    if not can_be_tuned(task, predictions is not None):
         raise OptionError(
             "A decision threshold is tuned for precision, recall, specificity, f1 or accuracy, and with the model's "
             "{predictions}, a threshold for abstaining is tuned for any built-in mean."
@@ -78,6 +78,16 @@ def tune(
         notes=rows.notes,
         repeated_ids=repeated_ids(Request(task, columns), data),
         **fields,
+    )
+
+
+def can_be_tuned(task: Task, abstains: bool) -> bool:
+    is_plain_mean = task.metric.form == "mean" and not (task.clustered or task.max_weight)
+    return (
+        is_plain_mean
+        and task.about.takes != "values"
+        and not task.function
+        and (abstains or task.about.takes == "classes")
     )
 
 

@@ -8,7 +8,8 @@ import random
 import re
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ import certbound as cb
 from certbound.certificates import VerificationError
 from certbound.certificates.methods import search
 from certbound.certificates.methods.method import Proposal
+from certbound.certificates.saved import check_data
 from certbound.reports import html_report
 from certbound.trusted.__main__ import main as trusted_main
 from certbound.trusted.certificates import saved
@@ -235,6 +237,54 @@ def test_a_gate_does_not_pass_for_want_of_the_plain_figure(entry, options):
     summary = cb.LossSummary.from_dict(certificate.summary.to_dict() | {entry: []})
     assert certificate.gate
     assert not summary.certify(max_risk=2).gate
+
+
+def test_equal_summaries_on_another_range_are_not_those_of_the_data(reopen):
+    """Each Brier score is 0 or 2. Without its classes, the same cells and total would stand for 0 or 1."""
+    data = {"y": [0, 1, 2] * 20, "a": [1.0] * 60, "b": [0.0] * 60, "c": [0.0] * 60}
+    honest = cb.certify_predictions("y", ["a", "b", "c"], metric="brier", labels=[0, 1, 2], data=data)
+    halved = honest.summary.to_dict()
+    halved["task"]["classes"] = []
+    forged = cb.LossSummary.from_dict(halved).certify().to_dict() | {"about": honest.to_dict()["about"]}
+    assert forged["bound"] < honest.estimate
+    assert reopen(honest.to_dict(), data).bound == honest.bound
+    with pytest.raises(VerificationError, match="its classes"):
+        reopen(forged, data)
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "value"),
+    [
+        ("anytime", "inputs.task.loss_range", []),
+        ("anytime", "about.history", [[0, 0.5, 0.5]]),
+        ("anytime", "about.history", [[1, 1e308, -1e308]]),
+        ("margin", "inputs.two_sided", False),
+        ("margin", "inputs.names", ["p"]),
+    ],
+)
+def test_what_could_not_be_shown_is_not_a_certificate(kind, path, value, reopen):
+    *outer, key = path.split(".")
+    reduce(getitem, outer, edited := document(kind))[key] = value
+    with pytest.raises(cb.InputError, match="not a valid certificate"):
+        reopen(edited)
+
+
+def test_the_check_of_the_data_says_which_columns_the_file_chose(reopen):
+    swapped = cb.compare("y", "q", "p", metric="accuracy", names=("p", "q"), data=DATA)
+    assert check_data(reopen(swapped.to_dict()), DATA) == {"label": "y", "a": "q", "b": "p"}
+
+
+def test_a_threshold_has_only_options_that_can_be_tuned(reopen):
+    summary = made("weights").summary
+    forged = replace(made("threshold"), summaries={"0.5": summary}, sequence=(("0.5", 1.0),))
+    with pytest.raises(cb.InputError, match="no threshold is tuned"):
+        reopen(forged.to_dict())
+
+
+def test_a_delta_next_to_one_has_a_bound_and_a_forecast():
+    certificate = cb.certify_losses(np.linspace(0, 1, 200), loss_range=(0, 1), delta=1 - 2**-53, max_risk=0.1)
+    assert 0 <= certificate.bound <= 1
+    assert not certificate.gate
 
 
 def test_a_group_called_cells_is_checked_like_any_other(reopen):

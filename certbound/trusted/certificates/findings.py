@@ -72,6 +72,7 @@ class Findings:
             and (question.method != "drift" or not (self.task.clustered or self.task.name == "f1"))
             and (question.limit is None or math.isfinite(question.limit))
             and (question.kind == "comparison") == self.task.paired
+            and (question.kind != "comparison" or (question.two_sided and len(question.names) == 2))
             and (question.kind != "risk" or len(summaries) == 1)
             and (question.kind != "selection" or question.limit is None)
             and (question.kind != "threshold" or (total <= 1 and self._running.keys() == summaries.keys()))

@@ -13,7 +13,7 @@ import numpy as np
 from certbound.errors import CertboundError
 from certbound.trusted.certificates import histogram
 from certbound.trusted.certificates.histogram import Array, Histogram
-from certbound.trusted.certificates.quantity import Quantity
+from certbound.trusted.certificates.quantity import Quantity, Range
 from certbound.trusted.certificates.summary import Summary
 
 MOST_ROWS, MOST_CELLS = 2**40, 2**28
@@ -36,6 +36,15 @@ def fraction(text: str) -> Fraction:
     return Fraction(text)
 
 
+def ends(saved: list[float]) -> Range:
+    low, high = saved
+    return float(low), float(high)
+
+
+def texts(saved: list[str]) -> tuple[str, ...]:
+    return tuple(map(str, saved))
+
+
 def integers(saved: list[int] | str) -> Array:
     if isinstance(saved, list):
         return np.array([int(number) for number in saved], np.int64)
@@ -45,13 +54,13 @@ def integers(saved: list[int] | str) -> Array:
 
 # The keys of each kind of object, and what each holds. In the first two, an option that is not given is null.
 TASK: Schema = {
-    "metric": str, "parameter": float, "y_range": tuple, "loss_cap": float, "loss_range": tuple, "paired": bool,
+    "metric": str, "parameter": float, "y_range": ends, "loss_cap": float, "loss_range": ends, "paired": bool,
     "max_gap": float, "clustered": bool, "max_cluster_size": int, "max_weight": float, "positive": str,
-    "classes": tuple,
+    "classes": texts,
 }  # fmt: skip
 QUESTION: Schema = {
     "method": str, "shares": int, "two_sided": bool, "limit": float, "gate_on_clipped": bool, "gate_per_cluster": bool,
-    "sequence": tuple, "names": tuple,
+    "sequence": tuple, "names": texts,
 }  # fmt: skip
 CLAIM: Schema = {"part": str, "side": str, "for_gate": bool, "limit": float, "witness": dict}
 SUMMARY: Schema = {"rows": int, "clipped": int, "excess": tuple, "by_row": tuple, "histograms": dict}

@@ -104,7 +104,7 @@ class Summary:
         low, high = self.task.loss_range
         first, *others = self.excess
         excess = math.inf if first >= MOST_EXCESS else first - sum(others)
-        return figure + excess * 2.0**-EXCESS_BITS * (high - low) / rows
+        return figure + excess * 2.0**-EXCESS_BITS * (high - low) / (rows or 1)
 
     def merged(self, *others: "Summary") -> Self:
         """The summary of all these rows, which must be neither clustered nor ranked."""
