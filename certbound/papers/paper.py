@@ -69,6 +69,7 @@ def task_for(claim: Claim, work: float = _DEFAULT_SECONDS * _STEPS_A_SECOND) -> 
         doubt=claim.doubt,
         is_cited=claim.is_cited,
         unread=setting.unread,
+        properties=setting.properties,
         asymptotics=setting.asymptotics,
     )
     if claim.is_marked:

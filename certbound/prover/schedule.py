@@ -146,7 +146,8 @@ class _Attempt:
             failure = self.failure_at(point)
             return failure is not None and status in (None, failure.status)
 
-        return Hunt(where, self.question.names, target, confirms)
+        is_dear = any(has_totals(relation.gap) for clause in self.question.clauses for relation in clause)
+        return Hunt(where, self.question.names, target, confirms, is_dear)
 
     def _doubts(self, part: _Part) -> Iterator[tuple[Region, Relation]]:
         """The conditions of its domain that might fail. Those inside a sum show up in the part's own hunt."""

@@ -19,11 +19,12 @@ def test_a_labelled_paper():
     for step in check_paper(LABELLED, cache=False).results:
         label = re.search(r"% (\w+)$", lines[step.place.line - 1])[1]
         kind = "provable" if label in ("algebra", "standard", "context", "asymptotic") else label
-        found[kind, "proof" if step.status in PROOFS else str(step.status)] += 1
+        found[kind, str(step.status)] += 1
     assert found["slip", "suspect"] == 11
-    assert found["provable", "proof"] >= 38
+    assert sum(found["provable", status] for status in PROOFS) >= 38
     assert {kind for kind, status in found if status == "suspect"} == {"slip"}
-    assert {kind for kind, status in found if status == "proof"} == {"provable"}
+    assert {kind for kind, status in found if status == "proved"} == {"provable"}
+    assert {kind for kind, status in found if status == "conditional"} == {"provable", "prose"}
 
 
 def test_an_open_step_needs_only_what_does_not_cancel(last):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import permutations
+from itertools import permutations, product
 
 import z3
 
@@ -63,6 +63,7 @@ _LEMMAS = {
         ("0 <= x <= y", "sqrt(x) <= sqrt(y)"),
     ],
 }
+_POWER_BELOW_EXP = "x >= 0, p > 0, p*(x - 1) <= y", "x**p <= exp(y)"
 _MOST_PAIRED = 3
 _IF_PROMISING = 300  # steps that the prover gets at least for a claim that holds at every point tried
 
@@ -108,6 +109,8 @@ def _lemmas(formulas: Sequence[Term]) -> Iterator[Theorem]:
         for premises, claim in _LEMMAS[op]:
             pairs = permutations(values[:_MOST_PAIRED], 2) if "y" in claim else ((x, x) for x in values)
             yield from (_instance(premises, claim, x, y, *exponents) for x, y in pairs)
+        for x, y in product(values, arguments.get(("exp", ()), [])[:_MOST_PAIRED]) if op == "pow" else ():
+            yield _instance(*_POWER_BELOW_EXP, x, y, *exponents)
 
 
 @lru_cache(maxsize=4096)

@@ -14,6 +14,7 @@ _PARTLY_DERIVED = (hypotheses.homogeneity, hypotheses.triangle, hypotheses.trian
 _NAMES: dict[Schema, str] = {  # of those that a reader would want to be told of
     laws.exchange: "exchanging totals",
     laws.shift: "telescoping",
+    laws.mirrored: "reversing a sum",
     laws.ends: "splitting a sum",
     laws.jensen: "Jensen's inequality",
     laws.split: "splitting a sum",

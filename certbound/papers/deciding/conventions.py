@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from certbound.errors import InputError
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.shapes import factors
+from certbound.papers.deciding.standard import geometric_parts
 from certbound.papers.deciding.unfolding import put_under_an_expectation
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.context import Fact
@@ -19,6 +20,7 @@ from certbound.papers.terms import (
     atoms,
     domain_size,
     has_identity,
+    is_finite,
     is_name,
     key_of,
     named_parts,
@@ -60,11 +62,20 @@ def usual_ranges(goal: Expr, sorts: Sorts, real: Set[str]) -> list[Expr]:
             and "oo" not in map(_op, domain.subterms())
         ):
             found.append(at_most(num(0 if domain.op == "interval" else 1), domain_size(domain)))
+    found += _for_convergence(goal)
     needs = needs_for_a_value(goal)
     for need in needs:
         inside = need.args[0] if need.op == "!=" else need.args[1]
         found += [node("<", num(0), name) for name in _plain_factors(inside) if not name.free & signless]
     return list(dict.fromkeys([*(each for each in found if each.free), *needs]))
+
+
+def _for_convergence(goal: Expr) -> Iterator[Expr]:
+    """The ratio of a geometric series lies between 0 and 1, as does that of a sum that is bounded by one."""
+    for total in (piece for atom in atoms(goal) if atom.op == "total" for piece in geometric_parts(atom)):
+        ratio = total.args[0].args[0]
+        if not is_finite(total.args[1]) or (goal.op != "==" and 1 - ratio in goal.subterms()):
+            yield from (node("<", num(0), ratio), node("<", ratio, num(1)))
 
 
 def usually_positive(goal: Expr, sorts: Sorts, real: Set[str]) -> frozenset[str]:

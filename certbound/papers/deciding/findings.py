@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from certbound.formula import Relation
 from certbound.papers.reading.context import Asymptotics, Fact
+from certbound.papers.reading.properties import Property
 from certbound.papers.reading.relations import Version
 from certbound.papers.reading.sorts import Sorts
 from certbound.trusted.status import Status
@@ -22,6 +23,7 @@ class Task:
     signless: frozenset[str] = frozenset()  # said to be any real number
     doubt: str = ""  # why a counterexample would mean nothing
     unread: frozenset[str] = frozenset()  # the symbols of an equation nearby that was not understood
+    properties: frozenset[Property] = frozenset()
     is_marked: bool = False
     is_cited: bool = False  # the step names a source, which may hold what it needs
     perhaps: tuple[Relation, ...] = ()  # what a marked step's assumptions may also mean

@@ -5,7 +5,7 @@ Each makes a proposition from the terms that it is given, or refuses them.
 
 from certbound.formula import Expr, call, exp, log, num, oo, sqrt, var
 from certbound.papers.deciding.shapes import is_nonnegative
-from certbound.papers.reading.hypotheses import first_of_series, require
+from certbound.papers.reading.hypotheses import first_of_series, geometric_ratio, require
 from certbound.papers.terms import (
     at_most,
     binder,
@@ -79,6 +79,13 @@ def shift(total: Expr) -> Expr:
     low, high = total.args[1].args
     shifted = over(total, body_at(total, var(str(total.binds)) + 1))
     return equal(shifted, total + body_at(total, high + 1) - body_at(total, low))
+
+
+def mirrored(total: Expr) -> Expr:
+    require(total.op == "total" and total.args[1].op == "range" and is_finite(total.args[1]))
+    require(total.binds not in total.args[1].free)
+    low, high = total.args[1].args
+    return equal(total, over(total, body_at(total, low + high - var(str(total.binds)))))
 
 
 def ends(total: Expr) -> Expr:
@@ -239,12 +246,10 @@ def constant_product(product: Expr) -> Expr:
 
 def geometric(total: Expr) -> Expr:
     """Of r^k or r^(c - k)."""
-    (power, domain), index = total.args, var(str(total.binds))
-    require(total.op == "total" and power.op == "pow" and domain.op == "range" and is_finite(domain))
-    ratio, exponent = power.args
-    moving = [part for part in (exponent.args if exponent.op == "add" else [exponent]) if index.label in part.free]
-    require(index.label not in ratio.free and moving in ([index], [-index]))
-    first, last = (body_at(total, end) for end in domain.args[:: 1 if moving == [index] else -1])
+    ratio, (power, domain), index = geometric_ratio(total), total.args, var(str(total.binds))
+    require(is_finite(domain))
+    falls = -index in (power.args[1], *power.args[1].args)
+    first, last = (body_at(total, end) for end in domain.args[:: -1 if falls else 1])
     claims = equal((1 - ratio) * total, first - ratio * last), node("<", _ZERO, last)
     return implies(node("<", _ZERO, ratio), conjunction(claims))
 

@@ -14,7 +14,7 @@ from certbound.papers.reading import hypotheses
 from certbound.papers.reading.grounds import Known
 from certbound.papers.reading.hypotheses import Schema
 from certbound.papers.reading.meaning import Meaning
-from certbound.papers.terms import IDENTITY, atoms, domain_size, node, over, spelling
+from certbound.papers.terms import IDENTITY, atoms, domain_size, is_finite, node, over, spelling
 from certbound.trusted.formulas.expr import mul
 
 MOST_INSTANCES = 120
@@ -65,6 +65,15 @@ def pieces(total: Expr) -> list[Expr]:
     return list(dict.fromkeys(over(total, mul(*inside)) for inside in varying))
 
 
+def geometric_parts(total: Expr) -> Iterator[Expr]:
+    """The sum of r^k, for that of r^k·a_k."""
+    for part in summands(total.args[0]):
+        for factor in _with_inverses(part):
+            with suppress(ProofError):
+                hypotheses.geometric_ratio(series := over(total, factor))
+                yield series
+
+
 def _with_inverses(part: Expr) -> list[Expr]:
     if part.op == "div":
         return [*_with_inverses(part.args[0]), 1 / part.args[1]]
@@ -98,7 +107,7 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             whole = body.args[0].with_args(over(total, body.args[0].args[0], "totals"))
             yield from ((hypotheses.triangle_total, over(total, body.args[0])), (hypotheses.norm_squared, whole))
         if domain.op == "range":
-            yield laws.geometric, piece
+            yield laws.geometric if is_finite(domain) else hypotheses.geometric_series, piece
             yield from _about_the_ends(total, body)
             index = var(str(total.binds))
             offsets = {
@@ -106,6 +115,8 @@ def _about_a_total(total: Expr, parts: Sequence[Expr]) -> Iterator[Instance]:
             }
             if offsets - {index} or len(ranges) > 1 or (not offsets and total.binds in body.free):
                 yield from ((laws.shift, over(total, body.subs({index.label: at}))) for at in (index - 1, index))
+            if -index in body.subterms() and sum(part.op == "total" for part in parts) > 1:
+                yield laws.mirrored, piece
             yield from [(laws.ends, piece)] * (len(ranges) > 1)
             for first, second in permutations(sorted(ranges - {domain}, key=spelling), 2):
                 if (first.args[0], first.args[1] + 1, second.args[1]) == (

@@ -14,6 +14,7 @@ from certbound.papers.deciding.explicit import explicit_proof
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.loosening import with_one_expectation, with_shared_domains
 from certbound.papers.deciding.needs import remaining
+from certbound.papers.deciding.properties import as_conditions, consequences, supposing
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.slips import suspicion
 from certbound.papers.deciding.unfolding import single, thorough
@@ -67,11 +68,22 @@ def _decide_version(version: Version, task: Task) -> Finding:
             if found := _proof_for_iterates_too(_questions(averaged.claim, averaged.task)):
                 return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *conditions])
             questions = _questions(shared.claim, shared.task) if shared.conditions else questions
+    if found := _proof_from_properties(averaged.claim, averaged.task, questions):
+        return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *conditions])
     found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(_without_exp(questions))
     if found is not None and found.status == Status.SUSPECT:
         return found
     needs = remaining(questions[0].goal, meaning_for(task.sorts))
     return Finding(Status.OPEN, f"It holds if {needs}.", found.facts if found else [], needs=needs)
+
+
+def _proof_from_properties(claim: Expr, task: Task, questions: list[Question]) -> Finding | None:
+    forms = [claim, *(question.written_out for question in questions if question.claim is claim)]
+    with suppress(InputError):
+        if not task.is_marked and (supposed := consequences(forms, task)):
+            found = _proof_for_iterates_too(_questions(claim, supposing(task, forms, supposed)))
+            return found and as_conditions(found, task, supposed)
+    return None
 
 
 def _without_exp(questions: list[Question]) -> list[Question]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from certbound.formula import Expr, var
 from certbound.papers.reading.definitions import definition
 from certbound.papers.reading.notation import Notation
+from certbound.papers.reading.properties import Property
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place
 from certbound.papers.terms import COUNTS, is_name, key_of, keys_in, named_parts, node
@@ -127,6 +128,7 @@ class Context:
         self.variables: set[str] = set()
         self.signless: set[str] = set()  # said to be any real number
         self.particular: set[str] = set()  # the letters that stand for one value, as after "there is an i"
+        self.properties: tuple[Property, ...] = ()
         self.is_modular = False
         self.has_other_norm = False  # ‖·‖ is said to be one that need not be Euclidean
 

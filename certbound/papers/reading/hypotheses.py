@@ -74,6 +74,23 @@ def first_of_series(total: Expr) -> Expr:
     return equal(total, total.with_args(total.args[0], node("range", low + 1, oo)) + body_at(total, low))
 
 
+def geometric_ratio(total: Expr) -> Expr:
+    """The r of a sum of r^(k + c) or r^(c - k) over a range."""
+    (power, domain), index = total.args, var(str(total.binds))
+    require(total.op == "total" and power.op == "pow" and domain.op == "range")
+    ratio, exponent = power.args
+    moving = [part for part in (exponent.args if exponent.op == "add" else [exponent]) if index.label in part.free]
+    require(index.label not in ratio.free and (moving == [index] or (moving == [-index] and is_finite(domain))))
+    return ratio
+
+
+@_hypothesis("the geometric series")
+def geometric_series(total: Expr) -> Expr:
+    ratio, (low, high) = geometric_ratio(total), total.args[1].args
+    require(low is not -oo and high is oo)
+    return implies(node("<", _ZERO, ratio), node("<", ratio, num(1)), equal((1 - ratio) * total, body_at(total, low)))
+
+
 @_hypothesis("the definition of a product")
 def product_of_positives(product: Expr) -> Expr:
     require(product.op == "product")

@@ -29,6 +29,7 @@ from certbound.papers.reading.lexemes import (
 from certbound.papers.reading.lexer import lex
 from certbound.papers.reading.notation import Notation, Reading, applied_symbols, lone_letters
 from certbound.papers.reading.parser import Parser
+from certbound.papers.reading.properties import named_after
 from certbound.papers.reading.prose import Role, Sentence
 from certbound.papers.reading.reach import confined, singles_out
 from certbound.papers.reading.scope import Scope
@@ -107,7 +108,7 @@ class Said:
 
 
 def read_sentence(sentence: Sentence, context: Context) -> Said:
-    said = Said()
+    said, context.properties = Said(), named_after(sentence, context.properties)
     for item, role, lead in sentence.with_roles():
         if isinstance(item, Inline) and (formula := _lexed(tuple([(x.text, x.spaced) for x in item.tokens]))):
             said.mentions[id(item)] = replace(formula.mention, facts=[])

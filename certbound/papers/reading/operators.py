@@ -9,13 +9,24 @@ from certbound.formula import Expr, Relation, call, num, oo, var
 from certbound.papers.reading.cursor import CONSTANTS, Cursor, Unknown, stem_of, unbraced, variables_in
 from certbound.papers.reading.groups import BRACKETS, Group, Item, Items, nested, parted, written
 from certbound.papers.reading.lexemes import SYMBOLS, Lexeme, variable_name
-from certbound.papers.terms import DEPENDS, INDEX_LETTERS, binder, conjunction, is_name, node, proposition, transformed
+from certbound.papers.terms import (
+    DEPENDS,
+    INDEX_LETTERS,
+    at_most,
+    binder,
+    conjunction,
+    is_name,
+    node,
+    proposition,
+    transformed,
+)
 from certbound.trusted.formulas.expr import COMPARISONS
 
 BINDERS = {r"\sum": "total", r"\prod": "product", "sup": "sup", "inf": "inf", "Max": "sup", "Min": "inf"}
 BINDERS |= {"argmin": "argmin", "argmax": "argmax"}
 _JOINTS = {",": "and", r"\wedge": "and", r"\cap": "and", "and": "and", r"\vee": "or", r"\cup": "or", "or": "or"}
 
+_COMPLEMENTS = ("c", "c_rm", "C_rm", r"\complement")
 _COUNTS = tuple(map(var, "nNmKd"))
 _TIMES = ("s", "t", "tau")
 _NUMBER_SETS = {"0,1": (0, 1), "-1,1": (-1, 1), "1,-1": (-1, 1), r"\pm1": (-1, 1)}
@@ -133,6 +144,8 @@ class Operators(Cursor):
         ):
             self.reading.note(f"{name} counts from 1")
             return [*found[:-1], (name, node("range", num(1), condition.args[1]))]
+        elif is_summed and name in INDEX_LETTERS and condition in (at_most(num(x), var(name)) for x in (0, 1, 2)):
+            return [*found[:-1], (name, node("range", condition.args[0], oo))]
         return [*found[:-1], (name, binder("such", name, condition))]
 
     def _counts(self, name: str, low: Expr, high: Expr, is_summed: bool) -> bool:
@@ -233,6 +246,8 @@ class Operators(Cursor):
             return self._quantified(items)
         if items and items[0].kind in (r"\bigcup", r"\bigcap"):
             return self.within(items)._union()
+        if len(items) > 1 and (inside := _complemented(items)):
+            return node("not", self.event(inside))
         items = [x._replace(kind=x.text) if x.kind == "PROSE" and x.text in _JOINTS else x for x in items]
         parts, joints = parted(items, *_JOINTS)
         if len(kinds := {_JOINTS[joint.kind] for joint in joints}) == 1:
@@ -263,9 +278,18 @@ class Operators(Cursor):
     def _union(self) -> Expr:
         """Or an intersection."""
         every, (lower, upper) = self.take().kind == r"\bigcap", self.scripts()
-        if not lower or len(rest := self.items[self.at :]) != 1:
+        if len(rest := self.items[self.at :]) != 1 and not _complemented(rest or [self.take()]):
             raise Unknown("it is unclear what a union or an intersection covers")
-        return _for_some_or_every(self._variables(lower, upper), self.event(rest), every)
+        variables = self._variables(lower, upper) if lower else self._implied_index("total")
+        return _for_some_or_every(variables, self.event(rest), every)
+
+
+def _complemented(items: Items) -> Items:
+    """The A of A^c and of ¬A."""
+    if items[0].kind in (r"\neg", r"\lnot") and len(items) == 2:
+        return items[1:]
+    is_raised = len(items) == 3 and items[1].kind == "^"
+    return items[:1] if is_raised and written(unbraced(items[2:])) in _COMPLEMENTS else ()
 
 
 def _for_some_or_every(variables: list[Bound], claim: Expr, every: bool) -> Expr:

@@ -15,6 +15,7 @@ from certbound.papers.reading.context import Asymptotics, Content, Fact
 from certbound.papers.reading.document import Display
 from certbound.papers.reading.lexemes import Lexemes, is_named, names_in, split
 from certbound.papers.reading.notation import Note
+from certbound.papers.reading.properties import Property
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Sorts
 from certbound.papers.reading.tokens import Place, Unreadable
@@ -53,6 +54,7 @@ class Setting:
     asymptotics: Asymptotics = field(default_factory=Asymptotics)
     certain: frozenset[Content] = frozenset()  # all that is given here
     tacit: tuple[Fact, ...] = ()  # what a proof may use without saying so
+    properties: frozenset[Property] = frozenset()
 
 
 @dataclass(frozen=True)

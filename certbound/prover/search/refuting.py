@@ -99,10 +99,13 @@ def shorten(values: Numbers, exact: dict[str, Expr], works: Test, thorough: bool
 class Hunt:
     """Looks for a point of the region at which `target` is false and `works` confirms it."""
 
-    def __init__(self, where: Region, names: frozenset[str], target: Relation, works: Test) -> None:
+    def __init__(
+        self, where: Region, names: frozenset[str], target: Relation, works: Test, is_dear: bool = False
+    ) -> None:
+        """`is_dear` if `works` adds up sums, which at far points takes seconds."""
         self.where, self.target, self.works = where, target, works
         self.sampler = sampler(where, names | target.free)
-        self.slow = has_totals(target.gap)
+        self.slow = is_dear or has_totals(target.gap)
         self.random = Random(0)
         self.confirmations = 0
         self.found: Point | None = None

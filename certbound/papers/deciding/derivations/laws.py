@@ -86,6 +86,10 @@ class _Derivations(Convexity):
         rule = lemmas.range_shift(*map(self._of, total.args[1].args), self._meaning.function(total))
         return [given(rule, *self._size(total)), *self._zeroth_powers(rule.formula)]
 
+    def mirrored(self, total: Expr) -> Reasons:
+        rule = lemmas.range_mirrored(*map(self._of, total.args[1].args), self._meaning.function(total))
+        return [given(rule, *self._size(total))]
+
     def ends(self, total: Expr) -> Reasons:
         steps = self._meaning.measure(total.args[1])
         if isinstance(steps, Density):

@@ -153,6 +153,25 @@ def range_split(s: Scope, a: Term, m: Term, b: Term, f: Term) -> Reasons:
     return counted(first.length + second.length, b - a + 1), sums.sum_split(first.length, second.length, terms), later
 
 
+@basic(
+    lambda a=Real, b=Real, f=Function: Implies(
+        _is_counted(a, b), Range(a, b).total(f).eq(Range(a, b).total(lift(lambda x=Real: f(a + b - x))))
+    )
+)
+def range_mirrored(s: Scope, a: Term, b: Term, f: Term) -> Reasons:
+    one, down = num(1, Nat), lift(lambda i=Nat: f(b - i))
+
+    def up(k: Term) -> Term:
+        return lift(lambda i=Nat: f(b - k + 1 + i))
+
+    def steps(k: Term) -> Reasons:
+        return sums.sum_step(k, down), sums.sum_step(0, up(k + 1)), sums.sum_split(one, k, up(k + 1))
+
+    zero, count = num(0, Nat), Range(a, b).length
+    claim = s.induct(lambda k: Sum(k, down).eq(Sum(k, up(k))), [steps(zero), sums.sum_step(0, up(zero))], steps)
+    return instance(claim, count), s.meet(sums.sum_equal(count, up(count), Range(a, b).terms(f)))
+
+
 def _is_handed_on(a: Term, b: Term, p: Term) -> Term:
     return All(lambda x=Real: Implies((a <= x) & (x <= b - 1), p(x), p(x + 1)))
 
