@@ -281,9 +281,9 @@ def test_a_threshold_has_only_options_that_can_be_tuned(reopen):
         reopen(forged.to_dict())
 
 
-def test_a_delta_next_to_one_has_a_bound_and_a_forecast():
+def test_a_delta_next_to_one_has_a_bound():
     certificate = cb.certify_losses(np.linspace(0, 1, 200), loss_range=(0, 1), delta=1 - 2**-53, max_risk=0.1)
-    assert 0 <= certificate.bound <= 1
+    assert 0.4 < certificate.bound < 0.5
     assert not certificate.gate
 
 

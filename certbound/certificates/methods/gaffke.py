@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ from certbound.trusted.certificates.theorems import rounding
 BATCH_CELLS, MANY_VALUES = 2**14, 400
 # Beyond this the limit is within rounding of 1.
 LARGEST_V = 33.0
+# Nearer to 1 the search does not converge, and a limit for this delta holds there too.
+_LARGEST_DELTA = Fraction(999, 1000)
 _STRETCHES = np.arange(48) / 48
 
 
@@ -42,6 +45,7 @@ class _Problem:
 
 
 def propose(samples: Sequence[Sample], delta: Fraction, effort: Effort) -> list[Proposal]:
+    delta = min(delta, _LARGEST_DELTA)
     problems = [_problem(sample, delta, effort) for sample in samples]
     proposals, few_values = [NO_LIMIT] * len(samples), FEW_VALUES * (len(samples) <= 2)
     for places in _batches(problems):
@@ -140,7 +144,10 @@ class _Search:
         batch = self.batch.rows(rows)
         mass = batch.total(batch.shares * np.ones_like(batch.drops))
         v = np.clip(np.log(mass / batch.total(batch.drops)), 0, LARGEST_V)
-        spread, z = np.sqrt(batch.total(np.square(batch.ratios(v)))), gaffke_series.normal_limit(self.log_delta)
+        spread, z = (
+            np.sqrt(batch.total(np.square(batch.ratios(v)))),
+            -NormalDist().inv_cdf(math.exp(max(self.log_delta, -700))),
+        )
         tilt = np.minimum((z + math.sqrt(z * z + 4)) / 2 / spread, 0.6)
         v, high = v + z * spread / mass, np.minimum(self.best[rows], LARGEST_V)
         moving = np.ones(len(rows), bool)

@@ -66,14 +66,9 @@ class _Transform:
         return _Tail(log, peak, rest / total, rate * (terms.sum().real - 0.5) / total)
 
 
-def normal_limit(log_delta: float) -> float:
-    """Where a search starts, in standard deviations. A delta that rounds to 0 or to 1 has no such quantile."""
-    return -NormalDist().inv_cdf(math.exp(min(max(log_delta, -700), -1e-15)))
-
-
 def limit(sample: Sample, log_delta: float, tolerance: float) -> tuple[float, float, float, int] | None:
     """The limit at which the trusted sum is delta less the `tolerance`, and that sum's tilt, step and nodes."""
-    transform, z = _Transform(sample), normal_limit(log_delta)
+    transform, z = _Transform(sample), -NormalDist().inv_cdf(math.exp(max(log_delta, -700)))
     (offset, half_square), top = transform.coefficients[:2].tolist(), transform.top
     if not (z > 0.5 and top > 0 and half_square > 0):
         return None
