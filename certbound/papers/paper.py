@@ -174,20 +174,25 @@ def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Pr
 
 
 def _repeated(claim: Claim, used: list[Fact], proved: Proved) -> Fact | None:
-    """An earlier claim that is the step itself. To restate a definition, or the ends of a chain, is a step."""
+    """An earlier claim that is the step itself. To restate a formula for a name, or a chain's ends, is a step."""
     if claim.relation is None or claim.relation.op not in COMPARISONS:
         return None
     step = proposition(claim.relation)
     forms = (step, step.with_args(*step.args[::-1])) if step.op == "==" else (step,)
     claims = (x for x in used if x.standing == Standing.CLAIMED and x.rank and not (x.links or proved.holds(x, claim)))
-    return next((fact for fact in claims if fact.claim in forms), None)
+    return next(
+        (fact for fact in claims if fact.claim in forms and not (fact.defines and fact.claim.args[1].free)), None
+    )
 
 
 def _use(fact: Fact, is_widened: bool, claim: Claim, proved: Proved) -> Use:
-    text = pretty(_typed(fact.claim, claim.setting.sorts))
+    text = pretty(_typed(fact.claim, claim.setting.sorts)) + " on its event" * fact.is_on_an_event
     if is_widened:
         is_given = fact.throughout.content in claim.setting.certain or (fact.defines and proved.holds(fact, claim))
-        return Use(fact.place, f"{text} throughout", is_given)
+        limits = " and ".join(map(pretty, fact.guards))
+        return Use(
+            fact.place, f"{text}, and {limits} wherever it is used" if limits else f"{text} throughout", is_given
+        )
     return Use(fact.place, text, fact.content in claim.setting.certain or proved.holds(fact, claim))
 
 

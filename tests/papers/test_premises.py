@@ -2,6 +2,11 @@
 
 import pytest
 
+FOUNDED = [
+    r"Let $X$ be a random variable and $t > 0$. \[ \E[t X] = t \E[X] \]",
+    r"Let $A, B$ be matrices and $c > 0$. \[ c + 1 > 1 \]",
+    r"For every $c$, $A$ is a matrix. \[ c^2 \ge 0 \]",
+]
 UNFOUNDED = {
     "a range around 0": r"Let $|\rho| \le 1$. \[ \rho^3 \le \rho^2 + \rho \]",
     "a random constant": r"Let $c$ be a random variable. \[ \sqrt{c^2} = c \]",
@@ -39,17 +44,48 @@ UNFOUNDED = {
     "symmetric matrices": r"Let $A, B \in \mathbb{S}^n$. \[ AB = BA \]",
     "a member of a function space": r"Let $u \in L^2$. \[ \|u\|_2 \le \|u\|_1 \]",
     "an update with superscripts": r"Let $x > 0$ and $x^{k+1} = x^k - g$. Then \[ x^{k+2} = x^k x^2 \]",
+    "a count that depends on the data": r"Here $N$ depends on the data. \[ \E[N x] = N \E[x] \]",
+    "a letter in a pair": r"Define $y = x^2$. Let $(u, y) \sim P$. Then \[ y \ge 0 \]",
+    "an old value within a definition": r"Define $c = a^2$. Define $d = c + 1$. Define $c = -5$. Then \[ d = -4 \]",
+    "an ended case": r"Suppose $x \ge 0$. Then \[ f(x) \le 1. \] Now suppose $x < 0$. Then \[ f(x) + 1 \le 2 \]",
+    "a complex number in words": r"Let $z$ be a complex number. \[ z^2 \ge 0 \]",
+    "a refuted case": r"Suppose that $f(x) > 1$. This is absurd. Hence \[ f(x) + 1 > 2 \]",
+    "any value of a defined letter": r"Define $a = b^2$. We have \[ |a| = a \quad \text{for all } a \]",
+    "an induction hypothesis": r"We use induction on $t$. Suppose that $x_t \le 1$. Then \[ x_{t+1} + 1 \le 2 \]",
+    "an event each": r"For each $h$, with probability $1 - \delta$, \[ L(h) \le 1. \] Hence \[ L(\hat h) + 1 \le 2 \]",
+    "a constant for each x": r"For each $x$ there is a $C$ such that \[ f(x) \le C. \] Hence \[ \sup_x f(x) \le C \]",
+    "another branch": r"If $y \ge 0$, then \[ f(x) \le 1. \] If $y < 0$, then \[ f(x) + 1 \le 2 \]",
 }
 CONDITIONAL = [
+    (r"Suppose that $f(x) = x$. \[ \sum_{k=1}^n f(k) = n(n+1)/2 \]", "f(x) = x throughout (line 1)"),
+    (
+        r"Define $f(x) = x^2$, where $x > 0$. Then \[ f(y) + 1 = y^2 + 1 \]",
+        "f(x) = x^2, and x > 0 wherever it is used (line 1)",
+    ),
+    (r"Define $a_k = k$ and $a_0 = 1$. \[ a_j + 1 = j + 1 \]", "a_k = k, and k ≠ 0 wherever it is used (line 1)"),
+    (r"\[ (a + ib)^2 \ge 0 \]", "i is real"),
+    (r"Let $K$ denote the wins. \[ \E[K x] = K \E[x] \]", "K is not random"),
+    (r"Define $N = \sum_i x_i$. \[ \E[N y] = N \E[y] \]", "N is not random"),
+    (r"Define $x = \mathrm{Lap}(b)$ and $y = \mathrm{Lap}(b)$. Then \[ x - y = 0 \]", "each Lap(b) is the same draw"),
+    (r"Let $a = b^2$. \begin{lemma} For any real numbers we have \[ a + 1 \ge 1 \] \end{lemma}", "a = b^2 (line 1)"),
+    (r"Let $y = x^2 = 2x$. Then \[ x^2 - 2x = 0 \]", "x^2 = 2·x (line 1)"),
     (
         r"Define $L(\theta) = \E[\ell(\theta, Z)]$. \[ L(\hat\theta) = \E[\ell(\hat\theta, Z)] \]",
         "θ̂ is held fixed under E",
     ),
-    (r"With probability $1 - \delta$, \[ f(a) \le g(a). \] Hence \[ f(a) + 1 \le g(a) + 1 \]", "f(a) ≤ g(a) (line 1)"),
+    (
+        r"With probability $1 - \delta$, \[ f(a) \le g(a). \] Hence \[ f(a) + 1 \le g(a) + 1 \]",
+        "f(a) ≤ g(a) on its event (line 1)",
+    ),
     (r"Let $p \ge 2$. It grows. For the small exponents, \[ p^2 \ge 4 \]", "p ≥ 2 (line 1)"),
     (r"Let $c > 0$. Then \[ c \sim N(0, 1). \] Then \[ c^3 > 0 \]", "c > 0 (line 1)"),
     (r"Let $\eta > 0$. It grows. Below the axis it obeys \[ \eta^3 > 0 \]", "η > 0 (line 1)"),
 ]
+
+
+@pytest.mark.parametrize("source", FOUNDED)
+def test_a_description_is_of_its_own_letters_alone(last, source):
+    assert last(source).status in ("proved", "conditional")
 
 
 @pytest.mark.parametrize("name", UNFOUNDED)

@@ -51,8 +51,11 @@ CONDITIONAL = [
     (r"\[ \int_0^1 f \, dx = f \]", "f does not depend on x"),
     (r"\[ (A + B)(A - B) = A^2 - B^2 \]", "A and B are numbers"),
     (r"\[ \mathrm{tr}(X X^\top + I) = \mathrm{tr}(X^\top X + I) \]", "each identity matrix has the same size"),
-    (r"Define $f(x) = x$ for $x \ge 0$. \[ f(y) + 1 = y + 1 \]", "f(x) = x throughout (line 1)"),
-    (r"For $x \ge 0$ define \[ f(x) := x. \] Then \[ f(y) + 1 = y + 1 \]", "f(x) = x throughout (line 1)"),
+    (r"Define $f(x) = x$ for $x \ge 0$. \[ f(y) + 1 = y + 1 \]", "f(x) = x, and x ≥ 0 wherever it is used (line 1)"),
+    (
+        r"For $x \ge 0$ define \[ f(x) := x. \] Then \[ f(y) + 1 = y + 1 \]",
+        "f(x) = x, and x ≥ 0 wherever it is used (line 1)",
+    ),
     *(
         (words + FOLLOWS, "f(a) ≤ g(a) (line 1)")
         for words in (

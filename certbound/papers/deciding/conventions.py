@@ -1,5 +1,6 @@
 """What papers leave unsaid. A proof may assume these, and its result then lists them as conditions."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 
 from certbound.errors import InputError
@@ -20,6 +21,7 @@ from certbound.papers.terms import (
     atoms,
     domain_size,
     has_identity,
+    index_names,
     is_finite,
     is_name,
     key_of,
@@ -38,6 +40,7 @@ _POSITIVE_FAMILIES = _DENSITIES | {"eta", "gamma", "kappa", *"nNTBC"}
 _COEFFICIENTS = frozenset({"a", "b", "c", "t", "alpha", "beta", "lambda"})
 _VARIATES = frozenset({*"XYZWUV", "xi"})
 _POINTS = frozenset({*"uvwxyz", "theta"})
+_LAWS = re.compile(r"N_cal|(Lap(lace)?|Normal|Gauss(ian)?|Ber(n(oulli)?)?|Bin(om(ial)?)?|Unif(orm)?|Poi(sson)?)(_rm)?")
 _ESTIMATES = ("_hat", "_tilde", "_bar")
 
 
@@ -159,7 +162,7 @@ def randomness(
     # A range alone does not make a letter fixed: a label y lies in [-1, 1].
     unaveraged = outside.union(*(_keys(x, sorts, within=False) for x in facts if operators(x) & {"E", "P", "Var"}))
     certain = ({x for x in ranged if x in _CONSTANTS | SMALL or (x[0].islower() and x in unaveraged)} | COUNTS) - (
-        variates | described | _made_of_capitals(facts)
+        variates | described | _made_of_data(facts)
     )
     written = [_keys(part.args[0], sorts, within=True) for part in averaged]
     certain -= {key for keys in written if keys <= certain for key in keys - unaveraged}
@@ -214,17 +217,22 @@ def held_fixed(uses: Sequence[Application], sorts: Sorts, variates: Set[str], ra
             if own & {_stem(key) for key in evident} or (is_averaged and evident):
                 raise InputError("Written out, the definition would average over its own argument.")
             found |= (keys & random) - INDEX_LETTERS if is_averaged else set() if law.label else evident
-    return found
+    return set(map(_stem, found))
 
 
 def _stem(key: str) -> str:
     return key.rstrip("_^()[]")
 
 
-def _made_of_capitals(facts: Sequence[Expr]) -> set[str]:
-    """The T of T = min{t: S_t > 0}."""
+def _made_of_data(facts: Sequence[Expr]) -> set[str]:
+    """The T of T = min{t: S_t > 0}, and the N of N = ∑ 1{x_i > 0}."""
     named = (fact.args for fact in facts if fact.op == "==" and fact.args[0].op == "var")
-    return {name.label for name, value in named if any(x[0].isupper() for x in value.free - COUNTS - _CONSTANTS)}
+    return {
+        name.label
+        for name, value in named
+        if any(x[0].isupper() for x in value.free - COUNTS - _CONSTANTS)
+        or (name.label in COUNTS and not all(atom.op in ("var", "size") for atom in atoms(value)))
+    }
 
 
 def _keys(term: Expr, sorts: Sorts, within: bool) -> set[str]:
@@ -280,3 +288,21 @@ def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> I
                     yield f"{pretty(letter)} does not depend on {pretty(str(part.binds))}"
         if part.op == "trace" and has_identity(part.args[0]):
             yield "each identity matrix has the same size"
+    if _may_be_imaginary(goal, facts):
+        yield "i is real"
+    for draw in _draws(goal):
+        yield f"each {pretty(draw)} is the same draw"
+
+
+def _may_be_imaginary(goal: Expr, facts: Sequence[Expr]) -> bool:
+    """Whether an i that counts nothing is a factor, in a step that is more than an identity between polynomials."""
+    is_a_factor = "i" in goal.free and any(part.op == "mul" and var("i") in part.args for part in goal.subterms())
+    is_counted = "i" in index_names(goal) or any(var("i") in fact.args for fact in facts)
+    return is_a_factor and not is_counted and (goal.op != "==" or bool(operators(goal) & {"Abs", "sqrt", "log"}))
+
+
+def _draws(goal: Expr) -> list[Expr]:
+    """The laws that are added as noise is, as in f(x) + Lap(b)."""
+    summed = (x for part in goal.subterms() if part.op in ("add", "==") for arg in part.args for x in factors(arg))
+    terms = (x.args[0] if x.op == "neg" else x for x in summed)
+    return [x for x in terms if x.op == "at" and x.label == "()" and _LAWS.fullmatch(key_of(x.args[0]))]

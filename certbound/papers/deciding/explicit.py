@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, var
 from certbound.papers.deciding.arithmetic import judged
-from certbound.papers.deciding.conventions import strongest
 from certbound.papers.deciding.findings import Finding
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.screening import seems_true
 from certbound.papers.deciding.worlds import is_explicit
-from certbound.papers.printing import plain, pretty
+from certbound.papers.printing import plain
 from certbound.papers.reading.relations import counts
 from certbound.papers.terms import REAL_OPERATORS, as_relation, atoms, operators
 from certbound.prover import Question as RealQuestion
 from certbound.trusted.formulas.expr import COMPARISONS
-from certbound.trusted.status import Status
 
 _TOTALS = {"range": "Sum", "interval": "Integral"}
 
@@ -67,10 +65,7 @@ def explicit_proof(question: Question, usable: Sequence[int], work: float) -> Fi
         if _is_proved(
             formulas.relation(goal), [*map(formulas.relation, (*facts.values(), *conditions))], integers, work
         ):
-            status = Status.CONDITIONAL if conditions else Status.PROVED
-            return Finding(
-                status, facts=sorted({*facts, *question.definitions}), conditions=[*map(pretty, strongest(conditions))]
-            )
+            return question.resting_on(facts, conditions)
     return None
 
 

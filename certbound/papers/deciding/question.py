@@ -112,7 +112,7 @@ class Question:
         found, bound = {}, {str(part.binds) for part in self.goal.subterms() if part.binds} - self.goal.free
         for at, claim in claims.items():
             fact = self.task.facts[at]
-            general = fact.general | (_implied_general(fact, bound) - fact.pinned)
+            general = fact.general | (set() if fact.is_on_an_event else _implied_general(fact, bound) - fact.pinned)
             general -= hidden_letters(claim, self.task.facts) if general else set()
             outcomes = set() if fact.is_on_an_event else {OUTCOME}
             with suppress(InputError):
@@ -280,6 +280,12 @@ class Question:
         is_stale = premise.rank and premise.place in usable
         return self.proof([at for at in usable if at != premise.place], work) if is_stale else None
 
+    def resting_on(self, places: Iterable[int], conditions: Iterable[Expr]) -> Finding | None:
+        """The result of a proof by other means, from the facts at these places as they stand."""
+        used = {Ground(Kind.FACT, at, instance=self.facts[at][0]) for at in places}
+        used |= {Ground(Kind.CONDITION, each) for each in conditions}
+        return None if self._denied(used, self.grounds()) else self._finding(used, [])
+
     def _denied(self, used: set[Ground], grounds: Grounds) -> Premise | None:
         """A premise of the proof that cannot hold with the others, or that gives way to something else in the paper."""
         facts = self.task.facts
@@ -306,8 +312,7 @@ class Question:
     def _premises_of(self, use: Application) -> Iterator[Premise]:
         """The equation that was used, and what it asks of the values that it was used at."""
         fact, head, body = self.task.facts[at := self._definitions[use.definition]], *use.definition[:2]
-        moved = {name for name, value in use.values.items() if value is not var(name)}
-        for claim in (equal(head, body), *(guard for guard in fact.guards if guard.free & moved)):
+        for claim in (equal(head, body), *(guard for guard in fact.guards if guard.free & use.moved)):
             if not (claim := claim.subs(use.values)).free & use.bound:
                 with suppress(InputError):
                     yield Premise(fact.rank, True, _with_numbers(self.typed(claim)), at)
@@ -348,14 +353,12 @@ class Question:
         assumed |= {_value(each.about) for each in used if each.kind == Kind.VALUE and isinstance(each.about, Expr)}
         conditions = sorted({*map(_condition, strongest(_conditions(used)))})
         stated = [(each.about, each.widened - {OUTCOME}) for each in used if isinstance(each.about, int)]
-        widened = sorted({at for at, names in stated if names - self.task.facts[at].general})
-        for use in self._applications:
-            if any(value is not var(name) or name in use.bound for name, value in use.values.items()):
-                at = self._definitions[use.definition]
-                widened += [at] * bool(self.task.facts[at].rank and at not in widened)
-        conditions += [
-            f"{name} is held fixed under E" for name in sorted({pretty(x.rstrip("_^()[]")) for x in self._held})
-        ]
+        moved = {self._definitions[use.definition] for use in self._applications if use.moved}
+        widened = sorted(
+            {at for at, names in stated if names - self.task.facts[at].general}
+            | {at for at in moved if self.task.facts[at].rank or self.task.facts[at].guards}
+        )
+        conditions += [f"{pretty(name)} is held fixed under E" for name in sorted(self._held)]
         status = Status.CONDITIONAL if conditions else Status.PROVED
         return Finding(
             status, facts=facts, widened=widened, laws=laws, hypotheses=sorted(assumed), conditions=conditions

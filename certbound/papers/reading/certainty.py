@@ -53,6 +53,7 @@ class _Reading:
     suppositions: dict[int, Mood] = field(default_factory=dict)  # the displays that it supposes or defines
     general: frozenset[str] = frozenset()  # "for all x"
     keeps_ranges: bool = True
+    generalises: bool = False  # in words, so that any letter may be free in it
     may_define: bool = False  # it is not understood, but nothing in it confines a := that it displays
 
 
@@ -98,7 +99,8 @@ class Certainty:
         held = (
             content
             for content, hold in self._held.items()
-            if (is_plain or hold.is_definition or (hold.is_range and keeps_ranges)) and not hold.letters & claim.general
+            if (is_plain or hold.is_definition or (hold.is_range and keeps_ranges))
+            and not (self._now.generalises or hold.letters & claim.general)
         )
         local = (x for x in self._now.local.get(id(claim.display), ()) if not x.claim.free & claim.general)
         return frozenset([*held, *local, *(fact.content for fact in own)])
@@ -144,7 +146,7 @@ class Certainty:
             others = [each.letters for each in mentions.values() if each.letter != "N" and each not in ranges]
             facts = (fact for each in ranges if each.letter == "B" for fact in each.facts)
             self._now.local[id(display)] = {x.content for x in facts if all(map(x.claim.free.isdisjoint, others))}
-        self._now.keeps_ranges &= not sentence.may_generalise
+        self._now.generalises = sentence.may_generalise
         self._rebind(frozenset().union(*(each.subjects for each in mentions.values())))
         words = sentence.words.split()
         may_claim = any(isinstance(item, Display) for item in sentence.items) or "then" in words

@@ -8,7 +8,7 @@ from certbound.errors import InputError
 from certbound.formula import Relation
 from certbound.papers.reading.certainty import Certainty
 from certbound.papers.reading.conditions import read_conditions
-from certbound.papers.reading.context import Context
+from certbound.papers.reading.context import Context, Fact
 from certbound.papers.reading.customs import read_arithmetic, read_conventions
 from certbound.papers.reading.directives import HINTS, Clause, Vocabulary, clauses
 from certbound.papers.reading.document import Directive, Display, Environment, Heading, Item, Label, MissingFile, scan
@@ -56,6 +56,7 @@ class _Reader:
         self._local: list[Clause] = []  # for the next display
         self._lost: list[Clause] = []  # unreadable or astray: they may have been meant to bear on what follows
         self._adjacent: list[Clause] = []  # those that no prose has followed yet
+        self._in_branch: list[Fact] = []  # what was found under the last "if", and does not show that
         self._validated: set[Clause] = set()
         self._place = Place("", 0)  # of the last formula
 
@@ -63,7 +64,10 @@ class _Reader:
         context = self._context
         if sentence.ends_a_case:
             context.end_case()
-        said = read_sentence(sentence, context)
+        if sentence.ends_a_case or sentence.branches:
+            context.withdraw(self._in_branch)
+            self._in_branch = []
+        said, start = read_sentence(sentence, context), len(self.claims)
         read_arithmetic(sentence, context)
         self._certainty.read(sentence, said.mentions)
         references = [item.name for item in sentence.items if isinstance(item, Label) and item.is_reference]
@@ -83,11 +87,16 @@ class _Reader:
                 self._add_text(item)
             for fact in said.claims.get(id(item), []):
                 if not said.facts or said.facts == said.lasting or fact.content.parameters:
-                    context.add(replace(fact, general=frozenset(said.general)))
+                    context.add(replace(fact, general=frozenset(said.general - said.pointwise)))
         for fact in said.lasting:
             context.add(fact)
         if said.lasting and sentence.may_begin_a_case and not (context.states_a_theorem or context.in_hypothesis):
             context.begin_case(said.lasting)
+        if sentence.refutes_a_case:
+            context.end_case()
+        if sentence.branches and not context.states_a_theorem:
+            facts = (x.fact for x in self.claims[start:] if not x.is_definition)
+            self._in_branch = [fact for fact in facts if fact and fact.claim.op != "implies"]
         read_conventions(sentence, self._place, context)
 
     def _add_directive(self, directive: Directive) -> None:

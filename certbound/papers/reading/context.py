@@ -1,7 +1,7 @@
 """What a paper seems to have said so far, each thing in the scope of its theorem, proof or section."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -263,7 +263,7 @@ def _bears_on(fact: Fact, keys: set[str]) -> bool:
 
 
 def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list[Fact]:
-    """Two certain facts that exclude each other are two cases of one step, so neither stands in for the other."""
+    """Of two certain facts that exclude each other, neither stands in for the other."""
     kept: list[Fact] = []
     defined: set[Expr] = set()
     supposed: set[tuple[Expr, ...]] = set()  # the sides of inequalities: a later a > b is the other case of a ≤ b
@@ -279,15 +279,35 @@ def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list
         else:
             is_replaced = (fact.defines and claim.args[0] in defined) or claim.args[::-1] in supposed
             supposed |= {claim.args} if claim.op in ("<", "<=") and fact.standing == Standing.ASSUMED else set()
-        is_a_case = is_replaced and fact.content in certain and all(x.content in certain for x in _rivals(fact, kept))
-        if is_a_case or not is_replaced:
+        rivals = [at for at, other in enumerate(kept) if _share_a_side(fact, other)] if is_replaced else []
+        if not is_replaced or (fact.content in certain and all(kept[at].content in certain for at in rivals)):
             kept.append(fact)
+        elif fact.standing == Standing.ASSUMED and (ends := [at for at in rivals if _ends(kept[at], fact)]):
+            kept[ends[-1] + 1 :] = [x for x in kept[ends[-1] + 1 :] if x.content in certain or not _rests_on(x, fact)]
     return kept
 
 
-def _rivals(fact: Fact, others: Iterable[Fact]) -> Iterator[Fact]:
-    sides = {side for side in fact.claim.args if side.free}
-    return (other for other in others if sides.intersection(other.claim.args))
+def _share_a_side(first: Fact, second: Fact) -> bool:
+    return any(side.free and side in second.claim.args for side in first.claim.args)
+
+
+def _ends(later: Fact, fact: Fact) -> bool:
+    """Whether it gives the letter another value, or takes the other case."""
+    if later.standing != Standing.ASSUMED or later.claim is fact.claim:
+        return False
+    if fact.defines:
+        return later.defines and later.claim.args[0] is fact.claim.args[0]
+    is_beyond = _limited(fact.claim) is _limited(later.claim) is not None and _exclude_each_other(
+        fact.claim, later.claim
+    )
+    return is_beyond or later.claim.args[::-1] == fact.claim.args
+
+
+def _rests_on(later: Fact, ended: Fact) -> bool:
+    """What was found of a letter under one value, or in one case, need not hold in the next."""
+    subjects = [side for side in ended.claim.args[: 1 if ended.defines else 2] if side.op == "var"]
+    is_found = later.standing == Standing.CLAIMED or (later.defines and ended.defines)
+    return is_found and any(x.label in later.keys - later.content.parameters for x in subjects)
 
 
 @lru_cache(maxsize=8192)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from certbound.formula import Expr
+from certbound.formula import Expr, var
 from certbound.papers.reading.tokens import Unreadable
 from certbound.papers.terms import AVERAGES, INDEX_LETTERS, OUTCOME, Values, key_of, match, named_parts, symbol_of
 
@@ -37,6 +37,11 @@ class Application(NamedTuple):
     definition: Definition
     values: Values
     bound: frozenset[str]  # around it. The outcome is among them if it stands under an expectation
+
+    @property
+    def moved(self) -> set[str]:
+        """The parameters that it takes at other values than the definition was stated for."""
+        return {name for name, value in self.values.items() if value is not var(name) or name in self.bound}
 
 
 def definition(head: Expr, body: Expr) -> Definition:

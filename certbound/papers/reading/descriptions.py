@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+_NEAR = 50  # characters
 _ADJECTIVES = r"(?:(?!(?:of|in|for|with|that|the|to|on|at|by) )[\w.-]+,? +){0,5}?"
 _IS = rf"\s*(?:be|is|are|denotes?)\s+(?:the )?{_ADJECTIVES}"
 _ENDS = r"(?=\s*(?:$|[,;:]|(?:and|with|so|then)\b))"  # so the word is no adjective, as it is in "the noise level"
 _NOUNS = {
     "MATRIX": r"matri(?:x|ces)|operators?",
     "VECTOR": r"vectors?",
+    "complex": r"complex(?:-valued)? (?:numbers?|scalars?|roots?|variables?)",
     "iterate": r"iterates?",
     "set": r"(?:sub)?sets?",
     "variate": r"random variables?",
@@ -16,8 +18,9 @@ _NOUNS = {
     "function": r"functions?|densit(?:y|ies)",
 }
 _NOUN = "(?:" + "|".join(f"(?P<{kind}>{words})" for kind, words in _NOUNS.items()) + r")\b"
-_NOUN_BEFORE, _NOUN_AFTER = re.compile(rf"{_NOUN}(?:\s*,|\s+and)*\s*$"), re.compile(_IS + _NOUN)
+_NOUN_BEFORE, _NOUN_AFTER = re.compile(rf"{_NOUN}\s*$"), re.compile(_IS + _NOUN)
 _PREDICATES = {
+    "complex": re.compile(rf"{_IS}complex(?:-valued)?(?:{_ENDS}| (?:random|vector|matri|function))"),
     "MATRIX": re.compile(rf"{_IS}(?:Hermitian|(?:semi-?)?definite|PSD|projections?|linear maps?){_ENDS}"),
     "random": re.compile(
         rf"{_IS}(?:random\b|drawn\b|sampled\b|(?:noises?|(?:sub-?)?[Gg]aussians?|Bernoulli|Rademacher|i\.?i\.?d){_ENDS})"
@@ -29,7 +32,7 @@ _SPACES = {"MATRIX": re.compile(r"S_bb\S*\^|M(_cal)?_\{.*\}\(R_bb\)"), "function
 
 def kinds_in(before: str, after: str) -> Iterator[str]:
     """From the words around a list of letters."""
-    if noun := _NOUN_BEFORE.search(before) or _NOUN_AFTER.match(after):
+    if noun := _NOUN_BEFORE.search(before[-_NEAR:]) or _NOUN_AFTER.match(after):
         yield str(noun.lastgroup)
     yield from (kind for kind, words in _PREDICATES.items() if words.match(after))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from certbound.errors import InputError
@@ -19,6 +20,7 @@ from certbound.papers.reading.lexemes import (
     SYMBOLS,
     Lexeme,
     Lexemes,
+    group_end,
     is_named,
     joined,
     kind_at,
@@ -42,13 +44,16 @@ _SIGN = r"(?:non-?negative|(?<!non-)(?<!non)(?P<strict>positive)|(?<!non-)(?<!no
 _KIND = r"(?:random variables?|(?:real )?numbers?|constants?|integers?|reals?|scalars?)"
 _SIGN_BEFORE = re.compile(rf"{_SIGN} {_KIND}\s*$")
 _SIGN_AFTER = re.compile(rf"\s*(?:be|is|are) (?:an? |any )?{_SIGN}(?: {_KIND}|\s*(?:[,.]|$))")
-_RANDOM = re.compile(r"\b(random|i\.?i\.?d|independent(?! of)|noise|drawn|sampled)", re.IGNORECASE)
+_RANDOM = re.compile(
+    r"\b(random|i\.?i\.?d|independent(?! of)|noise|drawn|sampled|depends? on the (data|sample))",
+    re.IGNORECASE,
+)
 _ANY_BEFORE = re.compile(r"\b(all|any|every|each|arbitrary)( (real|positive|numbers?|integers?))*\s*$")
 _ALL = re.compile(
     r"(?<!almost )\b(all|any|every|each)\b"
     r"(\s|and|two|fixed|real|(number|integer|vector|point|round|step|time|function)s?|ind(ex|ices)|hypothes[ie]s)*$"
 )
-_ANY_AFTER = re.compile(r"\s*be (any|an arbitrary|arbitrary|a real|real)\b")
+_ANY_AFTER = re.compile(r"\s*(be (a real|real)|(be|is|are) (any|an arbitrary|arbitrary))\b")
 _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
 _REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
 _BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
@@ -56,8 +61,8 @@ _LOGIC = {"PROSE", "BAD", r"\forall", r"\exists", r"\implies", r"\Rightarrow", r
 ASSIGNMENTS = frozenset({r"\leftarrow", r"\longleftarrow", r"\gets"})
 _NEAR = 50  # characters
 _SIZE = re.compile(r"\s*(?:be|is|are) (?:\w+ly )?(?:large|small|big|greater|less|at least|at most)")
-_TITLE = re.compile(r"\s*(?:be|is|are) the ")
-_VERB = re.compile(r"\s*(?:be|is|are|has|have)\s")
+_TITLE = re.compile(r"\s*(?:(?:be|is|are) the |denote|count)")
+_VERB = re.compile(r"\s*(?:be|is|are|has|have|denotes?|counts?|depends?)\s")
 _PREDICATE = re.compile(
     rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and |invertible )+(?:$|[,:;] |with |such |we |so |let |suppose |assume ))"
 )
@@ -97,6 +102,7 @@ class Said:
     supposed: set[str] = field(default_factory=set)  # those of them that it does more than give a title
     sized: set[str] = field(default_factory=set)  # those that it calls large or small, which mends no equation
     particular: set[str] = field(default_factory=set)  # "for some i"
+    pointwise: set[str] = field(default_factory=set)  # each of their values has its own event, or its own constant
 
     def confine(self, fact: Fact, context: Context, own: Sequence[Fact] = ()) -> Fact:
         """To the values that this sentence allows. A definition binds its own letters, so earlier ones do not count."""
@@ -104,7 +110,8 @@ class Said:
             return confined(fact, [*self.facts, *own], self.particular)
         renewed = self.general | fact.general
         earlier = [each for each in context.supposed if not each.claim.free & renewed]
-        return confined(fact, [*earlier, *self.facts, *own], context.particular - renewed)
+        fact = replace(fact, general=fact.general - self.pointwise) if self.pointwise else fact
+        return confined(fact, [*earlier, *self.facts, *own], context.particular - renewed | self.pointwise)
 
 
 def read_sentence(sentence: Sentence, context: Context) -> Said:
@@ -200,6 +207,7 @@ def _mention(lexemes: Lexemes) -> Mention:
         signs += [sign.text for sign in between]
         is_ordered = all(sign.text in ("<", "<=", ">", ">=") for sign in between)
         alone += [side[0] for side in sides[: None if is_ordered else 1] if is_named(side)]
+    alone += _in_tuples(split(lexemes, "RELATION")[0][0])
     is_real = signs == [r"\in"] and _REALS.fullmatch(joined(split(lexemes, "RELATION")[0][-1]))
     letter = "N" if not signs or is_real else "R" if set(signs) <= {*COMPARISONS, ":="} else "B"
     if any(lexeme.kind in _LOGIC for lexeme, depth in with_depth(lexemes) if not depth):
@@ -209,8 +217,21 @@ def _mention(lexemes: Lexemes) -> Mention:
     return Mention(letter, _letters(symbols), _letters(alone) | norm, signs == [":="])
 
 
+def _in_tuples(side: Lexemes) -> list[Lexeme]:
+    """The x and y of (x, y), or of {(x, y)}."""
+    if kind_at(side, 0) not in ("(", r"\{"):
+        return []
+    entries = split(side[1 : group_end(side, 0) - 1], ",")[0]
+    own = [entry[0] for entry in entries if len(entries) > 1 and is_named(entry)]
+    return [*own, *(name for entry in entries for name in _in_tuples(entry))]
+
+
 def _letters(symbols: Lexemes) -> frozenset[str]:
     return frozenset(name for symbol in symbols for name in (stem_of(symbol), variable_name(symbol.text)))
+
+
+def _terms(names: Lexemes) -> list[Expr]:
+    return [Parser((), Reading(Notation())).name(name) for name in names]
 
 
 def _is_no_constant(name: Lexeme, words: str) -> bool:
@@ -237,7 +258,7 @@ class _Formula:
         role = Role.SET if joined(signs) == ":=" and role in _CLAIMING else role
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         after = sentence.words_after(item)
-        kinds = [*kinds_in(lead[-_NEAR:], sentence.description(item))]
+        kinds = [*kinds_in(*sentence.description(item))]
         kinds += kinds_of_members(joined(sides[1])) if joined(signs) == r"\in" else []
         nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
         is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])
@@ -249,6 +270,8 @@ class _Formula:
             self._context.declared.iterates.add(stem_of(names[0]))
         for kind in kinds if is_listed else ():
             self._name_sort(names, kind)
+        for name in _terms(names) if is_listed and "complex" in kinds else ():
+            self._context.add(Fact(node("in", name, var("C_bb")), Standing.ASSUMED, place=self._place))
         if is_listed and not signs and role != Role.CASE and sentence.is_settled(item):
             sign = _SIGN_BEFORE.search(lead[-_NEAR:]) or _SIGN_AFTER.match(after)
             said.mentions[id(item)].facts += self._name_sign(names, sign, said, role) if sign else []
@@ -256,8 +279,14 @@ class _Formula:
             (said.sized if _SIZE.match(after) else said.unread).update(said.mentions[id(item)].subjects)
             said.supposed.update(() if _TITLE.match(after) or _SIZE.match(after) else said.mentions[id(item)].subjects)
         is_an_optimum = joined(signs[:1]) in ("==", ":=", r"\in") and sides[1] and sides[1][0].text in _OPTIMA
-        if is_listed and (is_an_optimum or singles_out(lead[-_NEAR:], after)):
-            said.particular |= {name.text for name in names if not name.subscript}
+        letters = {name.text for name in names if is_listed and not name.subscript}
+        if letters and (is_an_optimum or singles_out(lead[-_NEAR:], after)):
+            said.particular |= letters
+            said.pointwise |= said.general
+        if role == Role.SET and "inducti" in sentence.words:
+            said.particular |= {name for lexeme in self._lexemes for name in lexeme.inner}
+        if role == Role.EACH and sentence.precedes_a_chance(item):
+            said.pointwise |= letters
         if not signs:
             self._context.variables |= {x.text for x in names if _is_no_constant(x, f"{lead[-_NEAR:]} {after}")}
         if kind_at(sides[0], 1) == ":" and names:
@@ -269,6 +298,9 @@ class _Formula:
             return
         if is_listed and role in (Role.SET, Role.EACH):
             self._renew(names, sides[1:], after, said, role, lead)
+        if role in (Role.SET, Role.EACH) and joined(signs[:1]) in (r"\sim", r"\in", "=="):
+            drawn = [*_in_tuples(sides[0]), *(names if is_listed and signs[0].text == r"\sim" else ())]
+            self._hide({var(name.text) for name in drawn if not name.subscript}, said, role, only_values=True)
         if joined(signs[:1]) == r"\to":
             self._name_limit(names, joined(sides[1]))
         elif joined(signs[:1]) in _MATRIX_ORDERS:
@@ -285,8 +317,9 @@ class _Formula:
         if (is_any and not _RESTRICTED.match(after)) or is_real:
             self._hide({var(name.text) for name in names if not name.subscript}, said, role)
 
-    def _hide(self, letters: set[Expr], said: Said, role: Role) -> None:
-        stale = {fact for fact in self._context.facts if letters & _spoken_of(fact)} if letters else set()
+    def _hide(self, letters: set[Expr], said: Said, role: Role, only_values: bool = False) -> None:
+        facts = (fact for fact in self._context.facts if fact.defines or not only_values) if letters else ()
+        stale = {fact for fact in facts if letters & _spoken_of(fact)}
         if role == Role.SET or self._context.states_a_theorem:
             self._context.withdraw(stale)
         else:
@@ -303,8 +336,7 @@ class _Formula:
     def _name_sign(self, names: Lexemes, words: re.Match[str], said: Said, role: Role) -> list[Fact]:
         """As in "a non-negative random variable X"."""
         op, standing = "<" if words["strict"] else "<=", Standing.CLAIMED if role in _CLAIMING else Standing.ASSUMED
-        terms = [Parser((), Reading(Notation())).name(name) for name in names]
-        claims = [node("<", term, num(0)) if words["below"] else node(op, num(0), term) for term in terms]
+        claims = [node("<", term, num(0)) if words["below"] else node(op, num(0), term) for term in _terms(names)]
         facts = [Fact(claim, standing, place=self._place) for claim in claims]
         said.facts += facts
         said.lasting += facts if role == Role.SET or self._context.states_a_theorem else []
@@ -342,14 +374,18 @@ class _Formula:
         sorts = context.sorts
         facts = [fact_from(x, Standing.ASSUMED, self._place, sorts) for x in stated.sure if is_usable(x)]
         is_range, is_definition = all(map(_is_limit, facts)), all(fact.defines for fact in facts)
+        derived = _later_links(stated.sure)
         if not choices:
-            mention.facts += [*facts, *(integer(name, self._place) for name in stated.integers)]
+            mention.facts += [
+                *(x for x in facts if x.claim not in derived),
+                *(integer(name, self._place) for name in stated.integers),
+            ]
         if mention.letter == "R" and facts:
             mention.letter = "B" if is_range else "E" if is_definition else "R"
         is_explicit = self._is_quantified or any(lexeme.text == ":=" for lexeme in self._lexemes)
         is_offered = is_given and (is_explicit or not sentence.may_conclude(item, is_range, is_definition))
         is_assumed = (is_offered or context.in_hypothesis) and not choices
-        facts = [fact if is_assumed else replace(fact, standing=Standing.CLAIMED) for fact in facts]
+        facts = [x if is_assumed and x.claim not in derived else replace(x, standing=Standing.CLAIMED) for x in facts]
         if is_offered and role != Role.CASE:
             self._hide(_widened(facts, context.facts), said, role)
         if (is_withheld := sentence.withholds(item)) or not sentence.is_settled(item):
@@ -379,6 +415,11 @@ class _Formula:
                 context.declared.shapes.pop(key_of(next(named_parts(claim))), None)
             context.observed = observe(claim, context, Sorts())
             context.seen |= set(map(key_of, named_parts(claim)))
+
+
+def _later_links(chain: Sequence[Relation]) -> set[Expr]:
+    """In "let η = 1/T ≤ 1", what follows the value is a claim."""
+    return {proposition(link) for last, link in pairwise(chain) if last.op == "==" and last.right is link.left}
 
 
 def _is_range(claim: Expr) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 
 from certbound.papers.reading.document import Display, Environment, Heading, Inline, Item
 from certbound.papers.reading.tokens import spell
@@ -82,6 +83,8 @@ _ENDS_A_CASE = re.compile(
     r"|(general|other|opposite|second|third|remaining|last) case)\b",
     re.IGNORECASE,
 )
+_REFUTES = re.compile(r"\b(contradict\w*|absurd|impossible)\b", re.IGNORECASE)
+_BRANCHES = re.compile(r"\s*(?:if|when)\b(?!,? *(?:we )?(?:moreover|also|in addition|addition|further))", re.IGNORECASE)
 # After such words a hypothesis, even a theorem's, may be gone.
 _PREMISE = r"(assumption|hypothes[ie]s|condition|restriction|requirement)s?"
 _GIVES_UP = r"(drop|lift|remov|relax|weaken|omit|violat|dispens|fail|(?<!loss of )without(?! loss)|no longer|necess)\w*"
@@ -103,8 +106,11 @@ _REDEFINES = re.compile(
     r"|\b(instead|chang(e|es|ed|ing)(?! (of|in)\b)|(new|another|different) (definition|choice|meaning)|abus\w+)\b",
     re.IGNORECASE,
 )
-_GENERALISES = re.compile(r"\b(all|any|every|each) +\w", re.IGNORECASE)  # and no formula says of what
+_GENERALISES = re.compile(
+    r"\b(all|any|every|each|an? (general|arbitrary)) +\w", re.IGNORECASE
+)  # and no formula says of what
 _JOINT = re.compile(r"\s*(,|,?\s*and)\s*")
+_SINGULAR = re.compile(r"\s*(is|has|denotes|be an?)\b")
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
 # Another case, as in "; if x < 0", begins a sentence of its own.
 _END = re.compile(
@@ -130,6 +136,15 @@ class Sentence:
         return bool(_ENDS_A_CASE.search(Sentence(self.items[:1]).words))
 
     @property
+    def refutes_a_case(self) -> bool:
+        return bool(_REFUTES.search(self.words)) and not self.may_begin_a_case
+
+    @property
+    def branches(self) -> bool:
+        """Whether it opens with a condition of its own."""
+        return bool(_BRANCHES.match(self.words))
+
+    @property
     def may_lift_a_hypothesis(self) -> bool:
         return bool(_LIFTS.search(self.words))
 
@@ -147,12 +162,12 @@ class Sentence:
 
     def withholds(self, formula: Item) -> bool:
         """Whether the formula is denied, one of two alternatives, or said only of a part of the space."""
-        at = next(index for index, item in enumerate(self.items) if item is formula)
+        at = self._place_of(formula)
         return bool(_DROPS.search(Sentence(self.items[:at]).words) or _LIMITS.match(self.words_after(formula)))
 
     def may_conclude(self, formula: Item, is_range: bool, is_definition: bool) -> bool:
         """Whether a formula after "if", "for", "taking" or "where" may be what follows, and no assumption."""
-        at = next(index for index, item in enumerate(self.items) if item is formula)
+        at = self._place_of(formula)
         before = Sentence(self.items[:at]).words
         if not (cues := list(_CUE.finditer(before))) or _IS_DERIVED.match(self.words_after(formula)):
             return True
@@ -169,13 +184,18 @@ class Sentence:
         """Whether it states the formula, but perhaps only of some outcomes."""
         return self._asserts(formula) and bool(_CHANCE.search(self.words))
 
+    def precedes_a_chance(self, formula: Item) -> bool:
+        """As the h of "for each h, with probability 1 - δ" does. Each h then has an event of its own."""
+        at = self._place_of(formula)
+        return bool(_CHANCE.search(Sentence(self.items[at:]).words))
+
     def _asserts(self, formula: Item | None) -> bool:
-        at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
+        at = self._place_of(formula)
         return not _UNSETTLED.search(Sentence(self.items[:at]).words) and not _QUALIFIED.search(self.words)
 
     def may_deny(self, formula: Item | None, is_equation: bool) -> bool:
         """Whether the formula may not be claimed at all. An equation may also be one to solve."""
-        at = next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
+        at = self._place_of(formula)
         start = max((index for index in range(at) if isinstance(self.items[index], Display)), default=0)
         before = Sentence(self.items[start:at]).words
         clause = re.split(r"[:;]|, (?:so|and|but|hence|thus)\b", before.rstrip(": "))[-1]
@@ -202,19 +222,24 @@ class Sentence:
             elif isinstance(item, Inline) and _states_something(item):
                 lead = ""
 
-    def description(self, formula: Item) -> str:
-        """The words after the list of names that it is in, as in "A and B be n × n matrices"."""
-        words = ""
-        for item in self.items[next(i for i, item in enumerate(self.items) if item is formula) + 1 :]:
-            if isinstance(item, str):
-                words += "" if not words and _JOINT.fullmatch(item) else item
-            elif not isinstance(item, Inline) or _states_something(item) or (words and not _is_a_size(item)):
-                break
-        return words
+    def description(self, formula: Item) -> tuple[str, str]:
+        """The words before and after the list of names that it is in, as in "let A and B be n × n matrices"."""
+        items, first = self.items, self._place_of(formula)
+        last = at = first
+        while first > 1 and _is_listed(items[first - 1], items[first - 2]):
+            first -= 2
+        while last + 2 < len(items) and _is_listed(items[last + 1], items[last + 2]):
+            last += 2
+        words = takewhile(lambda x: isinstance(x, str) or _is_a_size(x), items[last + 1 :])
+        before, after = Sentence(items[max(first - 1, 0) : first]).words, Sentence([*words]).words
+        return before, "" if last > at and _SINGULAR.match(after) else after
+
+    def _place_of(self, formula: Item | None) -> int:
+        return next((index for index, item in enumerate(self.items) if item is formula), len(self.items))
 
     def words_after(self, formula: Item, count: int = 1) -> str:
         """Among the next `count` items."""
-        following = self.items[next(i for i, item in enumerate(self.items) if item is formula) + 1 :][:count]
+        following = self.items[self._place_of(formula) + 1 :][:count]
         return "".join(item for item in following if isinstance(item, str))
 
 
@@ -255,8 +280,13 @@ def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
     yield current
 
 
-def _is_a_size(formula: Inline) -> bool:
-    return any(token.text in (r"\times", r"\cdot") for token in formula.tokens)
+def _is_listed(joint: Item, name: Item) -> bool:
+    is_joined = isinstance(joint, str) and bool(_JOINT.fullmatch(joint))
+    return is_joined and isinstance(name, Inline) and not _states_something(name)
+
+
+def _is_a_size(item: Item) -> bool:
+    return isinstance(item, Inline) and any(token.text in (r"\times", r"\cdot") for token in item.tokens)
 
 
 def _states_something(formula: Inline) -> bool:

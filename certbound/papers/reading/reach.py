@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
-from certbound.formula import Expr
+from certbound.formula import Expr, var
 from certbound.papers.reading.context import Fact
-from certbound.papers.terms import atoms
+from certbound.papers.terms import Values, atoms, match, node
 
 _KIND = r"(?:real|integer|number|vector|point|round|step|time|iteration|index|hypothesis|function|all|any|every|each)s?"
 _SOME = re.compile(
-    r"\b(some|exists?|there (is|are)|at least one|the (first|last|smallest|largest|least|best|worst|unique|optimal))"
+    r"\b(some|induction (on|over)|exists?|there (is|are)|at least one"
+    r"|the (first|last|smallest|largest|least|best|worst|unique|optimal))"
     r"( +[\w-]+){0,3}\s*$"
     r"|\bfor (all |any |every |each )?(sufficiently |almost all )?(even|odd|large|small|most|infinitely many|such)"
     rf"( enough)?( {_KIND})?\s*$",
@@ -32,9 +33,18 @@ def singles_out(before: str, after: str) -> bool:
 def confined(fact: Fact, limits: Iterable[Fact], particular: Set[str]) -> Fact:
     """With those of `limits` that bound its indices and arguments."""
     letters = fact.throughout.general | fact.content.parameters | _shifted(fact.claim)
-    guards = [each.claim for each in limits if each.claim is not fact.claim and _bounded(each.claim) & letters]
+    others = [each for each in limits if each.claim is not fact.claim]
+    guards = [each.claim for each in others if _bounded(each.claim) & letters]
+    guards += [guard for each in others if fact.defines and each.defines for guard in _exceptions(fact, each)]
     pinned = (letters & particular) - fact.general
     return replace(fact, guards=tuple(dict.fromkeys(guards)), pinned=frozenset(pinned)) if guards or pinned else fact
+
+
+def _exceptions(rule: Fact, other: Fact) -> list[Expr]:
+    """The k ≠ 0 of "a_k = 1/k and a_0 = 0"."""
+    values: Values = {}
+    is_a_case = match(rule.claim.args[0], other.claim.args[0], rule.content.parameters, values)
+    return [node("!=", var(name), x) for name, x in values.items() if is_a_case and len(values) == 1 and not x.free]
 
 
 def _shifted(claim: Expr) -> set[str]:

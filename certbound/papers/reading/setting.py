@@ -71,7 +71,9 @@ class Surroundings:
         if not claim.is_marked:
             unsure = [fact_from(each, Standing.CLAIMED, claim.place, sorts) for each in claim.given.perhaps]
             local = [*self.said.facts, *unsure, *own]
-            facts = context.facts_about(whole, local, self.references, self.said.hidden, certain)
+            valued = (x for x in context.facts if x.defines and x.claim.args[0].op == "var") if claim.general else ()
+            hidden = self.said.hidden | {x for x in valued if x.claim.args[0].label in claim.general}
+            facts = context.facts_about(whole, local, self.references, hidden, certain)
             is_definition = self._defines(claim, relation, sorts)
             claim = replace(claim, is_definition=is_definition, doubt=claim.doubt or self._doubt(claim, relation))
         keys = keys_in(whole).union(*(keys_in(fact.claim) for fact in facts))
