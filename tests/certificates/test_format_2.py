@@ -274,6 +274,15 @@ def test_the_check_of_the_data_says_which_columns_the_file_chose(reopen):
     assert check_data(reopen(swapped.to_dict()), DATA) == {"label": "y", "a": "q", "b": "p"}
 
 
+@pytest.mark.parametrize("task", [{"y_range": [0, 1e-200]}, {"y_range": [0, 1e200]}, {"loss_cap": 1e-250}])
+def test_a_range_on_which_a_formula_underflows_or_overflows_is_refused(task, reopen):
+    """At these sizes, the steps of this power give 0 or infinity for an ordinary error."""
+    edited = document("clipped")
+    edited["inputs"]["task"] |= {"metric": "lp", "parameter": 1.2499, **task}
+    with pytest.raises(cb.InputError, match="do not go together"):
+        reopen(edited)
+
+
 def test_a_threshold_has_only_options_that_can_be_tuned(reopen):
     summary = made("weights").summary
     forged = replace(made("threshold"), summaries={"0.5": summary}, sequence=(("0.5", 1.0),))

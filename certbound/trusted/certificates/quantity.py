@@ -21,8 +21,15 @@ FORMULA_ERROR = Fraction(1, 2**45)
 READING_ERROR = Fraction(1, 2**51)
 # This covers the log loss's series, and a Brier score of up to MOST_CLASSES terms.
 PROBABILITY_ERROR, MOST_CLASSES = Fraction(1, 2**39), 4000
+# Those errors are relative, which they stay for an option, and for a loss, between these sizes and their inverses.
+LARGEST_OPTION, LARGEST_LOSS = 1e101, 1e251
 # A larger loss counts as this many times the range when it is measured without clipping.
 EXCESS_BITS, MOST_EXCESS = 24, 2**53
+
+
+def _is_moderate(ends: Range, largest: float) -> bool:
+    low, high = ends
+    return -largest < low < high < largest and high - low > 1 / largest
 
 
 def _clip(x: arb, low: float | None, high: float | None) -> arb:
@@ -56,8 +63,9 @@ class Quantity:
         limits = (self.loss_cap, self.max_gap, self.max_cluster_size, self.max_weight)
         return (
             (self.parameter is None if allowed is None else allowed[0] <= (self.parameter or 0) <= allowed[1])
-            and all(limit is None or 0 < limit < math.inf for limit in limits)
-            and all(-math.inf < low < high < math.inf for low, high in (self.y_range or (0, 1), self.loss_range))
+            and all(limit is None or _is_moderate((0, limit), LARGEST_OPTION) for limit in limits)
+            and (self.y_range is None or _is_moderate(self.y_range, LARGEST_OPTION))
+            and _is_moderate(self.loss_range, LARGEST_LOSS)
             and (self.declared_range is not None) == (metric.values == "given")
             and all(getattr(self, name) is None or name in metric.limits for name in ("y_range", "loss_cap"))
             and (self.max_gap is None or (self.paired and metric.values == "error" and self.y_range is not None))

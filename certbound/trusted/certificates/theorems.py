@@ -16,7 +16,8 @@ from flint import arb
 from certbound.trusted.certificates.histogram import Array
 from certbound.trusted.certificates.products import ROUNDOFF, USUAL_NODES, InBalls
 from certbound.trusted.certificates.sample import ONE, ZERO, Sample
-from certbound.trusted.formulas.numbers import to_ball
+from certbound.trusted.formulas import special
+from certbound.trusted.formulas.numbers import to_ball, to_rational
 from certbound.trusted.formulas.rounding import lower_float
 
 Witness = Mapping[str, Any]
@@ -69,11 +70,8 @@ def _rounding_added(sample: Sample, gaps: Array, position: Fraction, shift: floa
 
 
 def _kl_exceeds(mean: Fraction, position: Fraction, n: int, delta: Fraction) -> bool:
-    if not max(mean, ZERO) < position < 1:
-        return False
-    q, p = max(mean, ZERO), position
-    divergence = to_ball(1 - q) * to_ball((1 - q) / (1 - p)).log() + (to_ball(q) * to_ball(q / p).log() if q else 0)
-    return n * divergence >= -to_ball(delta).log()
+    q, p = to_rational(max(mean, ZERO)), to_rational(position)
+    return q < p < 1 and n * special.kl(q, p) >= -to_ball(delta).log()
 
 
 def _one_minus(weights: Array) -> Array:
