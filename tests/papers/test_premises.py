@@ -3,11 +3,16 @@
 import pytest
 
 FOUNDED = [
+    r"Let $x_1, \dots, x_n \le 1$. \[ \sum_{j=1}^n x_j \le n \]",
+    r"In the first $t$ rounds we define $n_t = t^2$. \[ n_T + 1 = T^2 + 1 \]",
     r"Let $X$ be a random variable and $t > 0$. \[ \E[t X] = t \E[X] \]",
     r"Let $A, B$ be matrices and $c > 0$. \[ c + 1 > 1 \]",
     r"For every $c$, $A$ is a matrix. \[ c^2 \ge 0 \]",
 ]
 UNFOUNDED = {
+    "past the end of a list": r"Let $x_1, \dots, x_n \le 1$. \[ x_0 + 1 \le 2 \]",
+    "equal in law": r"Suppose that $X = W$ in distribution. \[ X - W = 0 \]",
+    "an edge named e": r"Let $e$ be an edge. \[ e \ge 2 \]",
     "a range around 0": r"Let $|\rho| \le 1$. \[ \rho^3 \le \rho^2 + \rho \]",
     "a random constant": r"Let $c$ be a random variable. \[ \sqrt{c^2} = c \]",
     "a range wider than the usual": r"Let $0 < \delta < 5$. \[ \delta^2 \le \delta \]",
@@ -57,6 +62,11 @@ UNFOUNDED = {
     "another branch": r"If $y \ge 0$, then \[ f(x) \le 1. \] If $y < 0$, then \[ f(x) + 1 \le 2 \]",
 }
 CONDITIONAL = [
+    (r"Let $\log$ denote $\log_2$. \[ \log 2 \le 0.8 \]", "log is the natural logarithm (line 1)"),
+    (
+        r"Define $\langle x, y \rangle = x^\top A y$. \[ \langle u, v \rangle = u^\top v \]",
+        "⟨·, ·⟩ is the standard inner product (line 1)",
+    ),
     (r"Suppose that $f(x) = x$. \[ \sum_{k=1}^n f(k) = n(n+1)/2 \]", "f(x) = x throughout (line 1)"),
     (
         r"Define $f(x) = x^2$, where $x > 0$. Then \[ f(y) + 1 = y^2 + 1 \]",
@@ -84,7 +94,7 @@ CONDITIONAL = [
 
 
 @pytest.mark.parametrize("source", FOUNDED)
-def test_a_description_is_of_its_own_letters_alone(last, source):
+def test_words_confine_only_what_they_are_about(last, source):
     assert last(source).status in ("proved", "conditional")
 
 

@@ -68,7 +68,7 @@ class Fact:
     def on_an_event(self) -> "Fact":
         return replace(self, standing=Standing.CLAIMED, defines=False, is_on_an_event=True)
 
-    @property
+    @cached_property
     def content(self) -> Content:
         return Content(self.claim, self.general, self.defines)
 
@@ -77,6 +77,7 @@ NORM = "‖·‖"  # as a letter that a sentence may speak of
 EUCLIDEAN = Fact(node("opaque", var(NORM), label="norms are Euclidean"), Standing.ASSUMED)
 
 NATURAL_LOGS = Fact(node("opaque", label="log is the natural logarithm"), Standing.CLAIMED)
+STANDARD_INNER = Fact(node("opaque", label="⟨·, ·⟩ is the standard inner product"), Standing.CLAIMED)
 
 
 def integer(name: str, place: Place) -> Fact:
@@ -93,6 +94,7 @@ class Asymptotics:
 
     growing: frozenset[str] = frozenset()
     vanishing: frozenset[str] = frozenset()
+    fixed: frozenset[str] = frozenset()  # said to be constants
     is_universal: bool = False  # the constant of ≲ depends on nothing
     hides_logs: bool = False
 
@@ -162,7 +164,7 @@ class Context:
             kept = [fact if fact in lasting else replace(fact, standing=Standing.CLAIMED) for fact in kept]
             self.observed, self.declared, self.signless, self.has_other_norm = self.sorts, Sorts(), set(), False
             self.is_modular = False
-            self.asymptotics = replace(self.asymptotics, growing=frozenset(), vanishing=frozenset())
+            self.asymptotics = replace(self.asymptotics, growing=frozenset(), vanishing=frozenset(), fixed=frozenset())
         self._scopes, self._hypotheses, self.unread = [_Scope("section", kept)], [], set()
 
     def environment(self, name: str, begins: bool) -> None:
@@ -279,16 +281,22 @@ def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list
         else:
             is_replaced = (fact.defines and claim.args[0] in defined) or claim.args[::-1] in supposed
             supposed |= {claim.args} if claim.op in ("<", "<=") and fact.standing == Standing.ASSUMED else set()
-        rivals = [at for at, other in enumerate(kept) if _share_a_side(fact, other)] if is_replaced else []
-        if not is_replaced or (fact.content in certain and all(kept[at].content in certain for at in rivals)):
+        is_certain = is_replaced and fact.content in certain
+        if not is_replaced or (is_certain and all(x.content in certain for x in kept if _share_a_side(fact, x))):
             kept.append(fact)
-        elif fact.standing == Standing.ASSUMED and (ends := [at for at in rivals if _ends(kept[at], fact)]):
+        elif _letters_of(fact) and (ends := [at for at, later in enumerate(kept) if _ends(later, fact)]):
             kept[ends[-1] + 1 :] = [x for x in kept[ends[-1] + 1 :] if x.content in certain or not _rests_on(x, fact)]
     return kept
 
 
 def _share_a_side(first: Fact, second: Fact) -> bool:
     return any(side.free and side in second.claim.args for side in first.claim.args)
+
+
+def _letters_of(fact: Fact) -> set[str]:
+    """Those that it gives a value or puts in a case."""
+    sides = fact.claim.args[: 1 if fact.defines else 2] if fact.standing == Standing.ASSUMED else ()
+    return {side.label for side in sides if side.op == "var"}
 
 
 def _ends(later: Fact, fact: Fact) -> bool:
@@ -305,9 +313,8 @@ def _ends(later: Fact, fact: Fact) -> bool:
 
 def _rests_on(later: Fact, ended: Fact) -> bool:
     """What was found of a letter under one value, or in one case, need not hold in the next."""
-    subjects = [side for side in ended.claim.args[: 1 if ended.defines else 2] if side.op == "var"]
     is_found = later.standing == Standing.CLAIMED or (later.defines and ended.defines)
-    return is_found and any(x.label in later.keys - later.content.parameters for x in subjects)
+    return is_found and bool(_letters_of(ended) & later.keys - later.content.parameters)
 
 
 @lru_cache(maxsize=8192)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from certbound.papers.reading.context import Context
 from certbound.papers.reading.document import Inline
 from certbound.papers.reading.prose import Sentence
-from certbound.papers.reading.tokens import Place
+from certbound.papers.reading.tokens import Place, spell
 
 _EUCLIDEAN = re.compile(r"norms? (?:is|are) (?:the )?Euclidean|Euclidean norm", re.IGNORECASE)
 _OTHER_NORM = re.compile(r"\b(any|arbitrary|general|some|a|operator|spectral|nuclear|sup\w*) norm\b|\bdual\b")
@@ -14,14 +14,21 @@ _UNIVERSAL = re.compile(r"\b(universal|absolute|numerical) (\w+ )?constant")
 _HIDES_LOGS = re.compile(r"\b(hid|ignor|suppress|omit|absorb|up to)\w*\b.*log", re.DOTALL)
 
 _OTHER_BASE = re.compile(r"\blog\w*\b[^.]*\bbase[ -]*(2|two|10|ten|$)|\bbinary logarithm|\bin bits\b")
+_BARE_LOG = re.compile(r"\\log(_\{?(2|10)\}?)?")
 _MODULAR = re.compile(r"\b(work\w*|arithmetic|comput\w+|sums?|operations)\b.* mod(ulo)?\b|\bfinite field\b")
 
 
 def read_arithmetic(sentence: Sentence, context: Context) -> None:
     """Before its displays are read, since it bears on them too."""
     words = sentence.words.strip().lower()
-    context.has_other_base |= bool(_OTHER_BASE.search(words))
+    logs = {spell(x.tokens).replace(" ", "") for x in sentence.items if isinstance(x, Inline) and _is_a_bare_log(x)}
+    context.has_other_base |= bool(_OTHER_BASE.search(words)) or len(logs) > 1
     context.is_modular |= bool(_MODULAR.search(words))
+
+
+def _is_a_bare_log(formula: Inline) -> bool:
+    """As both are in "log means log_2"."""
+    return 0 < len(formula.tokens) < 7 and _BARE_LOG.fullmatch(spell(formula.tokens).replace(" ", "")) is not None
 
 
 def read_conventions(sentence: Sentence, place: Place, context: Context) -> None:

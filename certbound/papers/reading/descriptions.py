@@ -1,10 +1,10 @@
-"""What words say that a letter is: a matrix, a function, a random variable. It only ever takes a proof away."""
+"""What words say that a letter is: a matrix, a function, a random variable. None is taken as a premise."""
 
 import re
 from collections.abc import Iterator
 
 _NEAR = 50  # characters
-_ADJECTIVES = r"(?:(?!(?:of|in|for|with|that|the|to|on|at|by) )[\w.-]+,? +){0,5}?"
+_ADJECTIVES = r"(?:(?!(?:of|in|for|with|that|the|to|on|at|by|vectori[sz]ed|flattened) )[\w.-]+,? +){0,5}?"
 _IS = rf"\s*(?:be|is|are|denotes?)\s+(?:the )?{_ADJECTIVES}"
 _ENDS = r"(?=\s*(?:$|[,;:]|(?:and|with|so|then)\b))"  # so the word is no adjective, as it is in "the noise level"
 _NOUNS = {
@@ -27,6 +27,8 @@ _PREDICATES = {
         r"|\s*(?:has|have) (?:(?:zero|unit|finite) )?(?:mean|variance)\b"
     ),
 }
+_FIXED_BEFORE = re.compile(r"\b(fixed|constants?)\s*$")
+_FIXED_AFTER = re.compile(rf"\s*((be|is|are|as) )?(an? )?(held |kept )?(fixed|constants?){_ENDS}")
 _SPACES = {"MATRIX": re.compile(r"S_bb\S*\^|M(_cal)?_\{.*\}\(R_bb\)"), "function": re.compile(r"L(\^\{|_\{)")}
 
 
@@ -34,6 +36,8 @@ def kinds_in(before: str, after: str) -> Iterator[str]:
     """From the words around a list of letters."""
     if noun := _NOUN_BEFORE.search(before[-_NEAR:]) or _NOUN_AFTER.match(after):
         yield str(noun.lastgroup)
+    if _FIXED_BEFORE.search(before[-_NEAR:]) or _FIXED_AFTER.match(after):
+        yield "fixed"
     yield from (kind for kind, words in _PREDICATES.items() if words.match(after))
 
 

@@ -33,7 +33,7 @@ from certbound.papers.reading.notation import Notation, Reading, applied_symbols
 from certbound.papers.reading.parser import Parser
 from certbound.papers.reading.properties import named_after
 from certbound.papers.reading.prose import Role, Sentence
-from certbound.papers.reading.reach import confined, singles_out
+from certbound.papers.reading.reach import between_the_ends, confined, singles_out
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place, Token
@@ -63,15 +63,19 @@ _NEAR = 50  # characters
 _SIZE = re.compile(r"\s*(?:be|is|are) (?:\w+ly )?(?:large|small|big|greater|less|at least|at most)")
 _TITLE = re.compile(r"\s*(?:(?:be|is|are) the |denote|count)")
 _VERB = re.compile(r"\s*(?:be|is|are|has|have|denotes?|counts?|depends?)\s")
+_OF_MATRICES = r"(?:symmetric (?=(?:, |and )?positive|matri)|(?:semi-?)?definite |psd |PSD |invertible )"
 _PREDICATE = re.compile(
-    rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|and |invertible )+(?:$|[,:;] |with |such |we |so |let |suppose |assume ))"
+    rf"\w+ (?!(?:{PLAIN_DESCRIPTION}|{_OF_MATRICES}|and |deterministic )+"
+    r"(?:$|[,:;] |with |such |we |so |let |suppose |assume ))"
 )
 _OTHER_MEANINGS = {
     "pi": re.compile(r"\b(polic(y|ies)|prior|posterior|distribution|probability|permutation|proportion)\b"),
     "e": re.compile(r"\b(error|residual)s?\b"),
 }
+_ONE_OF_MANY = re.compile(r"\s*(?:be|denotes?) (?:an?|any) ")
 _NOWHERE = Place("", 0)
 _CLAIMING = (Role.CLAIM, Role.REASON)
+_DRAWING = (r"\in", r"\sim")
 _OPTIMA = ("argmin", "argmax", "Min", "Max")
 _MATRIX_ORDERS = (r"\succ", r"\succeq", r"\prec", r"\preceq")
 
@@ -194,8 +198,10 @@ def letters_in(display: Display) -> frozenset[str]:
 
 def subjects_in(display: Display) -> frozenset[str]:
     """The c of c ∈ A or c ∼ P, which the display may be introducing."""
+    if not any(token.text in _DRAWING for token in display.tokens):
+        return frozenset()
     sides, signs = split([x for x in lex(display.tokens) if x.kind != "&"], "RELATION")
-    is_introduced = joined(signs[:1]) in (r"\in", r"\sim")
+    is_introduced = joined(signs[:1]) in _DRAWING
     return _letters([x[0] for x in split(sides[0], ",")[0] if is_introduced and is_named(x)])
 
 
@@ -234,8 +240,10 @@ def _terms(names: Lexemes) -> list[Expr]:
     return [Parser((), Reading(Notation())).name(name) for name in names]
 
 
-def _is_no_constant(name: Lexeme, words: str) -> bool:
-    return name.text in _OTHER_MEANINGS and not name.subscript and bool(_OTHER_MEANINGS[name.text].search(words))
+def _is_no_constant(name: Lexeme, before: str, after: str) -> bool:
+    if name.text not in _OTHER_MEANINGS or name.subscript:
+        return False
+    return bool(_OTHER_MEANINGS[name.text].search(f"{before} {after}") or _ONE_OF_MANY.match(after))
 
 
 def _is_for_all(lead: str, after: str) -> bool:
@@ -288,7 +296,7 @@ class _Formula:
         if role == Role.EACH and sentence.precedes_a_chance(item):
             said.pointwise |= letters
         if not signs:
-            self._context.variables |= {x.text for x in names if _is_no_constant(x, f"{lead[-_NEAR:]} {after}")}
+            self._context.variables |= {x.text for x in names if _is_no_constant(x, lead[-_NEAR:], after)}
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))
@@ -298,7 +306,7 @@ class _Formula:
             return
         if is_listed and role in (Role.SET, Role.EACH):
             self._renew(names, sides[1:], after, said, role, lead)
-        if role in (Role.SET, Role.EACH) and joined(signs[:1]) in (r"\sim", r"\in", "=="):
+        if role in (Role.SET, Role.EACH) and joined(signs[:1]) in (*_DRAWING, "=="):
             drawn = [*_in_tuples(sides[0]), *(names if is_listed and signs[0].text == r"\sim" else ())]
             self._hide({var(name.text) for name in drawn if not name.subscript}, said, role, only_values=True)
         if joined(signs[:1]) == r"\to":
@@ -346,7 +354,10 @@ class _Formula:
         for name in names:
             if noun in ("function", "variate"):  # the norms of a random variable are those of a function
                 self._context.declared.functions.add(stem_of(name) + "_" * bool(name.subscript))
-            if noun in ("random", "variate"):
+            if noun == "fixed":
+                known = self._context.asymptotics
+                self._context.asymptotics = replace(known, fixed=known.fixed | {name.text})
+            elif noun in ("random", "variate"):
                 self._context.random.add(stem_of(name))
             elif noun == "set" and name.text[0].isupper():
                 self._context.declared.sets.add(stem_of(name) + "_" * bool(name.subscript))
@@ -386,6 +397,8 @@ class _Formula:
         is_offered = is_given and (is_explicit or not sentence.may_conclude(item, is_range, is_definition))
         is_assumed = (is_offered or context.in_hypothesis) and not choices
         facts = [x if is_assumed and x.claim not in derived else replace(x, standing=Standing.CLAIMED) for x in facts]
+        if any(lexeme.kind == r"\dots" for lexeme in self._lexemes):
+            facts += between_the_ends(facts)
         if is_offered and role != Role.CASE:
             self._hide(_widened(facts, context.facts), said, role)
         if (is_withheld := sentence.withholds(item)) or not sentence.is_settled(item):

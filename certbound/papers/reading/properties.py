@@ -47,8 +47,11 @@ def named_after(sentence: Sentence, earlier: tuple[Property, ...]) -> tuple[Prop
     """The latest first."""
     text = "".join(map(_words, sentence.items))
     found = [*_with_constants(sentence), *(Property(each) for each, words in _WORDS.items() if words.search(text))]
+    is_dependent = _DEPENDENT.search(text)
+    if not found and not is_dependent:
+        return earlier
     named = [*dict.fromkeys([*found, *earlier])]
-    if _DEPENDENT.search(text):
+    if is_dependent:
         named = [each for each in named if each.quality != Quality.INDEPENDENT]
     return tuple(x for at, x in enumerate(named) if sum(y.quality == x.quality for y in named[:at]) < _MOST_CONSTANTS)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from itertools import takewhile
 
 from certbound.papers.reading.document import Display, Environment, Heading, Inline, Item
@@ -76,7 +77,10 @@ _DROPS = re.compile(
     r"\b(not (\w+ )?(assum|suppos|requir)\w+|without (assum|requir)\w+|drop\w*|even (if|when)|or|on the set)\b[^,;:]*$",
     re.IGNORECASE,
 )
-_LIMITS = re.compile(r"(, say,|,)?\s*(or|fails|on)\s*$|\s*fails\b")
+_LIMITS = re.compile(
+    r"(, say,|,)?\s*(or|fails|on)\s*$|\s*fails\b"
+    r"|\s*(holds )?(in (distribution|law|expectation)|on average|infinitely often|eventually)\b"
+)
 _BEGINS_A_CASE = re.compile(r"\b(suppos\w+|assum\w+|first|for now|for the moment|case)\b", re.IGNORECASE)
 _ENDS_A_CASE = re.compile(
     r"\b(otherwise|if not|in general|conversely|instead|inducti\w+ step|case (2|3|ii+)"
@@ -123,7 +127,7 @@ _END = re.compile(
 class Sentence:
     items: list[Item] = field(default_factory=list)
 
-    @property
+    @cached_property
     def words(self) -> str:
         return " ".join(item for item in self.items if isinstance(item, str))
 

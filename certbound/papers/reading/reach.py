@@ -1,12 +1,13 @@
 """The values for which a fact may be taken. One that is said of a_i is often meant for each i, but not always."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from itertools import combinations
 
-from certbound.formula import Expr, var
+from certbound.formula import Expr, num, var
 from certbound.papers.reading.context import Fact
-from certbound.papers.terms import Values, atoms, match, node
+from certbound.papers.terms import Values, at_most, atoms, match, node
 
 _KIND = r"(?:real|integer|number|vector|point|round|step|time|iteration|index|hypothesis|function|all|any|every|each)s?"
 _SOME = re.compile(
@@ -17,6 +18,7 @@ _SOME = re.compile(
     rf"( enough)?( {_KIND})?\s*$",
     re.IGNORECASE,
 )
+_COUNTED = re.compile(r"\s+(?!(is|has|was|as|\w+ies|\w+ss)\b)[a-z]+s\b")  # "the first t rounds"
 _SUCH = re.compile(
     r"\s*(?:be|is|denotes?) (?:such that|the (?:first|last|smallest|largest|least|best|worst|unique|optimal)"
     r"|(?:an?|the) (?:\w+ )?(?:(?:fixed|critical|stationary) point|root|zero|m(?:in|ax)imi[sz]er)"
@@ -25,16 +27,28 @@ _SUCH = re.compile(
 )
 
 
+def between_the_ends(facts: Sequence[Fact]) -> list[Fact]:
+    """What "x_1, ..., x_n ≥ 0" says of x_i."""
+    found, index = [], var("i")
+    for first, last in combinations(facts, 2):
+        for name in (x for x in last.claim.args if x.op == "at" and x.label == "_" and len(x.args) == 2):
+            claim, end = last.claim.replace({name: name.with_args(name.args[0], index)}), name.args[1]
+            starts = [x for x in (num(0), num(1)) if claim.subs({"i": x}) is first.claim]
+            if starts and end.free and "i" not in last.claim.free and not last.defines:
+                found.append(replace(last, claim=claim, guards=(at_most(starts[0], index), at_most(index, end))))
+    return found
+
+
 def singles_out(before: str, after: str) -> bool:
     """Whether these words around a letter make it one particular value, or one of a kind that no formula gives."""
-    return bool(_SOME.search(before) or _SUCH.match(after))
+    return bool(_SOME.search(before) or _SUCH.match(after)) and not _COUNTED.match(after)
 
 
 def confined(fact: Fact, limits: Iterable[Fact], particular: Set[str]) -> Fact:
     """With those of `limits` that bound its indices and arguments."""
     letters = fact.throughout.general | fact.content.parameters | _shifted(fact.claim)
     others = [each for each in limits if each.claim is not fact.claim]
-    guards = [each.claim for each in others if _bounded(each.claim) & letters]
+    guards = [*fact.guards, *(each.claim for each in others if _bounded(each.claim) & letters)]
     guards += [guard for each in others if fact.defines and each.defines for guard in _exceptions(fact, each)]
     pinned = (letters & particular) - fact.general
     return replace(fact, guards=tuple(dict.fromkeys(guards)), pinned=frozenset(pinned)) if guards or pinned else fact

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.reading.certainty import Certainty
-from certbound.papers.reading.context import NATURAL_LOGS, Context, Fact, Standing, integer
+from certbound.papers.reading.context import NATURAL_LOGS, STANDARD_INNER, Context, Fact, Standing, integer
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.inline import Said, fact_from, is_usable, observe
 from certbound.papers.reading.prose import Sentence, assumes, introduces
 from certbound.papers.reading.relations import Claim, Setting, counts
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import (
+    COUNTS,
     atoms,
     conjunction,
     implies,
@@ -26,6 +28,8 @@ from certbound.papers.terms import (
     symbol_of,
 )
 from certbound.trusted.formulas.expr import COMPARISONS
+
+DESCRIBED = "the text says more of its letters than was understood"
 
 
 @dataclass
@@ -91,6 +95,8 @@ class Surroundings:
             and any("log" in operators(x) for x in (whole, *(x.claim for x in facts)))
         ):
             known = replace(known, tacit=(*known.tacit, replace(NATURAL_LOGS, place=claim.place)))
+        if _mixes_inner_products(whole, context):
+            known = replace(known, tacit=(*known.tacit, replace(STANDARD_INNER, place=claim.place)))
         if not is_exact:
             known = replace(known, asymptotics=context.asymptotics)
         fact = self._record(claim, relation, own, sorts)
@@ -127,7 +133,7 @@ class Surroundings:
         if relation.op == "==" and not claim.is_first and all(atom.op == "var" for atom in atoms(relation.gap)):
             return ""  # within a chain, this only simplifies
         if self.said.unread & relation.free or (relation.op != "==" and self.said.sized & relation.free):
-            return "the text says more of its letters than was understood"
+            return DESCRIBED
         return ""
 
     def _record(
@@ -161,6 +167,7 @@ def _comparable(relation: Relation) -> Expr:
     return node("==" if relation.op in (r"\approx", r"\equiv") else "in", relation.left, relation.right)
 
 
+@lru_cache(maxsize=8192)
 def _may_count(claim: Expr) -> bool:
     """Only with a factorial or a sum of explicit terms does a proof use that a letter is an integer."""
     totals = (x for x in claim.subterms() if x.op == "total" and x.binds in x.args[0].free)
@@ -170,10 +177,22 @@ def _may_count(claim: Expr) -> bool:
     return is_explicit or bool(operators(claim) & {"factorial", "binomial"})
 
 
+def _mixes_inner_products(claim: Expr, context: Context) -> bool:
+    """Whether it has ⟨x, y⟩ beside x^T y or ‖x‖_2, where the paper sets ⟨x, y⟩ = x^T A y or the like."""
+    if "inner" not in operators(claim):
+        return False
+    given = (fact.claim.args for fact in context.facts if fact.standing == Standing.ASSUMED and fact.claim.op == "==")
+    is_weighted = any(x.op == "inner" and x.free <= y.free and y.free - x.free - COUNTS for x, y in given)
+    return is_weighted and any(x.op == "transpose" or (x.op, x.label) == ("norm", "2") for x in claim.subterms())
+
+
 def _has_other_norm(claim: Expr, facts: list[Fact], declared: Sorts) -> bool:
     """A bare norm that has a dual is any norm, and that of a matrix is as a rule the spectral one."""
-    norms = [part for each in (claim, *(fact.claim for fact in facts)) for part in each.subterms() if part.op == "norm"]
+    if "norm" not in operators(claim):
+        return False
     bare = [x.args[0] for x in claim.subterms() if x.op == "norm" and not x.label]
+    claims = (each for each in (claim, *(fact.claim for fact in facts)) if bare and "norm" in operators(each))
+    norms = [part for each in claims for part in each.subterms() if part.op == "norm"]
     is_of_matrices = any(all(declared.shapes.get(key) == Shape.MATRIX for key in keys_in(x)) for x in bare)
     return is_of_matrices or any(x.label == "*" and x.args[0] in bare for x in norms)
 
