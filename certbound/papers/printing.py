@@ -109,6 +109,8 @@ def _operator(term: Expr) -> str:
             return f"{term.label}({listed})" if term.op == "Order" else str(term.label).replace("==", "=")
         case "E" | "Var" | "P":
             return f"{term.op}{term.args[1].label}[{plain(term.args[0])}]"
+        case "mark":
+            return str(term.label)
         case "holds" | "measure":
             return listed
     name = {"trace": "tr", "identity": "I"}.get(term.op, term.op)
@@ -120,10 +122,12 @@ def _applied(term: Expr) -> str:
     if term.label in (OUTCOME, DEPENDS):
         return base
     if term.label in ("()", "[]"):
-        return base + term.label[0] + ", ".join(values) + term.label[1]
+        return base + term.label[0] + ", ".join(values).replace(", |, ", " | ") + term.label[1]
     if term.label == "_" and len(values) == 1 and all(value.isalnum() for value in values):
         return "_".join([base, *values])
-    index = ",".join(values).replace(" ", "")
+    index = ",".join(values).replace(" ", "").replace(",|,", "|")
+    if index[:3] in ("(),", "[],"):
+        index = index[0] + index[3:] + index[1]
     return f"{base}^({index})" if term.label == "^" else f"{base}_{{{index}}}"
 
 

@@ -9,6 +9,7 @@
 | plus, scale, matmul, transpose, inverse, identity, totals | | Vectors and matrices; `totals` is their total |
 | trace, inner, norm | | Numbers from those |
 | indicator | proposition | 1 or 0 |
+| mark | | Among the values of an "at": the bar of p(x given y), or the brackets of x_(i) |
 | opaque | its variables | Anything else, told apart by the text in `label` |
 """
 

@@ -10,6 +10,8 @@ FOUNDED = [
     r"For every $c$, $A$ is a matrix. \[ c^2 \ge 0 \]",
 ]
 UNFOUNDED = {
+    "a conditional density": r"\[ p(x \mid y) - p(x, y) = 0 \]",
+    "an order statistic": r"\[ x_{(1)} - x_1 = 0 \]",
     "past the end of a list": r"Let $x_1, \dots, x_n \le 1$. \[ x_0 + 1 \le 2 \]",
     "equal in law": r"Suppose that $X = W$ in distribution. \[ X - W = 0 \]",
     "an edge named e": r"Let $e$ be an edge. \[ e \ge 2 \]",

@@ -271,7 +271,9 @@ class World:
         is_applied = term.op == "at" and symbol_of(term).op in ("var", "gradient")
         if term.label == OUTCOME:
             return f"{self._name(term.args[0], bound)}[outcome {text_of(self._value(term.args[1], bound))}]"
-        values = ", ".join(text_of(self._value(arg, bound)) for arg in term.args[is_applied:])
+        values = ", ".join(
+            x.label if x.op == "mark" else text_of(self._value(x, bound)) for x in term.args[is_applied:]
+        )
         if not is_applied:
             return f"{term.label}({values})"
         return self._name(term.args[0], bound) + (f"({values})" if term.label == "()" else f"{term.label[0]}{values}")

@@ -13,7 +13,8 @@ from certbound.papers.reading.notation import Reading
 from certbound.papers.reading.tokens import Unreadable
 from certbound.papers.terms import node
 
-SEPARATORS = (",", ";", "MID", r"\mid")
+_BARS = ("MID", r"\mid")
+SEPARATORS = (",", ";", *_BARS)
 CONSTANTS = {"e": exp(1), "e_rm": exp(1), "pi": pi}
 _INDEX_RUN = re.compile("[a-z]{2}|[i-nst]{3,4}(?<!min)|[i-n][0-9]|[0-9][i-n]")
 
@@ -79,6 +80,11 @@ class Cursor(ABC):
         parts = [part for part in parted(unbraced(items), *SEPARATORS)[0] if part]
         return [self.read_or_opaque(part) for part in parts]
 
+    def places(self, items: Items) -> list[Expr]:
+        """The arguments or indices of a symbol, with a mark for each bar: p(x | y) is not p(x, y)."""
+        first, *rest = map(self.arguments, parted(unbraced(items), *_BARS)[0])
+        return [*first, *(each for part in rest if part for each in (node("mark", label="|"), *part))]
+
     def read_or_opaque(self, items: Items) -> Expr:
         try:
             return self.read(items)
@@ -114,9 +120,11 @@ class Cursor(ABC):
             if run.isalpha():
                 return []
         try:
-            return self.arguments(items)
+            found = self.places(items)
         except Unreadable as error:
             return [self.opaque(items, Unknown(str(error)))]
+        is_ranked = len(items) == 1 and items[0].kind in ("()", "[]") and found[0].op != "opaque"  # x_(i) is not x_i
+        return [node("mark", label=items[0].kind), *found] if is_ranked else found
 
 
 def stem_of(symbol: Lexeme) -> str:

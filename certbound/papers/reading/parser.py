@@ -199,7 +199,7 @@ class Parser(Operators):
         label = "²" * bool(upper) + (f"_{{{written(lower)}}}" if lower else "")
         value = node("gradient", self.name(function), label=label)
         return self.powered(
-            node("at", value, *self.arguments(self.inside()), label="()") if self.kind() == "()" else value
+            node("at", value, *self.places(self.inside()), label="()") if self.kind() == "()" else value
         )
 
     def _symbol(self, symbol: Lexeme) -> Expr:
@@ -225,7 +225,7 @@ class Parser(Operators):
             first = self.at
             while self.kind() in ("()", "[]") and (self.at == first or _is_lone_name(self.items[self.at])):
                 label = self.kind()
-                value = node("at", value, *self.arguments(self.inside()), label=label)
+                value = node("at", value, *self.places(self.inside()), label=label)
             return self.powered(value)
         self.at = start
         return self.powered(value, is_symbol=True)
@@ -297,7 +297,7 @@ class Parser(Operators):
             return exp(self.read(exponent))
         if is_symbol and isinstance(exponent[0], Group) and exponent[0].kind == "()" and len(exponent) == 1:
             self.reading.note(f"the exponent {written(exponent)} is read as an index", doubtful=True, is_usual=True)
-            return node("at", base, *self.arguments(exponent[0].items), label="^")
+            return node("at", base, *self.places(exponent[0].items), label="^")
         if is_symbol and all(item.kind in ("WORD", "+", "-", "FUNCTION") for item in exponent):
             self.reading.note(
                 f"the exponent {written(exponent)} is read as part of a name", doubtful=True, is_usual=True
