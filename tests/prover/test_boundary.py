@@ -6,14 +6,15 @@ import pytest
 import z3
 
 from certbound import prover
-from certbound.formula import num
+from certbound.formula import num, parse
 from certbound.prover import Verdict, read_question, schedule
 from certbound.prover.search import budget, engine
 from certbound.prover.search.outlines import Outline
 from certbound.trusted.inequalities.algebra import POSITIVE
-from certbound.trusted.inequalities.checker import Proof
-from certbound.trusted.inequalities.goals import Session
+from certbound.trusted.inequalities.checker import Inference, Proof
+from certbound.trusted.inequalities.goals import Sequent, Session
 from certbound.trusted.inequalities.question import Question
+from certbound.trusted.inequalities.rules import Numeric
 from certbound.trusted.status import Status
 
 TRUTHS = [
@@ -46,6 +47,25 @@ FAULTS = {
         (schedule._Attempt, "example", lambda _: Proof(Status.PROVED, point=(("x", num(0)), ("y", num(0)))))
     ],
 }
+
+
+def test_a_verdict_tells_no_step_or_example_that_was_not_checked():
+    honest = prover.entails("x*exp(x) >= x", "x > 0", work=500)
+    lie = Inference(Sequent((), frozenset(), parse("3 - pi"), ">"), Numeric())
+    padded = [replace(one, children=(*one.children, lie)) for one in honest.proof.inferences]
+    forged = replace(honest.proof, inferences=(*padded, lie), point=(("x", num(-1)),))
+    assert honest
+    assert Verdict(honest.question, forged).explain() == honest.explain()
+
+
+def test_a_proof_is_told_alike_whatever_it_leaves_out_or_reorders():
+    def bare(inference):
+        return replace(inference, children=tuple(bare(child) for child in inference.children[::-1] if child.rule))
+
+    honest = prover.prove("x >= atan(x)", "x >= 0", work=500)
+    forged = replace(honest.proof, inferences=tuple(map(bare, honest.proof.inferences)))
+    assert "The derivative" in honest.explain()
+    assert Verdict(honest.question, forged).explain() == honest.explain()
 
 
 def status_after_search(claim, assume, change=lambda question: question):

@@ -76,7 +76,8 @@ class Checker(Session):
         super().__init__()
         self._named = {(sign.assumptions, sign.integers, sign.expr): sign.op for sign in signs}
         self.signs_used: dict[Sequent, None] = {}
-        self._proved: set[Goal] = set()
+        self.inferences_used: dict[Inference, None] = {}
+        self._proved: dict[Goal, Inference] = {}
 
     def excludes(self, problem: Problem, relations: Iterable[Relation], effort: Effort) -> bool:
         steps = min(max(1, effort.steps), _MOST_STEPS)  # to z3, 0 means no limit
@@ -95,13 +96,22 @@ class Checker(Session):
 
     def check(self, goals: Iterable[Goal], inferences: Sequence[Inference]) -> None:
         """Raises Unproved unless every goal is evident or follows by one of the inferences."""
-        offered = {inference.goal: inference for inference in inferences}
+        offered = {inference.goal for inference in inferences}
+        self.inferences_used |= dict.fromkeys(one for one in self._accepted(goals, inferences) if one.goal in offered)
+
+    def _accepted(self, goals: Iterable[Goal], inferences: Sequence[Inference]) -> tuple[Inference, ...]:
+        """An inference for each goal, in their order, with nothing in it that was not checked."""
+        offered, accepted = {inference.goal: inference for inference in inferences}, []
         for goal in goals:
-            if goal in self._proved:
-                continue
-            if (inference := offered.get(goal.sequent)) is None or inference.rule is None:
-                require(goal.is_evident(), f"{goal.relation} has no proof")
-            else:
-                _check_data(inference.rule)
-                self.check(premises(inference.rule, goal), inference.children)
-            self._proved.add(goal)
+            if goal not in self._proved:
+                self._proved[goal] = self._checked(goal, offered.get(goal.sequent))
+            accepted.append(self._proved[goal])
+        return tuple(accepted)
+
+    def _checked(self, goal: Goal, inference: Inference | None) -> Inference:
+        if inference is None or inference.rule is None:
+            require(goal.is_evident(), f"{goal.relation} has no proof")
+            return Inference(goal.sequent)
+        _check_data(inference.rule)
+        children = self._accepted(premises(inference.rule, goal), inference.children)
+        return Inference(goal.sequent, inference.rule, children)

@@ -54,7 +54,7 @@ def _check_failure(question: Question, proof: Proof, checker: Checker) -> str:
 
 
 def _replay(question: Question, proof: Proof) -> tuple[Proof, str]:
-    """The proof without the signs that it does not use, and what it shows to have no value. Raises if it is wrong."""
+    """The proof without the parts that were not checked, and what it shows to have no value. Raises if it is wrong."""
     require(type(question) is Question and type(proof) is Proof and type(proof.status) is Status, "not a proof")
     checker, undefined = Checker(proof.signs), ""
     with precision(BITS), checker.in_use():
@@ -65,7 +65,9 @@ def _replay(question: Question, proof: Proof) -> tuple[Proof, str]:
             checker.check([question.region(case).goal(FALSE) for case in question.cases], proof.inferences)
         else:
             undefined = _check_failure(question, proof, checker)
-    return replace(proof, signs=tuple(checker.signs_used)), undefined
+    has_point = question.needs_example if proof.status is Status.PROVED else proof.status is not Status.VACUOUS
+    inferences, signs = tuple(checker.inferences_used), tuple(checker.signs_used)
+    return replace(proof, inferences=inferences, signs=signs, point=proof.point if has_point else ()), undefined
 
 
 class Judgement:
