@@ -51,11 +51,13 @@ NO_SLIPS = [
     r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
     r"A common mistake is to write \[ (a + b)^2 = a^2 + b^2 \]",
     r"This yields \[ n + 1 \le n, \] which is absurd.",
+    r"Then \[ (a + b)^2 = a^2 + b^2, \] and the algebra does not work.",
     r"In bits, \[ \log(2n) = 1 + \log n \]",
     r"We work modulo 2. Then \[ (a + b)^2 = a^2 + b^2 \]",
     r"The fixed point satisfies \[ x^2 + x = 2x + 1 \]",
 ]
 SLIPS = [
+    r"Then \[ (a + b)^2 = a^2 + b^2, \] and the two do not interact.",
     r"\[ \E[\max_{1 \le a \le K} X_a] \le \max_{1 \le a \le K} \E[X_a] \]",
     r"Let $P, M \in \mathbb{R}^{d \times d}$. Then \[ (P M w)^\top u = w^\top P^\top M^\top u \]",
 ]

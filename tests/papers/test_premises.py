@@ -64,6 +64,11 @@ UNFOUNDED = {
     "another branch": r"If $y \ge 0$, then \[ f(x) \le 1. \] If $y < 0$, then \[ f(x) + 1 \le 2 \]",
 }
 CONDITIONAL = [
+    (r"\[ \sum_{i=1}^{n/2} 1 = n/2 \]", "n/2 is a whole number"),
+    (
+        r"We have \[ a b = b a. \] Let $a, b \in \mathbb{R}^{d \times d}$. Then \[ a b - b a = 0 \]",
+        "a·b = b·a (line 1)",
+    ),
     (r"Let $\log$ denote $\log_2$. \[ \log 2 \le 0.8 \]", "log is the natural logarithm (line 1)"),
     (
         r"Define $\langle x, y \rangle = x^\top A y$. \[ \langle u, v \rangle = u^\top v \]",

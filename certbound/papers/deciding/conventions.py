@@ -41,6 +41,7 @@ _COEFFICIENTS = frozenset({"a", "b", "c", "t", "alpha", "beta", "lambda"})
 _VARIATES = frozenset({*"XYZWUV", "xi"})
 _POINTS = frozenset({*"uvwxyz", "theta"})
 _LAWS = re.compile(r"N_cal|(Lap(lace)?|Normal|Gauss(ian)?|Ber(n(oulli)?)?|Bin(om(ial)?)?|Unif(orm)?|Poi(sson)?)(_rm)?")
+_ROUNDED = ("floor", "ceiling")
 _ESTIMATES = ("_hat", "_tilde", "_bar")
 
 
@@ -181,7 +182,8 @@ def randomness(
     compared = [_keys(fact, sorts, within=False) - certain for fact in facts if fact.op != "in"]
     while more := {key for keys in compared if keys & (every - fixed) for key in keys} - every:
         every |= more
-    return every - fixed, every & fixed
+    counters = {part.binds for part in goal.subterms() if part.binds in INDEX_LETTERS} - goal.free
+    return every - fixed, every & fixed - counters
 
 
 def with_their_functions(variates: Set[str], facts: Sequence[Fact], sorts: Sorts) -> frozenset[str]:
@@ -286,6 +288,9 @@ def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> I
                 may_vary = letter in defined or (is_integral and (sorts.is_function(letter) or letter.label == "g"))
                 if letter.op == "var" and letter.label != part.binds and may_vary:
                     yield f"{pretty(letter)} does not depend on {pretty(str(part.binds))}"
+        for limit in part.args if part.op == "range" and operators(part).isdisjoint(_ROUNDED) else ():
+            if limit.op != "at" and operators(limit) & {"div", "sqrt", "log"}:
+                yield f"{pretty(limit)} is a whole number"
         if part.op == "trace" and has_identity(part.args[0]):
             yield "each identity matrix has the same size"
     if _may_be_imaginary(goal, facts):

@@ -57,12 +57,20 @@ _UNSETTLED = re.compile(
 )
 # After such a word a formula may be meant to be false, or true only roughly.
 _DENIED = re.compile(
-    r"\b(not|never|cannot|otherwise|whether|either|unless|naive\w*|wrong|false|incorrect|contradict\w*|roughly"
+    r"\b(otherwise|whether|either|unless|naive\w*|wrong|false|incorrect|contradict\w*|roughly"
     r"|approximately|informal\w*|heuristic\w*|ignor(e|ed|ing)|in distribution|mistake\w*|tempt\w+|hope\w*|absurd"
     r"|impossible|fallac\w+|(find|spot) the error|we (call|say)|absorb\w* (\w+ )?constants?"
-    r"|up to (a |the )?(const|log|low|high|first|second|lead)\w*)\b|n't",
+    r"|up to (a |the )?(const|log|low|high|first|second|lead)\w*)\b",
     re.IGNORECASE,
 )
+_NOT = re.compile(r"\b(not|never|cannot)\b|n't", re.IGNORECASE)
+# In a clause with a subject of its own, "not" denies the formula only with such words.
+_NOT_SO = re.compile(
+    rf"({_NOT.pattern})(\s*([,.:;)]|$)|( +[\w-]+){{0,3}}? +(true|hold|have|follow|valid|correct|right|equal|case"
+    r"|general|satisf|possible|happen|allowed|legitimate|justified|guarantee|exact|so\b|work|appl))",
+    re.IGNORECASE,
+)
+_NEXT_CLAUSE = re.compile(r"[:;]|,?\s(?:so|and|hence|thus|since|because|where)\b(?! +(?:this|that|it|we|one)\b)")
 # These relate terms as no formula says.
 _RELATES = re.compile(r"\b(commut\w+|orthogonal\w*|by symmetry|minimax theorem|Sion|strong duality)\b", re.IGNORECASE)
 _ASSUMES = re.compile(r"(suppose|assume)\b([^,]*|.*\b(that|for (all|any|every|some))\b.*)$|let\s*$", re.IGNORECASE)
@@ -202,12 +210,14 @@ class Sentence:
         at = self._place_of(formula)
         start = max((index for index in range(at) if isinstance(self.items[index], Display)), default=0)
         before = Sentence(self.items[start:at]).words
-        clause = re.split(r"[:;]|, (?:so|and|but|hence|thus)\b", before.rstrip(": "))[-1]
+        clause = re.split(r"[:;]|, (?:so|and|but|hence|thus|since|because|as)\b", before.rstrip(": "))[-1]
         after = Sentence(self.items[at:]).words
         if _RELATES.search(before):
             return True
         return bool(
             _DENIED.search(f"{clause} {after}")
+            or _NOT.search(f"{clause} {_NEXT_CLAUSE.split(after, maxsplit=1)[0]}")
+            or _NOT_SO.search(after)
             or (is_equation and (_UNSETTLED.search(clause) or _FORCED.search(clause)))
         )
 
