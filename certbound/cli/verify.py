@@ -47,8 +47,7 @@ def run(args: Namespace) -> int:
         return _verify_proof(args, document)
     try:
         certificate = opened(document, args.certificate)
-        if args.data:
-            _check_data(args, certificate)
+        read = _check_data(args, certificate) if args.data else {}
     except VerificationError as error:
         return _report_failure(args, error)
     if args.output is not None:
@@ -56,10 +55,11 @@ def run(args: Namespace) -> int:
     delivery.write_report(args, certificate)
     if args.json:
         figures = {key: value for key, value in certificate.to_dict().items() if key not in ("inputs", "versions")}
-        emit(args, "", {"verified": True, "data_checked": bool(args.data), **figures})
+        emit(args, "", {"verified": True, "data_checked": bool(args.data), "columns_read": read, **figures})
     else:
         scope = "and the summary is that of the data" if args.data else "which was not checked against any data"
-        print(f"Verified: every figure follows from the saved summary, {scope}.\n{certificate}")
+        print(f"Verified: every figure follows from the saved summary, {scope}.")
+        print(f"Columns read: {_listed(read)}.\n{certificate}" if read else certificate)
     return HOLDS
 
 
@@ -86,14 +86,19 @@ def _named_options(args: Namespace) -> set[str]:
     return {option for option in ("prediction", "losses", *_COLUMN_OPTIONS.values()) if getattr(args, option)}
 
 
-def _check_data(args: Namespace, certificate: Certificate) -> None:
+def _listed(columns: dict[str, Any]) -> str:
+    """The file chooses them, so its reader must see them."""
+    parts = (f"{key}: {_listed(x)}" if isinstance(x, dict) else f"{key} = {x!r}" for key, x in columns.items())
+    return ("; " if any(isinstance(x, dict) for x in columns.values()) else ", ").join(parts)
+
+
+def _check_data(args: Namespace, certificate: Certificate) -> dict[str, Any]:
     if isinstance(certificate, Release):
         if _named_options(args):
             raise InputError("A release records the names of its columns. Give --data alone.")
         uses = [(own.task, own.columns) for own in certificate.certificates.values()]
         with open_columns(args.data, uses, vars(args)) as rows:
-            check_data(certificate, rows.data)
-        return
+            return check_data(certificate, rows.data)
     if not isinstance(certificate, HeldOutCertificate):
         raise InputError("This certificate holds no summary of held-out rows. Verify it without --data.")
     roles = roles_of(certificate)
@@ -115,7 +120,6 @@ def _check_data(args: Namespace, certificate: Certificate) -> None:
         raise InputError(f"The certificate was made from arrays, so it names no columns. Name them: {needed}.")
     if "id" in columns:
         with open_runs(args.data, certificate.task, columns, vars(args)) as runs:
-            check_data(certificate, [run.data for run in runs], columns)
-        return
+            return check_data(certificate, [run.data for run in runs], columns)
     with open_columns(args.data, [(certificate.task, columns)], vars(args)) as rows:
-        check_data(certificate, rows.data, columns)
+        return check_data(certificate, rows.data, columns)

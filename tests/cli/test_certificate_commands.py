@@ -150,7 +150,8 @@ def test_a_bad_destination_is_refused_before_anything_is_written(run, flags):
 def test_verify_ties_a_certificate_to_its_figures_and_its_data(run, data, command):
     Path("c.json").write_text(run(f"{command} --json")[1])
     data[::-1].to_parquet("reversed.parquet")
-    assert run("verify c.json --data reversed.parquet")[0] == 0
+    status, text, *_ = run("verify c.json --data reversed.parquet")
+    assert status == 0 and "Columns read: " in text
     data.assign(good=data.good + 0.01).to_csv("other.csv")
     assert run("verify c.json --data other.csv")[0] == 1
     saved = json.loads(Path("c.json").read_text())
