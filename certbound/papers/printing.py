@@ -88,7 +88,8 @@ def _operator(term: Expr) -> str:
         case "at":
             return _applied(term)
         case "norm":
-            return f"||{listed}||" + ("_{*}" if term.label == "*" else f"_{term.label}" if term.label else "")
+            kind = ",".join(map(plain, term.args[1:])) or term.label
+            return f"||{plain(term.args[0])}||" + (f"_{kind}" if kind.isalnum() else kind and f"_{{{kind}}}")
         case "inner":
             return f"<{listed}>"
         case "transpose":

@@ -13,6 +13,7 @@ from certbound.papers.deciding.shapes import directions, factors, is_an_expectat
 from certbound.papers.reading.grounds import Known, needs_for_a_value
 from certbound.papers.terms import (
     at_most,
+    atoms,
     body_at,
     domain_size,
     equal,
@@ -23,6 +24,7 @@ from certbound.papers.terms import (
     keys_in,
     match,
     node,
+    operators,
     over,
 )
 
@@ -63,7 +65,13 @@ class Estimates(Search):
             if not is_new or key is self._meaning.key(goal):
                 continue
             if found := self._known(goal.replace({atom: bound}), local, depth):
-                yield found + self._aside(claim, local)
+                yield found + self._aside(claim, (*local, *self._levels(atom, bound)))
+
+    def _levels(self, chance: Expr, bound: Expr) -> list[Known]:
+        """Markov's inequality divides by a level, which must then be positive."""
+        is_a_moment = _event(chance) is not None and bound.op == "div" and "total" in operators(bound.args[1])
+        moments = [x for x in atoms(bound.args[1]) if x.op == "total"] if is_a_moment else []
+        return [self._grounds.condition(node("<", num(0), moment)) for moment in moments]
 
     def _limits(self, signs: tuple[str, ...] = ("<", "<=", "==")) -> Iterator[tuple[Expr, Expr, frozenset[str]]]:
         """The paper's upper bounds, each with the variables that it holds for all values of."""
@@ -80,6 +88,10 @@ class Estimates(Search):
         yield from self._stated_chances(chance)
         if union := _union(event):
             yield over(union, over(chance, node("indicator", union.args[0])))
+        if event.op in ("<", "<=") and chance.binds not in event.args[0].free and "total" in operators(event.args[0]):
+            power = 2 if event.args[1].op == "Abs" and "sqrt" in operators(event.args[0]) else 1
+            level, value = (x**power if power > 1 else x for x in event.args)
+            yield over(chance, value) / level  # the level is in units of a moment
         for moment, _, _ in self._limits() if event.op in ("<", "<=") else ():
             if is_an_expectation(moment) and moment.args[1] is chance.args[1] and moment.args[0].op != "indicator":
                 there = moment.args[0].replace({event.args[1]: event.args[0]})

@@ -52,8 +52,10 @@ def nested(lexemes: Lexemes) -> tuple[Item, ...]:
 
 
 def _group(kind: str, items: tuple[Item, ...], name: str = "") -> Group:
-    """Bars directly within bars are a norm."""
+    """Bars directly within bars are a norm, and three are some other norm."""
     only = items[0] if len(items) == 1 else None
+    if isinstance(only, Group) and {only.kind, kind} == {ABSOLUTE, NORM}:
+        return Group(r"\|||\|||", only.items)
     is_norm = isinstance(only, Group) and only.kind == kind == ABSOLUTE
     return Group(NORM, only.items) if isinstance(only, Group) and is_norm else Group(kind, items, name)
 

@@ -28,6 +28,7 @@ _JOINTS = {",": "and", r"\wedge": "and", r"\cap": "and", "and": "and", r"\vee": 
 
 _COMPLEMENTS = ("c", "c_rm", "C_rm", r"\complement")
 _COUNTS = tuple(map(var, "nNmKd"))
+_BROWNIAN = ("W", "B")  # an integral against one obeys other rules
 _TIMES = ("s", "t", "tau")
 _NUMBER_SETS = {"0,1": (0, 1), "-1,1": (-1, 1), "1,-1": (-1, 1), r"\pm1": (-1, 1)}
 
@@ -199,6 +200,8 @@ class Operators(Cursor):
             if not waiting and (name := _lone_name([variable])) and self.kind(index + 2 - self.at) not in BRACKETS:
                 body = self.read(self.items[self.at : index]) if index > self.at else num(1)
                 self.at = index + 2
+                if name in _BROWNIAN:
+                    break
                 if lower and upper and name in body.free | {"t", "x", "s", "u"}:
                     return binder("total", name, body, node("interval", self.read(lower), self.read(upper)))
                 if not upper and name in body.free:

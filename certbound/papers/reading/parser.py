@@ -310,7 +310,11 @@ class Parser(Operators):
             lower, upper = self.scripts()
             kind = written(lower).replace(" ", "").replace(r"\infty", "inf").removesuffix("_rm")
             parameters = [] if re.fullmatch(r"\d*|inf|F|op|\*", kind) else self.indices(lower)
-            value = node("norm", self.read_or_opaque(group.items), *parameters, label=kind)
+            if any(item.text == "*" for item in group.items):
+                inside = self.opaque(group.items, Unknown("* may be a convolution"))
+            else:
+                inside = self.read_or_opaque(group.items)
+            value = node("norm", inside, *parameters, label=kind)
             return value ** self.read(upper) if upper else value
         if group.kind == ANGLES and len(parts := self.arguments(group.items)) == 2 and self.kind() != "_":
             return self.powered(node("inner", *parts))

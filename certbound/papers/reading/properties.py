@@ -1,10 +1,9 @@
 """Which properties a paper has named, such as "convex" or "L-smooth". A step may then be proved on that condition."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
-from itertools import pairwise
 from typing import NamedTuple
 
 from certbound.errors import InputError
@@ -24,6 +23,8 @@ class Quality(StrEnum):
     SMOOTH = "smooth"
     LIPSCHITZ = "Lipschitz"
     INDEPENDENT = "independent"
+    SYMMETRIC = "symmetric"
+    DEFINITE = "positive semidefinite"
 
 
 class Property(NamedTuple):
@@ -35,11 +36,14 @@ _NOT_DENIED = r"(?<!non-)(?<!non)(?<!not )(?<!quasi-)(?<!quasi)(?<!log-)"
 _WORDS = {
     Quality.CONVEX: re.compile(rf"{_NOT_DENIED}[Cc]onvex(?! ?(?:set|hull|combination|body|domain))"),
     Quality.CONCAVE: re.compile(rf"{_NOT_DENIED}[Cc]oncav(?:e|ity)"),
+    Quality.SYMMETRIC: re.compile(rf"{_NOT_DENIED}(?:\bsymmetric|definite|PSD|covariance|Hessian|\\succ)"),
+    Quality.DEFINITE: re.compile(rf"{_NOT_DENIED}(?:positive[ -](?:semi-?)?definite|PSD|covariance|\\succ)"),
     Quality.INDEPENDENT: re.compile(r"[Ii]ndependen(?:ce|tly|t(?! of))|\bi\.? ?i\.? ?d\b|Rademacher"),
 }
 _DEPENDENT = re.compile(r"\b(?:not|no longer|without)(?: \w+)? independen|(?<![\w-])(?:dependent|correlated)\b")
 _MODULUS = re.compile(r"[ -]*((?P<STRONGLY_CONVEX>strong(ly)?[ -]convex)|(?P<SMOOTH>smooth)|(?P<LIPSCHITZ>Lipschitz))")
-_OF_THE_GRADIENT = re.compile(r"\b(?:gradient|derivative)s?\b")
+_OF_THE_GRADIENT = re.compile(r"\b(?:gradient|derivative)s?\b|\\nabla")
+_BOUND_ON_GRADIENTS = re.compile(r"gradients?\b.{0,40}\b(?:bounded(?: in norm)? by|at most)\s*$")
 _MOST_CONSTANTS = 3  # of one quality: the latest
 
 
@@ -58,7 +62,7 @@ def named_after(sentence: Sentence, earlier: tuple[Property, ...]) -> tuple[Prop
 
 def _words(item: object) -> str:
     """A display may give its reasons in words."""
-    if isinstance(item, Display):
+    if isinstance(item, Display | Inline):
         return "".join(" " * token.spaced + token.text for token in item.tokens)
     return item if isinstance(item, str) else " "
 
@@ -66,13 +70,17 @@ def _words(item: object) -> str:
 def _with_constants(sentence: Sentence) -> Iterator[Property]:
     if "1-Lipschitz" in sentence.words:
         yield Property(Quality.LIPSCHITZ, num(1))
-    is_about_the_gradient = False
-    for item, after in pairwise(sentence.items):
-        if isinstance(item, Inline) and isinstance(after, str):
-            if modulus := _MODULUS.match(after):
-                quality = next(Quality[name] for name, words in modulus.groupdict().items() if words)
-                if quality == Quality.LIPSCHITZ and (is_about_the_gradient or _OF_THE_GRADIENT.search(sentence.words)):
-                    quality = Quality.SMOOTH
-                with suppress(InputError):
-                    yield Property(quality, Parser(nested(lex(item.tokens)), Reading(Notation())).whole())
-            is_about_the_gradient = any(token.text == r"\nabla" for token in item.tokens)
+    for at, item in enumerate(sentence.items):
+        if isinstance(item, Inline) and (quality := _measured(sentence.items[:at], sentence.words_after(item))):
+            with suppress(InputError):
+                yield Property(quality, Parser(nested(lex(item.tokens)), Reading(Notation())).whole())
+
+
+def _measured(before: Sequence[object], after: str) -> Quality | None:
+    """What a formula between these words is the constant of."""
+    if not (modulus := _MODULUS.match(after)):
+        is_a_bound = before and isinstance(before[-1], str) and _BOUND_ON_GRADIENTS.search(before[-1])
+        return Quality.LIPSCHITZ if is_a_bound else None
+    quality = next(Quality[name] for name, words in modulus.groupdict().items() if words)
+    is_of_the_gradient = _OF_THE_GRADIENT.search("".join(map(_words, before[-2:])) + after[: modulus.end() + 25])
+    return Quality.SMOOTH if quality == Quality.LIPSCHITZ and is_of_the_gradient else quality

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from certbound.formula import Expr, num, var
+from certbound.papers.printing import plain
 from certbound.papers.terms import CONNECTIVES, REAL_OPERATORS, is_name, key_of, symbol_of
 
 
@@ -78,6 +79,8 @@ class Sorts:
 
     def _shape_by_spelling(self, term: Expr, key: str) -> Shape | None:
         symbol = symbol_of(term)
+        if is_projected(term):
+            return self.shape(term.args[1])
         if symbol.op == "gradient":
             return Shape.MATRIX if "²" in symbol.label else Shape.VECTOR
         if key.endswith("^") and self.shapes.get(key[:-1]) in ARRAYS:
@@ -196,6 +199,14 @@ def _updated(claim: Expr) -> list[str]:
         return []
     rest = claim.args[1].replace({base ** head.args[1].args[0]: num(1)})
     return [key_of(base)] if rest is not claim.args[1] and base not in rest.subterms() else []
+
+
+def is_projected(term: Expr) -> bool:
+    """As Π_K(x) and Proj(x) are. A bare Π(θ) may be a prior."""
+    if term.op != "at" or term.label not in ("()", "[]") or len(term.args) != 2 or not is_name(term):
+        return False
+    stem, _, subscript = plain(term.args[0]).partition("_")
+    return stem in ("Proj", "proj") or (stem == "Pi" and subscript.lstrip("{")[:1].isupper())
 
 
 def array_shape(term: Expr) -> Shape:

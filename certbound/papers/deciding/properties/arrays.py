@@ -1,0 +1,114 @@
+"""What coordinates, projections, eigenvalues and weighted norms say of the vectors in a step."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, combinations_with_replacement, islice, permutations
+
+from certbound.formula import Expr, num, sqrt, var
+from certbound.papers.deciding.findings import Task
+from certbound.papers.deciding.properties.consequence import Consequence, length
+from certbound.papers.printing import plain, pretty
+from certbound.papers.reading.properties import Property, Quality
+from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts, is_projected
+from certbound.papers.terms import (
+    at_most,
+    equal,
+    is_discrete,
+    is_name,
+    named_parts,
+    node,
+    over,
+    symbol_of,
+)
+
+_DEGREES = {"1": 2, "2": 1, "inf": 0}  # the p-norm of (1, ..., 1) is √d to this power
+_DIMENSIONS = frozenset("dpnmkKN")
+_EIGENVALUES = {"lambda_max": "largest", "lambda_min": "least"}
+
+
+def of_coordinates(parts: Sequence[Expr], sorts: Sorts) -> Iterator[Consequence]:
+    for total in (x for x in parts if x.op in ("total", "product", "sup") and is_discrete(x.args[1])):
+        entries = {
+            vector: entry
+            for entry in total.args[0].subterms()
+            if (vector := _without_index(entry, str(total.binds))) in parts
+            and sorts.shape(vector) == Shape.VECTOR
+            and sorts.shape(entry) not in ARRAYS
+        }
+        extent = pretty(node("in", var(str(total.binds)), total.args[1])) * (total.args[1].op != "every")
+        said = {
+            vector: f"{pretty(entry)}{extent and f' for {extent}'} are the coordinates of {pretty(vector)}"
+            for vector, entry in entries.items()
+        }
+        for u, v in islice(combinations_with_replacement(entries, 2), 6):
+            claim = equal(length(u) ** 2 if u is v else node("inner", u, v), over(total, entries[u] * entries[v]))
+            yield Consequence(claim, tuple(dict.fromkeys([said[u], said[v]])))
+        for norm in (x for x in parts if x.op == "norm" and x.label in ("1", "inf") and x.args[0] in entries):
+            whole = over(total, abs(entries[norm.args[0]]), "total" if norm.label == "1" else "sup")
+            yield Consequence(equal(norm, whole), (said[norm.args[0]],))
+
+
+def _without_index(entry: Expr, index: str) -> Expr:
+    """The x of x_j, and the x_i of x_{i,j}. Otherwise a term that no step has."""
+    if entry.op == "at" and entry.label == "_" and is_name(entry) and entry.args[-1] is var(index):
+        vector = entry.with_args(*entry.args[:-1]) if len(entry.args) > 2 else entry.args[0]
+        if index not in vector.free:
+            return vector
+    return node("nothing")
+
+
+def of_dimensions(parts: Sequence[Expr]) -> Iterator[Consequence]:
+    norms = [x for x in parts if x.op == "norm" and x.label in _DEGREES]
+    for large, small in permutations(norms, 2):
+        power = _DEGREES[large.label] - _DEGREES[small.label]
+        for size in (x for x in parts if x.op == "var" and x.label in _DIMENSIONS and power > 0):
+            if large.args == small.args and size.label not in large.free:
+                said = f"{pretty(large.args[0])} has {size.label} coordinates"
+                yield Consequence(at_most(large, (size if power == 2 else sqrt(size)) * small), (said,))
+
+
+def of_projections(parts: Sequence[Expr]) -> Iterator[Consequence]:
+    for norm in (x for x in parts if x.op == "norm" and x.args[0].op == "add" and len(x.args[0].args) == 2):
+        first, second = norm.args[0].args
+        ends = [first, second.args[0]] if second.op == "neg" else []
+        if len(maps := {x.args[0] for x in ends if is_projected(x)}) == 1:
+            inside = "".join(f" that contains {pretty(x)}" for x in ends if not is_projected(x))
+            first, second = (x.args[1] if is_projected(x) else x for x in ends)
+            said = f"{pretty(maps.pop())} is the projection onto a convex set{inside}"
+            yield Consequence(at_most(length(norm.args[0]), length(first - second)), (said,))
+
+
+def of_matrices(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
+    def shaped(shape: Shape, terms: Iterable[Expr]) -> list[Expr]:
+        return [x for x in dict.fromkeys(terms) if task.sorts.shape(x) == shape and not task.sorts.is_transpose(x)][:3]
+
+    names = [*named_parts(parts[-1])]
+    images = [x.args[-1] for x in parts if x.op == "mul" and task.sorts.shape(x.args[-2]) == Shape.MATRIX]
+    vectors = shaped(Shape.VECTOR, images)
+    for matrix in (x for x in shaped(Shape.MATRIX, names) if is_name(x) and symbol_of(x).label[0] != "I"):
+        name = pretty(matrix)
+        for u, v in combinations(shaped(Shape.VECTOR, names), 2) if vectors else ():
+            if Property(Quality.SYMMETRIC) in task.properties:
+                yield Consequence(equal(_form(u, matrix, v), _form(v, matrix, u)), (f"{name} is symmetric",))
+        for v in vectors:
+            if Property(Quality.DEFINITE) in task.properties:
+                yield Consequence(at_most(num(0), _form(v, matrix, v)), (f"{name} is {Quality.DEFINITE}",))
+            for value in (x for x in parts if x.op == "at" and x.args[1:] == (matrix,)):
+                if end := _EIGENVALUES.get(plain(value.args[0]).lower()):
+                    sides = (_form(v, matrix, v), value * length(v) ** 2)[:: 1 if end == "largest" else -1]
+                    said = f"{name} is symmetric, with {end} eigenvalue {pretty(value)}"
+                    yield Consequence(at_most(*sides), (said,))
+
+
+def _form(left: Expr, matrix: Expr, right: Expr) -> Expr:
+    return node("inner", left, node("mul", matrix, right))
+
+
+def of_weighted_norms(parts: Sequence[Expr], sorts: Sorts) -> Iterator[Consequence]:
+    norms = [x for x in parts if x.op == "norm" and len(x.args) == 2 and sorts.shape(x.args[0]) == Shape.VECTOR]
+    for norm in (x for x in norms if sorts.shape(x.args[1]) == Shape.MATRIX):
+        (vector, matrix), said = norm.args, f"‖·‖_{norm.label} is the norm that {pretty(norm.args[1])} induces"
+        yield Consequence(equal(norm**2, _form(vector, matrix, vector)), (said,))
+    for first, second in permutations(norms, 2):
+        if second.args[1] in (first.args[1] ** -num(1), first.args[1] ** num(-1)):
+            claim = at_most(abs(node("inner", first.args[0], second.args[0])), first * second)
+            yield Consequence(claim, (f"{pretty(first.args[1])} is positive definite, and induces these norms",))

@@ -1,0 +1,23 @@
+"""What a property says of the terms of one step."""
+
+from typing import NamedTuple
+
+from certbound.formula import Expr
+from certbound.papers.reading.sorts import ARRAYS, Sorts
+from certbound.papers.terms import (
+    node,
+)
+
+
+class Consequence(NamedTuple):
+    claim: Expr
+    conditions: tuple[str, ...]  # together they imply it, for every value of the variables that the step binds
+    expands: bool = False  # it is an equation whose left side is best replaced by its right side
+
+
+def length(vector: Expr) -> Expr:
+    return node("norm", vector, label="2")
+
+
+def size_of(term: Expr, sorts: Sorts) -> Expr:
+    return length(term) if sorts.shape(term) in ARRAYS else abs(term)
