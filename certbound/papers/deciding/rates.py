@@ -1,22 +1,25 @@
 """Steps with O(·), o(·), Ω(·), Θ(·) or ≲. Each is proved as an inequality with a constant that worlds suggest."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from operator import truediv
 from typing import NamedTuple
 
+from certbound.errors import InputError
 from certbound.formula import Expr, Relation, log, num, sqrt, var
 from certbound.papers.deciding.conventions import SMALL
 from certbound.papers.deciding.explicit import is_explicit_total
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.shapes import factors, summands, with_factor
-from certbound.papers.deciding.unfolding import Unfolding
-from certbound.papers.deciding.worlds import NotFinite, NoValue, RoughWorld, World, text_of
+from certbound.papers.deciding.unfolding import thorough
+from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, RoughWorld, World, text_of
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.context import Fact, Standing
+from certbound.papers.reading.sorts import Shape
 from certbound.papers.terms import COUNTS, OUTCOME, at_most, atoms, is_name, operators
 from certbound.trusted.formulas.expr import add
 from certbound.trusted.status import Status
@@ -28,6 +31,9 @@ _FAR, _FURTHER, _BEYOND = 1e30, 1e60, 1e100
 _LEAST_EXCESS, _LEAST_DRIFT = 0.11, 0.04  # a log adds 0.01 to the power of the count, and 0.1 to that of another letter
 _ROOT_OF_A_LOG = 0.004
 _TUNABLE = {"eta", "epsilon", "varepsilon", "lambda", "alpha", "gamma", "delta", "h", "m", "k"}
+_MOST_TUNED, _ROUNDING = 2, 1e-6
+_SHRINKING = (0, -1 / 5, -1 / 4, -1 / 3, -2 / 5, -1 / 2, -2 / 3, -3 / 4, -1, -3 / 2, -2)
+_EITHER_WAY = (*_SHRINKING, *(-power for power in _SHRINKING[1:]))
 Prove = Callable[[Expr, Task], Finding | None]
 
 
@@ -47,17 +53,11 @@ def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool)
     if proofs and len(proofs) == len(rates):
         return _joined(proofs)
     is_doubtful |= relation.left.op != "Order" and "Order" in operators(relation.left)  # its parts may cancel
-    for rate in _with_its_terms(rates[0]) if rates and not (task.doubt or is_doubtful or task.is_cited) else ():
-        if found := _suspicion(rate, task):
-            return found
+    for rate in rates if not (task.doubt or is_doubtful or task.is_cited) else ():
+        with suppress(InputError):  # a definition may not fit where it is written out
+            if found := _suspicion(rate, task):
+                return found
     return Finding(Status.OPEN, f"It holds if {pretty(relation)}.", needs=pretty(relation))
-
-
-def _with_its_terms(rate: _Rate) -> list[_Rate]:
-    """A sum of positive terms exceeds its rate if one does, however the letters of the others are tuned."""
-    is_positive_sum = rate.small.op == "add" and not any(part.op == "neg" for part in rate.small.args)
-    is_explicit = all(atom.op == "var" for atom in atoms(rate.small))
-    return [rate, *(rate._replace(small=part) for part in rate.small.args if is_positive_sum and is_explicit)]
 
 
 def without_common_orders(relation: Relation) -> Relation:
@@ -194,55 +194,93 @@ def _joined(proofs: list[Finding]) -> Finding:
     )
 
 
+def _in_letters(rate: _Rate, task: Task) -> tuple[Question, Expr]:
+    """With the definitions of numbers written out, and a letter for each other quantity."""
+    facts = (x for x in task.facts if not (x.defines and task.sorts.shape(x.claim.args[0]) == Shape.MATRIX))
+    question = Question(at_most(rate.small, rate.large), replace(task, facts=tuple(facts)), thorough()[-1])
+    letters = {x: var(plain(x)) for x in atoms(question.goal) if x.op != "var" and not x.binds}
+    question.plan.lower |= {letter.label: 1.0 for letter in letters.values()}
+    return question, question.goal.replace(letters)
+
+
+def _growth(goal: Expr, plan: Plan, ends: Sequence[dict[str, float]]) -> tuple[float, World]:
+    """The log of the factor by which the ratio of its sides changes from one point to the other, and that world."""
+    kind = World if "total" in operators(goal.args[1]) else RoughWorld
+    worlds = [kind(plan, 0, fixed=end) for end in ends]
+    near, far = (abs(world.value(truediv(*goal.args), {})) for world in worlds)
+    if any(_cancels(part, world) for world in worlds for part in goal.outer_subterms()):
+        raise NoValue
+    return math.log(far / near), worlds[1]
+
+
+def _cancels(term: Expr, world: World) -> bool:
+    """Far out, floating point cannot tell a difference of large terms, or (1 + 1/n)^n, from rounding."""
+    if term.op == "add" and "total" in operators(term) and any(x.op == "neg" for x in term.args):
+        return True  # a long sum is known only roughly
+    if term.op == "add":
+        return abs(world.value(term, {})) < _ROUNDING * max(abs(world.value(x, {})) for x in term.args)
+    is_curved = term.op == "log" or (term.op == "pow" and term.args[1].free)
+    return bool(is_curved and term.args[0].op == "add" and abs(world.value(term.args[0], {}) - 1) < _ROUNDING)
+
+
 def _excess(rate: _Rate, task: Task, least: float, for_the_count: float = _LEAST_DRIFT) -> Finding | None:
     """Where the count is large, the ratio of the sides may still grow as a power of it, or of a letter in the rate."""
-    question, count = Question(at_most(rate.small, rate.large), task, Unfolding(1)), _growing(rate, task)
-    goal = question.goal.replace({x: var(plain(x)) for x in atoms(question.goal) if x.op != "var" and not x.binds})
+    question, goal = _in_letters(rate, task)
+    count = _growing(rate._replace(small=goal.args[0], large=goal.args[1]), task)
     is_universal = rate.kind == "≲" and task.asymptotics.is_universal
     tracked = sorted(
         x.label for x in atoms(goal if is_universal else goal.args[1]) if x.op == "var" and x.label != count
     )
-    world = World if "total" in operators(goal.args[1]) else RoughWorld
     for name in [count, *tracked] if count else sorted(SMALL.intersection(tracked)):
         is_exponent = any(name in x.args[-1].free for x in goal.args[0].subterms() if x.op in ("pow", "exp"))
         ends = (1e-3, 1e-6) if name in SMALL else (100.0, 200.0) if is_exponent else (1e3, 1e6)
         ends = (_FAR, _FURTHER) if name == count else ends
         with suppress(NoValue, NotFinite, ArithmeticError, ValueError):
-            worlds = [world(question.plan, 0, fixed={**({count: _BEYOND} if count else {}), name: at}) for at in ends]
-            near, far = (abs(each.value(truediv(*goal.args), {})) for each in worlds)
-            power = math.log(far / near) / math.log(ends[1] / ends[0])
-            if abs(power) > (for_the_count if name == count else least) and far > near:
-                witness = {
-                    key: text_of(value) for key, value in (worlds[1].shown | worlds[1].fixed).items() if key != OUTCOME
-                }
+            points = [{**({count: _BEYOND} if count else {}), name: at} for at in ends]
+            change, world = _growth(goal, question.plan, points)
+            power = change / math.log(ends[1] / ends[0])
+            if math.copysign(power, change) > (for_the_count if name == count else least):
+                witness = {key: text_of(value) for key, value in (world.shown | world.fixed).items() if key != OUTCOME}
                 ratio = f"the ratio of {pretty(rate.small)} to {pretty(rate.large)}"
                 growth = f"like {pretty(name)}^{round(power, 2):g}" if abs(power) > _LEAST_DRIFT else f"with log {name}"
-                reason = f"With the rest fixed, {ratio} grows {growth}."
-                return Finding(Status.SUSPECT, reason, witness=witness)
+                trend = f"grows {growth}" if change > _ROUNDING else "does not tend to 0"
+                return Finding(Status.SUSPECT, f"With the rest fixed, {ratio} {trend}.", witness=witness)
     return None
 
 
-def _may_cancel(rate: _Rate) -> bool:
-    """Far out, floating point cannot tell a difference of large terms, or (1 + 1/n)^n, from rounding."""
-    moving = rate.large.free | set(_GROWING)
-    parts = [part for part in rate.small.subterms() if part.free & moving]
-    has_difference = any(part.op == "add" and any(x.op == "neg" for x in part.args) for part in parts)
-    return has_difference or any(x.op == "pow" and x.args[0].op == "add" and x.args[1].free for x in parts)
+def _may_be_tuned(goal: Expr, plan: Plan, count: str, letters: Sequence[str]) -> bool:
+    """Whether powers of the count for these letters meet the rate, or come nearer to it than by a power."""
+    if count not in goal.free or len(letters) > _MOST_TUNED:
+        return True
+    span, options = math.log(_FURTHER / _FAR), [_SHRINKING if x in SMALL else _EITHER_WAY for x in letters]
+    changes = {}
+    for powers in product(*options):
+        tuning = dict(zip(letters, powers, strict=True))
+        ends = [{count: at, **{x: at**power / 2 for x, power in tuning.items()}} for at in (_FAR, _FURTHER)]
+        with suppress(NoValue, NotFinite, ArithmeticError, ValueError):
+            changes[powers] = _growth(goal, plan, ends)[0] / span
+    untuned = changes.get((0,) * len(letters), math.inf)
+    return not changes or min(changes.values()) < min(_LEAST_EXCESS, untuned - _ROUNDING)
 
 
 def _suspicion(rate: _Rate, task: Task) -> Finding | None:
     """An explicit formula that exceeds its rate by a power or a log, where nothing ties its letters to each other."""
-    question = Question(at_most(rate.small, rate.large), task, Unfolding(1))
-    names = question.goal.free
-    count = str(_growing(rate, task))
-    ties = [fact.claim for fact in task.facts if len(fact.claim.free & names) > 1 and fact.claim.size < 12]
+    question, goal = _in_letters(rate, task)
+    (small, large), names = goal.args, question.goal.free
+    count = str(_growing(rate._replace(small=small, large=large), task))
+    others = [fact.claim for at, fact in enumerate(question.task.facts) if at not in question.definitions]
+    ties = [claim for claim in others if len(claim.free & names) > 1 and claim.size < 12]
     is_tied = any(claim.op not in ("<", "<=") or claim.args[1] is not var(count) for claim in ties)
-    is_explicit = _is_explicit(question.goal, count)
-    discounts = {"gamma"} if any(part is 1 - var("gamma") for part in rate.small.subterms()) else set()
-    is_tunable = bool((names - rate.large.free - discounts) & _TUNABLE) or not rate.large.free <= rate.small.free
-    if is_tied or is_tunable or _may_cancel(rate) or not is_explicit or question.definitions or is_name(rate.small):
+    if is_tied or not _is_explicit(question.goal, count) or is_name(rate.small) or not large.free <= small.free:
         return None
-    if not rate.large.free and not (len(names) == 1 and is_explicit_total(question.goal.args[0])):
+    if any(question.task.facts[at].rank for at in question.definitions):
+        return None
+    if not large.free and not (len(names) == 1 and is_explicit_total(small)):
+        return None
+    discounts = {"gamma"} if any(part is 1 - var("gamma") for part in small.subterms()) else set()
+    tunable = sorted((small.free - large.free - discounts - task.asymptotics.fixed - {count}) & _TUNABLE)
+    if tunable and _may_be_tuned(goal, question.plan, count, tunable):
         return None
     counts_logs = rate.kind in ("O", "≲") and not task.asymptotics.hides_logs
-    return _excess(rate, task, _LEAST_EXCESS, _ROOT_OF_A_LOG if counts_logs else _LEAST_EXCESS)
+    least = -_ROUNDING if rate.kind == "o" else _ROOT_OF_A_LOG if counts_logs else _LEAST_EXCESS
+    return _excess(rate, task, _LEAST_EXCESS, least)

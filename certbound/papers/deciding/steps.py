@@ -23,6 +23,7 @@ from certbound.papers.printing import pretty
 from certbound.papers.reading.definitions import unfolded
 from certbound.papers.reading.meaning import meaning_for
 from certbound.papers.reading.relations import ORDERS, Version
+from certbound.papers.reading.setting import DESCRIBED
 from certbound.papers.reading.sorts import Sorts
 from certbound.papers.terms import operators, proposition
 from certbound.trusted.formulas.expr import COMPARISONS
@@ -70,7 +71,8 @@ def _decide_version(version: Version, task: Task) -> Finding:
             questions = _questions(shared.claim, shared.task) if shared.conditions else questions
     if found := _proof_from_properties(averaged.claim, averaged.task, questions):
         return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *conditions])
-    found = None if task.doubt or doubtful or relation.op == "!=" else suspicion(_without_exp(questions))
+    is_in_doubt = doubtful or task.doubt not in ("", DESCRIBED) or relation.op == "!="
+    found = None if is_in_doubt else suspicion(_without_exp(questions))
     if found is not None and found.status == Status.SUSPECT:
         return found
     needs = remaining(questions[0].goal, meaning_for(task.sorts))

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from certbound.formula import Expr
 from certbound.papers.deciding.question import Question
-from certbound.papers.deciding.worlds import NoValue, World, differ
+from certbound.papers.deciding.worlds import NoValue, World, differ, is_a_space
 from certbound.papers.terms import (
     COUNTS,
     OUTCOME,
@@ -15,46 +15,65 @@ from certbound.papers.terms import (
     key_of,
     keys_in,
     named_parts,
+    node,
     operators,
     symbol_of,
+    transformed,
 )
-
-_UNMODELLED = {"opaque", "holds", "Order"}
 
 
 class Overlap(Enum):
     SAME = auto()
     REPEATED = auto()  # a symbol is on one side only, but twice, as in x(1 - x) ≤ 1/4, or one that ought to cancel
+    LOOSE = auto()  # an equation whose symbols may all cancel, though it has more of those, or unmodelled terms
     APART = auto()
 
 
 def overlap(question: Question) -> Overlap:
-    goal = question.goal
-    laws = {part.label for part in goal.subterms() if part.op == "law"}
-    applied = {symbol_of(part).op for part in goal.subterms() if part.op == "at"}
-    if operators(goal) & _UNMODELLED or len(laws) > 1 or applied - {"var", "gradient"} or not question.samples:
+    goal = transformed(question.goal, _without_its_space)
+    if "Order" in operators(goal) or not question.samples:
         return Overlap.APART
     left, right = (Counter(map(key_of, named_parts(side))) for side in goal.args)
     lone = sorted((left.keys() ^ right.keys()) - index_names(goal))
-    counts = left + right
-    if any(counts[key] == 1 for key in lone) or (goal.op in ("<", "<=") and _has_unrelated_values(goal)):
+    counts, is_inequality = left + right, goal.op in ("<", "<=")
+    if any(counts[key] == 1 for key in lone) or (is_inequality and _has_unrelated_values(goal)):
         return Overlap.APART
+    distant = Overlap.APART if is_inequality or any(map(is_name, goal.args)) else Overlap.LOOSE
+    if not _is_modelled(goal):
+        return distant
     if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
         return Overlap.SAME
     is_apart = len(needed) > 1 or needed[0] in COUNTS or any(map(is_name, goal.args))
     is_about_a_law = any(key_of(part) == needed[0] and OUTCOME in part.free for part in named_parts(goal))
-    return Overlap.APART if is_apart or is_about_a_law else Overlap.REPEATED
+    return distant if is_apart or is_about_a_law else Overlap.REPEATED
+
+
+def _without_its_space(term: Expr) -> Expr:
+    """The R^d that a variable ranges over is no quantity."""
+    is_free = term.binds and len(term.args) == 2 and is_a_space(term.args[1])
+    return term.with_args(term.args[0], node("every", label=term.binds)) if is_free else term
+
+
+def _is_modelled(goal: Expr) -> bool:
+    laws = {part.label for part in goal.subterms() if part.op == "law"}
+    applied = {symbol_of(part).op for part in goal.subterms() if part.op == "at"}
+    return "opaque" not in operators(goal) and len(laws) <= 1 and applied <= {"var", "gradient"}
 
 
 def _has_unrelated_values(goal: Expr) -> bool:
-    """Whether one side has x_t where the other has only x_1, as a bound that comes from an induction does."""
+    """Whether x_t is met only once, or the other side has only x_1, as in a bound that comes from an induction."""
     bound = {part.binds for part in goal.subterms()} - {OUTCOME}
+    counts = Counter(named_parts(goal))
     sides: list[dict[str, set[Expr]]] = [{}, {}]
     for side, values in zip(goal.args, sides, strict=True):
         for part in named_parts(side):
             values.setdefault(key_of(part), set()).add(part)
     pairs = [(sides[0][key], sides[1][key]) for key in sides[0].keys() & sides[1].keys() if key[-1] in "_^"]
-    return any(left.isdisjoint(right) and not any(x.free & bound for x in left | right) for left, right in pairs)
+    return any(
+        (left.isdisjoint(right) or any(counts[x] == 1 for x in left | right))
+        and not any(x.free & bound for x in left | right)
+        for left, right in pairs
+    )
 
 
 def _depends_on(key: str, side: Expr, worlds: list[World]) -> bool:

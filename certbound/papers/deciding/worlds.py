@@ -5,6 +5,7 @@ They are in floating point. They spare the search a false goal and give a suspec
 
 import math
 import operator
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,11 +16,12 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from certbound.formula import FUNCTIONS, Expr, num, oo
+from certbound.formula import FUNCTIONS, Expr, num, oo, var
 from certbound.papers.deciding.conventions import SMALL
+from certbound.papers.deciding.quadratics import Ball, largest
 from certbound.papers.printing import plain
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
-from certbound.papers.terms import COUNTS, OPENED, OUTCOME, atoms, is_name, key_of, symbol_of
+from certbound.papers.terms import COUNTS, OPENED, OUTCOME, atoms, is_name, key_of, named_parts, node, symbol_of
 
 Value = Any  # a float, a truth value, or an array of two dimensions
 Bound = Mapping[str, Value]
@@ -51,6 +53,7 @@ _ARRAY: dict[str, Any] = {
     "inverse": np.linalg.inv,
 }
 _ARRAY |= {"trace": np.trace, "inner": np.vdot}
+_WHOLE_SPACE = re.compile(r"R_bb\^\{\w+\}")
 _NORMS = {"2": 2, "": 2, "*": 2, "1": 1, "inf": math.inf}
 
 
@@ -77,6 +80,13 @@ class Plan:
     lengths: dict[str, float] = field(default_factory=dict)  # of a vector that is said to have one, or at most one
     updates: dict[str, tuple[str, int, Expr]] = field(default_factory=dict)  # x at t + offset is this, by `key_of`
     shares: dict[str, Expr] = field(default_factory=dict)  # the equation that gives a family its sum, by `key_of`
+    special: dict[str, tuple[float, ...]] = field(default_factory=dict)  # the values of a number; an array is a unit
+    dimensions: set[str] = field(default_factory=set)  # the d of an R^d that something ranges over
+    is_positive: bool = False  # papers often leave unsaid that a quantity is
+    has_discount: bool = False  # γ is typically near 1, not small
+
+    def is_a_matrix(self, key: str) -> bool:
+        return self.sorts.shapes.get(key) == Shape.MATRIX
 
     def add(self, claim: Expr) -> None:
         if (key := shared_out(claim)) is not None:
@@ -99,9 +109,11 @@ class Plan:
                 self.lengths[key_of(norm.args[0])] = float(length.label)
 
     def survey(self, term: Expr) -> None:
+        self.has_discount = all(1 - var("gamma") in side.subterms() for side in term.args)
         for part in term.subterms():
             if part.binds and len(part.args) > 1:
                 self.domains.add(part.args[1])
+                self.dimensions |= part.args[1].free - {"R_bb"} if is_a_space(part.args[1]) else set()
             indices = (
                 part.args if part.op == "range" else part.args[1:] if part.op == "at" and part.label in "_^[]" else ()
             )
@@ -281,6 +293,8 @@ class World:
     def _draw(self, key: str, shape: Shape | None, random: Random, is_letter: bool) -> Value:
         if key in self._plan.choices:
             return random.choice(self._plan.choices[key])
+        if key in self._plan.special and shape != Shape.VECTOR:
+            return np.eye(self._dimension) if shape == Shape.MATRIX else random.choice(self._plan.special[key])
         if shape in ARRAYS:
             columns = 1 if shape == Shape.VECTOR else self._dimension
             least = 2 if self._seed % 5 == 3 and shape == Shape.VECTOR else -3  # many bounds are tight if vectors align
@@ -289,10 +303,12 @@ class World:
             )
             # Few hypotheses on a matrix exclude one that is symmetric and positive definite.
             array = array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)
-            if key in self._plan.lengths:
-                return array * self._plan.lengths[key] / np.linalg.norm(array)
+            if key in self._plan.lengths or key in self._plan.special:
+                return array * self._plan.lengths.get(key, 1) / np.linalg.norm(array)
             return array / 8 if self._seed % 5 == 4 else array
         low, high = self._plan.lower.get(key, -math.inf), self._plan.upper.get(key, math.inf)
+        if key in self._plan.dimensions:
+            return float(self._dimension)
         if key in self._plan.indices:
             options = [2.0, 3.0, 4.0]
         elif key.startswith("size"):
@@ -301,10 +317,12 @@ class World:
             options = [2.0, 5.0, 10.0, 20.0]
         elif key in COUNTS or key in self._plan.integers or key.rstrip("_") in ("n", "N"):
             options = [20.0, 100.0, 1e3, 1e4, 1e6] if self._is_typical else [1.0, 2.0, 3.0, 5.0, 10.0, 100.0]
+        elif key == "gamma" and self._plan.has_discount:
+            options = [0.5, 0.8, 0.9, 0.99]
         elif key in SMALL and (self._is_typical or key == "delta"):
             options = [0.1, 0.05, 0.01, 0.2]
         else:
-            is_positive = low >= 0 or (is_letter and self._seed % 2 == 0) or self._seed % 4 == 0
+            is_positive = low >= 0 or (self._plan.is_positive and high > 0) or self._seed % (2 if is_letter else 4) == 0
             sizes = _FRACTIONS if self._seed % 5 == 4 else _NICE
             options = [*sizes, *([] if is_positive else [-value for value in sizes])]
         allowed = [value for value in options if low < value < high]
@@ -379,6 +397,10 @@ class World:
         name, (body, domain) = str(term.binds), term.args
         if domain.op == "law":
             return sum(mass * self._value(body, {**bound, name: float(at)}) for at, mass in enumerate(_MASSES, 1))
+        if term.op in ("sup", "inf") and self._is_over_vectors(term):
+            return self._optimum_of_a_vector(term, bound)
+        if domain.op == "measure" and domain.args[0].op in ("every", "var") and _is_only_an_argument(term):
+            domain = node("every", label=name)  # each function is constant on a few cells of unit size
         if term.op in ("sup", "inf") and is_explicit(term) and domain.op in ("such", "every"):
             return self._optimum(term, bound)
         if term.op == "total" and is_explicit(term) and (domain.op == "interval" or oo in domain.args):
@@ -408,6 +430,32 @@ class World:
         if not error <= TOLERANCE / 10 * abs(value):
             raise NoValue
         return float(value)
+
+    def _is_over_vectors(self, term: Expr) -> bool:
+        is_vector = self._plan.sorts.shapes.get(str(term.binds).partition(OPENED)[0]) == Shape.VECTOR
+        return is_vector and (term.args[1].op == "such" or "R_bb" in term.args[1].free)
+
+    def _optimum_of_a_vector(self, term: Expr, bound: Bound) -> float:
+        """Of a linear or quadratic formula, on a ball or on all the space."""
+        name, (body, domain), sign, ball = str(term.binds), term.args, 1 if term.op == "sup" else -1, None
+        if any(name in part.free and part is not var(name) for part in named_parts(body)):
+            raise NotFinite
+        if domain.op == "such":
+            limit = domain.args[0]
+            if limit.op not in ("<=", "==") or str(domain.binds) in limit.args[1].free:
+                raise NotFinite
+            norm, radius = limit.args
+            if norm.op != "norm" or norm.label not in _NORMS or norm.args != (var(str(domain.binds)),):
+                raise NotFinite
+            ball = Ball(_NORMS[norm.label], self._value(radius, bound), limit.op == "==")
+            if ball.radius < 0:
+                raise NoValue
+        elif not is_a_space(domain):
+            raise NotFinite
+        best = largest(lambda point: sign * self._value(body, {**bound, name: point}), self._dimension, ball)
+        if best is None:
+            raise NotFinite
+        return sign * best
 
     def _optimum(self, term: Expr, bound: Bound) -> float:
         """Over the real numbers, by a grid that closes in on its best point."""
@@ -451,6 +499,17 @@ class RoughWorld(World):
 def is_explicit(term: Expr) -> bool:
     """Whether the variable of the binder is a number in a formula, and not an index or an argument."""
     return all(atom.op == "var" or term.binds not in atom.free for atom in atoms(term.args[0]))
+
+
+def is_a_space(domain: Expr) -> bool:
+    return domain.op == "opaque" and bool(_WHOLE_SPACE.fullmatch(domain.label))
+
+
+def _is_only_an_argument(term: Expr) -> bool:
+    """Whether the variable of the binder occurs only as in p(x)."""
+    point = var(str(term.binds))
+    holders = [part for part in term.args[0].subterms() if point in part.args]
+    return all(part.op == "at" and part.label == "()" for part in holders) and term.args[0] is not point
 
 
 def text_of(value: Value, digits: int = 9) -> str:
