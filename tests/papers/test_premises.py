@@ -10,6 +10,8 @@ FOUNDED = [
     r"For every $c$, $A$ is a matrix. \[ c^2 \ge 0 \]",
 ]
 UNFOUNDED = {
+    "a function defined anew": r"Define $f(x) = x$. Define $f(y) = y + 2$. Then \[ f(a) - a = 0 \]",
+    "any function": r"Define $f(x) = x$. Let $f$ be any function. Then \[ f(a) - a = 0 \]",
     "a conditional density": r"\[ p(x \mid y) - p(x, y) = 0 \]",
     "an order statistic": r"\[ x_{(1)} - x_1 = 0 \]",
     "past the end of a list": r"Let $x_1, \dots, x_n \le 1$. \[ x_0 + 1 \le 2 \]",
@@ -64,6 +66,8 @@ UNFOUNDED = {
     "another branch": r"If $y \ge 0$, then \[ f(x) \le 1. \] If $y < 0$, then \[ f(x) + 1 \le 2 \]",
 }
 CONDITIONAL = [
+    (r"\[ \mathrm{poly}(n) - \mathrm{poly}(n) = 0 \]", "each poly(n) is the same quantity"),
+    (r"Define \[ w := u + 1 \] with probability $p$. Then \[ w - u = 1 \]", "w = u + 1 (line 1)"),
     (r"\[ \sum_{i=1}^{n/2} 1 = n/2 \]", "n/2 is a whole number"),
     (
         r"We have \[ a b = b a. \] Let $a, b \in \mathbb{R}^{d \times d}$. Then \[ a b - b a = 0 \]",

@@ -1,6 +1,7 @@
 """What papers leave unsaid. A proof may assume these, and its result then lists them as conditions."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 
 from certbound.errors import InputError
@@ -41,6 +42,7 @@ _COEFFICIENTS = frozenset({"a", "b", "c", "t", "alpha", "beta", "lambda"})
 _VARIATES = frozenset({*"XYZWUV", "xi"})
 _POINTS = frozenset({*"uvwxyz", "theta"})
 _LAWS = re.compile(r"N_cal|(Lap(lace)?|Normal|Gauss(ian)?|Ber(n(oulli)?)?|Bin(om(ial)?)?|Unif(orm)?|Poi(sson)?)(_rm)?")
+_PLACEHOLDERS = re.compile(r"(poly(log)?|const(ant)?|negl)(?![a-z])")
 _ROUNDED = ("floor", "ceiling")
 _ESTIMATES = ("_hat", "_tilde", "_bar")
 
@@ -297,6 +299,8 @@ def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> I
         yield "i is real"
     for draw in _draws(goal):
         yield f"each {pretty(draw)} is the same draw"
+    for name, count in Counter(x for x in named_parts(goal) if _PLACEHOLDERS.match(key_of(x))).items():
+        yield from [f"each {pretty(name)} is the same quantity"] * (count > 1)
 
 
 def _may_be_imaginary(goal: Expr, facts: Sequence[Expr]) -> bool:

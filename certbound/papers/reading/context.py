@@ -273,13 +273,13 @@ def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list
     for fact in latest_first:
         claim = fact.claim
         if fact.defines and fact.standing == Standing.ASSUMED and is_name(claim.args[0]):
-            is_replaced = claim.args[0] in defined or claim.args[0] in limits
-            defined.add(claim.args[0])
+            is_replaced = _head(claim) in defined or claim.args[0] in limits
+            defined.add(_head(claim))
         elif (subject := _limited(claim)) is not None:
             is_replaced = any(_exclude_each_other(claim, later) for later in limits.get(subject, []))
             limits.setdefault(subject, []).extend([] if is_replaced else [claim])
         else:
-            is_replaced = (fact.defines and claim.args[0] in defined) or claim.args[::-1] in supposed
+            is_replaced = (fact.defines and _head(claim) in defined) or claim.args[::-1] in supposed
             supposed |= {claim.args} if claim.op in ("<", "<=") and fact.standing == Standing.ASSUMED else set()
         is_certain = is_replaced and fact.content in certain
         if not is_replaced or (is_certain and all(x.content in certain for x in kept if _share_a_side(fact, x))):
@@ -289,6 +289,14 @@ def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list
     return kept
 
 
+@lru_cache(maxsize=8192)
+def _head(equation: Expr) -> Expr:
+    """The same for f(x) = ... and f(y) = ..."""
+    head, _, parameters = definition(*equation.args)
+    names = dict.fromkeys(x.label for x in named_parts(head) if x.op == "var" and x.label in parameters)
+    return head.subs({name: var(f"§{at}") for at, name in enumerate(names)})
+
+
 def _share_a_side(first: Fact, second: Fact) -> bool:
     return any(side.free and side in second.claim.args for side in first.claim.args)
 
@@ -296,7 +304,7 @@ def _share_a_side(first: Fact, second: Fact) -> bool:
 def _letters_of(fact: Fact) -> set[str]:
     """Those that it gives a value or puts in a case."""
     sides = fact.claim.args[: 1 if fact.defines else 2] if fact.standing == Standing.ASSUMED else ()
-    return {side.label for side in sides if side.op == "var"}
+    return {key_of(side) for side in sides if side.op == "var" or fact.content.parameters}
 
 
 def _ends(later: Fact, fact: Fact) -> bool:
@@ -304,7 +312,7 @@ def _ends(later: Fact, fact: Fact) -> bool:
     if later.standing != Standing.ASSUMED or later.claim is fact.claim:
         return False
     if fact.defines:
-        return later.defines and later.claim.args[0] is fact.claim.args[0]
+        return later.defines and _head(later.claim) is _head(fact.claim)
     is_beyond = _limited(fact.claim) is _limited(later.claim) is not None and _exclude_each_other(
         fact.claim, later.claim
     )

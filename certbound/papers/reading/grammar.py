@@ -151,7 +151,7 @@ _REASON = re.compile(rf"(?:{_CITED}|{_CLAIMED}|{_INFERENCE})*+")
 _FOR_A_DISPLAY = re.compile(
     rf"(?:^|[,:;] |{_any('since, because, and, that')}){_CONDITIONS[Mood.EACH]}(?:, )?(?:{_FREE}|we |is ){{0,8}}D "
 )
-_RESTRICTION = re.compile(rf"(?<!\S){_RESTRICTIVE}")
+_RESTRICTION = re.compile(rf"(?<!\S)(?:{_RESTRICTIVE}|initial(?:ly|i[sz])|(?:probability|w p) (?!D ))")
 
 _LAYOUT = re.compile(r"\\(?:emph|text(?:it|bf|rm|sl)|noindent|(?:small|med|big)skip|xspace|qedhere)\b|\\[ ,;@]|~")
 _NAME, _NUMBER = re.compile(r" (?!Euclidean)[A-Z]\S*"), re.compile(r"\b[0-9][0-9.]*")

@@ -54,6 +54,7 @@ _ALL = re.compile(
     r"(\s|and|two|fixed|real|(number|integer|vector|point|round|step|time|function)s?|ind(ex|ices)|hypothes[ie]s)*$"
 )
 _ANY_AFTER = re.compile(r"\s*(be (a real|real)|(be|is|are) (any|an arbitrary|arbitrary))\b")
+_INTRODUCES = re.compile(r"\b([Ll]et|any|every|all)( functions?)?\s*$")
 _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
 _REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
 _BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
@@ -300,6 +301,8 @@ class _Formula:
         if kind_at(sides[0], 1) == ":" and names:
             self._context.functions.add(names[0].text)
             self._context.declared.functions.add(stem_of(names[0]))
+            if _INTRODUCES.search(lead):
+                self._hide({var(names[0].text)}, said, role, only_values=True)
         elif role == Role.EACH and is_listed and (self._is_quantified or _is_for_all(lead, after)):
             said.general |= {name.text for name in names if not name.subscript}
         if kind_at(sides[0], 1) == ":":
@@ -441,8 +444,9 @@ def _is_range(claim: Expr) -> bool:
 
 
 def _spoken_of(fact: Fact) -> set[Expr]:
-    """The letters that stand alone on a side of it, or in an absolute value."""
+    """The letters that stand alone on a side of it or in an absolute value, and a function that it defines."""
     sides = [side.args[0] if side.op == "Abs" else side for side in fact.claim.args[: 1 if fact.defines else 2]]
+    sides = [symbol_of(side) if fact.defines and side.label == "()" else side for side in sides]
     return {side for side in sides if side.op == "var" and side.label not in fact.general}
 
 
