@@ -52,6 +52,7 @@ NO_SLIPS = [
     r"A common mistake is to write \[ (a + b)^2 = a^2 + b^2 \]",
     r"This yields \[ n + 1 \le n, \] which is absurd.",
     r"Then \[ (a + b)^2 = a^2 + b^2, \] and the algebra does not work.",
+    r"The diagonal matrices $D, L \in \mathbb{R}^{d \times d}$ satisfy \[ (D + L)^2 = D^2 + 2 D L + L^2 \]",
     r"In bits, \[ \log(2n) = 1 + \log n \]",
     r"We work modulo 2. Then \[ (a + b)^2 = a^2 + b^2 \]",
     r"The fixed point satisfies \[ x^2 + x = 2x + 1 \]",

@@ -3,6 +3,7 @@
 import pytest
 
 FOUNDED = [
+    r"\begin{figure} \[ y_{t+1} = x_t - g_t \] \end{figure} Then \[ x_s - y_{s+1} = g_s \]",
     r"Let $x_1, \dots, x_n \le 1$. \[ \sum_{j=1}^n x_j \le n \]",
     r"In the first $t$ rounds we define $n_t = t^2$. \[ n_T + 1 = T^2 + 1 \]",
     r"Let $X$ be a random variable and $t > 0$. \[ \E[t X] = t \E[X] \]",
@@ -10,6 +11,7 @@ FOUNDED = [
     r"For every $c$, $A$ is a matrix. \[ c^2 \ge 0 \]",
 ]
 UNFOUNDED = {
+    "the limits of a sum in words": r"We sum from $s = 1$ to $s = t$. Then \[ t + 1 = 2 \]",
     "a function defined anew": r"Define $f(x) = x$. Define $f(y) = y + 2$. Then \[ f(a) - a = 0 \]",
     "any function": r"Define $f(x) = x$. Let $f$ be any function. Then \[ f(a) - a = 0 \]",
     "a conditional density": r"\[ p(x \mid y) - p(x, y) = 0 \]",

@@ -108,8 +108,12 @@ class Question:
     def facts(self) -> dict[int, tuple[Expr, frozenset[str]]]:
         return self._typed_facts(self._facts)
 
+    @cached_property
+    def _bound(self) -> set[str]:
+        return {str(part.binds) for part in self.goal.subterms() if part.binds} - self.goal.free
+
     def _typed_facts(self, claims: dict[int, Expr]) -> dict[int, tuple[Expr, frozenset[str]]]:
-        found, bound = {}, {str(part.binds) for part in self.goal.subterms() if part.binds} - self.goal.free
+        found, bound = {}, self._bound
         for at, claim in claims.items():
             fact = self.task.facts[at]
             general = fact.general | (set() if fact.is_on_an_event else _implied_general(fact, bound) - fact.pinned)
@@ -304,6 +308,7 @@ class Question:
         others = self._typed_facts({at: fact.claim for at, fact in enumerate(facts)})
         near = {claim: at for claim, (at, _) in relevant_instances(others, grounds.meaning, claims).items()}
         near |= {claim: at for at, (claim, _) in others.items() if _is_plain(claim) and not facts[at].general}
+        near = {claim: at for claim, at in near.items() if not (facts[at].rank and claim.free & self._bound)}
         places = {each.place for each in premises}
         premises += [Premise(facts[at].rank, False, claim, at) for claim, at in near.items() if at not in places]
         signs = [node("<=", num(0), x) for each in premises for x in atoms(each.claim) if is_nonnegative(x)]

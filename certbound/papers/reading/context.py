@@ -19,6 +19,7 @@ MOST_FACTS = 30  # for one step
 _VARIABLES = frozenset("UVXYZuvxyz")
 _THEOREM = re.compile(r"theo|thm|lem|prop|cor|claim|fact", re.IGNORECASE)
 _ASIDE = re.compile(r"proof|pf|example|remark|exercise|xca|solution|problem|figure|table|algorithm", re.IGNORECASE)
+_FLOAT = re.compile(r"figure|algorithm", re.IGNORECASE)
 _HYPOTHESIS = re.compile(r"assum|asm|hypoth|condition|def", re.IGNORECASE)
 
 
@@ -178,6 +179,9 @@ class Context:
         elif name in [scope.name for scope in self._scopes]:
             while (ended := self._scopes.pop()).name != name:
                 pass
+            if _FLOAT.match(name):  # it shows the method that the text goes on to analyse
+                rules = (fact for fact in ended.facts if fact.content.parameters)
+                self._scopes[-1].facts += [replace(fact, standing=Standing.CLAIMED) for fact in rules]
             # A proof may use the hypotheses of its theorem, but not the conclusion.
             if _THEOREM.match(name):
                 self._hypotheses = [fact for fact in ended.facts if fact.standing == Standing.ASSUMED]

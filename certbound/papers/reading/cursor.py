@@ -81,9 +81,12 @@ class Cursor(ABC):
         return [self.read_or_opaque(part) for part in parts]
 
     def places(self, items: Items) -> list[Expr]:
-        """The arguments or indices of a symbol, with a mark for each bar: p(x | y) is not p(x, y)."""
-        first, *rest = map(self.arguments, parted(unbraced(items), *_BARS)[0])
-        return [*first, *(each for part in rest if part for each in (node("mark", label="|"), *part))]
+        """The arguments or indices of a symbol, with a mark for a bar: p(x | y) is not p(x, y), as D(p ‖ q) may be."""
+        parts, bars = parted(unbraced(items), *_BARS)
+        if not all(parts) or any(bar.text == r"\|" for bar in bars):
+            return self.arguments(items)
+        first, *rest = map(self.arguments, parts)
+        return [*first, *(each for part in rest for each in (node("mark", label="|"), *part))]
 
     def read_or_opaque(self, items: Items) -> Expr:
         try:

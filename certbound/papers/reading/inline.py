@@ -37,7 +37,17 @@ from certbound.papers.reading.reach import between_the_ends, confined, singles_o
 from certbound.papers.reading.scope import Scope
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.reading.tokens import Place, Token
-from certbound.papers.terms import COUNTS, is_name, key_of, named_parts, node, operators, proposition, symbol_of
+from certbound.papers.terms import (
+    COUNTS,
+    INDEX_LETTERS,
+    is_name,
+    key_of,
+    named_parts,
+    node,
+    operators,
+    proposition,
+    symbol_of,
+)
 from certbound.trusted.formulas.expr import COMPARISONS
 
 _SIGN = r"(?:non-?negative|(?<!non-)(?<!non)(?P<strict>positive)|(?<!non-)(?<!non)(?P<below>negative))"
@@ -55,6 +65,10 @@ _ALL = re.compile(
 )
 _ANY_AFTER = re.compile(r"\s*(be (a real|real)|(be|is|are) (any|an arbitrary|arbitrary))\b")
 _INTRODUCES = re.compile(r"\b([Ll]et|any|every|all)( functions?)?\s*$")
+_OF_AN_INDEX = re.compile(r"\b(?:(?P<limit>[Ff]rom|to|until|through)|[Aa]t)(?: time| step| round| iteration)?\s*$")
+_SPECIAL = re.compile(
+    r"\b(diagonal|commuting|orthogonal|orthonormal|idempotent|unit|disjoint|uncorrelated) [a-z]+( variables)?\s*$"
+)
 _RESTRICTED = re.compile(r"\s*(in|as|of|that|satisfying|with)\b")
 _REALS = re.compile(r"R_bb(\^\{[^+]*\})?")
 _BARE_NORM = re.compile(r"\|\\cdot(\\\||\|\|)(?!_)")
@@ -265,6 +279,14 @@ class _Formula:
         role = Role.EACH if self._is_quantified else role
         sides, signs = split(self._lexemes, "RELATION")
         role = Role.SET if joined(signs) == ":=" and role in _CLAIMING else role
+        if (
+            joined(signs) == "=="
+            and joined(sides[0]) in INDEX_LETTERS
+            and (value := _OF_AN_INDEX.search(lead[-_NEAR:]))
+        ):
+            if value["limit"]:
+                return
+            role = Role.CASE
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         after = sentence.words_after(item)
         kinds = [*kinds_in(*sentence.description(item))]
@@ -287,6 +309,9 @@ class _Formula:
         if _VERB.match(after) and _PREDICATE.match(" ".join(re.findall(r"[\w-]+|\S", after)) + " "):
             (said.sized if _SIZE.match(after) else said.unread).update(said.mentions[id(item)].subjects)
             said.supposed.update(() if _TITLE.match(after) or _SIZE.match(after) else said.mentions[id(item)].subjects)
+        if _SPECIAL.search(lead[-_NEAR:]):
+            said.unread |= said.mentions[id(item)].subjects
+            said.supposed |= said.mentions[id(item)].subjects
         is_an_optimum = joined(signs[:1]) in ("==", ":=", r"\in") and sides[1] and sides[1][0].text in _OPTIMA
         letters = {name.text for name in names if is_listed and not name.subscript}
         if letters and (is_an_optimum or singles_out(lead[-_NEAR:], after)):

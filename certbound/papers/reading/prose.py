@@ -210,7 +210,9 @@ class Sentence:
         at = self._place_of(formula)
         start = max((index for index in range(at) if isinstance(self.items[index], Display)), default=0)
         before = Sentence(self.items[start:at]).words
-        clause = re.split(r"[:;]|, (?:so|and|but|hence|thus|since|because|as)\b", before.rstrip(": "))[-1]
+        clause = re.split(
+            r"[:;]|, (?:so|and|but|hence|thus|since|because|as|(?:al)?though|yet|while|whereas)\b", before.rstrip(": ")
+        )[-1]
         after = Sentence(self.items[at:]).words
         if _RELATES.search(before):
             return True

@@ -13,7 +13,7 @@ _KIND = r"(?:real|integer|number|vector|point|round|step|time|iteration|index|hy
 _SOME = re.compile(
     r"\b(some|induction (on|over)|exists?|there (is|are)|at least one"
     r"|the (first|last|smallest|largest|least|best|worst|unique|optimal))"
-    r"( +[\w-]+){0,3}\s*$"
+    r"( +(?!function of)[\w-]+){0,3}\s*$"
     r"|\bfor (all |any |every |each )?(sufficiently |almost all )?(even|odd|large|small|most|infinitely many|such)"
     rf"( enough)?( {_KIND})?\s*$",
     re.IGNORECASE,
