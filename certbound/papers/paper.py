@@ -137,7 +137,8 @@ def _used(claim: Claim, finding: Finding) -> list[Fact]:
     if claim.is_marked or finding.status == Status.OPEN:
         return list(setting.facts) if claim.is_marked else []
     norms = [replace(EUCLIDEAN, place=setting.euclidean)] if finding.is_euclidean and setting.euclidean else []
-    return [*(setting.facts[at] for at in finding.facts), *norms, *(setting.tacit if finding.is_proof else ())]
+    whole = [setting.whole[name] for name in finding.integers if name in setting.whole]
+    return [*(setting.facts[at] for at in finding.facts), *norms, *whole, *(setting.tacit if finding.is_proof else ())]
 
 
 def _with_finding(result: StepResult, claim: Claim, finding: Finding, proved: Proved) -> StepResult:

@@ -1,6 +1,7 @@
 """Steps that the prover takes as they stand: real formulas, with sums and integrals of explicit terms."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from certbound.errors import InputError
 from certbound.formula import Expr, Relation, var
@@ -65,7 +66,8 @@ def explicit_proof(question: Question, usable: Sequence[int], work: float) -> Fi
         if _is_proved(
             formulas.relation(goal), [*map(formulas.relation, (*facts.values(), *conditions))], integers, work
         ):
-            return question.resting_on(facts, conditions)
+            found = question.resting_on(facts, conditions)
+            return found and replace(found, integers=sorted(integers - counts(goal)))
     return None
 
 

@@ -40,6 +40,7 @@ class Finding:
     laws: list[str] = field(default_factory=list)
     hypotheses: list[str] = field(default_factory=list)  # what the logic cannot derive, and the proof assumes
     conditions: list[str] = field(default_factory=list)
+    integers: list[str] = field(default_factory=list)  # the letters that the proof takes to be whole numbers
     needs: str = ""
     witness: dict[str, str] = field(default_factory=dict)
     suggestion: str = ""

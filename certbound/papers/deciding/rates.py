@@ -189,8 +189,9 @@ def _joined(proofs: list[Finding]) -> Finding:
     status = Status.CONDITIONAL if conditions else Status.PROVED
     widened = sorted({at for found in proofs for at in found.widened})
     assumed = sorted({each for found in proofs for each in found.hypotheses})
+    first = replace(proofs[0], integers=sorted({name for found in proofs for name in found.integers}))
     return replace(
-        proofs[0], status=status, facts=facts, widened=widened, laws=laws, hypotheses=assumed, conditions=conditions
+        first, status=status, facts=facts, widened=widened, laws=laws, hypotheses=assumed, conditions=conditions
     )
 
 

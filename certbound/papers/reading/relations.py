@@ -54,6 +54,7 @@ class Setting:
     asymptotics: Asymptotics = field(default_factory=Asymptotics)
     certain: frozenset[Content] = frozenset()  # all that is given here
     tacit: tuple[Fact, ...] = ()  # what a proof may use without saying so
+    whole: dict[str, Fact] = field(default_factory=dict)  # where the paper calls a letter an integer
     properties: frozenset[Property] = frozenset()
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 
 from certbound.errors import InputError
@@ -12,7 +11,7 @@ from certbound.papers.reading.context import NATURAL_LOGS, STANDARD_INNER, Conte
 from certbound.papers.reading.elaboration import elaborated
 from certbound.papers.reading.inline import Said, fact_from, is_usable, observe
 from certbound.papers.reading.prose import Sentence, assumes, introduces
-from certbound.papers.reading.relations import Claim, Setting, counts
+from certbound.papers.reading.relations import Claim, Setting
 from certbound.papers.reading.sorts import Shape, Sorts
 from certbound.papers.terms import (
     COUNTS,
@@ -85,9 +84,8 @@ class Surroundings:
         integers = claim.given.integers | (set() if claim.is_marked else context.integers.keys() & names)
         known = Setting(_among(sorts, keys), tuple(facts), frozenset(context.random & names), frozenset(integers))
         known = replace(known, unread=frozenset(context.unread & whole.free), certain=certain)
-        if any(map(_may_count, (whole, *(fact.claim for fact in facts if fact.defines)))):
-            tacit = sorted((integers & whole.free) - claim.given.integers - counts(whole))
-            known = replace(known, tacit=tuple(integer(name, context.integers[name]) for name in tacit))
+        if elsewhere := integers - claim.given.integers:
+            known = replace(known, whole={name: integer(name, context.integers[name]) for name in elsewhere})
         is_exact = relation.op in COMPARISONS and "Order" not in operators(whole)
         if (
             context.has_other_base
@@ -165,16 +163,6 @@ def _comparable(relation: Relation) -> Expr:
     if relation.op in COMPARISONS:
         return proposition(relation)
     return node("==" if relation.op in (r"\approx", r"\equiv") else "in", relation.left, relation.right)
-
-
-@lru_cache(maxsize=8192)
-def _may_count(claim: Expr) -> bool:
-    """Only with a factorial or a sum of explicit terms does a proof use that a letter is an integer."""
-    totals = (x for x in claim.subterms() if x.op == "total" and x.binds in x.args[0].free)
-    is_explicit = any(
-        all(x.op in ("var", "total") or each.binds not in x.free for x in atoms(each.args[0])) for each in totals
-    )
-    return is_explicit or bool(operators(claim) & {"factorial", "binomial"})
 
 
 def _mixes_inner_products(claim: Expr, context: Context) -> bool:
