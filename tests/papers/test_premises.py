@@ -68,6 +68,8 @@ UNFOUNDED = {
     "another branch": r"If $y \ge 0$, then \[ f(x) \le 1. \] If $y < 0$, then \[ f(x) + 1 \le 2 \]",
 }
 CONDITIONAL = [
+    (r"We have $m \in \mathbb{Z}$. Define $S = m^2 - m + \sum_{k=1}^3 k$. \[ S \ge 6 \]", "m ∈ Z (line 1)"),
+    (r"Let $x > 0$. We have $x \ge 1$. Then \[ \log(x)^2 \ge 0 \]", "x ≥ 1 (line 1)"),
     (r"\[ \mathrm{poly}(n) - \mathrm{poly}(n) = 0 \]", "each poly(n) is the same quantity"),
     (r"Define \[ w := u + 1 \] with probability $p$. Then \[ w - u = 1 \]", "w = u + 1 (line 1)"),
     (r"\[ \sum_{i=1}^{n/2} 1 = n/2 \]", "n/2 is a whole number"),

@@ -1,6 +1,6 @@
 """What is asked about one step, and what is found. Neither holds a line number, so both outlast an edit elsewhere."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from certbound.formula import Relation
 from certbound.papers.reading.context import Asymptotics, Fact
@@ -49,3 +49,19 @@ class Finding:
     @property
     def is_proof(self) -> bool:
         return self.status in (Status.PROVED, Status.CONDITIONAL)
+
+
+def joined(proofs: list[Finding]) -> Finding:
+    """Of a step that needs them all: it rests on whatever any of them does."""
+    conditions = list(dict.fromkeys(condition for found in proofs for condition in found.conditions))
+    return replace(
+        proofs[0],
+        status=Status.CONDITIONAL if conditions else Status.PROVED,
+        conditions=conditions,
+        facts=sorted({at for found in proofs for at in found.facts}),
+        widened=sorted({at for found in proofs for at in found.widened}),
+        laws=sorted({law for found in proofs for law in found.laws}),
+        hypotheses=sorted({each for found in proofs for each in found.hypotheses}),
+        integers=sorted({name for found in proofs for name in found.integers}),
+        is_euclidean=any(found.is_euclidean for found in proofs),
+    )

@@ -12,7 +12,7 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation, log, num, sqrt, var
 from certbound.papers.deciding.conventions import SMALL
 from certbound.papers.deciding.explicit import is_explicit_total
-from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.deciding.findings import Finding, Task, joined
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.shapes import factors, summands, with_factor
 from certbound.papers.deciding.unfolding import thorough
@@ -51,7 +51,7 @@ def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool)
     findings = [_proof(rate, task, prove) for rate in rates]
     proofs = [found for found in findings if found is not None]
     if proofs and len(proofs) == len(rates):
-        return _joined(proofs)
+        return joined(proofs)
     is_doubtful |= relation.left.op != "Order" and "Order" in operators(relation.left)  # its parts may cancel
     for rate in rates if not (task.doubt or is_doubtful or task.is_cited) else ():
         with suppress(InputError):  # a definition may not fit where it is written out
@@ -180,19 +180,7 @@ def _with_a_constant(rate: _Rate, task: Task, prove: Prove) -> Finding | None:
         if (found := prove(claim, task)) is None:
             return None
         proofs.append(found)
-    return replace(_joined(proofs), reason=f"It holds with the constant {constant}.")
-
-
-def _joined(proofs: list[Finding]) -> Finding:
-    conditions = list(dict.fromkeys(condition for found in proofs for condition in found.conditions))
-    facts, laws = sorted({at for x in proofs for at in x.facts}), sorted({law for x in proofs for law in x.laws})
-    status = Status.CONDITIONAL if conditions else Status.PROVED
-    widened = sorted({at for found in proofs for at in found.widened})
-    assumed = sorted({each for found in proofs for each in found.hypotheses})
-    first = replace(proofs[0], integers=sorted({name for found in proofs for name in found.integers}))
-    return replace(
-        first, status=status, facts=facts, widened=widened, laws=laws, hypotheses=assumed, conditions=conditions
-    )
+    return replace(joined(proofs), reason=f"It holds with the constant {constant}.")
 
 
 def _in_letters(rate: _Rate, task: Task) -> tuple[Question, Expr]:

@@ -11,7 +11,7 @@ from certbound.papers.deciding import rates
 from certbound.papers.deciding.arithmetic import Work
 from certbound.papers.deciding.conventions import iterates_or_powers, unsorted_capitals, unwritten_suppositions
 from certbound.papers.deciding.explicit import explicit_proof
-from certbound.papers.deciding.findings import Finding, Task
+from certbound.papers.deciding.findings import Finding, Task, joined
 from certbound.papers.deciding.loosening import with_one_expectation, with_shared_domains
 from certbound.papers.deciding.needs import remaining
 from certbound.papers.deciding.properties import as_conditions, consequences, supposing
@@ -41,7 +41,7 @@ def decide_in_context(task: Task) -> Finding:
     findings = [_decide_version(version, unlikely if at else task) for at, version in enumerate(task.versions)]
     proofs = [(version, found) for version, found in zip(task.versions, findings, strict=True) if found.is_proof]
     if len(proofs) == len(findings):
-        return max(findings, key=lambda found: len(found.conditions))
+        return joined(findings)
     if proofs:
         version, found = proofs[0]
         return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *map(pretty, version.choices)])
