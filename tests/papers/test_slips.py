@@ -8,6 +8,7 @@ import pytest
 from certbound.papers.deciding.quadratics import Ball, largest
 
 VECTORS = r"Let $u, v, g \in \mathbb{R}^d$ and $B, L > 0$. "
+MATRICES = r"Let $A, B \in \mathbb{R}^{d \times d}$. "
 UPDATE = VECTORS + r"Define \[ x_{t+1} := x_t - g. \] Then "
 SLIPS = [
     (r"Let $p$ and $q$ be densities. Then \[ \int q(x) (p(x)/q(x))^2 dx = \int p(x)/q(x) dx \]", "It holds with"),
@@ -16,6 +17,9 @@ SLIPS = [
     (VECTORS + r"\[ \sup_{\|v\|_2 \le B} \langle v, g \rangle = B^2\|g\|_2 \]", "with B for B^2"),
     (r"\[ \E[(\xi - \E[\xi])^2] = \E[\xi^2] + \E[\xi]^2 \]", "with -E[ξ]^2 for"),
     (r"Let $0 < \gamma < 1$. Then \[ \frac{\gamma^2}{(1-\gamma)^3} \le \frac{1}{(1-\gamma)^2} \]", "It holds with"),
+    (MATRICES + r"\[ (I - A B)^2 = I - 2AB + A^2B^2 \]", "if the matrices commute"),
+    (r"\[ \|u\|_2^2 + c^2 \le \|u\|_2^2 \]", "the other way round"),
+    (r"Define \[ u := \log(K/\delta). \] Then \[ K e^{-2u} = \delta \]", "It holds with"),
     (UPDATE + r"\[ \|x_{t+1}\|_2^2 = \|x_t - g\|_2^2 = \|x_t\|_2^2 - \langle g, x_t \rangle + \|g\|_2^2 \]", "2·<g"),
 ]
 WRONG_RATES = [
@@ -28,7 +32,9 @@ WRONG_RATES = [
 ]
 TRUE_IN_CONTEXT = [
     r"\[ \frac{1}{\eta T} + \eta = O(T^{-1/2}) \]",
-    r"\[ n\sum_{i=1}^n 1/i = n\log n + \Theta(n) \]",
+    r"\[ n\sum_{i=1}^n 1/i - n\log n \lesssim n \]",
+    MATRICES + r"\[ (I - A)^2 = I - A \]",
+    MATRICES + r"\[ \mathrm{tr}(A^{1/2}(A + I)B) = \mathrm{tr}(A A^{1/2} B) + \mathrm{tr}(B A^{1/2}) \]",
     r"Let $s$ be plus or minus one. Then \[ (sa + b)^2 = a^2 + 2sab + b^2 \]",
     VECTORS + r"Let $u$ be a unit vector. Then \[ \langle u, v \rangle \le \|u\|_2^2\|v\|_2 \]",
     VECTORS + r"By orthogonality, \[ \|u + v\|_2^2 = \|u - v\|_2^2 \]",
@@ -44,6 +50,11 @@ def test_a_slip_is_flagged_with_its_remedy(last, source, suggestion):
     step = last(source)
     assert step.status == "suspect"
     assert suggestion in step.suggestion
+
+
+def test_a_slip_that_contradicts_a_range_does_not_hold_up_the_next_step(steps):
+    source = r"The size is $n \ge 1$. We have \[ \frac{n + 2}{n + 1} = 1 + \frac1n \le 1 + \frac{2}{n + 1} \]"
+    assert [step.status for step in steps(source)] == ["suspect", "conditional"]
 
 
 @pytest.mark.parametrize(("source", "growth"), WRONG_RATES)

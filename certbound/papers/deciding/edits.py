@@ -3,14 +3,15 @@
 A false rule, such as that the log of a sum is the sum of the logs, explains a slip in the same way.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from certbound.formula import Expr, log, num, sqrt
+from certbound.formula import Expr, num, sqrt
 from certbound.papers.deciding.shapes import factors, is_nonnegative, negated, summands
-from certbound.papers.terms import domain_size, is_name, operators, over
+from certbound.papers.terms import domain_size, is_name, named_parts, operators, over
 from certbound.trusted.formulas.expr import add, mul
 
 _HOLDS_NUMBERS = {
@@ -74,13 +75,17 @@ def _false_rules(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, s
 
 
 def _throughout_a_side(claim: Expr) -> Iterator[Edit]:
-    """A coefficient that is wrong in each term of the large side, or the number of terms of a sum, lost from it."""
+    """A coefficient that is wrong throughout the large side, or the number of terms of a sum, lost from it."""
     small, large = claim.args
     coefficients = {part.args[0] if part.op == "mul" else None for part in large.args} if large.op == "add" else set()
     if len(coefficients) == 1 and (old := coefficients.pop()) is not None and old.op == "num":
         for new in (num(old.label + 1), num(2 * old.label)):
             edited = large.with_args(*(mul(new, *part.args[1:]) for part in large.args))
             yield Edit(claim.with_args(small, edited), old, new, "constant")
+    for letter, count in Counter(named_parts(large)).items():
+        if count > 1 and letter.op == "var" and letter.label in small.free & large.free:
+            for new in (letter / 2, 2 * letter):
+                yield Edit(claim.with_args(small, large.subs({letter.label: new})), letter, new, "constant")
     if claim.op == "<=" and large.op == "total" and large.args[1].op == "range" and "E" not in operators(claim):
         edited = domain_size(large.args[1]) * large
         yield Edit(claim.with_args(small, edited), large, edited, "count")
@@ -134,8 +139,8 @@ def _changes(term: Expr, parent: Expr, place: int) -> Iterator[tuple[Expr, str]]
         yield term**2, "square"
     if term.op == "var" and parent.op in ("mul", "div"):
         yield 1 / term, "exponent"
-    if term.op == "log" and parent.op in ("mul", "<="):
-        yield 1 + log(term.args[0]), "constant"
+    if (term.op, parent.op) in (("log", "mul"), ("log", "<="), ("div", "mul")):
+        yield 1 + term, "constant"
     if term.op == "norm" and term.label in _NORMS and parent.op == "mul":
         yield from ((Expr("norm", term.args, label), "norm") for label in _NORMS if label != term.label)
     if term.op in ("sup", "inf") and parent.op not in ("<", "<="):

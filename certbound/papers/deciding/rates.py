@@ -19,6 +19,7 @@ from certbound.papers.deciding.unfolding import thorough
 from certbound.papers.deciding.worlds import NotFinite, NoValue, Plan, RoughWorld, World, text_of
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.context import Fact, Standing
+from certbound.papers.reading.setting import DESCRIBED
 from certbound.papers.reading.sorts import Shape
 from certbound.papers.terms import COUNTS, OUTCOME, at_most, atoms, is_name, operators
 from certbound.trusted.formulas.expr import add
@@ -53,7 +54,10 @@ def decide_rate(relation: Relation, task: Task, prove: Prove, is_doubtful: bool)
     if proofs and len(proofs) == len(rates):
         return joined(proofs)
     is_doubtful |= relation.left.op != "Order" and "Order" in operators(relation.left)  # its parts may cancel
-    for rate in rates if not (task.doubt or is_doubtful or task.is_cited) else ():
+    # Words about a letter matter if it is of a kind that moves with the count.
+    may_move = not task.unread or bool((task.unread - task.asymptotics.fixed) & (_TUNABLE | COUNTS))
+    is_doubtful |= may_move if task.doubt == DESCRIBED else bool(task.doubt)
+    for rate in rates if not (is_doubtful or task.is_cited) else ():
         with suppress(InputError):  # a definition may not fit where it is written out
             if found := _suspicion(rate, task):
                 return found
@@ -262,8 +266,9 @@ def _suspicion(rate: _Rate, task: Task) -> Finding | None:
     is_tied = any(claim.op not in ("<", "<=") or claim.args[1] is not var(count) for claim in ties)
     if is_tied or not _is_explicit(question.goal, count) or is_name(rate.small) or not large.free <= small.free:
         return None
-    if any(question.task.facts[at].rank for at in question.definitions):
-        return None
+    used = (question.task.facts[at] for at in question.definitions)
+    if any(fact.rank and count not in fact.claim.free for fact in used):
+        return None  # the letter may have been tuned anew
     if not large.free and not (len(names) == 1 and is_explicit_total(small)):
         return None
     discounts = {"gamma"} if any(part is 1 - var("gamma") for part in small.subterms()) else set()

@@ -21,12 +21,19 @@ from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.screening import seems_true
 from certbound.papers.deciding.shapes import factors
 from certbound.papers.deciding.vocabulary import Overlap, overlap
-from certbound.papers.deciding.witnesses import CLEAR, WORLDS, fails, holds_for_special_values, with_witness, witness
+from certbound.papers.deciding.witnesses import (
+    CLEAR,
+    WORLDS,
+    fails,
+    holds_for_special_values,
+    holds_if_matrices_commute,
+    with_witness,
+    witness,
+)
 from certbound.papers.deciding.worlds import NotFinite, NoValue
 from certbound.papers.printing import pretty
 from certbound.papers.terms import OUTCOME, at_most, atoms, is_name, operators
 from certbound.trusted.formulas.expr import COMPARISONS
-from certbound.trusted.status import Status
 
 _MOST_EDITS, _MOST_CANDIDATES, _MOST_PROOFS = 400, 30, 5
 # An edited inequality must come this close to equality somewhere, or any large constant would mend it.
@@ -34,7 +41,7 @@ _TIGHT, _VERY_TIGHT = 0.2, 0.05
 _SYMMETRIC = ("sigma", "epsilon", "varepsilon", "xi")  # if random, they may be as likely to have either sign
 # With these, an equation may only be choosing a case: |x| = x, or P(A or B) = P(A) + P(B).
 _CASES = {"Abs", "Min", "Max", "indicator"}
-_MATRIX_ALGEBRA = {"same", "plus", "scale", "matmul", "inverse", "transpose", "var", "num"}
+_MATRIX_ALGEBRA = {"same", "plus", "scale", "matmul", "inverse", "transpose", "identity", "var", "num", "mul", "pow"}
 
 
 def suspicion(questions: Sequence[Question]) -> Finding | None:
@@ -45,18 +52,12 @@ def suspicion(questions: Sequence[Question]) -> Finding | None:
     with suppress(NotFinite):
         fullest = [each for each in questions if each.unfolding.only is None][-1]
         related = [(each, shared) for each in questions if (shared := overlap(each)) != Overlap.APART]
-        obstructed = None
         for question, shared in related:
-            if (found := _Suspect(question, fullest, shared).finding()) and found.status == Status.SUSPECT:
+            if found := _Suspect(question, fullest, shared).finding():
                 return found
-            obstructed = obstructed or found
-        if obstructed or questions[0].task.doubt:
-            return obstructed
-        for question in filter(_has_opposite_signs, questions):
-            world, obstacles = witness(question, question, is_typical=True)
-            if world is None:
-                return Finding(Status.OPEN, facts=obstacles)
-            return with_witness(world, "The two sides never have the signs that it needs.")
+        for question in filter(_has_opposite_signs, () if fullest.task.doubt else questions):
+            if world := witness(question, question, is_typical=True):
+                return with_witness(world, "The two sides never have the signs that it needs.")
     return None
 
 
@@ -74,28 +75,43 @@ class _Suspect:
         self._question, self._fullest, self._shared, self._goal = question, fullest, shared, question.goal
         self._is_equation = question.goal.op in ("==", "same")
         self._is_described, self._has_events = bool(question.task.doubt), "indicator" in operators(question.goal)
-        # An inequality is often meant only for large counts and small ε.
+        # An inequality is often meant only for large counts and small ε, but there it may fail by too little to see.
         count = WORLDS * (4 if self._has_events else 1)  # few worlds tell two events apart
-        self._worlds = list(question.worlds(count, is_typical=not self._is_equation))
+        gaps = [world.gap(self._goal) for world in question.samples]
+        typical = [world.gap(self._goal) for world in question.worlds(is_typical=True)]
+        self._is_typical = not self._is_equation and not (max(gaps) <= 0 and min(typical, default=-1) > -CLEAR)
+        self._worlds = list(question.worlds(count, self._is_typical))
         against = [not x.holds(self._goal) if self._is_equation else fails(x, self._goal) for x in self._worlds]
         self._share = sum(against) / max(1, len(against))
-        self._gaps = [world.gap(self._goal) for world in (*self._worlds, *question.samples)]
+        self._gaps = [*gaps, *(world.gap(self._goal) for world in self._worlds)]
 
     def finding(self) -> Finding | None:
         if not self._share or (self._is_equation and self._share < (0.2 if self._has_events else 0.4)):
             return None
         if self._is_described and not self._is_equation and self._may_be_attained() and not self._has_events:
             return None
-        world, obstacles = witness(self._question, self._fullest, not self._is_equation)
-        if world is None:
-            return Finding(Status.OPEN, facts=obstacles) if obstacles else None
-        signs = (self._edited, self._reversed) if self._is_equation else (self._reversed, self._edited)
-        if not (suggestion := signs[0]() or signs[1]()) and not self._is_false_identity():
+        if (world := witness(self._question, self._fullest, self._is_typical)) is None:
+            return None
+        if self._is_equation:
+            suggestion = self._edited() or self._reversed() or self._commuted()
+        else:
+            suggestion = self._reversed() or ("" if self._shared == Overlap.LOOSE else self._edited())
+        if not suggestion and not self._is_false_identity():
             return None
         if self._is_equation and _states_a_symmetry(self._question.claim):
             return None
-        is_weak = self._is_described or not suggestion
-        return None if is_weak and holds_for_special_values(self._question) else with_witness(world, suggestion)
+        is_rescued = holds_for_special_values(self._question, self._perhaps_special(bool(suggestion)))
+        return None if is_rescued else with_witness(world, suggestion)
+
+    def _perhaps_special(self, is_explained: bool) -> frozenset[str]:
+        """The letters that words describe. Where no edit explains an equation, any matrix may be a projection."""
+        unread, letters = self._question.task.unread, self._goal.free
+        if self._is_described:
+            return unread or letters  # the words may only call a letter large or small
+        return frozenset() if is_explained else letters if self._goal.op == "same" else unread
+
+    def _commuted(self) -> str:
+        return "It holds if the matrices commute." if holds_if_matrices_commute(self._question) else ""
 
     def _is_false_identity(self) -> bool:
         def is_free(atom: Expr) -> bool:
@@ -115,23 +131,25 @@ class _Suspect:
         may_be_a_root = bool(task.unread & goal.free) and (is_algebra or len(goal.free) == 1 or _is_a_choice(claim))
         is_spoken_for = task.is_cited or self._is_described or may_be_a_root or any(map(is_name, sides))
         is_spoken_for |= self._shared != Overlap.SAME
-        return ((goal.op == "==" and is_explicit) or is_algebra) and self._share >= 0.9 and not is_spoken_for
+        return ((goal.op == "==" and is_explicit) or is_algebra) and self._share >= 0.8 and not is_spoken_for
 
     def _may_be_attained(self) -> bool:
         """Whether it may hold with equality by a choice of the best point or of a case."""
         sides = self._goal.args
         extremes = {sum(part.op in ("sup", "inf") for part in side.subterms()) for side in sides}
         left, right = ({part for part in side.subterms() if part.op in _CASES} for side in sides)
-        return len(extremes) > 1 or left != right or all({"sup", "inf"} <= operators(side) for side in sides)
+        is_minimax = all({"sup", "inf"} <= operators(side) for side in sides)
+        return len(extremes) > 1 or left != right or is_minimax or bool(operators(self._goal) & {"argmin", "argmax"})
 
-    def _proof(self, other: Question) -> Finding | None:
-        work = other.task.work
+    def _proof(self, other: Question, effort: int = 1) -> Finding | None:
+        work = effort * other.task.work
         return explicit_proof(other, other.ranges, work / 8) or other.proof(other.ranges, Work(work / 4, work / 8))
 
     def _reversed(self) -> str:
         """A standard fact that is applied the wrong way round, or as an equation."""
         goal, claim = self._goal, self._question.claim
-        if goal.op == "same" or self._shared != Overlap.SAME:
+        is_loose = self._shared != Overlap.SAME
+        if goal.op == "same" or (is_loose and (self._is_equation or self._is_described or self._may_be_attained())):
             return ""
         if self._is_equation and (self._may_be_attained() or self._question.task.is_cited or self._is_described):
             return ""
@@ -142,6 +160,8 @@ class _Suspect:
         else:
             return ""
         proof = self._proof(reverse := self._question.like(other))
+        if is_loose and (proof is None or proof.conditions or any(reverse.task.facts[at].rank for at in proof.facts)):
+            return ""  # a letter that only one side has may lie outside its usual range
         if proof and (proof.laws or not self._is_equation):
             return f"It holds {fix}" + f", by {' and '.join(proof.laws)}" * bool(proof.laws) + "."
         # A sum of explicit terms may be bounded only for the values of its letters that the paper has in mind.
@@ -156,7 +176,7 @@ class _Suspect:
         for edit in candidates:
             if edit.kind == "rule":
                 return f"It takes {pretty(edit.old)} to be {pretty(edit.new)}."
-            if self._proof(self._question.like(edit.claim)):
+            if self._proof(self._question.like(edit.claim), effort=4 if edit is candidates[0] else 1):
                 return f"It holds with {pretty(edit.new)} for {pretty(edit.old)}."
         if candidates and self._is_equation and self._shared == Overlap.SAME:
             return f"It seems to hold with {pretty(candidates[0].new)} for {pretty(candidates[0].old)}."

@@ -72,11 +72,11 @@ def _decide_version(version: Version, task: Task) -> Finding:
     if found := _proof_from_properties(averaged.claim, averaged.task, questions):
         return replace(found, status=Status.CONDITIONAL, conditions=[*found.conditions, *conditions])
     is_in_doubt = doubtful or task.doubt not in ("", DESCRIBED) or relation.op == "!="
-    found = None if is_in_doubt else suspicion(_without_exp(questions))
-    if found is not None and found.status == Status.SUSPECT:
+    if not is_in_doubt and (found := suspicion(_without_exp(questions))):
         return found
     needs = remaining(questions[0].goal, meaning_for(task.sorts))
-    return Finding(Status.OPEN, f"It holds if {needs}.", found.facts if found else [], needs=needs)
+    # Any false fact may have stood in the way of a proof or a witness.
+    return Finding(Status.OPEN, f"It holds if {needs}.", [*range(len(task.facts))], needs=needs)
 
 
 def _proof_from_properties(claim: Expr, task: Task, questions: list[Question]) -> Finding | None:

@@ -8,6 +8,7 @@ from certbound.formula import Expr
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.worlds import NoValue, World, differ, is_a_space
 from certbound.papers.terms import (
+    ARRAY_OPERATORS,
     COUNTS,
     OUTCOME,
     index_names,
@@ -25,20 +26,25 @@ from certbound.papers.terms import (
 class Overlap(Enum):
     SAME = auto()
     REPEATED = auto()  # a symbol is on one side only, but twice, as in x(1 - x) ≤ 1/4, or one that ought to cancel
-    LOOSE = auto()  # an equation whose symbols may all cancel, though it has more of those, or unmodelled terms
+    LOOSE = auto()  # an equation with more of those, or with unmodelled terms; or an inequality that never holds
     APART = auto()
 
 
 def overlap(question: Question) -> Overlap:
     goal = transformed(question.goal, _without_its_space)
-    if "Order" in operators(goal) or not question.samples:
+    if "Order" in operators(goal) or _has_a_matrix_power(question) or not question.samples:
         return Overlap.APART
     left, right = (Counter(map(key_of, named_parts(side))) for side in goal.args)
     lone = sorted((left.keys() ^ right.keys()) - index_names(goal))
     counts, is_inequality = left + right, goal.op in ("<", "<=")
+    if is_inequality:
+        is_reversed = left.keys() & right.keys() and all(x.gap(question.goal) <= 0 for x in question.samples)
+        distant = Overlap.LOOSE if is_reversed and _is_modelled(goal) else Overlap.APART
+    else:
+        gives_a_value = any(map(is_name, goal.args)) and not question.definitions
+        distant = Overlap.APART if gives_a_value else Overlap.LOOSE
     if any(counts[key] == 1 for key in lone) or (is_inequality and _has_unrelated_values(goal)):
-        return Overlap.APART
-    distant = Overlap.APART if is_inequality or any(map(is_name, goal.args)) else Overlap.LOOSE
+        return distant if is_inequality else Overlap.APART
     if not _is_modelled(goal):
         return distant
     if not (needed := [key for key in lone if _depends_on(key, goal.args[key in right], question.samples)]):
@@ -52,6 +58,12 @@ def _without_its_space(term: Expr) -> Expr:
     """The R^d that a variable ranges over is no quantity."""
     is_free = term.binds and len(term.args) == 2 and is_a_space(term.args[1])
     return term.with_args(term.args[0], node("every", label=term.binds)) if is_free else term
+
+
+def _has_a_matrix_power(question: Question) -> bool:
+    """A world draws A^(1/2) apart from A, so that the two do not even commute."""
+    bases = (x.args[0] for x in question.goal.subterms() if x.op == "at" and x.label == "^")
+    return any(x.op in ARRAY_OPERATORS or question.plan.is_a_matrix(key_of(x)) for x in bases)
 
 
 def _is_modelled(goal: Expr) -> bool:

@@ -1,7 +1,7 @@
 """The world that shows a suspect step to fail, and the special ones in which words may have meant it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from certbound.formula import Expr
 from certbound.papers.deciding.findings import Finding
 from certbound.papers.deciding.question import Question
 from certbound.papers.deciding.unfolding import Unfolding
-from certbound.papers.deciding.worlds import World, text_of
+from certbound.papers.deciding.worlds import Plan, World, text_of
 from certbound.papers.printing import pretty
 from certbound.papers.reading.definitions import definition, unfolded
 from certbound.papers.terms import OUTCOME, key_of, keys_in, named_parts, operators, symbol_of
@@ -28,26 +28,25 @@ def fails(world: World, goal: Expr) -> bool:
     return abs(gap) > CLEAR if goal.op in ("==", "same") else gap < -CLEAR
 
 
-def witness(question: Question, fullest: Question, is_typical: bool) -> tuple[World | None, list[int]]:
-    """A world in which the step fails and all that was read about its symbols holds; else the facts in the way."""
-    updates, obstacles = _recursions(fullest), set[int]()
+def witness(question: Question, fullest: Question, is_typical: bool) -> World | None:
+    """A world in which the step fails and all that was read about its symbols holds."""
+    updates = _recursions(fullest)
     is_modelled = fullest.samples and "opaque" not in operators(fullest.goal)
     whole = fullest if is_modelled and not updates else question
     keys = keys_in(question.goal) | keys_in(fullest.goal) | {OUTCOME}
     indices = {part.binds for part in whole.goal.subterms()} - whole.goal.free - {OUTCOME}
     binding = [(at, claim) for at, claim in whole.instances if keys_in(claim) <= keys]
     binding = [(at, x) for at, x in binding if not any(side.op == "var" and side.label in indices for side in x.args)]
-    wordings = [(at, [claim, *_written_out(at, whole, fullest)]) for at, claim in binding]
-    has_signs = whole.task.signless or "Abs" in operators(whole.goal)
-    plan = replace(whole.plan, updates=updates, is_positive=is_typical and not has_signs)
+    wordings = [[claim, *_written_out(at, whole, fullest)] for at, claim in binding]
+    has_signs = whole.task.signless or "Abs" in operators(whole.goal) or whole.goal.op in ("==", "same")
+    plan = replace(whole.plan, updates=updates, is_positive=not has_signs)
     for world in whole.worlds(4 * WORLDS, is_typical, plan):
         if fails(world, whole.goal):
             shown = dict(world.shown)
-            if not (unmet := {at for at, forms in wordings if not any(map(world.meets, forms))}):
+            if all(any(map(world.meets, forms)) for forms in wordings):
                 world.shown, world.sides = shown, [world.value(side, {}) for side in whole.goal.args]
-                return world, []
-            obstacles |= unmet
-    return None, sorted(obstacles)
+                return world
+    return None
 
 
 def _written_out(at: int, question: Question, fullest: Question) -> Iterator[Expr]:
@@ -71,18 +70,23 @@ def _recursions(question: Question) -> dict[str, tuple[str, int, Expr]]:
     return found
 
 
-def holds_for_special_values(question: Question) -> bool:
-    """Whether it holds if a symbol that words describe, or each, is a sign, a bit, a unit vector or the identity."""
-    goal, task = question.goal, question.task
-    unread = goal.free if task.doubt and not task.unread else task.unread  # it calls some letter large or small
-    keys = sorted({key_of(part) for part in named_parts(goal) if symbol_of(part).label in unread})
+def holds_if_matrices_commute(question: Question) -> bool:
+    matrices = [key for key in keys_in(question.goal) if question.plan.is_a_matrix(key)]
+    return len(matrices) > 1 and _holds_throughout(question, replace(question.plan, is_diagonal=True))
+
+
+def holds_for_special_values(question: Question, letters: Set[str]) -> bool:
+    """Whether it holds if one of these symbols, or each, is a sign, a bit, a unit vector or the identity."""
+    keys = sorted({key_of(part) for part in named_parts(question.goal) if symbol_of(part).label in letters})
     together = [key for key in keys if not question.plan.is_a_matrix(key)]
-    for group in dict.fromkeys([*((key,) for key in keys), *[tuple(together)] * bool(together)]):
-        for values in _SPECIAL_VALUES:
-            worlds = list(question.worlds(WORLDS, plan=replace(question.plan, special=dict.fromkeys(group, values))))
-            if worlds and not any(fails(world, goal) for world in worlds):
-                return True
-    return False
+    groups = dict.fromkeys([*((key,) for key in keys), *[tuple(together)] * bool(together)])
+    plans = (replace(question.plan, special=dict.fromkeys(x, values)) for x in groups for values in _SPECIAL_VALUES)
+    return any(_holds_throughout(question, plan) for plan in plans)
+
+
+def _holds_throughout(question: Question, plan: Plan) -> bool:
+    outcomes = {fails(world, question.goal) for world in question.worlds(WORLDS, plan=plan)}
+    return outcomes == {False}
 
 
 def with_witness(world: World, suggestion: str) -> Finding:

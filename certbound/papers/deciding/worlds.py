@@ -83,6 +83,7 @@ class Plan:
     special: dict[str, tuple[float, ...]] = field(default_factory=dict)  # the values of a number; an array is a unit
     dimensions: set[str] = field(default_factory=set)  # the d of an R^d that something ranges over
     is_positive: bool = False  # papers often leave unsaid that a quantity is
+    is_diagonal: bool = False  # each matrix, so that they commute
     has_discount: bool = False  # γ is typically near 1, not small
 
     def is_a_matrix(self, key: str) -> bool:
@@ -303,6 +304,7 @@ class World:
             )
             # Few hypotheses on a matrix exclude one that is symmetric and positive definite.
             array = array if shape == Shape.VECTOR else array @ array.T + np.eye(self._dimension)
+            array = np.diag(np.diag(array)) if self._plan.is_diagonal and shape == Shape.MATRIX else array
             if key in self._plan.lengths or key in self._plan.special:
                 return array * self._plan.lengths.get(key, 1) / np.linalg.norm(array)
             return array / 8 if self._seed % 5 == 4 else array
