@@ -4,6 +4,10 @@ import pytest
 
 DESCENT = r"Let $f$ be $L$-smooth and $x_{t+1} = x_t - \frac1L \nabla f(x_t)$. \[ f(x_{t+1}) \le f(x_t) - "
 MEAN = r"\operatorname{Var}\left(\frac1n\sum_{i=1}^n X_i\right) = \frac{1}{n^2}\sum_{i=1}^n \operatorname{Var}(X_i)"
+TANGENT = r"\[ f(x) - f(y) \le \langle \nabla f(x), x - y \rangle \]"
+WEIGHTED = r"\[ f(\sum_i p_i x_i) \le \sum_i p_i f(x_i) \]"
+STEP = r"\[ f(x - \eta \nabla f(x)) \le f(x) - \frac{\eta}{2}\|\nabla f(x)\|_2^2 \]"
+SQUARES = r"\[ \E[(\sum_{i=1}^n X_i)^2] = \sum_{i=1}^n \E[X_i^2] \]"
 
 
 @pytest.mark.parametrize(
@@ -39,7 +43,7 @@ MEAN = r"\operatorname{Var}\left(\frac1n\sum_{i=1}^n X_i\right) = \frac{1}{n^2}\
         (r"Let $X$ and $Y$ be independent. \[ \E[XY] = \E[X]\E[Y] \]", "X and Y are independent"),
         (
             r"Let $x = \Pi_K(w - \eta g)$. \[ \|x - u\|_2^2 \le \|w - \eta g - u\|_2^2 \]",
-            "Π_K is the projection onto a convex set that contains u",
+            "Π_K is the Euclidean projection onto a convex set that contains u",
         ),
         (r"The gradients are bounded by $G$. \[ \|\nabla f(x)\|_2^2 \le G^2 \]", "f is G-Lipschitz"),
         (r"Let $A \succeq 0$. \[ x^\top (A + I) x \ge \|x\|_2^2 \]", "A is positive semidefinite"),
@@ -54,6 +58,28 @@ MEAN = r"\operatorname{Var}\left(\frac1n\sum_{i=1}^n X_i\right) = \frac{1}{n^2}\
         (r"\[ \|a - b\|_2^2 = \sum_{j=1}^d (a_j - b_j)^2 \]", "b_j for j ∈ {1, ..., d} are the coordinates of b"),
         (r"\[ \E[X] = \E[X \mid A]\Pr[A] + \E[X \mid A^c]\Pr[A^c] \]", "P[A] > 0"),
         (r"\[ \Pr[X = 1 \mid Y > k]\Pr[Y > k] = \Pr[X = 1, Y > k] \]", "P[k < Y] > 0"),
+        (rf"Let $g$ be concave. For a convex function $f$, {TANGENT}", "f is convex"),
+        (rf"Let $f: K \to [0, 1]$ be smooth and convex. {TANGENT}", "f is convex"),
+        (rf"Let $g$ be convex and $f(x) = \E[g(x, Z)]$. {TANGENT}", "f is convex"),
+        (r"Let $f$ be convex. \[ f(x) - f(y) \le f'(x)(x - y) \]", "f′ is the derivative of f"),
+        (r"Let $f$ be convex. \[ f(\frac{x + y}{2}) \le \frac{f(x) + f(y)}{2} \]", "f is convex"),
+        (rf"Let $f$ be convex and $\sum_i p_i = 1$. {WEIGHTED}", "p_i ≥ 0 for each i"),
+        (r"Let $f$ be 2-Lipschitz. \[ \|\nabla f(x, y)\|_2 \le 2 \]", "∇f is taken in its first argument"),
+        (rf"Let $f$ be $L$-smooth and $0 < \eta \le 1/L$. {STEP}", "f is L-smooth"),
+        (rf"The $X_i$ are i.i.d. with mean $0$. {SQUARES}", "X_i is independent across i, with mean 0"),
+        (rf"The $X_i$ are uncorrelated. \[ {MEAN} \]", "X_i is uncorrelated across i"),
+        (r"The $X_i$ are i.i.d. \[ \E[\sum_{i=1}^n X_i] = n\E[X_1] \]", "X_i has the law of X_1 for each i"),
+        (
+            r"By independence, \[ \E_s[\prod_{i=1}^n s_i X_i] = \prod_{i=1}^n \E_s[s_i X_i] \]",
+            "s_i·X_i is independent across i under E_{s}",
+        ),
+        (r"\[ \Pr[A] \le \Pr[A \mid B] + \Pr[B^c] \]", "P[B] > 0"),
+        (r"\[ \Pr[A \mid B]\Pr[B] = \Pr[B \mid A]\Pr[A] \]", "P[B] > 0"),
+        (
+            r"Let $x \in \mathbb{R}^{d+1}$. \[ \|x\|_1 = \sum_{j=0}^d |x_j| \]",
+            "x_j for j ∈ {0, ..., d} are the coordinates of x",
+        ),
+        (r"\[ \|\Pi_K(x) - \Pi_K(y)\|_2 \le \|x - y\|_2 \]", "Π_K is the Euclidean projection onto a convex set"),
         (r"Let $|r_t| \le R$ for all $t$. \[ \sum_{t \ge 0} \gamma^t r_t \le \frac{R}{1-\gamma} \]", "γ < 1"),
     ],
 )
@@ -80,6 +106,27 @@ def test_a_step_is_proved_on_the_condition(last, source, condition):
         r"\[ \|w * x\|_2 \le \|w\|_2 \|x\|_2 \]",
         r"\[ \int_0^T W^2 dW = T^3/3 \]",
         r"\[ \|w\|_1 = \sum_{j=1}^d w_j \]",
+        rf"Let $g$ be convex. {TANGENT}",
+        rf"Let $f$ be concave. By convexity, {TANGENT}",
+        rf"Let $f$ be not necessarily convex, on a convex subset. {TANGENT}",
+        rf"Let $f$ be convex. {WEIGHTED}",
+        rf"Let $g$ be $L$-smooth, $f$ be $M$-smooth and $0 < \eta \le 1/L$. {STEP}",
+        rf"Let $0 < \eta \le 1/L$ and $f$ be $L$-smooth with respect to $\|\cdot\|_1$. {STEP}",
+        r"Let $f$ be 11-Lipschitz. \[ |f(x) - f(y)| \le |x - y| \]",
+        r"Suppose $\|\nabla f(x)\|_\infty \le G$. \[ \|\nabla f(x)\|_2 \le G \]",
+        r"Suppose $\|\nabla f(x_0)\|_2 \le G$. \[ \|\nabla f(x_1)\|_2 \le G \]",
+        r"Let $A \succeq 0$. \[ x^\top B x \ge 0 \]",
+        r"Let $A$ be skew-symmetric. \[ x^\top A y = y^\top A x \]",
+        r"Let $x \in \mathbb{R}^d$. \[ \|x\|_2^2 = \sum_{j=1}^{d-1} x_j^2 \]",
+        r"Let $A \in \mathbb{R}^{d \times d}$. \[ \|A\|_2 \le \sqrt{d}\|A\|_\infty \]",
+        r"Let $A, B \in \mathbb{R}^{d \times d}$. \[ \|\Pi_K(A) - \Pi_K(B)\|_2 \le \|A - B\|_2 \]",
+        rf"The $X_i$ are i.i.d. {SQUARES}",
+        r"The $X_i$ are pairwise independent. \[ \E[\prod_{i=1}^n X_i] = \prod_{i=1}^n \E[X_i] \]",
+        r"By independence, \[ \E[\prod_{i=1}^Z X_i] = \prod_{i=1}^Z \E[X_i] \]",
+        r"By independence, \[ \E[\prod_{i=1}^n (X_i - \bar X)] = \prod_{i=1}^n \E[X_i - \bar X] \]",
+        r"By independence, \[ \E[(X + Y)(X + Z)] = \E[X + Y]\E[X + Z] \]",
+        r"The $Z_i$ are i.i.d. \[ \sum_{i=1}^n \E[\ell(\hat h, Z_i)] = n \E[\ell(\hat h, Z)] \]",
+        r"\[ \Pr[Z > 0 \mid X_{i+1} > 0]\Pr[X_i + 1 > 0] = \Pr[Z > 0, X_i + 1 > 0] \]",
     ],
 )
 def test_a_property_proves_no_more_than_it_says(last, source):

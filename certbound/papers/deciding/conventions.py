@@ -173,7 +173,7 @@ def randomness(
     if not any(part in averaged for part in goal.subterms()):
         outside &= _CONSTANTS | SMALL
     outside |= _COEFFICIENTS - variates
-    fixed = {key for key in outside if not _seems_random(key, sorts, variates)}
+    fixed = {key for key in outside if not seems_random(key, sorts, variates)}
     for keys in inside:
         if keys <= fixed:
             fixed -= keys
@@ -199,7 +199,7 @@ def with_their_functions(variates: Set[str], facts: Sequence[Fact], sorts: Sorts
                 x for x in keys if sorts.shapes.get(x) != Shape.MATRIX
             )
     found = frozenset(variates)
-    while more := {x for x, keys in sources.items() if any(_seems_random(key, sorts, found) for key in keys)} - found:
+    while more := {x for x, keys in sources.items() if any(seems_random(key, sorts, found) for key in keys)} - found:
         found |= more
     return found
 
@@ -215,7 +215,7 @@ def held_fixed(uses: Sequence[Application], sorts: Sorts, variates: Set[str], ra
         for average, value in put_under_an_expectation(use):
             body, law = average.args
             keys = _keys(value, sorts, within=False) - use.bound
-            evident = {key for key in keys if _seems_random(key, sorts, variates)}
+            evident = {key for key in keys if seems_random(key, sorts, variates)}
             own = (law.free & body.free if law.label else body.free) - use.definition.parameters
             is_averaged = OUTCOME in use.bound and not law.label
             if own & {_stem(key) for key in evident} or (is_averaged and evident):
@@ -252,7 +252,7 @@ def _keys(term: Expr, sorts: Sorts, within: bool) -> set[str]:
     return found - {term.binds, OUTCOME}
 
 
-def _seems_random(key: str, sorts: Sorts, variates: Set[str]) -> bool:
+def seems_random(key: str, sorts: Sorts, variates: Set[str]) -> bool:
     stem = _stem(key)
     is_variate = stem in _VARIATES and sorts.shapes.get(key) != Shape.MATRIX
     return stem in variates or is_variate or any(mark in stem for mark in _ESTIMATES)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import pairwise
 from operator import truediv
 
 from certbound.formula import Expr, Max, Min, binomial, call, exp, factorial, log, num, oo, sqrt, var
@@ -310,7 +311,7 @@ class Parser(Operators):
             lower, upper = self.scripts()
             kind = written(lower).replace(" ", "").replace(r"\infty", "inf").removesuffix("_rm")
             parameters = [] if re.fullmatch(r"\d*|inf|F|op|\*", kind) else self.indices(lower)
-            if any(item.text == "*" for item in group.items):
+            if any(b.text == "*" and a.kind != "NUMBER" for a, b in pairwise(group.items)):
                 inside = self.opaque(group.items, Unknown("* may be a convolution"))
             else:
                 inside = self.read_or_opaque(group.items)

@@ -102,7 +102,7 @@ class Surroundings:
         known = replace(known, signless=frozenset((context.signless | self.said.signless) & whole.free))
         has_other_norm = context.has_other_norm or _has_other_norm(whole, facts, context.declared)
         known = replace(known, euclidean=context.is_euclidean, has_other_norm=has_other_norm)
-        known = replace(known, properties=frozenset(x for x in context.properties if x.constant.free <= names))
+        known = replace(known, properties=frozenset(x for x in context.properties if x.bears_on(names)))
         return replace(claim, fact=fact, setting=known)
 
     @property

@@ -136,7 +136,9 @@ class Sorts:
             self._observe_iterate(term, expected)
         if (term.binds or term.op == "in") and len(term.args) == 2 and is_name(term.args[1]):
             self.sets.add(key_of(term.args[1]))
-        if (key := self.key(term)) is not None:
+        if is_projected(term):
+            self.observe(term.args[1], expected)
+        elif (key := self.key(term)) is not None:
             if expected is not None and self.shape(term) is None:
                 self.shapes[key] = array_shape(term) if expected in ARRAYS else expected
             for arg in term.args[1:] if term.op == "at" and is_name(term) else term.args:

@@ -12,13 +12,16 @@ from certbound.papers.deciding.properties.arrays import (
     of_projections,
     of_weighted_norms,
 )
-from certbound.papers.deciding.properties.chance import of_conditioning, of_independence
+from certbound.papers.deciding.properties.chance import of_conditioning, of_independence, of_one_law
 from certbound.papers.deciding.properties.consequence import Consequence
 from certbound.papers.deciding.properties.curves import of_curves
 from certbound.papers.reading.context import Fact, Standing
-from certbound.papers.reading.properties import Property, Quality
 
 _MOST_CONSEQUENCES = 24
+_SOURCES = (
+    of_coordinates, of_dimensions, of_conditioning, of_projections, of_matrices, of_weighted_norms, of_independence,
+    of_one_law, of_curves,
+)  # fmt: skip
 
 
 def consequences(claims: Sequence[Expr], task: Task) -> list[Consequence]:
@@ -26,10 +29,7 @@ def consequences(claims: Sequence[Expr], task: Task) -> list[Consequence]:
     found: list[Consequence] = []
     for claim in dict.fromkeys(claims):
         parts = [*claim.subterms()]  # the claim itself comes last
-        found += [*of_coordinates(parts, task.sorts), *of_dimensions(parts), *of_conditioning(parts)]
-        found += [*of_projections(parts), *of_matrices(parts, task), *of_weighted_norms(parts, task.sorts)]
-        found += of_independence(parts, task.sorts) if Property(Quality.INDEPENDENT) in task.properties else ()
-        found += of_curves(parts, task)
+        found += (each for source in _SOURCES for each in source(parts, task))
     return [*dict.fromkeys(found)][:_MOST_CONSEQUENCES]
 
 
@@ -39,9 +39,10 @@ def supposing(task: Task, claims: Sequence[Expr], supposed: Sequence[Consequence
     return replace(task, facts=(*task.facts, *facts), work=2 * task.work)
 
 
-def as_conditions(found: Finding, task: Task, supposed: Sequence[Consequence]) -> Finding:
-    """`found` was proved for `supposing(task, ...)`."""
+def as_conditions(found: Finding, task: Task, supposed: Sequence[Consequence]) -> Finding | None:
+    """`found` was proved for `supposing(task, ...)`. None if it lists nothing that was supposed."""
     own = len(task.facts)
     conditions = [text for at in found.facts if at >= own for text in supposed[at - own].conditions]
     facts, widened = ([at for at in places if at < own] for places in (found.facts, found.widened))
-    return replace(found, facts=facts, widened=widened, conditions=[*dict.fromkeys(conditions + found.conditions)])
+    listed = [*dict.fromkeys(conditions + found.conditions)]
+    return replace(found, facts=facts, widened=widened, conditions=listed) if conditions else None

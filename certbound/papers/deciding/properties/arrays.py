@@ -5,12 +5,13 @@ from itertools import combinations, combinations_with_replacement, islice, permu
 
 from certbound.formula import Expr, num, sqrt, var
 from certbound.papers.deciding.findings import Task
-from certbound.papers.deciding.properties.consequence import Consequence, length
+from certbound.papers.deciding.properties.consequence import Consequence, for_all, length
 from certbound.papers.printing import plain, pretty
-from certbound.papers.reading.properties import Property, Quality
-from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts, is_projected
+from certbound.papers.reading.properties import Quality, said_of
+from certbound.papers.reading.sorts import ARRAYS, Shape, is_projected
 from certbound.papers.terms import (
     at_most,
+    domain_size,
     equal,
     is_discrete,
     is_name,
@@ -25,14 +26,16 @@ _DIMENSIONS = frozenset("dpnmkKN")
 _EIGENVALUES = {"lambda_max": "largest", "lambda_min": "least"}
 
 
-def of_coordinates(parts: Sequence[Expr], sorts: Sorts) -> Iterator[Consequence]:
+def of_coordinates(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
     for total in (x for x in parts if x.op in ("total", "product", "sup") and is_discrete(x.args[1])):
+        size = domain_size(total.args[1]) if total.args[1].op == "range" else None
         entries = {
             vector: entry
             for entry in total.args[0].subterms()
             if (vector := _without_index(entry, str(total.binds))) in parts
-            and sorts.shape(vector) == Shape.VECTOR
-            and sorts.shape(entry) not in ARRAYS
+            and _may_have(vector, size, task)
+            and task.sorts.shape(entry) not in ARRAYS
+            and not for_all(parts, total.args[1])
         }
         extent = pretty(node("in", var(str(total.binds)), total.args[1])) * (total.args[1].op != "every")
         said = {
@@ -47,6 +50,14 @@ def of_coordinates(parts: Sequence[Expr], sorts: Sorts) -> Iterator[Consequence]
             yield Consequence(equal(norm, whole), (said[norm.args[0]],))
 
 
+def _may_have(vector: Expr, size: Expr | None, task: Task) -> bool:
+    """Whether it is a vector, and the paper gives it no other number of coordinates."""
+    own = (said_of(x, task.properties) for x in named_parts(vector) if task.sorts.shape(x) == Shape.VECTOR)
+    stated = {each.constant for said in own for each in said if each.quality == Quality.DIMENSION}
+    is_mapped = any(task.sorts.shape(x) == Shape.MATRIX or x.label == "()" for x in named_parts(vector))
+    return task.sorts.shape(vector) == Shape.VECTOR and (size is None or not stated or is_mapped or size in stated)
+
+
 def _without_index(entry: Expr, index: str) -> Expr:
     """The x of x_j, and the x_i of x_{i,j}. Otherwise a term that no step has."""
     if entry.op == "at" and entry.label == "_" and is_name(entry) and entry.args[-1] is var(index):
@@ -56,25 +67,29 @@ def _without_index(entry: Expr, index: str) -> Expr:
     return node("nothing")
 
 
-def of_dimensions(parts: Sequence[Expr]) -> Iterator[Consequence]:
+def of_dimensions(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
     norms = [x for x in parts if x.op == "norm" and x.label in _DEGREES]
     for large, small in permutations(norms, 2):
         power = _DEGREES[large.label] - _DEGREES[small.label]
         for size in (x for x in parts if x.op == "var" and x.label in _DIMENSIONS and power > 0):
-            if large.args == small.args and size.label not in large.free:
-                said = f"{pretty(large.args[0])} has {size.label} coordinates"
+            if large.args == small.args and size.label not in large.free and _may_have(large.args[0], size, task):
+                said = f"{pretty(large.args[0])} has {size.label} coordinates{for_all(parts, large, size)}"
                 yield Consequence(at_most(large, (size if power == 2 else sqrt(size)) * small), (said,))
 
 
-def of_projections(parts: Sequence[Expr]) -> Iterator[Consequence]:
+def of_projections(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
     for norm in (x for x in parts if x.op == "norm" and x.args[0].op == "add" and len(x.args[0].args) == 2):
         first, second = norm.args[0].args
         ends = [first, second.args[0]] if second.op == "neg" else []
         if len(maps := {x.args[0] for x in ends if is_projected(x)}) == 1:
-            inside = "".join(f" that contains {pretty(x)}" for x in ends if not is_projected(x))
+            members = [x for x in ends if not is_projected(x)]
             first, second = (x.args[1] if is_projected(x) else x for x in ends)
-            said = f"{pretty(maps.pop())} is the projection onto a convex set{inside}"
-            yield Consequence(at_most(length(norm.args[0]), length(first - second)), (said,))
+            inside = "".join(f" that contains {pretty(x)}" for x in members) + for_all(parts, *maps, *members)
+            said = f"{pretty(maps.pop())} is the Euclidean projection onto a convex set{inside}"
+            kind = "F" if task.sorts.shape(norm.args[0]) == Shape.MATRIX else "2"
+            if first is not second:
+                sizes = (node("norm", x, label=kind) for x in (norm.args[0], first - second))
+                yield Consequence(at_most(*sizes), (said,))
 
 
 def of_matrices(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
@@ -85,17 +100,17 @@ def of_matrices(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
     images = [x.args[-1] for x in parts if x.op == "mul" and task.sorts.shape(x.args[-2]) == Shape.MATRIX]
     vectors = shaped(Shape.VECTOR, images)
     for matrix in (x for x in shaped(Shape.MATRIX, names) if is_name(x) and symbol_of(x).label[0] != "I"):
-        name = pretty(matrix)
-        for u, v in combinations(shaped(Shape.VECTOR, names), 2) if vectors else ():
-            if Property(Quality.SYMMETRIC) in task.properties:
-                yield Consequence(equal(_form(u, matrix, v), _form(v, matrix, u)), (f"{name} is symmetric",))
+        name, each = pretty(matrix), for_all(parts, matrix)
+        qualities = {x.quality for x in said_of(matrix, task.properties)}
+        for u, v in combinations(shaped(Shape.VECTOR, names), 2) if vectors and Quality.SYMMETRIC in qualities else ():
+            yield Consequence(equal(_form(u, matrix, v), _form(v, matrix, u)), (f"{name} is symmetric{each}",))
         for v in vectors:
-            if Property(Quality.DEFINITE) in task.properties:
-                yield Consequence(at_most(num(0), _form(v, matrix, v)), (f"{name} is {Quality.DEFINITE}",))
+            if Quality.DEFINITE in qualities:
+                yield Consequence(at_most(num(0), _form(v, matrix, v)), (f"{name} is {Quality.DEFINITE}{each}",))
             for value in (x for x in parts if x.op == "at" and x.args[1:] == (matrix,)):
                 if end := _EIGENVALUES.get(plain(value.args[0]).lower()):
                     sides = (_form(v, matrix, v), value * length(v) ** 2)[:: 1 if end == "largest" else -1]
-                    said = f"{name} is symmetric, with {end} eigenvalue {pretty(value)}"
+                    said = f"{name} is symmetric, with {end} eigenvalue {pretty(value)}{each}"
                     yield Consequence(at_most(*sides), (said,))
 
 
@@ -103,7 +118,8 @@ def _form(left: Expr, matrix: Expr, right: Expr) -> Expr:
     return node("inner", left, node("mul", matrix, right))
 
 
-def of_weighted_norms(parts: Sequence[Expr], sorts: Sorts) -> Iterator[Consequence]:
+def of_weighted_norms(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
+    sorts = task.sorts
     norms = [x for x in parts if x.op == "norm" and len(x.args) == 2 and sorts.shape(x.args[0]) == Shape.VECTOR]
     for norm in (x for x in norms if sorts.shape(x.args[1]) == Shape.MATRIX):
         (vector, matrix), said = norm.args, f"‖·‖_{norm.label} is the norm that {pretty(norm.args[1])} induces"

@@ -1,18 +1,24 @@
 """What a property says of the terms of one step."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from certbound.formula import Expr
+from certbound.papers.printing import pretty
 from certbound.papers.reading.sorts import ARRAYS, Sorts
-from certbound.papers.terms import (
-    node,
-)
+from certbound.papers.terms import node
 
 
 class Consequence(NamedTuple):
     claim: Expr
     conditions: tuple[str, ...]  # together they imply it, for every value of the variables that the step binds
     expands: bool = False  # it is an equation whose left side is best replaced by its right side
+
+
+def for_all(parts: Sequence[Expr], *terms: Expr) -> str:
+    """The end of a condition on terms that may hold variables which the step binds."""
+    names = sorted({str(x.binds) for x in parts if any(x.binds in term.free for term in terms)})
+    return f" for each {', '.join(map(pretty, names))}" * bool(names)
 
 
 def length(vector: Expr) -> Expr:
