@@ -1,8 +1,11 @@
 """A step tried with the properties that its paper names, such as convexity. A proof lists each as a condition."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
+from certbound.errors import InputError
 from certbound.formula import Expr
 from certbound.papers.deciding.findings import Finding, Task
 from certbound.papers.deciding.properties.arrays import (
@@ -15,6 +18,8 @@ from certbound.papers.deciding.properties.arrays import (
 from certbound.papers.deciding.properties.chance import of_conditioning, of_independence, of_one_law
 from certbound.papers.deciding.properties.consequence import Consequence
 from certbound.papers.deciding.properties.curves import of_curves
+from certbound.papers.deciding.question import Question
+from certbound.papers.deciding.unfolding import thorough
 from certbound.papers.reading.context import Fact, Standing
 
 _MOST_CONSEQUENCES = 24
@@ -30,12 +35,21 @@ def consequences(claims: Sequence[Expr], task: Task) -> list[Consequence]:
     for claim in dict.fromkeys(claims):
         parts = [*claim.subterms()]  # the claim itself comes last
         found += (each for source in _SOURCES for each in source(parts, task))
-    return [*dict.fromkeys(found)][:_MOST_CONSEQUENCES]
+    likely = (x for x in dict.fromkeys(found) if not (x.is_a_guess and _fails_by_definition(x.claim, task)))
+    return [*islice(likely, _MOST_CONSEQUENCES)]
+
+
+def _fails_by_definition(claim: Expr, task: Task) -> bool:
+    while claim.op == "implies":
+        claim = claim.args[1]
+    with suppress(InputError):
+        return Question(claim, task, thorough()[-1], euclidean=True).fails_somewhere
+    return True
 
 
 def supposing(task: Task, claims: Sequence[Expr], supposed: Sequence[Consequence]) -> Task:
     bound = frozenset(str(part.binds) for claim in claims for part in claim.subterms() if part.binds)
-    facts = (Fact(x, Standing.ASSUMED, bound & x.free, expands, pinned=x.free - bound) for x, _, expands in supposed)
+    facts = (Fact(x, Standing.ASSUMED, bound & x.free, expands, pinned=x.free - bound) for x, _, expands, _ in supposed)
     return replace(task, facts=(*task.facts, *facts), work=2 * task.work)
 
 

@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement, islice, permu
 
 from certbound.formula import Expr, num, sqrt, var
 from certbound.papers.deciding.findings import Task
-from certbound.papers.deciding.properties.consequence import Consequence, for_all, length
+from certbound.papers.deciding.properties.consequence import Consequence, for_all, is_guessed, length
 from certbound.papers.printing import plain, pretty
 from certbound.papers.reading.properties import Quality, said_of
 from certbound.papers.reading.sorts import ARRAYS, Shape, is_projected
@@ -101,12 +101,14 @@ def of_matrices(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
     vectors = shaped(Shape.VECTOR, images)
     for matrix in (x for x in shaped(Shape.MATRIX, names) if is_name(x) and symbol_of(x).label[0] != "I"):
         name, each = pretty(matrix), for_all(parts, matrix)
-        qualities = {x.quality for x in said_of(matrix, task.properties)}
+        qualities = {x.quality: is_guessed(x, matrix, task) for x in said_of(matrix, task.properties)}
         for u, v in combinations(shaped(Shape.VECTOR, names), 2) if vectors and Quality.SYMMETRIC in qualities else ():
-            yield Consequence(equal(_form(u, matrix, v), _form(v, matrix, u)), (f"{name} is symmetric{each}",))
+            claim = equal(_form(u, matrix, v), _form(v, matrix, u))
+            yield Consequence(claim, (f"{name} is symmetric{each}",), is_a_guess=qualities[Quality.SYMMETRIC])
         for v in vectors:
             if Quality.DEFINITE in qualities:
-                yield Consequence(at_most(num(0), _form(v, matrix, v)), (f"{name} is {Quality.DEFINITE}{each}",))
+                claim, said = at_most(num(0), _form(v, matrix, v)), f"{name} is {Quality.DEFINITE}{each}"
+                yield Consequence(claim, (said,), is_a_guess=qualities[Quality.DEFINITE])
             for value in (x for x in parts if x.op == "at" and x.args[1:] == (matrix,)):
                 if end := _EIGENVALUES.get(plain(value.args[0]).lower()):
                     sides = (_form(v, matrix, v), value * length(v) ** 2)[:: 1 if end == "largest" else -1]

@@ -10,12 +10,15 @@ from certbound.papers.deciding.conventions import randomness, seems_random, with
 from certbound.papers.deciding.findings import Task
 from certbound.papers.deciding.properties.consequence import Consequence, for_all, size_of
 from certbound.papers.deciding.shapes import factors, with_factor
+from certbound.papers.deciding.unfolding import Unfolding
 from certbound.papers.printing import plain, pretty
+from certbound.papers.reading.definitions import unfolded
 from certbound.papers.reading.properties import Property, Quality
 from certbound.papers.reading.sorts import ARRAYS, Shape
 from certbound.papers.terms import (
     AVERAGES,
     at_most,
+    body_at,
     conjunction,
     domain_size,
     equal,
@@ -31,6 +34,7 @@ from certbound.papers.terms import (
     transformed,
 )
 
+_DEPTH = 2  # to which definitions are written out, to see what a term is made of
 _UNSPOKEN = re.compile(r"\s|_rm|_sf")
 _NEEDLESS_BRACES = re.compile(r"\{(\w+)\}")
 
@@ -133,7 +137,14 @@ def _may_be_centred(term: Expr, task: Task) -> bool:
 
 def _variates(term: Expr, law: Expr, task: Task) -> set[Expr]:
     """The symbols that are evidently random and are averaged over, with their indices but not their arguments."""
-    outer = transformed(term, lambda x: num(0) if x.op in AVERAGES and not x.args[1].label else x)
+
+    def opened(part: Expr) -> Expr:
+        """A total holds all of its terms, whatever its index is called."""
+        if part.op in AVERAGES and not part.args[1].label:
+            return num(0)
+        return body_at(part, node("any")) if part.binds else part
+
+    outer = transformed(unfolded(term, [*Unfolding().definitions(task.facts)], set(), _DEPTH), opened)
     names = (x for x in named_parts(outer) if is_name(x) and (not law.label or x.free & law.free))
     return {x.args[0] if x.label == "()" else x for x in names if seems_random(key_of(x), task.sorts, task.random)}
 

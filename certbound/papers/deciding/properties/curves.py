@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from certbound.formula import Expr, num, var
 from certbound.papers.deciding.findings import Task
-from certbound.papers.deciding.properties.consequence import Consequence, for_all, length, size_of
-from certbound.papers.deciding.shapes import factors, summands, with_factor
+from certbound.papers.deciding.properties.consequence import Consequence, for_all, is_guessed, length, size_of
+from certbound.papers.deciding.shapes import factors, number_and_rest, summands, with_factor
 from certbound.papers.printing import pretty
 from certbound.papers.reading.properties import Property, Quality, letter_of, said_of
 from certbound.papers.reading.sorts import ARRAYS, Shape, Sorts
@@ -37,7 +37,8 @@ def of_curves(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
         said = {*said_of(curve.head, properties)}
         is_convex = any(each.quality == Quality.CONVEX for each in said)
         for each in sorted(said, key=lambda x: ([*Quality].index(x.quality), spelling(_constant(x)))):
-            yield from _of_a_curve(curve, each, is_convex, parts, task.sorts) if _shows(parts[-1], each) else ()
+            found = _of_a_curve(curve, each, is_convex, parts, task.sorts) if _shows(parts[-1], each) else ()
+            yield from (x._replace(is_a_guess=is_guessed(each, curve.head, task)) for x in found)
 
 
 def _from_bounds(task: Task) -> Iterator[Property]:
@@ -53,11 +54,10 @@ def _from_bounds(task: Task) -> Iterator[Property]:
 def _of_averages(properties: Set[Property], task: Task) -> Iterator[Property]:
     """A risk is as convex and as smooth as the loss that it is defined from."""
     for name, value in (x.claim.args for x in task.facts if x.defines and is_name(x.claim.args[0])):
-        if value.op == "E" or (value.op in ("mul", "div") and any(x.op == "total" for x in factors(value))):
-            letters = {letter_of(x) for x in value.free}
-            yield from (
-                x._replace(subject=letter_of(symbol_of(name).label)) for x in properties if x.subject in letters
-            )
+        averages = [x for x in factors(value) if x.op in ("E", "total") and is_name(x.args[0])]
+        if averages and number_and_rest(value)[0] == 1 and (value.op == "E" or "div" in operators(value)):
+            said = said_of(averages[0].args[0], properties)
+            yield from (x._replace(subject=letter_of(symbol_of(name).label)) for x in said)
 
 
 def _constant(named: Property) -> Expr:
