@@ -239,9 +239,8 @@ class Context:
             if key_of(_subject(fact.claim.args[0])) in keys:
                 keys |= fact.keys
         chosen = [fact for fact in current if fact in cited or _bears_on(fact, keys)]
-        ranks = {fact: 0 if fact.content in certain else age for age, fact in enumerate(chosen, 1)}
-        chosen.sort(key=lambda fact: not (fact in cited or fact.defines or fact.claim.size <= 5))
-        return [replace(fact, rank=ranks[fact]) for fact in chosen[:MOST_FACTS]]
+        aged = sorted(enumerate(chosen, 1), key=lambda x: not (x[1] in cited or x[1].defines or x[1].claim.size <= 5))
+        return [fact if fact.content in certain else replace(fact, rank=age) for age, fact in aged[:MOST_FACTS]]
 
 
 @lru_cache(maxsize=8192)
@@ -288,8 +287,10 @@ def _current(latest_first: Iterable[Fact], certain: Collection[Content]) -> list
         is_certain = is_replaced and fact.content in certain
         if not is_replaced or (is_certain and all(x.content in certain for x in kept if _share_a_side(fact, x))):
             kept.append(fact)
-        elif _letters_of(fact) and (ends := [at for at, later in enumerate(kept) if _ends(later, fact)]):
-            kept[ends[-1] + 1 :] = [x for x in kept[ends[-1] + 1 :] if x.content in certain or not _rests_on(x, fact)]
+        elif letters := _letters_of(fact):
+            ends = (at for at in range(len(kept), 0, -1) if letters & kept[at - 1].keys and _ends(kept[at - 1], fact))
+            end = next(ends, len(kept))
+            kept[end:] = [x for x in kept[end:] if x.content in certain or not _rests_on(x, fact, letters)]
     return kept
 
 
@@ -323,10 +324,10 @@ def _ends(later: Fact, fact: Fact) -> bool:
     return is_beyond or later.claim.args[::-1] == fact.claim.args
 
 
-def _rests_on(later: Fact, ended: Fact) -> bool:
+def _rests_on(later: Fact, ended: Fact, letters: set[str]) -> bool:
     """What was found of a letter under one value, or in one case, need not hold in the next."""
     is_found = later.standing == Standing.CLAIMED or (later.defines and ended.defines)
-    return is_found and bool(_letters_of(ended) & later.keys - later.content.parameters)
+    return is_found and not letters.isdisjoint(later.keys) and bool(letters & later.keys - later.content.parameters)
 
 
 @lru_cache(maxsize=8192)

@@ -34,9 +34,10 @@ _SPACES = {"MATRIX": re.compile(r"S_bb\S*\^|M(_cal)?_\{.*\}\(R_bb\)"), "function
 
 def kinds_in(before: str, after: str) -> Iterator[str]:
     """From the words around a list of letters."""
-    if noun := _NOUN_BEFORE.search(before[-_NEAR:]) or _NOUN_AFTER.match(after):
+    before = " ".join(before[-_NEAR:].split()[-2:])
+    if noun := _NOUN_BEFORE.search(before) or _NOUN_AFTER.match(after):
         yield str(noun.lastgroup)
-    if _FIXED_BEFORE.search(before[-_NEAR:]) or _FIXED_AFTER.match(after):
+    if _FIXED_BEFORE.search(before) or _FIXED_AFTER.match(after):
         yield "fixed"
     yield from (kind for kind, words in _PREDICATES.items() if words.match(after))
 

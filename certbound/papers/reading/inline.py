@@ -289,7 +289,7 @@ class _Formula:
             role = Role.CASE
         names = [part[0] for part in split(sides[0], ",", ":")[0] if part and part[0].kind in SYMBOLS]
         after = sentence.words_after(item)
-        kinds = [*kinds_in(*sentence.description(item))]
+        kinds = [*kinds_in(*sentence.description(item))] if names else []
         kinds += kinds_of_members(joined(sides[1])) if joined(signs) == r"\in" else []
         nearby = f"{re.split('[,;]', lead)[-1]} {sentence.words_after(item, count=3)}"
         is_listed = all(len(part) == 1 for part in split(sides[0], ",")[0])

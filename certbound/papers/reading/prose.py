@@ -190,20 +190,28 @@ class Sentence:
 
     def is_settled(self, formula: Item | None = None) -> bool:
         """Whether it states the formula outright, or, if none is given, all that it holds."""
-        return self._asserts(formula) and not _CHANCE.search(self.words)
+        return self._asserts(formula) and not self._has_a_chance
 
     def is_on_an_event(self, formula: Item | None) -> bool:
         """Whether it states the formula, but perhaps only of some outcomes."""
-        return self._asserts(formula) and bool(_CHANCE.search(self.words))
+        return self._has_a_chance and self._asserts(formula)
 
     def precedes_a_chance(self, formula: Item) -> bool:
         """As the h of "for each h, with probability 1 - δ" does. Each h then has an event of its own."""
         at = self._place_of(formula)
-        return bool(_CHANCE.search(Sentence(self.items[at:]).words))
+        return self._has_a_chance and bool(_CHANCE.search(Sentence(self.items[at:]).words))
+
+    @cached_property
+    def _has_a_chance(self) -> bool:
+        return bool(_CHANCE.search(self.words))
+
+    @cached_property
+    def _is_qualified(self) -> bool:
+        return bool(_QUALIFIED.search(self.words))
 
     def _asserts(self, formula: Item | None) -> bool:
         at = self._place_of(formula)
-        return not _UNSETTLED.search(Sentence(self.items[:at]).words) and not _QUALIFIED.search(self.words)
+        return not _UNSETTLED.search(Sentence(self.items[:at]).words) and not self._is_qualified
 
     def may_deny(self, formula: Item | None, is_equation: bool) -> bool:
         """Whether the formula may not be claimed at all. An equation may also be one to solve."""

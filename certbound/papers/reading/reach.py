@@ -1,7 +1,7 @@
 """The values for which a fact may be taken. One that is said of a_i is often meant for each i, but not always."""
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import combinations
 
@@ -44,8 +44,10 @@ def singles_out(before: str, after: str) -> bool:
     return bool(_SOME.search(before) or _SUCH.match(after)) and not _COUNTED.match(after)
 
 
-def confined(fact: Fact, limits: Iterable[Fact], particular: Set[str]) -> Fact:
+def confined(fact: Fact, limits: Sequence[Fact], particular: Set[str]) -> Fact:
     """With those of `limits` that bound its indices and arguments."""
+    if not limits and not particular:
+        return fact
     letters = fact.throughout.general | fact.content.parameters | _shifted(fact.claim)
     others = [each for each in limits if each.claim is not fact.claim]
     guards = [*fact.guards, *(each.claim for each in others if _bounded(each.claim) & letters)]
