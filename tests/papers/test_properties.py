@@ -73,6 +73,18 @@ SQUARES = r"\[ \E[(\sum_{i=1}^n X_i)^2] = \sum_{i=1}^n \E[X_i^2] \]"
             r"By independence, \[ \E_s[\prod_{i=1}^n s_i X_i] = \prod_{i=1}^n \E_s[s_i X_i] \]",
             "s_i·X_i is independent across i under E_{s}",
         ),
+        (
+            r"\[ \|\Pi_K(y) - x\|_2^2 \le \|y - x\|_2^2 - \|y - \Pi_K(y)\|_2^2 \]",
+            "Π_K is the Euclidean projection onto a convex set that contains x",
+        ),
+        (
+            r"By convexity, \[ f(\frac{\sum_i c_i x_i}{\sum_i c_i}) \le \frac{\sum_i c_i f(x_i)}{\sum_i c_i} \]",
+            "c_i ≥ 0 for each i",
+        ),
+        (
+            r"Let $f$ be $L$-smooth. \[ |f(y) - f(x) - \nabla f(x)^T (y - x)| \le \frac{L}{2}\|y - x\|_2^2 \]",
+            "f is L-smooth",
+        ),
         (r"\[ \Pr[A] \le \Pr[A \mid B] + \Pr[B^c] \]", "P[B] > 0"),
         (r"\[ \Pr[A \mid B]\Pr[B] = \Pr[B \mid A]\Pr[A] \]", "P[B] > 0"),
         (
@@ -86,6 +98,11 @@ SQUARES = r"\[ \E[(\sum_{i=1}^n X_i)^2] = \sum_{i=1}^n \E[X_i^2] \]"
 def test_a_step_is_proved_on_the_condition(last, source, condition):
     result = last(source)
     assert result.status == "conditional" and condition in result.conditions
+
+
+def test_only_the_weaker_property_is_listed(last):
+    smooth = r"Let $f$ be convex and $L$-smooth. \[ \|\nabla f(x) - \nabla f(y)\|_2 \le L\|x - y\|_2 \]"
+    assert last(smooth).conditions == ("f is L-smooth",)
 
 
 @pytest.mark.parametrize(
@@ -141,11 +158,12 @@ def test_a_property_proves_no_more_than_it_says(last, source):
 @pytest.mark.parametrize(
     "source",
     [
+        r"\[ \underbrace{(a - b)}_\text{bias} + b = a \]",
         r"\[ \Pr[A] = \Pr[A \cap B] + \Pr[A \cap B^c] \]",
         r"\[ \Pr[\bigcap E_i^c] = 1 - \Pr[\bigcup E_i] \]",
         r"\[ \sum_{t=1}^T a_{T-t} = \sum_{t=0}^{T-1} a_t \]",
         r"Let $0 < p < 1$. \[ \sum_{j \ge 1} (1-p)^{j-1} = \frac1p \]",
     ],
 )
-def test_complements_and_series_need_no_condition(last, source):
+def test_these_steps_need_no_condition(last, source):
     assert last(source).status == "proved"

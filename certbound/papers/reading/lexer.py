@@ -40,6 +40,7 @@ _CONNECTIVE = re.compile(
     "|assuming|unless|otherwise|while|but|mod|at"
 )
 _IN_ANOTHER_SENSE = re.compile(r"[dDpP?]|law|dist\w*\.?|\\mathcal ?[DL]")
+_TAKES_A_TEXT = re.compile(r"\\(text(?!style)|math|[hm]box|operatorname|boldsymbol|substack)")
 _THIN = re.compile(r"-.*|[0-5](\.[0-9]+)? ?(pt|mm|mu)|0?\.[0-9]+ ?em")
 _SIDED_BARS = {
     **dict.fromkeys((r"\lvert", r"\left|", r"\left\lvert"), ("OPEN_BAR", "|")),
@@ -212,6 +213,8 @@ class _Lexer(Tokens):
             case r"\underbrace" | r"\overbrace":
                 inside = self._argument()
                 label = self.argument() if self.skip("_" if text == r"\underbrace" else "^") else []
+                if len(label) == 1 and _TAKES_A_TEXT.match(label[0].text):  # as in _\text{bias}
+                    label = self.argument()
                 is_claim = any(lexeme.kind == "RELATION" for lexeme in self._lex(label))
                 return [*inside, *[_make(token, "TAG", f"({spell(label)})")] * is_claim]
             case r"\tag":

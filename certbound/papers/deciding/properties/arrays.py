@@ -78,18 +78,23 @@ def of_dimensions(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
 
 
 def of_projections(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
-    for norm in (x for x in parts if x.op == "norm" and x.args[0].op == "add" and len(x.args[0].args) == 2):
-        first, second = norm.args[0].args
-        ends = [first, second.args[0]] if second.op == "neg" else []
-        if len(maps := {x.args[0] for x in ends if is_projected(x)}) == 1:
-            members = [x for x in ends if not is_projected(x)]
-            first, second = (x.args[1] if is_projected(x) else x for x in ends)
-            inside = "".join(f" that contains {pretty(x)}" for x in members) + for_all(parts, *maps, *members)
-            said = f"{pretty(maps.pop())} is the Euclidean projection onto a convex set{inside}"
-            kind = "F" if task.sorts.shape(norm.args[0]) == Shape.MATRIX else "2"
-            if first is not second:
-                sizes = (node("norm", x, label=kind) for x in (norm.args[0], first - second))
-                yield Consequence(at_most(*sizes), (said,))
+    gaps = [
+        (x.args[0], x.args[1].args[0]) for x in parts if x.op == "add" and len(x.args) == 2 and x.args[1].op == "neg"
+    ]
+    for ends in gaps:
+        first, second = (x.args[1] if is_projected(x) else x for x in ends)
+        if len(maps := {x.args[0] for x in ends if is_projected(x)}) != 1 or first is second:
+            continue
+        members = [x for x in ends if not is_projected(x)]
+        inside = "".join(f" that contains {pretty(x)}" for x in members) + for_all(parts, *maps, *members)
+        said = (f"{pretty(maps.pop())} is the Euclidean projection onto a convex set{inside}",)
+        kind = "F" if task.sorts.shape(ends[0] - ends[1]) == Shape.MATRIX else "2"
+        yield Consequence(at_most(*(node("norm", x - y, label=kind) for x, y in (ends, (first, second)))), said)
+        for image in filter(is_projected, ends) if members else ():
+            if {image, point := image.args[1]} in map(set, gaps):  # the angle is obtuse, and so says Pythagoras
+                yield Consequence(at_most(node("inner", point - image, members[0] - image), num(0)), said)
+                a, b, c = (node("norm", x, label=kind) ** 2 for x in (point - image, ends[0] - ends[1], first - second))
+                yield Consequence(at_most(a + b, c), said)
 
 
 def of_matrices(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:

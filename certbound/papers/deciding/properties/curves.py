@@ -26,6 +26,7 @@ from certbound.papers.terms import (
     spelling,
     symbol_of,
 )
+from certbound.trusted.formulas.expr import mul
 
 _MOST_POINTS = 3
 
@@ -67,7 +68,8 @@ def _constant(named: Property) -> Expr:
 def _shows(claim: Expr, named: Property) -> bool:
     """Otherwise a proof might take strong convexity where convexity will do."""
     if named.quality == Quality.STRONGLY_CONVEX and not _constant(named).free:
-        return "norm" in operators(claim)
+        squared = (x.args[0] for x in claim.subterms() if x.op == "pow" and x.args[0].op in ("norm", "Abs"))
+        return any(x.args[0].op == "add" for x in squared)
     return named.quality == Quality.SMOOTH or _constant(named).free <= claim.free
 
 
@@ -134,12 +136,16 @@ def _of_a_curve(
             yield Consequence(at_most(tangent + bend, curve.at(y)), (has, *curve.reading(slope)))
         if x is not y and quality in (Quality.CONCAVE, Quality.SMOOTH):
             yield Consequence(at_most(curve.at(y), tangent + bend), (has, *curve.reading(slope)))
+        if x is not y and quality == Quality.SMOOTH and "Abs" in operators(parts[-1]):
+            yield Consequence(at_most(tangent - bend, curve.at(y)), (has, *curve.reading(slope)))
     for (x, first), (y, second) in combinations(curve.slopes.items(), 2) if quality == Quality.SMOOTH else ():
         said, change = (has, *curve.reading(first), *curve.reading(second)), size(first - second, first)
         yield Consequence(at_most(change, constant * size(x - y, first)), said)
-        if is_convex:
+        if is_convex and any(x.op == "inner" or sorts.is_transpose(x) for x in parts):
             claim = at_most(change**2, constant * times(first - second, x - y))
-            yield Consequence(claim, (curve.has("convex everywhere", each), *said))
+            yield Consequence(
+                claim, (curve.has(Quality.CONVEX, each), f"{pretty(curve.head)} is defined everywhere", *said)
+            )
     if quality == Quality.LIPSCHITZ:
         for slope in curve.slopes.values():
             yield Consequence(at_most(size(slope, slope), constant), (has, *curve.reading(slope)))
@@ -163,15 +169,19 @@ def _means(curve: _Curve, point: Expr) -> Iterator[tuple[list[Expr], Expr, list[
         scale, term = with_factor(point, total, num(1)), total.args[0]
         if total.binds not in curve.at(scale).free and _is_a_weight(scale):
             yield [equal(scale * domain_size(total.args[1]), num(1))], scale * over(total, curve.at(term)), []
-        if total is point and total.binds not in curve.at(scale).free and term.op == "mul" and len(term.args) == 2:
-            (weight, value), index = term.args, pretty(str(total.binds))
-            if _is_a_weight(weight) and total.binds in weight.free:
-                said = f"{pretty(weight)} ≥ 0 for each {index}"
-                yield [equal(over(total, weight), num(1))], over(total, weight * curve.at(value)), [said]
+        weight = with_factor(term, value := factors(term)[-1], num(1))
+        if total.binds not in curve.at(scale).free and _is_a_weight(weight) and total.binds in weight.free:
+            said = f"{pretty(_without_one(weight))} ≥ 0 for each {pretty(str(total.binds))}"
+            mean = with_factor(point, total, over(total, with_factor(term, value, curve.at(value))))
+            yield [equal(scale * over(total, weight), num(1))], mean, [said]
     if len(terms := summands(point, distribute=point.op != "add")) == 2:
         (a, x), (b, y) = ((with_factor(term, last := factors(term)[-1], num(1)), last) for term in terms)
         if _is_a_weight(a) and _is_a_weight(b) and num(1) not in (a, b):
             yield [at_most(num(0), a), at_most(num(0), b), equal(a + b, num(1))], a * curve.at(x) + b * curve.at(y), []
+
+
+def _without_one(product: Expr) -> Expr:
+    return mul(*(x for x in product.args if x is not num(1))) if product.op == "mul" else product
 
 
 def _is_a_weight(term: Expr) -> bool:
