@@ -11,6 +11,7 @@ FOUNDED = [
     r"For every $c$, $A$ is a matrix. \[ c^2 \ge 0 \]",
 ]
 UNFOUNDED = {
+    "a member named e": r"Take $e \in S$. \[ e \ge 2 \]",
     "the limits of a sum in words": r"We sum from $s = 1$ to $s = t$. Then \[ t + 1 = 2 \]",
     "a function defined anew": r"Define $f(x) = x$. Define $f(y) = y + 2$. Then \[ f(a) - a = 0 \]",
     "any function": r"Define $f(x) = x$. Let $f$ be any function. Then \[ f(a) - a = 0 \]",

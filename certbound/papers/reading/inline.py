@@ -321,6 +321,8 @@ class _Formula:
             said.particular |= {name for lexeme in self._lexemes for name in lexeme.inner}
         if role == Role.EACH and sentence.precedes_a_chance(item):
             said.pointwise |= letters
+        if is_listed and joined(signs) == r"\in":  # nobody says where Euler's number lies
+            self._context.variables |= {x.text for x in names if x.text in _OTHER_MEANINGS}
         if not signs:
             self._context.variables |= {x.text for x in names if _is_no_constant(x, lead[-_NEAR:], after)}
         if kind_at(sides[0], 1) == ":" and names:
@@ -380,7 +382,7 @@ class _Formula:
 
     def _name_sort(self, names: Lexemes, noun: str) -> None:
         for name in names:
-            if noun in ("function", "variate"):  # the norms of a random variable are those of a function
+            if noun == "function" or (noun == "variate" and name.text[0].isupper()):  # ‖X‖_1 is then E|X|
                 self._context.declared.functions.add(stem_of(name) + "_" * bool(name.subscript))
             if noun == "fixed":
                 known = self._context.asymptotics
