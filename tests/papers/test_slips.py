@@ -33,6 +33,7 @@ WRONG_RATES = [
 TRUE_IN_CONTEXT = [
     r"\[ \frac{1}{\eta T} + \eta = O(T^{-1/2}) \]",
     r"\[ n\sum_{i=1}^n 1/i - n\log n \lesssim n \]",
+    r"Let $b \ge 1/2$. Then \[ 1 - b - \eta (1 - b)(1 + b) b \le 1 - b - \eta (1 - b) b \]",
     MATRICES + r"\[ (I - A)^2 = I - A \]",
     MATRICES + r"\[ \mathrm{tr}(A^{1/2}(A + I)B) = \mathrm{tr}(A A^{1/2} B) + \mathrm{tr}(B A^{1/2}) \]",
     r"Let $s$ be plus or minus one. Then \[ (sa + b)^2 = a^2 + 2sab + b^2 \]",

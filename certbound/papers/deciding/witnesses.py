@@ -40,6 +40,8 @@ def witness(question: Question, fullest: Question, is_typical: bool) -> World | 
     wordings = [[claim, *_written_out(at, whole, fullest)] for at, claim in binding]
     has_signs = whole.task.signless or "Abs" in operators(whole.goal) or whole.goal.op in ("==", "same")
     plan = replace(whole.plan, updates=updates, is_positive=not has_signs)
+    if whole.goal.op in ("<", "<="):
+        plan.upper = {key: 1.0 for key in _fractions(whole.goal) if plan.lower.get(key, 0) < 1} | plan.upper
     for world in whole.worlds(4 * WORLDS, is_typical, plan):
         if fails(world, whole.goal):
             shown = dict(world.shown)
@@ -47,6 +49,12 @@ def witness(question: Question, fullest: Question, is_typical: bool) -> World | 
                 world.shown, world.sides = shown, [world.value(side, {}) for side in whole.goal.args]
                 return world
     return None
+
+
+def _fractions(goal: Expr) -> set[str]:
+    """By `key_of`: each x that has 1 - x as a factor, since a paper seldom repeats that it is at most 1."""
+    sums = (x for part in goal.subterms() if part.op == "mul" for x in part.args if x.op == "add")
+    return {key_of(y) for x in sums for y in named_parts(x) if x is 1 - y}
 
 
 def _written_out(at: int, question: Question, fullest: Question) -> Iterator[Expr]:
