@@ -130,3 +130,10 @@ def test_unread_words_about_its_letters_keep_a_step_from_suspicion(last, words, 
 
 def test_so_do_those_of_the_sentence_before(last):
     assert last(r"Let $a$ and $b$ be perpendicular. Then \[ (a + b)^2 = a^2 + b^2 \]").status == "open"
+
+
+def test_a_very_long_sentence_assumes_nothing(last):
+    def status(count):
+        return last("Let " + "$y > 0$, " * count + r"and $x > 2$. Then \[ x^2 > 4 \]").status
+
+    assert status(3) == "proved" != status(150)

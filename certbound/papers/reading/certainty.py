@@ -77,7 +77,7 @@ class Certainty:
         elif isinstance(first, Environment):
             self._environment(first)
         else:
-            understood = understand(sentence, _spelling(mentions))
+            understood = None if sentence.is_cut else understand(sentence, _spelling(mentions))
             self._now = _Reading(understood, keeps_ranges=not sentence.may_leave_a_range or understood is not None)
             if understood is None:
                 self._pass_over(sentence, mentions)

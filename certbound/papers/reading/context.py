@@ -16,6 +16,7 @@ from certbound.papers.reading.tokens import Place
 from certbound.papers.terms import COUNTS, is_name, key_of, keys_in, named_parts, node
 
 MOST_FACTS = 30  # for one step
+_MOST_IN_A_SCOPE = 400  # the latest, as each step looks through them all
 _VARIABLES = frozenset("UVXYZuvxyz")
 _THEOREM = re.compile(r"theo|thm|lem|prop|cor|claim|fact", re.IGNORECASE)
 _ASIDE = re.compile(r"proof|pf|example|remark|exercise|xca|solution|problem|figure|table|algorithm", re.IGNORECASE)
@@ -188,7 +189,9 @@ class Context:
 
     def add(self, fact: Fact, labels: Iterable[str] = ()) -> None:
         facts = self._scopes[-1].facts
-        facts[:] = [*(older for older in facts if older.claim is not fact.claim or older != fact), fact]
+        facts[:] = [*(older for older in facts if older.claim is not fact.claim or older != fact), fact][
+            -_MOST_IN_A_SCOPE:
+        ]
         for label in labels if not self.states_a_theorem or fact.standing == Standing.ASSUMED else ():
             self._labelled.setdefault(label, []).append(fact)
 

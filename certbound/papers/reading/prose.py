@@ -121,6 +121,7 @@ _REDEFINES = re.compile(
 _GENERALISES = re.compile(
     r"\b(all|any|every|each|an? (general|arbitrary)) +\w", re.IGNORECASE
 )  # and no formula says of what
+_MOST_ITEMS = 200  # to read a sentence takes the square of its length
 _JOINT = re.compile(r"\s*(,|,?\s*and)\s*")
 _SINGULAR = re.compile(r"\s*(is|has|denotes|be an?)\b")
 _BEGINS = re.compile(r"\s*[A-Z][a-z]")
@@ -134,6 +135,7 @@ _END = re.compile(
 @dataclass
 class Sentence:
     items: list[Item] = field(default_factory=list)
+    is_cut: bool = False  # it is a piece of a very long one, whose other pieces may qualify it
 
     @cached_property
     def words(self) -> str:
@@ -207,7 +209,7 @@ class Sentence:
 
     @cached_property
     def _is_qualified(self) -> bool:
-        return bool(_QUALIFIED.search(self.words))
+        return self.is_cut or bool(_QUALIFIED.search(self.words))
 
     def _asserts(self, formula: Item | None) -> bool:
         at = self._place_of(formula)
@@ -222,7 +224,7 @@ class Sentence:
             r"[:;]|, (?:so|and|but|hence|thus|since|because|as|(?:al)?though|yet|while|whereas)\b", before.rstrip(": ")
         )[-1]
         after = Sentence(self.items[at:]).words
-        if _RELATES.search(before):
+        if self.is_cut or _RELATES.search(before):
             return True
         return bool(
             _DENIED.search(f"{clause} {after}")
@@ -286,6 +288,11 @@ def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
     """A heading, and each end of an environment, is a sentence of its own."""
     current = Sentence()
     for item in items:
+        if isinstance(item, Inline | Display) and len(current.items) >= _MOST_ITEMS:
+            has_text = any(isinstance(x, Inline) or (isinstance(x, str) and x.strip()) for x in current.items)
+            is_cut = current.is_cut or has_text  # bare displays qualify nothing
+            yield Sentence(current.items, is_cut)
+            current = Sentence(is_cut=is_cut)
         if isinstance(item, Heading | Environment):
             yield from (current, Sentence([item]))
             current = Sentence()
@@ -295,7 +302,7 @@ def sentences(items: Iterable[Item]) -> Iterator[Sentence]:
             current = Sentence()
         *finished, last = _END.split(item) if isinstance(item, str) else [item]
         for words in finished:
-            yield Sentence([*current.items, words])
+            yield Sentence([*current.items, words], current.is_cut)
             current = Sentence()
         current.items.append(last)
         if isinstance(item, Display | Inline) and spell(item.tokens).rstrip("\\ ,").endswith("."):
