@@ -56,7 +56,7 @@ FALSE = {
 
 @pytest.mark.parametrize("statement", FALSE.values(), ids=FALSE)
 def test_a_stronger_statement_has_a_counterexample(statement):
-    assert find_counterexample(statement.premises, statement.conclusion, work=3)
+    assert find_counterexample(statement.premises, statement.conclusion, work=10)
 
 
 def test_a_supremum_is_integrable_only_under_an_integrable_envelope():

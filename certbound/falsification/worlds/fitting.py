@@ -146,7 +146,7 @@ def _least_step(found: Gaps) -> Array | None:
     target = np.eye(len(matrix))[-1]
     try:
         residual = matrix @ nnls(matrix, target)[0] - target
-    except RuntimeError:
+    except (RuntimeError, np.linalg.LinAlgError):  # it did not converge, or the constraints are dependent
         return None
     return start - free @ residual[:-1] / residual[-1] if residual[-1] < -1e-12 else None
 
