@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import zip_longest
 
 from certbound.formula import Expr, Relation, num, var
 from certbound.formula.latex_names import GREEK
@@ -123,10 +124,13 @@ def _applied(term: Expr) -> str:
     if term.label in (OUTCOME, DEPENDS):
         return base
     if term.label in ("()", "[]"):
-        return base + term.label[0] + ", ".join(values).replace(", |, ", " | ") + term.label[1]
+        listed = re.sub(r", (\|+), ", r" \1 ", ", ".join(values)).replace(", ;,", ";")
+        return base + term.label[0] + listed + term.label[1]
     if term.label == "_" and len(values) == 1 and all(value.isalnum() for value in values):
         return "_".join([base, *values])
-    index = ",".join(values).replace(" ", "").replace(",|,", "|")
+    if values and term.args[1].op == "mark" and len(kinds := values[0].split(",")) > 1:  # the brackets of each index
+        values = [kind[:1] + value + kind[1:] for kind, value in zip_longest(kinds, values[1:], fillvalue="")]
+    index = re.sub(r",(\|+|;),", r"\1", ",".join(values).replace(" ", ""))
     if index[:3] in ("(),", "[],"):
         index = index[0] + index[3:] + index[1]
     return f"{base}^({index})" if term.label == "^" else f"{base}_{{{index}}}"

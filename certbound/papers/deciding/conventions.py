@@ -43,6 +43,7 @@ _VARIATES = frozenset({*"XYZWUV", "xi"})
 _POINTS = frozenset({*"uvwxyz", "theta"})
 _LAWS = re.compile(r"N_cal|(Lap(lace)?|Normal|Gauss(ian)?|Ber(n(oulli)?)?|Bin(om(ial)?)?|Unif(orm)?|Poi(sson)?)(_rm)?")
 _PLACEHOLDERS = re.compile(r"(poly(log)?|const(ant)?|negl)(?![a-z])")
+_SHARES = frozenset({"alpha", "beta", "lambda", "rho", "theta", "c", "p", "q"})
 _ROUNDED = ("floor", "ceiling")
 _ESTIMATES = ("_hat", "_tilde", "_bar")
 
@@ -280,6 +281,16 @@ def _capitals(term: Expr, sorts: Sorts) -> set[Expr]:
     return {term} if sorts.shape(term) is None or (may_be_a_block and sorts.shape(term) == Shape.NUMBER) else set()
 
 
+def _may_be_fractional(limit: Expr) -> bool:
+    """As n/2, 0.5·n and α·n may be. A Greek letter alone may be a stopping time."""
+    if limit.op == "num":
+        return bool(limit.label % 1)
+    if limit.op == "at" or limit.op in _ROUNDED:
+        return False
+    is_a_share = limit.op == "mul" and any(x.op == "var" and x.label in SMALL | _SHARES for x in limit.args)
+    return is_a_share or limit.op in ("div", "sqrt", "log") or any(map(_may_be_fractional, limit.args))
+
+
 def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> Iterator[str]:
     """What the notation takes for granted: a letter under a sum or an integral is constant, and I has one size."""
     for part in goal.subterms():
@@ -290,8 +301,8 @@ def unwritten_suppositions(goal: Expr, facts: Sequence[Expr], sorts: Sorts) -> I
                 may_vary = letter in defined or (is_integral and (sorts.is_function(letter) or letter.label == "g"))
                 if letter.op == "var" and letter.label != part.binds and may_vary:
                     yield f"{pretty(letter)} does not depend on {pretty(str(part.binds))}"
-        for limit in part.args if part.op == "range" and operators(part).isdisjoint(_ROUNDED) else ():
-            if limit.op != "at" and operators(limit) & {"div", "sqrt", "log"}:
+        for limit in part.args if part.op == "range" else ():
+            if _may_be_fractional(limit):
                 yield f"{pretty(limit)} is a whole number"
         if part.op == "trace" and has_identity(part.args[0]):
             yield "each identity matrix has the same size"

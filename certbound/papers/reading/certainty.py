@@ -140,7 +140,7 @@ class Certainty:
             self._keep(content for content, hold in self._held.items() if hold.is_definition)
         if sentence.may_redefine:
             self._keep(content for content, hold in self._held.items() if not hold.is_definition)
-        self._now.may_define = is_unrestricted(sentence)
+        self._now.may_define = not sentence.is_cut and is_unrestricted(sentence)
         for *formulas, display in conditions_in(sentence, _spelling(mentions)) if self._now.keeps_ranges else ():
             ranges = [mentions[id(formula)] for formula in formulas if isinstance(formula, Inline)]
             others = [each.letters for each in mentions.values() if each.letter != "N" and each not in ranges]

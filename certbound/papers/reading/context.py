@@ -189,9 +189,9 @@ class Context:
 
     def add(self, fact: Fact, labels: Iterable[str] = ()) -> None:
         facts = self._scopes[-1].facts
-        facts[:] = [*(older for older in facts if older.claim is not fact.claim or older != fact), fact][
-            -_MOST_IN_A_SCOPE:
-        ]
+        facts[:] = [*(older for older in facts if older.claim is not fact.claim or older != fact), fact]
+        if len(facts) > _MOST_IN_A_SCOPE:  # that a letter is complex forbids proofs, so it stays
+            del facts[next((at for at, older in enumerate(facts) if "C_bb" not in older.claim.free), 0)]
         for label in labels if not self.states_a_theorem or fact.standing == Standing.ASSUMED else ():
             self._labelled.setdefault(label, []).append(fact)
 

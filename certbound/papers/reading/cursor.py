@@ -81,12 +81,19 @@ class Cursor(ABC):
         return [self.read_or_opaque(part) for part in parts]
 
     def places(self, items: Items) -> list[Expr]:
-        """The arguments or indices of a symbol, with a mark for a bar: p(x | y) is not p(x, y), as D(p ‖ q) may be."""
+        """The arguments or indices of a symbol, with a mark for a bar: p(x | y) is not p(x, y)."""
         parts, bars = parted(unbraced(items), *_BARS)
-        if not all(parts) or any(bar.text == r"\|" for bar in bars):
+        is_double = not all(parts) or any(bar.text == r"\|" for bar in bars)
+        if is_double and self.notation.declared:  # a directive defines kl(p, q), and the paper writes kl(p ‖ q)
             return self.arguments(items)
-        first, *rest = map(self.arguments, parts)
-        return [*first, *(each for part in rest for each in (node("mark", label="|"), *part))]
+        (first, *rest), mark = map(self._grouped, parts), node("mark", label="||" if is_double else "|")
+        return [*first, *(each for part in rest if part for each in (mark, *part))]
+
+    def _grouped(self, items: Items) -> list[Expr]:
+        """Beside commas a semicolon groups: I(X; Y, Z) is not I(X, Y; Z)."""
+        first, *rest = groups = [*map(self.arguments, parted(items, ";")[0])]
+        mark = [node("mark", label=";")] * any(len(group) > 1 for group in groups)
+        return [*first, *(each for group in rest for each in (*mark, *group))]
 
     def read_or_opaque(self, items: Items) -> Expr:
         try:
@@ -126,8 +133,9 @@ class Cursor(ABC):
             found = self.places(items)
         except Unreadable as error:
             return [self.opaque(items, Unknown(str(error)))]
-        is_ranked = len(items) == 1 and items[0].kind in ("()", "[]") and found[0].op != "opaque"  # x_(i) is not x_i
-        return [node("mark", label=items[0].kind), *found] if is_ranked else found
+        kinds = [x[0].kind if len(x) == 1 and x[0].kind in ("()", "[]") else "" for x in parted(items, ",")[0]]
+        is_ranked = any(kinds) and (len(kinds) > 1 or found[0].op != "opaque")  # x_(i) is not x_i
+        return [node("mark", label=",".join(kinds)), *found] if is_ranked else found
 
 
 def stem_of(symbol: Lexeme) -> str:

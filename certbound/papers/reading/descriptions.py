@@ -18,7 +18,7 @@ _NOUNS = {
     "function": r"functions?|densit(?:y|ies)",
 }
 _NOUN = "(?:" + "|".join(f"(?P<{kind}>{words})" for kind, words in _NOUNS.items()) + r")\b"
-_NOUN_BEFORE, _NOUN_AFTER = re.compile(rf"{_NOUN}\s*$"), re.compile(_IS + _NOUN)
+_NOUN_BEFORE, _NOUN_AFTER = re.compile(rf"{_NOUN}(?:(?<=s),)?\s*$"), re.compile(_IS + _NOUN)
 _PREDICATES = {
     "complex": re.compile(rf"{_IS}complex(?:-valued)?(?:{_ENDS}| (?:random|vector|matri|function))"),
     "MATRIX": re.compile(rf"{_IS}(?:Hermitian|(?:semi-?)?definite|PSD|projections?|linear maps?){_ENDS}"),

@@ -382,7 +382,7 @@ class _Formula:
 
     def _name_sort(self, names: Lexemes, noun: str) -> None:
         for name in names:
-            if noun == "function" or (noun == "variate" and name.text[0].isupper()):  # ‖X‖_1 is then E|X|
+            if noun in ("function", "variate"):  # ‖X‖_1 may then be E|X|
                 self._context.declared.functions.add(stem_of(name) + "_" * bool(name.subscript))
             if noun == "fixed":
                 known = self._context.asymptotics

@@ -258,7 +258,7 @@ class Sentence:
             last += 2
         words = takewhile(lambda x: isinstance(x, str) or _is_a_size(x), items[last + 1 :])
         before, after = Sentence(items[max(first - 1, 0) : first]).words, Sentence([*words]).words
-        before = before if first == at or before.rstrip().endswith("s") else ""  # "a variable X and t > 0" has one
+        before = before if first == at or before.rstrip(", ").endswith("s") else ""  # as "a variable X and t" is not
         return before, "" if last > at and _SINGULAR.match(after) else after
 
     def _place_of(self, formula: Item | None) -> int:
