@@ -219,13 +219,14 @@ def held_fixed(uses: Sequence[Application], sorts: Sorts, variates: Set[str], ra
             evident = {key for key in keys if seems_random(key, sorts, variates)}
             own = (law.free & body.free if law.label else body.free) - use.definition.parameters
             is_averaged = OUTCOME in use.bound and not law.label
-            if own & {_stem(key) for key in evident} or (is_averaged and evident):
+            if own & {symbol_of_key(key) for key in evident} or (is_averaged and evident):
                 raise InputError("Written out, the definition would average over its own argument.")
             found |= (keys & random) - INDEX_LETTERS if is_averaged else set() if law.label else evident
-    return set(map(_stem, found))
+    return set(map(symbol_of_key, found))
 
 
-def _stem(key: str) -> str:
+def symbol_of_key(key: str) -> str:
+    """The f of f_()."""
     return key.rstrip("_^()[]")
 
 
@@ -254,7 +255,7 @@ def _keys(term: Expr, sorts: Sorts, within: bool) -> set[str]:
 
 
 def seems_random(key: str, sorts: Sorts, variates: Set[str]) -> bool:
-    stem = _stem(key)
+    stem = symbol_of_key(key)
     is_variate = stem in _VARIATES and sorts.shapes.get(key) != Shape.MATRIX
     return stem in variates or is_variate or any(mark in stem for mark in _ESTIMATES)
 

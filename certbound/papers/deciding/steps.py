@@ -9,7 +9,12 @@ from certbound.errors import InputError
 from certbound.formula import Expr, Relation
 from certbound.papers.deciding import rates
 from certbound.papers.deciding.arithmetic import Work
-from certbound.papers.deciding.conventions import iterates_or_powers, unsorted_capitals, unwritten_suppositions
+from certbound.papers.deciding.conventions import (
+    iterates_or_powers,
+    symbol_of_key,
+    unsorted_capitals,
+    unwritten_suppositions,
+)
 from certbound.papers.deciding.explicit import explicit_proof
 from certbound.papers.deciding.findings import Finding, Task, joined
 from certbound.papers.deciding.loosening import with_one_expectation, with_shared_domains
@@ -167,7 +172,7 @@ def _with_what_was_supposed(found: Finding, question: Question, usable: list[int
     if question.fixed and is_averaged:
         random = Question(question.claim, task, question.unfolding, question.euclidean, question.fixed)
         if (random.fails_somewhere and not question.fails_somewhere) or not random.proof(usable, replace(work)):
-            names = sorted({pretty(key.rstrip("_^()[]")) for key in question.fixed})
+            names = sorted({pretty(symbol_of_key(key)) for key in question.fixed})
             conditions.append(f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} not random")
     conditions += dict.fromkeys(unwritten_suppositions(question.goal, [x.claim for x in task.facts], task.sorts))
     if capitals := unsorted_capitals(question.written_out, task.sorts):

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from certbound.formula import Expr, exp, num
-from certbound.papers.deciding.conventions import randomness, seems_random, with_their_functions
+from certbound.papers.deciding.conventions import randomness, seems_random, symbol_of_key, with_their_functions
 from certbound.papers.deciding.findings import Task
 from certbound.papers.deciding.properties.consequence import Consequence, for_all, size_of
 from certbound.papers.deciding.shapes import factors, with_factor
@@ -51,8 +51,9 @@ def _under(law: Expr) -> str:
 def of_independence(parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
     named = [x for x in (Quality.INDEPENDENT, Quality.UNCORRELATED) if Property(x) in task.properties]
     averages = _averages(parts) if named else []
-    for whole in averages:
-        yield from _over_a_family(whole, named[0], parts, task)
+    if not averages:
+        return
+    yield from _over_families(averages, named[0], parts, task)
     # Under a sum over both indices, X_i and X_j would also be one and the same.
     bound = {part.binds for part in parts}
     for first, second in combinations(averages, 2):
@@ -76,14 +77,17 @@ def _are_combined(x: Expr, y: Expr, averages: Sequence[Expr]) -> bool:
     return any({x, y} <= {*whole.args[0].subterms()} for whole in averages)
 
 
-def _over_a_family(whole: Expr, quality: Quality, parts: Sequence[Expr], task: Task) -> Iterator[Consequence]:
+def _over_families(
+    averages: Sequence[Expr], quality: Quality, parts: Sequence[Expr], task: Task
+) -> Iterator[Consequence]:
     variates = with_their_functions(task.random, task.facts, task.sorts)
     random, fixed = randomness(parts[-1], [x.claim for x in task.facts], task.sorts, variates, task.unread)
-    for family, term, constants, claim, is_centred in _splittings(whole, quality == Quality.INDEPENDENT, task):
+    splittings = ((x, each) for x in averages for each in _splittings(x, quality == Quality.INDEPENDENT, task))
+    for whole, (family, term, constants, claim, is_centred) in splittings:
         keys = frozenset[str]().union(*map(keys_in, (family.args[1], *constants)))
         if not keys & random and not _shares_a_variate(term, str(family.binds), whole.args[1], task):
             said = f"{pretty(term)} is {quality} across {pretty(str(family.binds))}{_under(whole.args[1])}"
-            held = (f"{pretty(key.rstrip('_^()[]'))} is not random" for key in sorted(keys & fixed))
+            held = (f"{pretty(symbol_of_key(key))} is not random" for key in sorted(keys & fixed))
             said += ", with mean 0" * is_centred + for_all(parts, over(family, term))
             yield Consequence(claim, (said, *held), expands=not is_centred)
 
